@@ -143,10 +143,14 @@ describe.each(MODES)("in %s", (mode) => {
     await queue.create({ id: "a", delay: "1h" });
     await queue.cancel("a");
     expect(outcome(await queue.put("a", { delay: "1h" }))).toEqual([200, "scheduled"]);
-    const unknown = belfry.api.queue("never-made");
-    for (const version of ['"x"', "*"]) {
-      const reply = await unknown.put("a", { target: { url: queue.target.url } }, { "if-match": version });
-      expect(outcome(reply)).toEqual([404, "queue_not_found"]);
+    // The api still has the deleted one in its cache.
+    await queue.send("DELETE", "?force=true");
+    for (const unknown of [queue, belfry.api.queue("never-made")]) {
+      for (const version of ['"x"', "*"]) {
+        const reply = await unknown.put("a", { target: { url: queue.target.url } }, { "if-match": version });
+        expect(outcome(reply)).toEqual([404, "queue_not_found"]);
+      }
+      expect((await unknown.send("GET", "")).status).toBe(404);
     }
   });
 

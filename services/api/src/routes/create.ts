@@ -13,7 +13,7 @@ import { readNewId } from "../schemas/values.ts";
 import { answerBatch, idInPath } from "../tasks/batch.ts";
 import { type Draft, toDraft, traceparentOf } from "../tasks/draft.ts";
 import { type Stored, taskIntake } from "../tasks/intake.ts";
-import { conflict, existingQueue, taskAnswer, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
+import { conflict, taskAnswer, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
 
 const ID_IN_USE = "A different task has this id. Choose another id, or replace the task with PUT.";
 
@@ -137,8 +137,6 @@ export function createRoutes(context: ApiContext): Route[] {
         const draft = await toDraft(context, idInPath(id, body.id), body, traceparentOf(headers));
         const onlyIfFree = headers["if-none-match"]?.trim() === "*";
         const ifVersions = versionsIn(headers["if-match"]);
-        // It can only replace, so it must not bring a queue into being.
-        if (ifVersions) await existingQueue(store, queue);
         return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions }, onlyIfFree);
       },
     }),

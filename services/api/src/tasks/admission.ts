@@ -6,7 +6,7 @@ import type { Store } from "@belfry/shared/store/store";
 import type { Queue } from "@belfry/shared/task/queue";
 import type { Spec } from "@belfry/shared/task/task";
 import { badField, Problem, STORE_FULL, storeProblem } from "../http/problem.ts";
-import { tooManyQueues } from "./problems.ts";
+import { queueNotFound, tooManyQueues } from "./problems.ts";
 import { Quota, queueFull } from "./quota.ts";
 
 export interface TurnedAway {
@@ -15,6 +15,12 @@ export interface TurnedAway {
 
 /** Stores one task or schedule in a queue as it was read. With `isFull`, it may only repeat or replace. */
 export type Put<Item, Stored> = (item: Item, queue: Queue, isFull: boolean) => Promise<Stored | TurnedAway | Problem>;
+
+interface Applicant {
+  spec: Spec;
+  /** With these it can only replace, so it brings no queue into being. */
+  ifVersions?: string[];
+}
 
 const MISSING_TARGET = badField(
   "target",
@@ -34,7 +40,7 @@ export class Admission {
   }
 
   /** One result for each item. A fault of the store fails only the items that it touches. */
-  async submit<Item extends { spec: Spec }, Stored extends { outcome: string }>(
+  async submit<Item extends Applicant, Stored extends { outcome: string }>(
     name: string,
     items: Item[],
     put: Put<Item, Stored>,
@@ -42,7 +48,7 @@ export class Admission {
     triesLeft = 10,
   ): Promise<(Stored | Problem)[]> {
     const queue = await this.#queueFor(name, items, minVersion);
-    if (!queue) return items.map(() => MISSING_TARGET);
+    if (!queue) return items.map(({ ifVersions }) => (ifVersions ? queueNotFound(name) : MISSING_TARGET));
     const { room, release } = await this.#quota.reserve(queue, items.length);
     const results = await Promise.all(
       items.map((item, index) =>
@@ -70,11 +76,12 @@ export class Admission {
   }
 
   /** Undefined where there is no queue, and no item that could be its first. */
-  async #queueFor(name: string, items: { spec: Spec }[], minVersion: number): Promise<Queue | undefined> {
+  async #queueFor(name: string, items: Applicant[], minVersion: number): Promise<Queue | undefined> {
     const cached = this.#queues.peek(name, minVersion);
     // No item is refused on the word of the cache.
     if (cached && !cached.phase && (cached.settings.target || items.every(({ spec }) => spec.target))) return cached;
     const current = await this.#queues.refresh(name, { confirmed: true });
+    if (items.every(({ ifVersions }) => ifVersions)) return current;
     if (current ? !current.phase : !items.some(({ spec }) => spec.target)) return current;
     const ensured = await ensureQueue(this.#store, name);
     if (ensured === "too-many") throw tooManyQueues();
