@@ -53,6 +53,16 @@ test("queues set changes what it is given, and leaves the rest", async () => {
   ]);
 });
 
+test("schedules list says which are paused and which have ended", async () => {
+  const queue = await belfry.queue();
+  await queue.schedule("a", { cron: "@daily" });
+  await queue.schedule("b", { cron: "@daily", paused: true });
+  await queue.schedule("c", { every: "1s", maxRuns: 1 });
+  await queue.target.received();
+  const { stdout } = await run(`schedules list -q ${queue.name}`);
+  expect(stdout).toMatch(/^ID .* STATE .*\na .* active .*\nb .* paused\nc .* ended /);
+});
+
 test("doctor passes a sound cluster, and names each fault of an unsound one with its remedy", async () => {
   const sound = await until(async () =>
     ((result) => result.exit === 0 && result)(await run("doctor --json", belfry.env)),

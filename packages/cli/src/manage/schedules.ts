@@ -1,5 +1,6 @@
-import type { NewSchedule, Rule } from "@belfry/client";
+import type { NewSchedule, Rule, Schedule } from "@belfry/client";
 import { SetupError } from "@belfry/shared/runtime/errors";
+import { hasEnded } from "@belfry/shared/schedule/remainder";
 import { MISFIRES, OVERLAPS } from "@belfry/shared/schedule/schedule";
 import { offsetAtMs } from "@belfry/shared/schedule/zone";
 import { type Command, Option } from "commander";
@@ -15,13 +16,14 @@ const withRule = (command: Command): Command =>
     .option("--start-at <time>", "no occurrence is earlier")
     .option("--end-at <time>", "no occurrence is later");
 
-async function* withRuleText<Item extends Rule>(
-  schedules: AsyncIterable<Item>,
-): AsyncGenerator<Item & { rule?: string }> {
+async function* withColumns(
+  schedules: AsyncIterable<Schedule>,
+): AsyncGenerator<Schedule & { rule?: string; state?: string }> {
   for await (const schedule of schedules) {
     // Hidden from JSON, which shows the api's own fields.
-    yield Object.defineProperty(schedule, "rule", {
-      value: schedule.cron ?? schedule.rrule ?? `every ${schedule.every}`,
+    yield Object.defineProperties(schedule, {
+      rule: { value: schedule.cron ?? schedule.rrule ?? `every ${schedule.every}` },
+      state: { value: hasEnded(schedule) ? "ended" : schedule.paused ? "paused" : "active" },
     });
   }
 }
@@ -94,8 +96,8 @@ export function addScheduleCommands(program: Command, define: Define): void {
       "belfry schedules list -q orders",
       ({ belfry, out }, { queue, tag, limit }: { queue: string; tag?: string; limit?: number }) =>
         out.many(
-          withRuleText(belfry.queue(queue).schedules.list({ tag })),
-          ["id", "rule", "timezone", "paused", "nextRunAt", "lastRunAt"],
+          withColumns(belfry.queue(queue).schedules.list({ tag })),
+          ["id", "rule", "timezone", "state", "nextRunAt", "lastRunAt"],
           limit,
         ),
     ),

@@ -1,5 +1,5 @@
 import type { Content, Schedule, State, Task } from "@belfry/client";
-import { remainderOf } from "@belfry/shared/schedule/remainder";
+import { hasEnded, remainderOf } from "@belfry/shared/schedule/remainder";
 import { RESERVED_ID_PREFIX } from "@belfry/shared/task/limits";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
@@ -67,9 +67,7 @@ export async function exportQueue(
   }
   if (format === "jsonl" && !state) {
     for await (const schedule of queue.schedules.list({ tag })) {
-      const hasEnded =
-        (!schedule.paused && !schedule.nextRunAt) || schedule.runs >= (schedule.maxRuns ?? Number.POSITIVE_INFINITY);
-      if (!hasEnded) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
+      if (!hasEnded(schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
     }
   }
   await write(lines);

@@ -15,8 +15,15 @@ export interface Load<Value> {
   reload(): void;
 }
 
-/** Reads now, when `inputs` change, and every few seconds while the page is in view. The last value stays meanwhile. */
-export function useLoad<Value>(read: (signal: AbortSignal) => Promise<Value>, inputs: unknown[] = []): Load<Value> {
+/**
+ * Reads now, when `inputs` change, and every few seconds while the page is in view, or with `once` until it has a value.
+ * The last value stays meanwhile.
+ */
+export function useLoad<Value>(
+  read: (signal: AbortSignal) => Promise<Value>,
+  inputs: unknown[] = [],
+  { once = false } = {},
+): Load<Value> {
   const [state, setState] = useState<Omit<Load<Value>, "reload">>({});
   const [round, setRound] = useState(0);
   useEffect(() => {
@@ -32,6 +39,7 @@ export function useLoad<Value>(read: (signal: AbortSignal) => Promise<Value>, in
         );
         if (left.signal.aborted) return;
         setState((before) => ({ ...before, ...outcome }));
+        if (once && !outcome.error) return;
         // A costly view that is left open takes a small share of the api's time.
         if (!outcome.error) waitMs = Math.min(Math.max(waitMs, 20 * (performance.now() - startMs)), SLOWEST_REFRESH_MS);
       }

@@ -1,5 +1,5 @@
 import type { Schedule } from "@belfry/client";
-import { remainderOf } from "@belfry/shared/schedule/remainder";
+import { hasEnded, remainderOf } from "@belfry/shared/schedule/remainder";
 import type { JSX } from "preact";
 import { go, link, taskLink } from "../address.ts";
 import { moment, relative } from "../format.ts";
@@ -13,7 +13,7 @@ import { InheritedTarget, Payload } from "./task.tsx";
 const NEXT_RUNS = 5;
 
 const Rule = ({ cron, rrule, every }: Schedule): JSX.Element => <code>{cron ?? rrule ?? `every ${every}`}</code>;
-const Idle = ({ paused }: Schedule): JSX.Element => <Badge is={paused ? "paused" : "ended"} />;
+const Idle = (schedule: Schedule): JSX.Element => <Badge is={hasEnded(schedule) ? "ended" : "paused"} />;
 const LastRun = ({ queue, lastTaskId, lastRunAt }: Schedule): JSX.Element | null =>
   lastTaskId && lastRunAt ? <a href={taskLink({ queue, id: lastTaskId })}>{relative(lastRunAt)}</a> : null;
 

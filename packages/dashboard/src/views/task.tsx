@@ -57,7 +57,8 @@ export function Payload({
 
 export function InheritedTarget({ queue }: { queue: string }): JSX.Element {
   const { belfry } = useSession();
-  const { value } = useLoad(() => belfry.queue(queue).get());
+  // Reading a queue counts its tasks in every partition.
+  const { value } = useLoad(() => belfry.queue(queue).get(), [queue], { once: true });
   return (
     <>
       {describeTarget(value?.target)} <span class="muted">the queue's</span>

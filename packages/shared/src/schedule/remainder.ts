@@ -8,8 +8,10 @@ interface Rule {
   maxRuns?: number;
 }
 
+type Shown = Rule & { runs: number; nextRunAt: string | null };
+
 /** From a schedule as the api shows it, the rule that goes on from where it is: on its beat, with the runs it has left. */
-export function remainderOf(schedule: Rule & { runs: number; nextRunAt: string | null }): Rule {
+export function remainderOf(schedule: Shown): Rule {
   const { cron, every, rrule, timezone, startAt, endAt, maxRuns, runs, nextRunAt } = schedule;
   const rule = { cron, every, rrule, timezone, startAt, endAt, maxRuns: maxRuns && maxRuns - runs };
   if (cron || startAt) return rule;
@@ -18,4 +20,9 @@ export function remainderOf(schedule: Rule & { runs: number; nextRunAt: string |
     rrule: rrule?.replace(/(?<=COUNT=)\d+/i, (count) => String(Math.max(1, Number(count) - runs))),
     startAt: nextRunAt ?? undefined,
   };
+}
+
+/** Whether a schedule, as the api shows it, has no run left. A paused one has no next time either way. */
+export function hasEnded({ paused, nextRunAt, runs, maxRuns }: Shown & { paused: boolean }): boolean {
+  return (!paused && !nextRunAt) || runs >= (maxRuns ?? Number.POSITIVE_INFINITY);
 }
