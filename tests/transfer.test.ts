@@ -3,6 +3,7 @@ import { useBelfry } from "@belfry/tests/fixture";
 import { newNamespace } from "@belfry/tests/processes";
 import { range } from "@belfry/tests/until";
 import { Queue as BullQueue } from "bullmq";
+import { Queue as BullQueue5 } from "bullmq5";
 import { Redis } from "ioredis";
 import { expect, inject, onTestFinished, test } from "vitest";
 
@@ -29,6 +30,22 @@ test("an import stores the good rows, names the bad ones, and can be run again",
     runAt: "2090-01-01T00:00:00.000Z",
     payload: { user: expect.any(String) },
   });
+});
+
+test("failures are named in the file's order, whether the command or the api finds them", async () => {
+  const queue = await belfry.queue();
+  const bad = {
+    3: '{"runAt":"1999-01-01T00:00Z"}',
+    5: "7",
+    1200: '{"delay":"soon"}',
+    1201: "7",
+    4100: '{"dely":"1h"}',
+  };
+  const lines = range(4200).map((n) => bad[n + 1] ?? '{"delay":"1d"}');
+  for (const more of [["--dry-run"], []]) {
+    const { stderr } = await run(["import", "-q", queue.name, ...more], lines.join("\n"));
+    expect(stderr.match(/(?<=^line )\d+/gm)).toEqual(Object.keys(bad));
+  }
 });
 
 test("rows in the past are pointed out", async () => {
@@ -195,4 +212,16 @@ test("a queue that BullMQ wrote is copied and left untouched, and what has no eq
     { id: "sweep", nextRunAt: next.sweep },
   ]);
   expect((await copy()).json).toMatchObject({ imported: 0, alreadyThere: 1205 });
+});
+
+test("a repeatable job of BullMQ 5 is refused with the remedy, and its next run is copied with its data", async () => {
+  const [redisUrl, prefix, queue] = [inject("servers").BELFRY_REDIS_URL, newNamespace(), await belfry.queue()];
+  const source = new BullQueue5(queue.name, { connection: { url: redisUrl }, prefix });
+  onTestFinished(() => source.close());
+  await source.add("report", { user: 7 }, { repeat: { pattern: "0 9 1 1 *" } });
+  const { exit, stderr } = await run(["import", "--from-bullmq", redisUrl, "--prefix", prefix, "-q", queue.name]);
+  expect([exit, stderr]).toEqual([1, expect.stringContaining("make it a job scheduler first")]);
+  expect(await queue.schedules()).toEqual([]);
+  const [{ next }] = await source.getRepeatableJobs();
+  expect(await queue.list()).toMatchObject([{ runAt: new Date(next).toISOString(), payload: { user: 7 } }]);
 });

@@ -19,7 +19,7 @@ export interface Totals {
 
 type Good = Exclude<Row, { error: string }>;
 
-/** Sends a source's rows to a queue, and reports on standard error its progress and each row that fails. */
+/** Sends a source's rows to a queue, and reports on standard error its progress and, in order, each row that fails. */
 export class Loader {
   readonly totals: Totals = { rows: 0, imported: 0, alreadyThere: 0, failed: 0 };
   /** Imported tasks whose time had passed. */
@@ -28,6 +28,8 @@ export class Loader {
   readonly #inTwoDays = new Date(this.#beganAtMs + 2 * DAY_MS).toISOString();
   readonly #queue: QueueClient;
   readonly #options: Defaults & { dryRun?: boolean };
+  /** Why rows failed, until their batch has its turn to be reported. */
+  readonly #causes = new Map<Row, string>();
   #queueHasTarget: Promise<boolean> | undefined;
 
   constructor(queue: QueueClient, options: Defaults & { dryRun?: boolean }) {
@@ -41,14 +43,22 @@ export class Loader {
       () => this.#say(`${this.totals.rows} rows read, ${this.totals.failed} failed`, isTTY ? "" : "\n"),
       isTTY ? 200 : 5000,
     );
-    const sending: Promise<void>[] = [];
-    let [batch, reads] = [[] as Good[], 0];
+    const sending: { rows: Row[]; sent: Promise<void> }[] = [];
+    let [batch, reads] = [[] as Row[], 0];
+    const settle = async (leaving: number): Promise<void> => {
+      while (sending.length > leaving) {
+        await sending[0]?.sent;
+        this.#report(sending.shift()?.rows ?? []);
+      }
+    };
     const flush = async (): Promise<void> => {
-      const sent = this.#options.dryRun ? this.#check(batch) : this.#send(batch);
+      const good = batch.filter((row): row is Good => !this.#causes.has(row));
+      const sent = this.#options.dryRun ? this.#check(good) : this.#send(good);
       // It is awaited in its turn.
       sent.catch(() => undefined);
+      sending.push({ rows: batch, sent });
       [batch, reads] = [[], 0];
-      if (sending.push(sent) === BATCHES_AT_ONCE) await sending.shift();
+      await settle(BATCHES_AT_ONCE - 1);
     };
     try {
       for await (const rows of source) {
@@ -58,14 +68,15 @@ export class Loader {
             complete(row, this.#options) ??
             ((this.#lacksTarget(row as Good) && (await this.#missingTarget())) || undefined);
           if (refusal) this.#fail(row, refusal);
-          else if (batch.push(row as Good) === BATCH_ROWS) await flush();
+          if (batch.push(row) === BATCH_ROWS) await flush();
         }
         if (++reads >= BATCH_READS) await flush();
       }
       await flush();
-      await Promise.all(sending);
+      await settle(0);
     } finally {
-      await Promise.allSettled(sending);
+      await Promise.allSettled(sending.map(({ sent }) => sent));
+      this.#report([...sending.flatMap(({ rows }) => rows), ...batch]);
       clearInterval(progress);
       if (isTTY) this.#say("", "");
     }
@@ -127,9 +138,16 @@ export class Loader {
     if (total === "imported" && "task" in row && isPast(row.task, this.#beganAtMs, this.#inTwoDays)) this.past++;
   }
 
-  #fail({ where }: Row, cause: string): void {
+  #fail(row: Row, cause: string): void {
     this.totals.failed++;
-    this.#say(`${where}: ${cause.replace("or a timezone such", "or a --timezone such")}`, "\n");
+    this.#causes.set(row, cause.replace("or a timezone such", "or a --timezone such"));
+  }
+
+  #report(rows: Row[]): void {
+    for (const row of rows) {
+      const cause = this.#causes.get(row);
+      if (this.#causes.delete(row)) this.#say(`${row.where}: ${cause}`, "\n");
+    }
   }
 
   #say(text: string, end: string): void {
