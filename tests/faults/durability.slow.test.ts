@@ -4,7 +4,7 @@ import { hang, startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
 import { expect, onTestFinished, test } from "vitest";
-import { sentinelRedis, singleRedis } from "./topologies/redis.ts";
+import { clusterRedis, sentinelRedis, singleRedis } from "./topologies/redis.ts";
 
 async function standaloneOn(topology, answer?) {
   const dir = scratchDir();
@@ -42,6 +42,23 @@ test("with no replica, nothing is acknowledged or delivered, not even as a repea
   await until(async () => (await queue.create({ id: "a" })).status === 200);
   await queue.reaches("a", "succeeded");
   expect(target.deliveries).toHaveLength(1);
+});
+
+test("in a Redis Cluster, no task is acknowledged while its queue's document is on one node alone", async () => {
+  const { redis, belfry, target } = await standaloneOn(clusterRedis);
+  const primaries = await redis.primaries();
+  const keys = await Promise.all(primaries.map((node) => node.cli("keys", "*queue_names")));
+  const replication = await primaries[keys.findIndex(Boolean)].cli("info", "replication");
+  const replicas = redis.nodes.filter(({ port }) => replication.includes(`,port=${port},`));
+  await Promise.all(replicas.map((node) => node.kill()));
+
+  // The first of these writes the document. Most of the rest belong on primaries that still have their replicas.
+  const queue = belfry.api.queue("new");
+  const create = async (id) => (await queue.create({ id, delay: "1h", target: { url: target.url } })).status;
+  expect([await create("first"), ...(await Promise.all(range(20).map(create)))]).toEqual(range(21).map(() => 503));
+
+  await replicas[0].start();
+  await until(async () => (await create("first")) === 201);
 });
 
 test("a sentinel that is given as a plain server is refused with the right form", async () => {

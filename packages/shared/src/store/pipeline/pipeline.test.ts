@@ -197,6 +197,18 @@ test("a death writes its notices with the whole task, and a notice's death write
   expect([await members(store, notices, "records"), await members(store, notices, "notice_due")]).toEqual([[], []]);
 });
 
+test("one script copies about a megabyte into notices, and leaves the other tasks for the next", async () => {
+  const settings = { onFailure: { url: "http://x" }, expiresAfter: "1s" };
+  await changeQueue(store, shard.queue, (queue) => ({ ...queue, settings }), { creates: true });
+  const refs = [];
+  for (const n of range(8)) refs.push(refTo((await put(store, shard, `t${n}`, { payload: "1".repeat(262_144) })).task));
+  for (const expired of [4, 8]) {
+    await start(store, shard, refs, "token001");
+    expect(await members(store, shard, "expired")).toHaveLength(expired);
+    expect(await members(store, shard, "notice_due")).toHaveLength(expired);
+  }
+});
+
 test("finished tasks are kept for the default retention, and an empty shard has no head", async () => {
   await put(store, shard, "a", { tags: ["t"] });
   const [{ task }] = await cancelTasks(store, shard, [{ id: "a", wantsTask: true }]);
