@@ -119,6 +119,13 @@ test("a fault excuses the repeat of an attempt that was in progress, and of no o
   expect(broken(twice, [{ fromMs: 12_000, toMs: 17_000 }])).toEqual(["needless-repeat"]);
 });
 
+test("a worker that thaws may send what it had begun before it froze, and nothing new", () => {
+  const frozen = [10_002, 20_002].map((atMs) => ({ fromMs: atMs, toMs: atMs }));
+  const afterRepeat = (sentAtMs) => ({ deliveries: [delivery(16_000), delivery(20_005, { sentAtMs })] });
+  expect(broken(afterRepeat(10_000), frozen)).toEqual([]);
+  expect(broken(afterRepeat(20_000), frozen)).toEqual(["needless-repeat"]);
+});
+
 test("a run fails with its seed, also when it only had too little traffic", () => {
   expect(() => assertClean(judged({ deliveries: [] }), 7)).toThrow(/broken promises.*SEED=7/);
   expect(() => assertClean(judged({}), 7)).toThrow(/Too little traffic.*SEED=7/);

@@ -1,9 +1,7 @@
+import { type Attempt, attemptsOf } from "./attempts.ts";
 import type { Delivery, History, TaskHistory } from "./history.ts";
 
 export type Broken = "lost" | "early" | "after-cancel" | "after-change" | "needless-repeat" | "wrong-webhook-id";
-
-/** An attempt is in progress a little before its request arrives, and until its result has been recorded. */
-const IN_PROGRESS_MARGIN_MS = 1000;
 
 const accepted = (task: TaskHistory, kind) =>
   task.change?.kind === kind && task.change.status < 300 ? task.change : undefined;
@@ -45,38 +43,16 @@ function outlivesReplacement(task: TaskHistory, history: History): boolean {
 }
 
 /** Pairs of a delivery and a later one, which repeated its attempt or followed an answer that had ended the task. */
-function repeated(run: Delivery[], history: History): [Delivery, Delivery][] {
+function repeated(run: Attempt[]): [Attempt, Attempt][] {
   return run.flatMap((delivery, index) => {
-    const inTime = delivery.answeredAtMs - delivery.sentAtMs < history.timeoutMs - IN_PROGRESS_MARGIN_MS;
-    const wasLast = inTime && (delivery.status === 200 || delivery.status === 410);
+    const wasLast = delivery.answeredInTime && (delivery.status === 200 || delivery.status === 410);
     const later = run.slice(index + 1).find(({ attempt }) => wasLast || attempt === delivery.attempt);
     return later ? [[delivery, later]] : [];
   });
 }
 
-/** A worker that thaws can send a request that it had begun before it froze, after the repeat has arrived. */
-function isExcused([first, later]: [Delivery, Delivery], history: History): boolean {
-  const thawed = history.interruptions.some(
-    ({ thaws, toMs }) => thaws && Math.abs(later.atMs - toMs) <= IN_PROGRESS_MARGIN_MS,
-  );
-  return wasInterrupted(first, history) || (thawed && later.attempt <= first.attempt);
-}
-
-function wasInterrupted({ sentAtMs, atMs, answeredAtMs }: Delivery, history: History): boolean {
-  const endedAtMs = answeredAtMs ?? atMs + history.timeoutMs;
-  const beganAtMs = Math.min(sentAtMs, atMs - IN_PROGRESS_MARGIN_MS);
-  return history.interruptions.some(
-    ({ fromMs, toMs }) => beganAtMs <= toMs && endedAtMs + IN_PROGRESS_MARGIN_MS >= fromMs,
-  );
-}
-
-/** A request that the receiver read only after its timeout belongs where it was sent: Belfry had gone on without it. */
-function inOrderOfSending(task: TaskHistory, { timeoutMs }: History): TaskHistory {
-  const deliveries = task.deliveries.map((delivery) =>
-    delivery.atMs - delivery.sentAtMs >= timeoutMs ? { ...delivery, atMs: delivery.sentAtMs + 999 } : delivery,
-  );
-  return { ...task, deliveries: deliveries.sort((a, b) => a.atMs - b.atMs) };
-}
+const wasInterrupted = ({ inProgress }: Attempt, history: History): boolean =>
+  history.interruptions.some(({ fromMs, toMs }) => inProgress.fromMs <= toMs && inProgress.toMs >= fromMs);
 
 /** Judges promises 1 to 4, task by task. */
 export function check(history: History) {
@@ -86,10 +62,10 @@ export function check(history: History) {
   let worstLatenessMs = 0;
 
   for (const recorded of history.tasks.filter(({ create }) => create.status < 300)) {
-    const task = inOrderOfSending(recorded, history);
+    const task = { ...recorded, deliveries: attemptsOf(recorded.deliveries, history.timeoutMs) };
     const { deliveries, change } = task;
     const runs = [1, 2].map((revision) => deliveries.filter((delivery) => delivery.revision === revision));
-    const again = runs.flatMap((run) => repeated(run, history));
+    const again = runs.flatMap(repeated);
     const cancel = accepted(task, "cancel");
     const idsOf = (some) => new Set(some.map(({ webhookId }) => webhookId)).size;
     const verdicts: Record<Broken, boolean> = {
@@ -97,7 +73,7 @@ export function check(history: History) {
       early: deliveries.some((delivery) => delivery.atMs < dueAtMs(task, delivery)),
       "after-cancel": deliveries.some(({ atMs }) => cancel && atMs > cancel.answeredAtMs),
       "after-change": outlivesReplacement(task, history),
-      "needless-repeat": again.some((pair) => !isExcused(pair, history)),
+      "needless-repeat": again.some(([first]) => !wasInterrupted(first, history)),
       "wrong-webhook-id":
         runs.some((run) => idsOf(run) > 1) || idsOf(deliveries) < runs.filter((run) => run.length > 0).length,
     };

@@ -11,7 +11,7 @@ import { range, until } from "@belfry/tests/until";
 
 const ROLES = ["poller", "worker", "api"];
 const an = (role) => `${role === "api" ? "an" : "a"} ${role}`;
-const during = (load, interrupts, fault, options?) => (interrupts ? load.interrupting(fault, options) : fault());
+const during = (load, interrupts, fault) => (interrupts ? load.interrupting(fault) : fault());
 
 const kill =
   (role) =>
@@ -32,7 +32,7 @@ const stall =
     const signal = (name) => () => process.kill(pid, name);
     await during(load, role === "worker", signal("SIGSTOP"));
     await pause(10_000);
-    await during(load, role === "worker", signal("SIGCONT"), { thaws: true });
+    await during(load, role === "worker", signal("SIGCONT"));
   };
 
 export async function restartInTurn(services, more = {}, options?) {

@@ -31,7 +31,7 @@ export interface TaskHistory {
 export interface History {
   tasks: TaskHistory[];
   /** When a fault could cut an attempt off from its worker or the store. Only these excuse a repeat. */
-  interruptions: { fromMs: number; toMs: number; thaws?: boolean }[];
+  interruptions: { fromMs: number; toMs: number }[];
   timeoutMs: number;
   maxAttempts: number;
   /** Redis was nearly full, and so may have erased succeeded and cancelled tasks. */

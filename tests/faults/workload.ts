@@ -126,10 +126,10 @@ export async function startWorkload(apis, { perSecond = 200, changesPerSecond = 
       );
     },
     /** Runs a fault that may cut attempts short. */
-    async interrupting(fault, { thaws = false } = {}) {
+    async interrupting(fault) {
       const fromMs = Date.now();
       await fault();
-      history.interruptions.push({ fromMs, toMs: Date.now(), thaws });
+      history.interruptions.push({ fromMs, toMs: Date.now() });
     },
     /** Stops sending, lets Belfry drain, and reads how each task ended. What never drains is the checker's to report. */
     async finish(drainWithinMs = 120_000) {
