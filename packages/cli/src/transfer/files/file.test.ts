@@ -134,4 +134,6 @@ test.each([
   ["id,runAt,Run At\n", /two columns for runAt/],
   ["PK\x03\x04rest", /spreadsheet/],
   [" \n", /empty/],
+  ['// exported today\n# two rows\n{"delay":"1h"}\n', /comment or a code fence/],
+  ['```json\r\n[\r\n{"delay":"1h"}]\r\n```', /comment or a code fence/],
 ])("the file %j is refused whole", (content, message) => expect(read(content)).rejects.toThrow(message));
