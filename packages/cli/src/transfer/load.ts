@@ -43,22 +43,16 @@ export class Loader {
       () => this.#say(`${this.totals.rows} rows read, ${this.totals.failed} failed`, isTTY ? "" : "\n"),
       isTTY ? 200 : 5000,
     );
-    const sending: { rows: Row[]; sent: Promise<void> }[] = [];
+    const sending: Promise<void>[] = [];
+    let reported = Promise.resolve();
     let [batch, reads] = [[] as Row[], 0];
-    const settle = async (leaving: number): Promise<void> => {
-      while (sending.length > leaving) {
-        await sending[0]?.sent;
-        this.#report(sending.shift()?.rows ?? []);
-      }
-    };
     const flush = async (): Promise<void> => {
-      const good = batch.filter((row): row is Good => !this.#causes.has(row));
-      const sent = this.#options.dryRun ? this.#check(good) : this.#send(good);
-      // It is awaited in its turn.
-      sent.catch(() => undefined);
-      sending.push({ rows: batch, sent });
+      const rows = batch;
       [batch, reads] = [[], 0];
-      await settle(BATCHES_AT_ONCE - 1);
+      const good = rows.filter((row): row is Good => !this.#causes.has(row));
+      const sent = this.#options.dryRun ? this.#check(good) : this.#send(good);
+      reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
+      if (sending.push(sent) === BATCHES_AT_ONCE) await sending.shift();
     };
     try {
       for await (const rows of source) {
@@ -73,10 +67,10 @@ export class Loader {
         if (++reads >= BATCH_READS) await flush();
       }
       await flush();
-      await settle(0);
+      await Promise.all(sending);
     } finally {
-      await Promise.allSettled(sending.map(({ sent }) => sent));
-      this.#report([...sending.flatMap(({ rows }) => rows), ...batch]);
+      await reported;
+      this.#report(batch);
       clearInterval(progress);
       if (isTTY) this.#say("", "");
     }

@@ -18,7 +18,7 @@ export async function* fileRows(
   });
   const [head, rest] = await withHead(texts, 128 * 1024);
   if (!/\S/.test(head)) throw new SetupError("The file is empty.");
-  if (/^\s*(?:(?:```|\/\/|#).*\r?\n\s*)+(?:\{\s*"|\[\s*\{)/.test(head))
+  if (/^\s*(?:(?:```|\/\/|# ).*\r?\n\s*)+(?:\{\s*"|\[\s*\{)/.test(head))
     throw new SetupError("The file has a comment or a code fence before its JSON. Remove that.");
   const cutter = cutterFor(head);
   yield* cutter ? jsonRows(head, rest, cutter, warn) : csvRows(head, rest, warn);
