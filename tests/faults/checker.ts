@@ -27,7 +27,7 @@ function isLost(task: TaskHistory, history: History): boolean {
   return !(isFinally("succeeded") && own.some(({ status }) => status === 200));
 }
 
-function outlivesReplacement(task: TaskHistory, history: History): boolean {
+function outlivesReplacement(task: TaskHistory & { deliveries: Attempt[] }, history: History): boolean {
   const replace = accepted(task, "replace");
   if (!replace) return false;
   const late = task.deliveries.filter(({ revision, atMs }) => revision === 1 && atMs > replace.answeredAtMs);
@@ -42,12 +42,11 @@ function outlivesReplacement(task: TaskHistory, history: History): boolean {
   );
 }
 
-/** Pairs of a delivery and a later one, which repeated its attempt or followed an answer that had ended the task. */
-function repeated(run: Attempt[]): [Attempt, Attempt][] {
-  return run.flatMap((delivery, index) => {
+/** The deliveries whose attempt came again, or that were followed by any though their answer had ended the task. */
+function repeated(run: Attempt[]): Attempt[] {
+  return run.filter((delivery, index) => {
     const wasLast = delivery.answeredInTime && (delivery.status === 200 || delivery.status === 410);
-    const later = run.slice(index + 1).find(({ attempt }) => wasLast || attempt === delivery.attempt);
-    return later ? [[delivery, later]] : [];
+    return run.slice(index + 1).some(({ attempt }) => wasLast || attempt === delivery.attempt);
   });
 }
 
@@ -73,7 +72,7 @@ export function check(history: History) {
       early: deliveries.some((delivery) => delivery.atMs < dueAtMs(task, delivery)),
       "after-cancel": deliveries.some(({ atMs }) => cancel && atMs > cancel.answeredAtMs),
       "after-change": outlivesReplacement(task, history),
-      "needless-repeat": again.some(([first]) => !wasInterrupted(first, history)),
+      "needless-repeat": again.some((attempt) => !wasInterrupted(attempt, history)),
       "wrong-webhook-id":
         runs.some((run) => idsOf(run) > 1) || idsOf(deliveries) < runs.filter((run) => run.length > 0).length,
     };

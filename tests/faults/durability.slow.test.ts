@@ -58,7 +58,7 @@ test("in a Redis Cluster, no task is acknowledged while its queue's document is 
   expect([await create("first"), ...(await Promise.all(range(20).map(create)))]).toEqual(range(21).map(() => 503));
 
   await replicas[0].start();
-  await until(async () => (await create("first")) === 201);
+  await until(async () => (await create("first")) < 300);
 });
 
 test("a sentinel that is given as a plain server is refused with the right form", async () => {

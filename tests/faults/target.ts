@@ -4,6 +4,9 @@ import { draw, pick } from "./random.ts";
 
 const MEGABYTE = Buffer.alloc(1024 * 1024, "x");
 
+/** How long a worker reads a body that does not end. Only then has it got its answer. */
+const DRIP_READ_MS = 1000;
+
 /** Each answers with a status, or with nothing where it sends none. */
 const HOSTILE = {
   hang: () => undefined,
@@ -52,11 +55,14 @@ export async function startTarget(taskOf) {
       };
       taskOf(id).deliveries.push(delivery);
       target.maxClockErrorMs = Math.max(target.maxClockErrorMs, Math.abs(atMs - delivery.sentAtMs));
-      const answered = (status) => status && Object.assign(delivery, { status, answeredAtMs: Date.now() });
+      const luck = draw("answer", id, body, attempt);
+      const hostility = target.hostile && luck > 0.8 && pick(Object.values(HOSTILE), "hostile", id);
+      const answered = (status) =>
+        status &&
+        Object.assign(delivery, { status, answeredAtMs: Date.now() + (hostility === HOSTILE.drip ? DRIP_READ_MS : 0) });
       const answer = (status) => answered(response.writeHead(status).end().statusCode);
 
-      const luck = draw("answer", id, body, attempt);
-      if (target.hostile && luck > 0.8) answered(pick(Object.values(HOSTILE), "hostile", id)(response));
+      if (hostility) answered(hostility(response));
       else if (luck < 0.002) answer(410);
       else if (luck < 0.04) answer(500);
       else if (luck < 0.1) setTimeout(answer, 100 + 4000 * luck, 200);

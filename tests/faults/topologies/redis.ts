@@ -128,6 +128,8 @@ export async function clusterRedis(root, { tls } = {}) {
         "cluster-enabled yes",
         `cluster-port ${await freePort()}`,
         "cluster-node-timeout 2000",
+        // Or a primary whose replicas a test has killed would be given another's.
+        "cluster-allow-replica-migration no",
       ]),
     );
   }
