@@ -1,7 +1,7 @@
 import { command } from "@belfry/tests/command";
 import { useBelfry } from "@belfry/tests/fixture";
 import { newNamespace } from "@belfry/tests/processes";
-import { range } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { Queue as BullQueue } from "bullmq";
 import { Queue as BullQueue5 } from "bullmq5";
 import { Redis } from "ioredis";
@@ -129,6 +129,37 @@ test("an export, imported, gives the same waiting tasks and schedules", async ()
     /a different schedule has the id cron/,
   );
   expect((await to.schedules())[0].cron).toBe("@hourly");
+});
+
+test("a schedule that has run out is refused by a dry run too, and is not exported though it is paused", async () => {
+  const queue = await belfry.queue();
+  const spent = '{"id":"a","every":"1s","endAt":"2020-01-01T00:00Z"}';
+  for (const more of [["--dry-run"], []])
+    expect((await run(["import", "-q", queue.name, ...more], spent)).stderr).toMatch(/line 1: endAt: .*never fire/);
+
+  const at = new Date(1000 * Math.ceil(Date.now() / 1000 + 3)).toISOString();
+  const rules = {
+    ended: { every: "1s", endAt: at },
+    counted: { rrule: "FREQ=DAILY;COUNT=1", startAt: at },
+    left: { rrule: "FREQ=DAILY;COUNT=2", startAt: at },
+  };
+  for (const [id, rule] of Object.entries(rules))
+    expect((await queue.schedule(id, { ...rule, paused: true })).status).toBe(201);
+  await until(() => Date.now() > Date.parse(at));
+  expect(JSON.parse((await run(["export", "-q", queue.name])).stdout).id).toBe("left");
+  expect((await run(["schedules", "list", "-q", queue.name])).stdout).toMatch(/^ended .* ended$/m);
+});
+
+test("an import that is stopped early accounts for every row that it read", async () => {
+  const queue = await belfry.queue(undefined, { maxTasks: 10 });
+  const { exit, stderr } = await run(
+    ["import", "-q", queue.name],
+    ["delay,n", ...range(30).map((n) => `1d,${n}`)].join("\n"),
+  );
+  expect([exit, stderr]).toEqual([
+    1,
+    expect.stringContaining("Of 30 read: 10 imported, 0 already there, 0 failed, 20 not confirmed."),
+  ]);
 });
 
 test("the cells of a CSV export stay text in a spreadsheet, and import as they were", async () => {

@@ -23,7 +23,7 @@ async function* withColumns(
     // Hidden from JSON, which shows the api's own fields.
     yield Object.defineProperties(schedule, {
       rule: { value: schedule.cron ?? schedule.rrule ?? `every ${schedule.every}` },
-      state: { value: hasEnded(schedule) ? "ended" : schedule.paused ? "paused" : "active" },
+      state: { value: hasEnded(schedule, Date.now()) ? "ended" : schedule.paused ? "paused" : "active" },
     });
   }
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { Problem } from "@belfry/api/http/problem";
 import { readJson } from "@belfry/api/input/json";
-import { toTiming } from "@belfry/api/schedules/timing";
+import { refuseSpent, toTiming } from "@belfry/api/schedules/timing";
 import { checked } from "@belfry/api/schemas/check";
 import { newSchedule } from "@belfry/api/schemas/schedule";
 import { newTask } from "@belfry/api/schemas/task";
@@ -79,7 +79,7 @@ export async function refusalOf(row: Exclude<Row, { error: string }>): Promise<s
     const result =
       "task" in row
         ? toWhen(checked(newTask, input), Date.now())
-        : await toTiming(checked(newSchedule, input), Date.now());
+        : refuseSpent(await toTiming(checked(newSchedule, input), Date.now()));
     return result instanceof Problem ? result.detail : item.id === undefined ? "id: is required." : undefined;
   } catch (error) {
     if (error instanceof Problem) return error.detail;

@@ -1,4 +1,4 @@
-import type { Content, Schedule, State, Task } from "@belfry/client";
+import type { Belfry, Content, Schedule, State, Task } from "@belfry/client";
 import { hasEnded, remainderOf } from "@belfry/shared/schedule/remainder";
 import { RESERVED_ID_PREFIX } from "@belfry/shared/task/limits";
 import { stringify } from "csv-stringify/sync";
@@ -22,6 +22,14 @@ function contentOf({ target, retry, timeout, expiresAfter, tags, contentType, bo
 function continuation(schedule: Schedule): object {
   const { id, overlap, misfire, paused } = schedule;
   return { id, ...remainderOf(schedule), overlap, misfire, paused, ...contentOf(schedule) };
+}
+
+/** A rule can run out while its schedule is paused, and an import would refuse it. */
+async function hasRunsLeft(belfry: Belfry, schedule: Schedule): Promise<boolean> {
+  if (hasEnded(schedule, Date.now())) return false;
+  if (!schedule.paused || !(schedule.endAt ?? schedule.rrule)) return true;
+  const { maxRuns: _left, ...rule } = remainderOf(schedule);
+  return (await belfry.previewSchedule({ ...rule, count: 1 })).length > 0;
 }
 
 /** An apostrophe keeps a spreadsheet from taking a cell for a formula, or an id for a number or a date. */
@@ -67,7 +75,7 @@ export async function exportQueue(
   }
   if (format === "jsonl" && !state) {
     for await (const schedule of queue.schedules.list({ tag })) {
-      if (!hasEnded(schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
+      if (await hasRunsLeft(belfry, schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
     }
   }
   await write(lines);

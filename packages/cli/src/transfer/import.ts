@@ -62,9 +62,10 @@ export async function importRows(
   const loader = new Loader(clientOf(settings, 6).queue(queue), options);
   const summary = (): string => {
     const { rows, imported, alreadyThere, failed } = loader.totals;
+    const open = rows - imported - alreadyThere - failed;
     return dryRun
       ? `Of ${rows} read: ${imported} good, ${failed} bad. Nothing was imported.`
-      : `Of ${rows} read: ${imported} imported, ${alreadyThere} already there, ${failed} failed.`;
+      : `Of ${rows} read: ${imported} imported, ${alreadyThere} already there, ${failed} failed${open > 0 ? `, ${open} not confirmed` : ""}.`;
   };
   await loader.load(source).catch((error) => {
     if (loader.totals.imported > 0 && !dryRun) warn(`Stopped early. ${summary()} Run it again for the rest.`);

@@ -13,7 +13,7 @@ import { InheritedTarget, Payload } from "./task.tsx";
 const NEXT_RUNS = 5;
 
 const Rule = ({ cron, rrule, every }: Schedule): JSX.Element => <code>{cron ?? rrule ?? `every ${every}`}</code>;
-const Idle = (schedule: Schedule): JSX.Element => <Badge is={hasEnded(schedule) ? "ended" : "paused"} />;
+const Idle = (schedule: Schedule): JSX.Element => <Badge is={hasEnded(schedule, Date.now()) ? "ended" : "paused"} />;
 const LastRun = ({ queue, lastTaskId, lastRunAt }: Schedule): JSX.Element | null =>
   lastTaskId && lastRunAt ? <a href={taskLink({ queue, id: lastTaskId })}>{relative(lastRunAt)}</a> : null;
 

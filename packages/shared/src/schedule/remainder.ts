@@ -22,7 +22,11 @@ export function remainderOf(schedule: Shown): Rule {
   };
 }
 
-/** Whether a schedule, as the api shows it, has no run left. A paused one has no next time either way. */
-export function hasEnded({ paused, nextRunAt, runs, maxRuns }: Shown & { paused: boolean }): boolean {
-  return (!paused && !nextRunAt) || runs >= (maxRuns ?? Number.POSITIVE_INFINITY);
+/** Whether a schedule, as the api shows it, plainly has no run left. A paused one has no next time either way. */
+export function hasEnded(
+  { paused, nextRunAt, runs, maxRuns, endAt }: Shown & { paused: boolean },
+  nowMs: number,
+): boolean {
+  if (runs >= (maxRuns ?? Number.POSITIVE_INFINITY)) return true;
+  return paused ? endAt !== undefined && Date.parse(endAt) < nowMs : !nextRunAt;
 }

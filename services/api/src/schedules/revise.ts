@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
 import { placed, placedNow, type Schedule } from "@belfry/shared/schedule/schedule";
-import { nextRun } from "@belfry/shared/schedule/timing";
 import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store/record";
 import { durationMs } from "@belfry/shared/task/duration";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import { Problem } from "../http/problem.ts";
 import type { ScheduleInput } from "../schemas/schedule.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
-import { toTiming } from "./timing.ts";
+import { refuseSpent, toTiming } from "./timing.ts";
 
 /** A schedule that is valid in itself, as it would be if it were new. */
 export interface ScheduleDraft extends Pick<Draft, "tags" | "spec" | "payload"> {
@@ -49,8 +48,5 @@ export function revise(old: Schedule | undefined, given: Schedule, nowMs: number
     const kept = { ...revised, givenAtMs: old.givenAtMs, untilMs: old.untilMs, runs: old.runs };
     return old.nextRunAtMs === undefined ? placedNow(kept, nowMs) : placed(kept, old.nextRunAtMs - 1);
   }
-  if (nextRun(given, given.givenAtMs) !== undefined) return placedNow(revised, given.givenAtMs);
-  return nextRun({ ...given, endAtMs: undefined }, given.givenAtMs) === undefined
-    ? badField(given.kind, "never fires again: all of its occurrences are in the past")
-    : badField("endAt", "comes before the next occurrence, so the schedule would never fire");
+  return refuseSpent(given) ?? placedNow(revised, given.givenAtMs);
 }

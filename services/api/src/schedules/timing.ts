@@ -1,7 +1,7 @@
-import { prepareTiming, RULE_KINDS, type Timing } from "@belfry/shared/schedule/timing";
+import { nextRun, prepareTiming, RULE_KINDS, type Timing } from "@belfry/shared/schedule/timing";
 import { RuleError } from "@belfry/shared/schedule/wall-rule";
 import { limits } from "@belfry/shared/task/limits";
-import { badField } from "../http/problem.ts";
+import { badField, type Problem } from "../http/problem.ts";
 import { readBound } from "../schemas/filter.ts";
 import type { TimingInput } from "../schemas/schedule.ts";
 
@@ -30,4 +30,12 @@ export async function toTiming(input: TimingInput, nowMs: number, givenAtMs = no
       throw error instanceof RuleError ? badField(kind, error.message) : error;
     },
   );
+}
+
+/** Why a new schedule with this timing would never fire, if so. */
+export function refuseSpent(timing: Timing): Problem | undefined {
+  if (nextRun(timing, timing.givenAtMs) !== undefined) return undefined;
+  return nextRun({ ...timing, endAtMs: undefined }, timing.givenAtMs) === undefined
+    ? badField(timing.kind, "never fires again: all of its occurrences are in the past")
+    : badField("endAt", "comes before the next occurrence, so the schedule would never fire");
 }

@@ -120,6 +120,11 @@ test("rows with no id that differ only in what is left out, or in their target, 
   expect(new Set(rows.map(({ id }) => id)).size).toBe(6);
 });
 
+test("JSON items that share a line are named by their place in the list", async () => {
+  const rows = await read('[{"id":"a"},{"id":"b","delay":"1h"},{"id":"c"},\n{"id":"d"}]');
+  expect(rows.map((row) => row.id ?? row.split(":")[0])).toEqual(["line 1, item 1", "b", "line 1, item 3", "line 2"]);
+});
+
 test("a row with no id gets the same one however its time is written, and wherever it stands", async () => {
   const [first] = await read("runAt,n\n2090-04-03T09:00+02:00,1\n");
   const [other, again] = await read("runAt;n\n3.4.2090 09:00;2\n03/04/2090 09:00;1\n", 100, {

@@ -75,8 +75,12 @@ export async function* jsonRows(
     if (leftOut.size < MAX_WARNINGS && leftOut.size < leftOut.add(name).size)
       warn(`"${name}" is no field of a task, and is left out where a row has a payload.`);
   }
-  function read(item: Item): Row {
-    const where = `line ${item.line}`;
+  let [count, lastLine] = [0, 0];
+  function read(item: Item, index: number, items: Item[]): Row {
+    count++;
+    const sharesLine = item.line === lastLine || item.line === items[index + 1]?.line;
+    const where = sharesLine ? `line ${item.line}, item ${count}` : `line ${item.line}`;
+    lastLine = item.line;
     try {
       return "error" in item ? { where, error: item.error } : toRow(where, item.text, leaveOut);
     } catch (error) {
