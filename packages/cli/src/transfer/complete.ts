@@ -10,7 +10,7 @@ import { readDuration } from "@belfry/api/time/duration";
 import { readInstant } from "@belfry/api/time/instant";
 import { type Content, type NewTask, RawJson } from "@belfry/client";
 import { MASK } from "@belfry/shared/task/view";
-import type { Defaults, Row } from "./row.ts";
+import { type Defaults, type Good, itemOf, type Row } from "./row.ts";
 
 const payloadText = ({ payload }: Content): string | undefined =>
   payload instanceof RawJson ? payload.text : JSON.stringify(payload);
@@ -48,7 +48,7 @@ const DAY_AND_MONTH = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b,?/;
 /** Fills in the defaults and an id, in place. Answers why the row cannot be imported, if that is plain already. */
 export function complete(row: Row, { url, timezone, header, dateOrder }: Defaults): string | undefined {
   if ("error" in row) return row.error;
-  const item = "task" in row ? row.task : row.schedule;
+  const item = itemOf(row);
   item.timezone ??= timezone;
   item.target ??= url === undefined ? undefined : { url };
   const masked = unmask(item.target?.headers, header);
@@ -62,7 +62,7 @@ export function complete(row: Row, { url, timezone, header, dateOrder }: Default
     if (DAY_AND_MONTH.exec(task.runAt)?.[4]?.length === 2)
       return `runAt "${task.runAt}" needs four digits for its year`;
     if (!dateOrder)
-      return `runAt "${task.runAt}" could have its day or its month first; say which with --date-order dmy or mdy`;
+      return `runAt "${task.runAt}" does not begin with its year; give the order of day and month with --date-order dmy or mdy`;
     task.runAt = task.runAt.replace(DAY_AND_MONTH, dateOrder === "dmy" ? "$4-$3-$1" : "$4-$1-$3");
   }
   task.id ??= idFor(task, row.leftOut);
@@ -70,8 +70,8 @@ export function complete(row: Row, { url, timezone, header, dateOrder }: Default
 }
 
 /** What the api would refuse in a row by itself, found with the api's own schemas. */
-export async function refusalOf(row: Exclude<Row, { error: string }>): Promise<string | undefined> {
-  const item = "task" in row ? row.task : row.schedule;
+export async function refusalOf(row: Good): Promise<string | undefined> {
+  const item = itemOf(row);
   const payload = payloadText(item);
   const json = JSON.stringify({ ...item, payload: undefined });
   try {

@@ -2,7 +2,7 @@ import { BatchError, type ItemResult, type QueueClient } from "@belfry/client";
 import { DAY_MS } from "@belfry/shared/task/limits";
 import { printable } from "../manage/output.ts";
 import { complete, isPast, refusalOf } from "./complete.ts";
-import type { Defaults, Row, Source } from "./row.ts";
+import { type Defaults, type Good, itemOf, type Row, type Source } from "./row.ts";
 
 const BATCH_ROWS = 1000;
 const BATCHES_AT_ONCE = 3;
@@ -16,8 +16,6 @@ export interface Totals {
   alreadyThere: number;
   failed: number;
 }
-
-type Good = Exclude<Row, { error: string }>;
 
 /** Sends a source's rows to a queue, and reports on standard error its progress and, in order, each row that fails. */
 export class Loader {
@@ -43,16 +41,21 @@ export class Loader {
       () => this.#say(`${this.totals.rows} rows read, ${this.totals.failed} failed`, isTTY ? "" : "\n"),
       isTTY ? 200 : 5000,
     );
-    const sending: Promise<void>[] = [];
+    const sending: { ids: Set<string | number | undefined>; sent: Promise<void> }[] = [];
     let reported = Promise.resolve();
     let [batch, reads] = [[] as Row[], 0];
     const flush = async (): Promise<void> => {
       const rows = batch;
       [batch, reads] = [[], 0];
       const good = rows.filter((row): row is Good => !this.#causes.has(row));
-      const sent = this.#options.dryRun ? this.#check(good) : this.#send(good);
+      const ids = good.map((row) => itemOf(row).id);
+      // So that of two rows with one id, the first is the one that is kept.
+      const ahead = sending.filter((other) => ids.some((id) => other.ids.has(id)));
+      const sent = Promise.all(ahead.map((other) => other.sent)).then(() =>
+        this.#options.dryRun ? this.#check(good) : this.#send(good),
+      );
       reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
-      if (sending.push(sent) === BATCHES_AT_ONCE) await sending.shift();
+      if (sending.push({ ids: new Set(ids), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
     };
     try {
       for await (const rows of source) {
@@ -60,24 +63,20 @@ export class Loader {
           this.totals.rows++;
           const refusal =
             complete(row, this.#options) ??
-            ((this.#lacksTarget(row as Good) && (await this.#missingTarget())) || undefined);
+            ((!itemOf(row as Good).target && (await this.#missingTarget())) || undefined);
           if (refusal) this.#fail(row, refusal);
           if (batch.push(row) === BATCH_ROWS) await flush();
         }
         if (++reads >= BATCH_READS) await flush();
       }
       await flush();
-      await Promise.all(sending);
+      await Promise.all(sending.map(({ sent }) => sent));
     } finally {
       await reported;
       this.#report(batch);
       clearInterval(progress);
       if (isTTY) this.#say("", "");
     }
-  }
-
-  #lacksTarget(row: Good): boolean {
-    return !("task" in row ? row.task : row.schedule).target;
   }
 
   async #missingTarget(): Promise<string | undefined> {

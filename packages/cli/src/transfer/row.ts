@@ -7,6 +7,11 @@ export type Row = { where: string } & (
   | { error: string }
 );
 
+export type Good = Exclude<Row, { error: string }>;
+
+export const itemOf = (row: Good): NewTask | (NewSchedule & { id: string }) =>
+  "task" in row ? row.task : row.schedule;
+
 /** A source hands over rows a few at a time, because waiting for each would cost more than reading it. */
 export type Source = AsyncIterable<Row[]>;
 

@@ -61,7 +61,7 @@ export function InheritedTarget({ queue }: { queue: string }): JSX.Element {
   const { value } = useLoad(() => belfry.queue(queue).get(), [queue], { once: true });
   return (
     <>
-      {describeTarget(value?.target)} <span class="muted">the queue's</span>
+      {describeTarget(value?.target)} <span class="muted">the queue's current one</span>
     </>
   );
 }

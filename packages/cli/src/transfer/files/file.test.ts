@@ -120,6 +120,11 @@ test("rows with no id that differ only in what is left out, or in their target, 
   expect(new Set(rows.map(({ id }) => id)).size).toBe(6);
 });
 
+test("a quote that is not closed in a JSON list is named as the cause", async () => {
+  const rows = await read('[\n{"id":"a","delay":"1d"},\n{"id":"b","delay":"1d},\n{"id":"c","delay":"1d"}\n]\n');
+  expect(rows).toMatchObject([{ id: "a" }, expect.stringMatching(/^line 3: it has a quote that is not closed/)]);
+});
+
 test("JSON items that share a line are named by their place in the list", async () => {
   const rows = await read('[{"id":"a"},{"id":"b","delay":"1h"},{"id":"c"},\n{"id":"d"}]');
   expect(rows.map((row) => row.id ?? row.split(":")[0])).toEqual(["line 1, item 1", "b", "line 1, item 3", "line 2"]);

@@ -32,14 +32,15 @@ function byLines(): Cutter {
 function byBrackets(from?: number): Cutter {
   let [held, at, line, depth, inString, isOver] = ["", 0, 1, 0, false, false];
   let skip = from ?? 0;
-  let start: { at: number; line: number } | undefined;
+  let start: { at: number; line: number; hasOpenQuote?: boolean } | undefined;
   let isClosed = false;
 
   return (text) => {
     const items: Item[] = [];
     const giveUp = (error: string): Item[] => {
       isOver = true;
-      return [...items, { line: start?.line ?? line, error: `${error}, so the file cannot be read from here on` }];
+      const cause = start?.hasOpenQuote ? "it has a quote that is not closed" : error;
+      return [...items, { line: start?.line ?? line, error: `${cause}, so the file cannot be read from here on` }];
     };
     if (isOver) return items;
     if (text === undefined)
@@ -51,6 +52,7 @@ function byBrackets(from?: number): Cutter {
       else if (inString) {
         if (character === "\\") skip = 1;
         else if (character === '"') inString = false;
+        else if (character === "\n" && start) start.hasOpenQuote = true;
       } else if (start) {
         if (character === '"') inString = true;
         else if (character === "{" || character === "[") depth++;
