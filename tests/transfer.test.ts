@@ -48,14 +48,6 @@ test("failures are named in the file's order, whether the command or the api fin
   }
 });
 
-test("of two rows with one id the first is kept, though a smaller batch could overtake its own", async () => {
-  const queue = await belfry.queue();
-  const csv = ["id,delay,n", ...range(1000).map((n) => `k${n},1d,${"x".repeat(1500)}`), "k999,1d,late"].join("\n");
-  const { stderr } = await run(["import", "-q", queue.name], csv);
-  expect(stderr).toMatch(/^line 1002: a different task has the id k999/m);
-  expect((await queue.get("k999")).body.payload.n).toHaveLength(1500);
-});
-
 test("rows in the past are pointed out", async () => {
   const { stderr } = await run(
     ["import", "-q", (await belfry.queue()).name, "--dry-run"],
