@@ -1,30 +1,37 @@
 // Mixed faults under load, for 20 minutes or as many as the argument says. It fails on a broken promise, on too few
-// tasks, and on a service whose memory grows.
+// tasks, and on a service that leaks or outgrows its pod.
 import { range } from "@belfry/tests/until";
+import { restartInTurn } from "../tests/faults/faults.ts";
 import { SEED } from "../tests/faults/random.ts";
 import { startRig } from "../tests/faults/rig.ts";
 import { mixedFaults, runFault } from "../tests/faults/run.ts";
 import { percentile, printTable } from "./support/figures.ts";
+import { residentMiB } from "./support/usage.ts";
 
 const minutes = Number(process.argv[2] ?? 20);
 const PER_SECOND = 860;
 const LEAST_PER_MINUTE = 50_000;
 const MOST_GROWTH = 1.25;
+/** The limits in k8s/base. */
+const MOST_RESIDENT_MIB = { api: 1024, poller: 512, worker: 1024 };
 
 const rig = await startRig("plain");
-const followed = ["api", "poller", "worker"].map((role) => ({ role, api: rig.ofRole(role)[0].api, samples: [] }));
+const firsts = ["api", "poller", "worker"].map((role) => rig.ofRole(role)[0]);
+// Resident memory follows the largest backlog so far. Only what survives a collection tells a leak from that.
+const collector = new URL("./support/collect-garbage.js", import.meta.url).href;
+await restartInTurn(firsts, {}, { nodeArgs: ["--expose-gc", "--import", collector] });
+await rig.recovers();
+const followed = firsts.map(({ role, process }) => ({ role, process, samples: [] }));
 const [startAtMs, endAtMs] = [Date.now(), Date.now() + minutes * 60_000];
+const byQuarter = (readings) =>
+  range(4).map((n) =>
+    readings
+      .filter(({ atMs }) => Math.floor((4 * (atMs - startAtMs)) / (endAtMs - startAtMs)) === n)
+      .map(({ mib }) => mib),
+  );
 const sampler = setInterval(() => {
-  const quarter = Math.floor((4 * (Date.now() - startAtMs)) / (endAtMs - startAtMs));
-  if (quarter > 3) return;
-  for (const { api, samples } of followed)
-    void api.send("GET", "/metrics").then(({ text }) => {
-      const [resident, young] = ["process_resident_memory_bytes", "belfry_young_heap_bytes"].map(
-        (name) => Number(text.match(new RegExp(`^${name} (.+)$`, "m"))[1]) / 2 ** 20,
-      );
-      samples.push({ quarter, young, rest: resident - young });
-    }, console.error);
-}, 5000);
+  for (const { process, samples } of followed) samples.push({ atMs: Date.now(), mib: residentMiB(process.pid) });
+}, 1000);
 
 let faults = 0;
 const mixed = mixedFaults(
@@ -57,28 +64,32 @@ printTable(
     ],
   ],
 );
-const medians = (samples, part) =>
-  range(4).map((n) =>
-    Math.round(
-      percentile(
-        samples.filter(({ quarter }) => quarter === n).map((sample) => sample[part]),
-        0.5,
-      ),
-    ),
-  );
-const memory = followed.map(({ role, samples }) => ({
+const memory = followed.map(({ role, process, samples }) => ({
   role,
-  rest: medians(samples, "rest"),
-  young: medians(samples, "young"),
+  // The least of each quarter, because a backlog comes and goes, and a leak raises the floor.
+  live: byQuarter(
+    process
+      .output()
+      .match(/^\{"atMs".*/gm)
+      .map((line) => JSON.parse(line)),
+  ).map((all) => Math.min(...all)),
+  resident: byQuarter(samples).map((all) => Math.round(percentile(all, 0.5))),
+  peak: Math.round(Math.max(...samples.map(({ mib }) => mib))),
 }));
 console.log();
 printTable(
-  ["median MiB resident: all else + young heap", "first quarter", "second", "third", "last"],
-  memory.map(({ role, rest, young }) => [role, ...rest.map((megabytes, n) => `${megabytes} + ${young[n]}`)]),
+  ["MiB", "least in use, by quarter", "median resident, by quarter", "peak resident"],
+  memory.map(({ role, live, resident, peak }) => [
+    role,
+    live.map((mib) => mib.toFixed(1)).join(", "),
+    resident.join(", "),
+    peak,
+  ]),
 );
 
 if (traffic.tasks < minutes * LEAST_PER_MINUTE) throw new Error("Too little traffic.");
-// The first quarter is left out, because heaps are still finding their size. V8 doubles and halves the young heap at
-// any time, within a fixed limit, and what leaks moves out of it.
-if (memory.some(({ rest: [, second, , last] }) => !(last <= second * MOST_GROWTH)))
+// The first quarter is left out, because code is still being loaded and compiled.
+if (memory.some(({ live: [, second, , last] }) => !(last <= second * MOST_GROWTH)))
   throw new Error("A service's memory grew.");
+if (memory.some(({ role, peak }) => peak > MOST_RESIDENT_MIB[role]))
+  throw new Error("A service outgrew its pod's memory limit.");
