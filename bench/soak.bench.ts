@@ -5,7 +5,7 @@ import { restartInTurn } from "../tests/faults/faults.ts";
 import { SEED } from "../tests/faults/random.ts";
 import { startRig } from "../tests/faults/rig.ts";
 import { mixedFaults, runFault } from "../tests/faults/run.ts";
-import { percentile, printTable } from "./support/figures.ts";
+import { median, printTable } from "./support/figures.ts";
 import { residentMiB } from "./support/usage.ts";
 
 const minutes = Number(process.argv[2] ?? 20);
@@ -73,7 +73,7 @@ const memory = followed.map(({ role, process, samples }) => ({
       .match(/^\{"atMs".*/gm)
       .map((line) => JSON.parse(line)),
   ).map((all) => Math.min(...all)),
-  resident: byQuarter(samples).map((all) => Math.round(percentile(all, 0.5))),
+  resident: byQuarter(samples).map((all) => Math.round(median(all))),
   peak: Math.round(Math.max(...samples.map(({ mib }) => mib))),
 }));
 console.log();
