@@ -47,6 +47,9 @@ importers:
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
+      lru-cache:
+        specifier: ^11.2.0
+        version: 11.6.6
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -138,9 +141,6 @@ importers:
       csv-stringify:
         specifier: ^6.9.0
         version: 6.9.0
-      fastest-levenshtein:
-        specifier: ^1.0.16
-        version: 1.0.16
 
   packages/client: {}
 
@@ -177,6 +177,9 @@ importers:
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
+      lru-cache:
+        specifier: ^11.2.0
+        version: 11.6.6
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -186,6 +189,12 @@ importers:
       rrule-temporal:
         specifier: ^2.3.0
         version: 2.3.0
+      temporal-polyfill:
+        specifier: ^1.0.9
+        version: 1.0.9
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   services/api:
     dependencies:
@@ -198,15 +207,12 @@ importers:
       '@fastify/swagger-ui':
         specifier: ^6.1.5
         version: 6.1.5
-      fastest-levenshtein:
-        specifier: ^1.0.16
-        version: 1.0.16
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
-      temporal-polyfill:
-        specifier: ^1.0.9
-        version: 1.0.9
+      lru-cache:
+        specifier: ^11.2.0
+        version: 11.6.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

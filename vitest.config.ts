@@ -9,7 +9,8 @@ export default defineConfig({
     alias: [
       { find: /^@belfry\/tests\/(.*)/, replacement: `${at("tests/support")}/$1.ts` },
       { find: "@belfry/client", replacement: at("packages/client/src/index.ts") },
-      { find: /^@belfry\/(shared|cli)\/(.*)/, replacement: `${at("packages")}/$1/src/$2.ts` },
+      { find: /^@belfry\/shared\/(.*)/, replacement: `${at("packages/shared/src")}/$1/index.ts` },
+      { find: /^@belfry\/cli\/(.*)/, replacement: `${at("packages/cli/src")}/$1.ts` },
       { find: /^@belfry\/(api|poller|worker)\/(.*)/, replacement: `${at("services")}/$1/src/$2.ts` },
     ],
   },

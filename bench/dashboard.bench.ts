@@ -1,5 +1,5 @@
 // How long each view of the dashboard takes to load, with ten million tasks and 10,000 queues.
-import { chunks } from "@belfry/shared/runtime/group";
+import { chunks } from "@belfry/shared/platform";
 import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { timeViews } from "./support/dashboard.ts";

@@ -1,7 +1,7 @@
 // Flow control, as a receiver sees it, on a cluster with two workers and `appendfsync always`.
 import { rmSync } from "node:fs";
-import { sleep } from "@belfry/shared/runtime/wait";
-import { Keys } from "@belfry/shared/store/keys";
+import { sleep } from "@belfry/shared/platform";
+import { Keys } from "@belfry/shared/store";
 import { kafkaClient } from "@belfry/tests/kafka";
 import { deploy } from "@belfry/tests/processes";
 import { hang, startReceiver } from "@belfry/tests/receiver";

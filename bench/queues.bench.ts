@@ -1,6 +1,5 @@
 // 10,000 queues, each with waiting tasks, with `appendfsync everysec`.
-import { groupBy } from "@belfry/shared/runtime/group";
-import { sleep } from "@belfry/shared/runtime/wait";
+import { groupBy, sleep } from "@belfry/shared/platform";
 import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { steady, warmUp } from "./support/loads.ts";

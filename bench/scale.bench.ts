@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startRedis } from "@belfry/cli/servers/redis";
-import { sleep } from "@belfry/shared/runtime/wait";
+import { sleep } from "@belfry/shared/platform";
 import { tools } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { redisConfig, startBelfry } from "./support/belfry.ts";

@@ -1,6 +1,7 @@
 // A million daily schedules over 50 zones against a million tasks, with `appendfsync everysec`.
-import { sleep } from "@belfry/shared/runtime/wait";
-import { offsetAtMs } from "@belfry/shared/schedule/zone";
+
+import { offsetAtMs } from "@belfry/shared/model";
+import { sleep } from "@belfry/shared/platform";
 import { until } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { figure, percent } from "./support/figures.ts";

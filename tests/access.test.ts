@@ -68,7 +68,7 @@ describe("with an admin key", () => {
       namespace: belfry.env.BELFRY_NAMESPACE,
       partitions: 64,
     });
-    const stored = String(await store.redis.command("", "hget", store.keys.meta("api_keys"), id));
+    const stored = String(await store.redis.command("", "hget", store.keys.meta("scoped_keys"), id));
     store.redis.close();
     expect(stored).toContain(id);
     expect(stored + (await belfry.admin.send("GET", "/v1/keys")).text).not.toContain(secret.slice(-32));

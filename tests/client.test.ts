@@ -76,6 +76,7 @@ test("the client covers every route of the OpenAPI document", async () => {
   expect(await all(client.listKeys())).toMatchObject([{ id }]);
   await client.revokeKey(id);
   expect([(await client.cluster()).workers.length, await client.isReady()]).toEqual([1, true]);
+  expect(await client.upgrade()).toEqual({ format: 2, previousFormat: 2 });
   expect([(await client.me()).access, (await client.overview()).minutes.length]).toEqual(["admin", 60]);
   await queue.delete({ force: true });
   expect(await all(client.listQueues())).toEqual([]);

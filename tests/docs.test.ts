@@ -4,8 +4,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { PROBLEMS } from "@belfry/api/http/problem";
 import { readSettings } from "@belfry/cli/settings/settings";
+import { PROBLEMS } from "@belfry/shared/input";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
 import { BELFRY, cleanEnv, ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";

@@ -1,5 +1,5 @@
-import * as replies from "@belfry/api/schemas/replies";
-import { ensureQueue } from "@belfry/shared/store/queues/change";
+import * as replies from "@belfry/api/http/replies";
+import { ensureQueue } from "@belfry/shared/store";
 import { refusedFields, useBelfry } from "@belfry/tests/fixture";
 import { deploy } from "@belfry/tests/processes";
 import { openStore } from "@belfry/tests/store";
@@ -15,6 +15,7 @@ const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
 test.each([
   [{ target: undefined }, "target", /is required/],
   [{ run_at: "x" }, "run_at", /did you mean "runAt"/],
+  [{ priority: 1 }, "priority", /is not known; the fields are id, runAt, delay/],
   [{ maxWait: "1m" }, "maxWait", /only to PUT/],
   [{ state: "scheduled" }, "state", /only in replies/],
   [{ url }, "url", /did you mean "target"/],

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { LEASE_MS } from "@belfry/shared/store/pipeline/start";
+import { LEASE_MS } from "@belfry/shared/store";
 import { MODES, QUICK_RETRY, refusedFields, useBelfry } from "@belfry/tests/fixture";
 import { range } from "@belfry/tests/until";
 import { describe, expect, test } from "vitest";

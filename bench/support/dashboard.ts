@@ -1,4 +1,4 @@
-import { withDeadline } from "@belfry/shared/runtime/wait";
+import { withDeadline } from "@belfry/shared/platform";
 import { launchBrowser } from "@belfry/tests/browser";
 import { figure } from "./figures.ts";
 

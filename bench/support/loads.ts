@@ -1,5 +1,5 @@
 // The loads that every system gets. A system is `add(tasks)`, for up to 1,000 of `{ id, runAtMs }`.
-import { sleep } from "@belfry/shared/runtime/wait";
+import { sleep } from "@belfry/shared/platform";
 import { range } from "@belfry/tests/until";
 import { percentile } from "./figures.ts";
 import { idOf, nowMs } from "./receiver.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { withDeadline } from "@belfry/shared/runtime/wait";
+import { withDeadline } from "@belfry/shared/platform";
 
 /** The wall clock, with the fractions of a millisecond that Date drops. */
 export const nowMs = () => performance.timeOrigin + performance.now();

@@ -1,4 +1,4 @@
-import { sleep } from "@belfry/shared/runtime/wait";
+import { sleep } from "@belfry/shared/platform";
 import { figure, percent, printTable } from "./figures.ts";
 import { meterCpu, residentMiB } from "./usage.ts";
 

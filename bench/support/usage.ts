@@ -1,7 +1,6 @@
 // What processes and Redis have used. It reads /proc, so it needs Linux.
 import { readdirSync, readFileSync } from "node:fs";
-import { createClient } from "@belfry/shared/redis/client";
-import { parseRedisUrl } from "@belfry/shared/redis/url";
+import { createClient, parseRedisUrl } from "@belfry/shared/platform";
 import { until } from "@belfry/tests/until";
 
 /** Over the threads that the process has now. */

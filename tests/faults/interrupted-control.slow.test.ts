@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { readQueue, saveQueue } from "@belfry/shared/store/queues/document";
+import { readQueue, saveQueue } from "@belfry/shared/store";
 import { deploy } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { startNativeServers } from "@belfry/tests/servers";

@@ -11,14 +11,19 @@ import { startWorkload } from "./workload.ts";
 const RARELY = 'string.sub(task.id, -2) == "07"';
 
 test.each([
-  ["lost", "create.lua", "  save(task)\n", `  if not (${RARELY}) then save(task) end\n`],
-  ["early", "create.lua", "  save(task)\n", `  if ${RARELY} then task.dueAtMs = runAtMs - 700 end\n  save(task)\n`],
-  ["after-cancel", "cancel.lua", '    endTask(task, "cancelled", "cancelled")\n', ""],
+  ["lost", "create.lua", "  tasks.save(task)\n", `  if not (${RARELY}) then tasks.save(task) end\n`],
+  [
+    "early",
+    "create.lua",
+    "  tasks.save(task)\n",
+    `  if ${RARELY} then task.dueAtMs = runAtMs - 700 end\n  tasks.save(task)\n`,
+  ],
+  ["after-cancel", "cancel.lua", '    ending.endTask(task, "cancelled", "cancelled")\n', ""],
   [
     "needless-repeat",
     "finish.lua",
     "  local id = result.id\n",
-    `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", key.settings, id, "") == 1 then result.kind = "released" end\n`,
+    `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", shard.settingsKey, id, "") == 1 then result.kind = "released" end\n`,
   ],
 ])("the checker finds a task that is %s by a bug planted in %s", async (expected, file, sound, buggy) => {
   // Inside the project, so that the copy finds its dependencies.

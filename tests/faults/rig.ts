@@ -10,7 +10,7 @@ import { kafkaBrokers } from "./topologies/kafka.ts";
 import { clusterRedis, sentinelRedis, singleRedis } from "./topologies/redis.ts";
 
 /** A service that comes back on the same address. */
-async function restartableService(role, env, logs) {
+export async function restartableService(role, env, logs) {
   const listen = `127.0.0.1:${await freePort()}`;
   const service = {
     role,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { KafkaCluster } from "@belfry/shared/kafka/cluster";
-import { parseAddress } from "@belfry/shared/runtime/address";
-import { createLog } from "@belfry/shared/runtime/log";
+import { createLog, parseAddress } from "@belfry/shared/platform";
+import { loadKafka } from "@belfry/shared/ready";
+
+const { KafkaCluster } = await loadKafka();
 
 export function kafkaClient(brokers: string) {
   const settings = {

@@ -1,7 +1,5 @@
-import { parseRedisUrl } from "@belfry/shared/redis/url";
-import { createLog } from "@belfry/shared/runtime/log";
-import { checkStore, connectStore } from "@belfry/shared/store/store";
-import { createTasks } from "@belfry/shared/store/tasks/create";
+import { createLog, parseRedisUrl } from "@belfry/shared/platform";
+import { checkStore, connectStore, createTasks } from "@belfry/shared/store";
 import { newNamespace } from "./processes.ts";
 
 export const SETS = ["due", "claimed", "running", "succeeded", "dead", "cancelled", "expired"];

@@ -1,8 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
-import { createLog } from "@belfry/shared/runtime/log";
+import { createLog, messageOf, SetupError, VERSION } from "@belfry/shared/platform";
 import { Command } from "commander";
-import manifest from "../../../package.json" with { type: "json" };
 import type { Invocation } from "./commands/command.ts";
 import { listen } from "./commands/listen.ts";
 import { cluster, infra } from "./commands/local.ts";
@@ -61,7 +59,7 @@ const program = new Command("belfry")
   .description(
     "Calls a URL at a given time: never early, and at least once.\nSettings come from BELFRY_* environment variables: see docs/configuration.md.",
   )
-  .version(manifest.version)
+  .version(VERSION)
   .addHelpText(
     "after",
     `\nThe commands from tasks on use BELFRY_URL and BELFRY_API_KEY. Each has --help, with an example.${EXIT_HELP}`,

@@ -43,6 +43,11 @@ export class Belfry {
     return this.#transport.json("GET", "/v1/cluster");
   }
 
+  /** Raises the store to the latest format, which release 0.1.0 cannot read. */
+  upgrade(): Promise<{ format: number; previousFormat: number }> {
+    return this.#transport.json("POST", "/v1/cluster/upgrade", { repeatable: true });
+  }
+
   /** The secret is shown only this once. */
   createKey(key: NewKey): Promise<Key & { secret: string; warning?: string }> {
     return this.#transport.json("POST", "/v1/keys", { body: key });

@@ -167,12 +167,15 @@ export interface Key extends NewKey {
 
 export interface Member {
   id: string;
+  version: string;
   host: string;
   pid: number;
   clockOffsetMs: number;
 }
 
 export interface Cluster {
+  /** Of the store. `upgrade` raises it. */
+  format: number;
   partitions: { id: number; owner: string | null }[];
   pollers: Member[];
   workers: Member[];

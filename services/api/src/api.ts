@@ -1,23 +1,23 @@
 import type { AddressInfo } from "node:net";
-import { registry, renderReadings } from "@belfry/shared/metrics/registry";
-import type { Address } from "@belfry/shared/runtime/address";
-import { limits } from "@belfry/shared/task/limits";
+import { Problem } from "@belfry/shared/input";
+import { limits } from "@belfry/shared/model";
+import type { Address } from "@belfry/shared/platform";
+import { registry, renderReadings } from "@belfry/shared/platform";
 import fastify from "fastify";
 import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";
 import { refuseForeign } from "./access/origin.ts";
+import { Admission } from "./admission/admission.ts";
 import type { ApiContext } from "./context.ts";
 import { Cursors } from "./http/cursor.ts";
 import { serveDashboard } from "./http/dashboard.ts";
 import { refuseConnection, sendProblem, toProblem } from "./http/errors.ts";
 import { mountRoutes, unknownRoute } from "./http/mount.ts";
 import { logFieldsOf, observeRequests, requestIdOf } from "./http/observe.ts";
-import { Problem } from "./http/problem.ts";
 import { serveReference } from "./http/reference.ts";
 import { storeReadings } from "./metrics/store-readings.ts";
 import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
-import { Admission } from "./tasks/admission.ts";
 
 export interface ApiOptions extends Omit<ApiContext, "admission" | "cursors" | "survey"> {
   listen: Address;

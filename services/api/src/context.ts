@@ -1,9 +1,8 @@
-import type { Log } from "@belfry/shared/runtime/log";
-import type { Store } from "@belfry/shared/store/store";
-import type { TargetGuard } from "@belfry/shared/targets/guard";
+import type { Log, TargetGuard } from "@belfry/shared/platform";
+import type { Store } from "@belfry/shared/store";
+import type { Admission } from "./admission/admission.ts";
 import type { Cursors } from "./http/cursor.ts";
 import type { Survey } from "./metrics/survey.ts";
-import type { Admission } from "./tasks/admission.ts";
 
 export interface ApiContext {
   store: Store;

@@ -1,13 +1,10 @@
-import type { Log } from "@belfry/shared/runtime/log";
-import { readHeads } from "@belfry/shared/store/pipeline/heads";
-import { trim } from "@belfry/shared/store/pipeline/trim";
-import { memoryOf } from "@belfry/shared/store/server-info";
-import type { Store } from "@belfry/shared/store/store";
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "@belfry/shared/task/limits";
-import { ownerOf } from "@belfry/shared/task/queue";
+import { DAY_MS, MINUTE_MS, parentOf, SECOND_MS } from "@belfry/shared/model";
+import type { Log } from "@belfry/shared/platform";
+import type { Store } from "@belfry/shared/store";
+import { memoryOf, readVisits, trim } from "@belfry/shared/store";
 
 const NEARLY_FULL = 0.9;
-const HEADS_PER_STEP = 16;
+const QUEUES_PER_STEP = 16;
 const FIRST_AGE_MS = 32 * DAY_MS;
 const LAST_AGE_MS = SECOND_MS;
 const REST_PER_QUEUE_MS = 250;
@@ -67,15 +64,15 @@ export class EarlyTrim {
     const walk = this.#walks.get(partition) ?? { ageMs: FIRST_AGE_MS, skip: 0, erased: 0, restUntilMs: 0 };
     this.#walks.set(partition, walk);
     if (performance.now() < walk.restUntilMs) return false;
-    const heads = await readHeads(store, partition, HEADS_PER_STEP, walk.skip);
-    for (const { queue } of heads.filter((head) => ownerOf(head.queue) === head.queue)) {
+    const visits = await readVisits(store, partition, QUEUES_PER_STEP, walk.skip);
+    for (const { queue } of visits.filter((visit) => parentOf(visit.queue) === visit.queue)) {
       const erased = await trim(store, { queue, partition }, Math.floor(store.clock.nowMs() - walk.ageMs));
       walk.erased += erased;
       this.#erased += erased;
       this.#count(erased);
     }
-    walk.skip += heads.length;
-    if (heads.length === HEADS_PER_STEP) return true;
+    walk.skip += visits.length;
+    if (visits.length === QUEUES_PER_STEP) return true;
 
     const isSpent = walk.erased === 0 && walk.ageMs === LAST_AGE_MS;
     // A Redis that is full of waiting tasks stays so, and the more queues a walk visits, the rarer it must be.

@@ -1,12 +1,7 @@
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { inSlice } from "@belfry/shared/runtime/slice";
-import { type Advance, advance, lastTaskIdOf } from "@belfry/shared/schedule/schedule";
-import type { Shard } from "@belfry/shared/store/keys";
-import { SCRIPT_BYTES } from "@belfry/shared/store/lua/script";
-import { dueSchedules } from "@belfry/shared/store/schedules/read";
-import { saveSchedules } from "@belfry/shared/store/schedules/save";
-import { readRecords } from "@belfry/shared/store/tasks/read";
-import { MINUTE_MS } from "@belfry/shared/task/limits";
+import type { Shard } from "@belfry/shared/model";
+import { type Advance, advance, lastTaskIdOf, MINUTE_MS } from "@belfry/shared/model";
+import { inSlice, messageOf } from "@belfry/shared/platform";
+import { dueSchedules, readRecords, SCRIPT_BYTES, saveSchedules } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";
 
 /** Every partition may have this many at the same instant, and other queues' calls wait behind them all. */

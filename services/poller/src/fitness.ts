@@ -1,6 +1,6 @@
-import { withDeadline } from "@belfry/shared/runtime/wait";
-import { keyOnEachNode } from "@belfry/shared/store/server-info";
-import type { Store } from "@belfry/shared/store/store";
+import { withDeadline } from "@belfry/shared/platform";
+import type { Store } from "@belfry/shared/store";
+import { keyOnEachNode } from "@belfry/shared/store";
 
 const PROBE_WITHIN_MS = 2000;
 const UNFIT_AFTER_MS = 2000;

@@ -1,4 +1,4 @@
-import { counter } from "@belfry/shared/metrics/registry";
+import { counter } from "@belfry/shared/platform";
 
 export type PollerCounters = Record<
   "interruptions" | "trimmedEarly" | "occurrences" | "passedOver",

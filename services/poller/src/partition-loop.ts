@@ -1,23 +1,24 @@
-import { StoreUnavailable } from "@belfry/shared/redis/errors";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { Alarm, sleep } from "@belfry/shared/runtime/wait";
-import { type Head, readHeads } from "@belfry/shared/store/pipeline/heads";
-import { isSchedules } from "@belfry/shared/task/queue";
+import type { Shard } from "@belfry/shared/model";
+import { isSchedules } from "@belfry/shared/model";
+import { Alarm, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { putOffVisit, readVisits, type Visit } from "@belfry/shared/store";
+import type { Visited } from "./visit.ts";
 import { type VisitContext, visit } from "./visit.ts";
 
-const HEADS_PER_TURN = 16;
+const VISITS_PER_TURN = 16;
 const CHECK_EVERY_MS = 1000;
 const RETRY_AFTER_MS = 250;
+const FAILED_SHARD_RESTS_MS = 1000;
 const IDLE_MS = 5;
 /** Sleeps end on multiples of this, so that partitions wake together and their refs share a message. */
 const GRID_MS = 200;
 
-/** Visits one partition's queues as their heads come due. */
+/** Visits one partition's queues when each has asked for it. */
 export class PartitionLoop {
   readonly #context: VisitContext;
   readonly #partition: number;
   readonly #alarm = new Alarm();
-  /** Heads heard of since the last read. */
+  /** Visits heard of since the last read. */
   readonly #heard = new Map<string, number>();
 
   constructor(context: VisitContext, partition: number) {
@@ -25,9 +26,9 @@ export class PartitionLoop {
     this.#partition = partition;
   }
 
-  hear({ queue, atMs }: Head): void {
+  hear({ queue, atMs }: Visit): void {
     // The next read finds whatever does not fit.
-    if (this.#heard.size < HEADS_PER_TURN) this.#heard.set(queue, Math.min(atMs, this.#heard.get(queue) ?? atMs));
+    if (this.#heard.size < VISITS_PER_TURN) this.#heard.set(queue, Math.min(atMs, this.#heard.get(queue) ?? atMs));
     this.#alarm.ring();
   }
 
@@ -37,7 +38,7 @@ export class PartitionLoop {
     while (!signal.aborted) {
       try {
         const queues = await this.#nextDue(takingOver, signal);
-        const visits = queues.map((queue) => visit(this.#context, { queue, partition: this.#partition }, takingOver));
+        const visits = queues.map((queue) => this.#visit({ queue, partition: this.#partition }, takingOver));
         takingOver = false;
         const visited = await Promise.all(visits);
         if (visited.includes("unpublished")) await sleep(RETRY_AFTER_MS, signal);
@@ -52,23 +53,36 @@ export class PartitionLoop {
     }
   }
 
+  /** A shard that fails goes behind the others for a while, so that it neither slows them nor fills their turn. */
+  async #visit(shard: Shard, takingOver: boolean): Promise<Visited> {
+    const { store, log } = this.#context;
+    try {
+      return await visit(this.#context, shard, takingOver);
+    } catch (error) {
+      if (error instanceof StoreUnavailable) throw error;
+      log.error(shard, `polling failed: ${messageOf(error)}`);
+      await putOffVisit(store, shard, FAILED_SHARD_RESTS_MS);
+      return "worked";
+    }
+  }
+
   /** The queues that need attention, after waiting up to a second for any. */
   async #nextDue(atOnce: boolean, signal: AbortSignal): Promise<string[]> {
     const { store } = this.#context;
     this.#heard.clear();
-    const read = await readHeads(store, this.#partition, HEADS_PER_TURN);
+    const read = await readVisits(store, this.#partition, VISITS_PER_TURN);
     // On a whole second, so that an idle poller's reads all leave together.
     const checkAtMs = (Math.floor(performance.now() / CHECK_EVERY_MS) + 1) * CHECK_EVERY_MS;
     while (!signal.aborted) {
-      const heads = [...read, ...[...this.#heard].map(([queue, atMs]) => ({ queue, atMs }))];
+      const asked = [...read, ...[...this.#heard].map(([queue, atMs]) => ({ queue, atMs }))];
       const nowMs = store.clock.nowMs();
       // A script's "now" can be a moment ahead of the estimate here.
-      const due = heads.filter(({ atMs }) => atMs <= nowMs + IDLE_MS);
+      const due = asked.filter(({ atMs }) => atMs <= nowMs + IDLE_MS);
       const leftMs = checkAtMs - performance.now();
       if (due.length > 0 || atOnce || leftMs < 1) return [...new Set(due.map(({ queue }) => queue))];
-      // A task's head has a lead that the grid fits in. A schedule's has none.
+      // A task's visit has a lead that the grid fits in. A schedule's has none.
       const nextMs = Math.min(
-        ...heads.map(({ queue, atMs }) => (isSchedules(queue) ? atMs : Math.ceil(atMs / GRID_MS) * GRID_MS)),
+        ...asked.map(({ queue, atMs }) => (isSchedules(queue) ? atMs : Math.ceil(atMs / GRID_MS) * GRID_MS)),
       );
       await this.#alarm.wait(Math.min(nextMs - nowMs, leftMs), signal);
     }

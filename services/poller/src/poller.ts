@@ -1,10 +1,5 @@
-import { gauge } from "@belfry/shared/metrics/registry";
-import { StoreUnavailable } from "@belfry/shared/redis/errors";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { sleep } from "@belfry/shared/runtime/wait";
-import { Membership } from "@belfry/shared/store/members";
-import { watchHeads } from "@belfry/shared/store/pipeline/heads";
-import { finishCopies } from "@belfry/shared/store/queues/copy";
+import { gauge, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { finishCopies, Membership, watchVisits } from "@belfry/shared/store";
 import { EarlyTrim } from "./early-trim.ts";
 import { Fitness } from "./fitness.ts";
 import { pollerCounters } from "./metrics.ts";
@@ -60,19 +55,19 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   }
 
   // While Kafka is away no poller is fit, and Redis still needs its upkeep.
-  const inCare = (): number[] => (fitness.isFit() ? [...loops.keys()] : store.keys.partitions);
+  const partitionsToKeepUp = (): number[] => (fitness.isFit() ? [...loops.keys()] : store.keys.partitions);
   const earlyTrim = new EarlyTrim(store, log, (erased) => counters.trimmedEarly.inc(erased));
   await Promise.all([
-    ownership({ id: membership.id, isFit: () => fitness.isFit(), assign }, signal).finally(() =>
-      assign({ owned: [], polled: [] }),
+    ownership({ id: membership.id, isFit: () => fitness.isFit(), format: () => store.format, assign }, signal).finally(
+      () => assign({ owned: [], polled: [] }),
     ),
-    watchHeads(store, (partition, head) => loops.get(partition)?.loop.hear(head), signal),
+    watchVisits(store, (partition, visit) => loops.get(partition)?.loop.hear(visit), signal),
     membership.report(signal),
     upkeep(() => fitness.probe().then(() => 500)),
-    upkeep(async () => ((await earlyTrim.step(inCare())) ? 20 : 1000)),
+    upkeep(async () => ((await earlyTrim.step(partitionsToKeepUp())) ? 20 : 1000)),
     upkeep(async () => {
       // Copies belong to no partition, so whoever polls the first one sees to them.
-      if (inCare().includes(0)) await finishCopies(store);
+      if (partitionsToKeepUp().includes(0)) await finishCopies(store);
       return 500;
     }),
   ]);

@@ -1,14 +1,9 @@
-import type { PublishRefs } from "@belfry/shared/ready/ref";
-import type { Log } from "@belfry/shared/runtime/log";
-import type { Shard } from "@belfry/shared/store/keys";
-import { claim } from "@belfry/shared/store/pipeline/claim";
-import { releaseClaims } from "@belfry/shared/store/pipeline/release";
-import { requeue } from "@belfry/shared/store/pipeline/requeue";
-import { LEASE_MS } from "@belfry/shared/store/pipeline/start";
-import { trim } from "@belfry/shared/store/pipeline/trim";
-import { sweep } from "@belfry/shared/store/queues/sweep";
-import type { Store } from "@belfry/shared/store/store";
-import { isRemains, isSchedules, ownerOf } from "@belfry/shared/task/queue";
+import type { Shard } from "@belfry/shared/model";
+import { isLeftovers, isSchedules, parentOf } from "@belfry/shared/model";
+import type { Log } from "@belfry/shared/platform";
+import type { PublishRefs } from "@belfry/shared/ready";
+import type { Store } from "@belfry/shared/store";
+import { claim, LEASE_MS, releaseClaims, requeue, sweep, trim } from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
 import type { PollerCounters } from "./metrics.ts";
 
@@ -26,8 +21,8 @@ export type Visited = "worked" | "idle" | "unpublished";
 export async function visit(context: VisitContext, shard: Shard, lapse: boolean): Promise<Visited> {
   const { store, publish, deadLetterTopic, counters, log } = context;
   if (isSchedules(shard.queue))
-    return (await fireSchedules(context, { ...shard, queue: ownerOf(shard.queue) })) ? "worked" : "idle";
-  if (isRemains(shard.queue)) {
+    return (await fireSchedules(context, { ...shard, queue: parentOf(shard.queue) })) ? "worked" : "idle";
+  if (isLeftovers(shard.queue)) {
     await sweep(store, shard);
     return "idle";
   }

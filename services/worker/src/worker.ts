@@ -1,20 +1,15 @@
-import type { Ref, RefSource, ShardRefs } from "@belfry/shared/ready/ref";
-import { groupBy } from "@belfry/shared/runtime/group";
-import type { Log } from "@belfry/shared/runtime/log";
-import { aborted, sleep } from "@belfry/shared/runtime/wait";
-import { Tally } from "@belfry/shared/store/activity/activity";
-import { type Shard, shardKey } from "@belfry/shared/store/keys";
-import { Membership } from "@belfry/shared/store/members";
-import { releaseClaims } from "@belfry/shared/store/pipeline/release";
-import type { Store } from "@belfry/shared/store/store";
-import { Attempts } from "./attempts.ts";
+import { shardKey } from "@belfry/shared/model";
+import { type Log, messageOf, sleep } from "@belfry/shared/platform";
+import type { RefSource } from "@belfry/shared/ready";
+import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/shared/store";
+import { Attempts, type OpenAttempt } from "./attempt/attempts.ts";
+import { Journal } from "./attempt/journal.ts";
+import { Leases } from "./attempt/leases.ts";
 import { Deliverer, type DelivererOptions } from "./delivery/deliverer.ts";
 import { warmUp } from "./delivery/warm-up.ts";
-import { Gates } from "./flow/gates.ts";
-import { Journal } from "./journal.ts";
-import { Lanes } from "./lanes.ts";
-import { keepLeases } from "./leases.ts";
-import { TimingWheel } from "./timing-wheel.ts";
+import { Flow } from "./flow/flow.ts";
+import type { Batch } from "./flow/lanes.ts";
+import { Intake } from "./intake/intake.ts";
 
 export interface WorkerOptions extends DelivererOptions {
   store: Store;
@@ -27,110 +22,80 @@ export interface WorkerOptions extends DelivererOptions {
   log: Log;
 }
 
-const REFS_PER_LANE = 32_768;
-const MAX_GAP_MS = 20;
-const MAX_REFS = 131_072;
+const MAX_WAITING_RESULTS = 2048;
 
-/** Delivers tasks until `signal` aborts, then stops without repeating any that can finish in time. */
+/**
+ * Delivers tasks until `signal` aborts, then stops without repeating any that can finish in time.
+ *
+ *   intake: until it is due → flow: until it has a slot → attempt: start → delivery → attempt: finish
+ *
+ * No stage calls an earlier one. What an earlier one must learn is a return value, which this file passes back.
+ */
 export async function runWorker(options: WorkerOptions, signal: AbortSignal): Promise<void> {
-  const { store, source, log } = options;
-  const lanes = new Lanes({ slots: options.concurrency, refsPerLane: REFS_PER_LANE, refs: MAX_REFS });
-  // Each round of starts costs system calls and an fsync. When the machine or the store is short of time, fewer and
-  // larger rounds are on time where one for every millisecond would fall behind.
-  const wheel = new TimingWheel(cameDue, (): number => Math.min(2 * attempts.startTookMs, MAX_GAP_MS));
+  const { store, source, concurrency, log } = options;
   const stopped = new AbortController();
   const membership = new Membership(store, "worker");
-  const gates = new Gates(
-    { store, lanes, worker: membership.id, passed: startWhatFits, maxRefs: MAX_REFS, log },
-    stopped.signal,
-  );
+  const counts = new AttemptCounts(store);
+  const leases = new Leases(store, log);
+  const journal = new Journal(log, counts, leases);
+  const flow = new Flow({ store, worker: membership.id, slots: concurrency, log }, stopped.signal);
+  const intake = new Intake(store.clock, flow);
+  const attempts = new Attempts({ store, leases, journal, deadLetterTopic: options.producer !== undefined, log });
   const deliverer = new Deliverer(options, store.clock);
-  const tally = new Tally(store);
-  const attempts: Attempts = new Attempts({
-    journal: new Journal(log, tally, () => attempts.leases.size),
-    store,
-    deliverer,
-    deadLetterTopic: options.producer !== undefined,
-    maxLeases: 2 * options.concurrency,
-    log,
-    postpone,
-    needsPermits: (run) => (signal.aborted ? void lanes.offer(run) : gates.hold(run)),
-    answered({ shard, refs, permitVersion }, begun) {
-      if (permitVersion !== undefined) gates.of(shard.queue)?.answered(refs.length, begun);
-    },
-    judged: (queue, verdict) => gates.of(queue)?.observe(verdict),
-    free,
-  });
-  let startIsQueued = false;
 
-  function take({ shard, refs }: ShardRefs): void {
-    const nowMs = store.clock.nowMs();
-    for (const ref of refs) if (ref.dueAtMs > nowMs) postpone(shard, ref, ref.dueAtMs - nowMs);
-    admit({ shard, refs: refs.filter((ref) => ref.dueAtMs <= nowMs) });
-    queueStart();
+  async function start(batch: Batch): Promise<void> {
+    const { attempts: begun, early, needsPermits, tookMs } = await attempts.start(batch);
+    for (const attempt of begun) void deliver(batch, attempt);
+    flow.noteStart(batch, { begun: begun.length, needsPermits });
+    intake.noteStart(tookMs);
+    intake.accept({ shard: batch.shard, refs: early });
   }
 
-  function admit(run: ShardRefs): void {
-    if (gates.of(run.shard.queue) && !signal.aborted) gates.hold(run);
-    else lanes.offer(run);
-  }
-
-  /** A ref that the wheel cannot hold is dropped, and its claim lapses. */
-  function postpone(shard: Shard, ref: Ref, waitMs: number): void {
-    if (wheel.size < MAX_REFS) wheel.add({ shard, ref }, waitMs);
-  }
-
-  function cameDue(due: { shard: Shard; ref: Ref }[]): void {
-    for (const all of groupBy(due, ({ shard }) => shardKey(shard)).values()) {
-      admit({ shard: (all[0] as { shard: Shard }).shard, refs: all.map(({ ref }) => ref) });
+  async function deliver({ shard }: Batch, attempt: OpenAttempt): Promise<void> {
+    try {
+      const ended = await deliverer.attempt(attempt, attempt.lease);
+      if (ended) flow.noteVerdict(shard.queue, ended.verdict);
+      const finishing = attempts.finish(attempt, ended);
+      // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
+      if (leases.size - flow.busySlots > MAX_WAITING_RESULTS) await finishing;
+    } catch (error) {
+      // Its lease lapses, and the task comes round again.
+      leases.drop(attempt.lease);
+      log.error(shard, `an attempt broke down: ${messageOf(error)}`);
     }
-    startWhatFits();
+    flow.free(shard.queue, 1);
   }
 
-  function free(queue: string, slots: number): void {
-    lanes.free(queue, slots);
-    gates.of(queue)?.slotsFreed();
-    queueStart();
-  }
-
-  /** After the rest of this turn of the event loop, so that the slots it frees are filled in one batch. */
-  function queueStart(): void {
-    if (!startIsQueued) setImmediate(startWhatFits);
-    startIsQueued = true;
-  }
-
-  function startWhatFits(): void {
-    startIsQueued = false;
-    if (signal.aborted) return;
-    for (let run = lanes.take(); run; run = lanes.take()) void attempts.run(run);
+  async function startBatches(): Promise<void> {
+    for await (const batch of flow.batches(signal)) void start(batch);
+    // Leaving the ready queue takes a moment, which the waiting refs need not wait for.
+    await giveBackRefs();
   }
 
   async function giveBackRefs(): Promise<void> {
-    const shards = new Map(
-      [...wheel.drain(), ...gates.drain(), ...lanes.drain()].map(({ shard }) => [shardKey(shard), shard]),
-    );
+    const shards = new Map([...intake.drain(), ...flow.close()].map((shard) => [shardKey(shard), shard]));
     await Promise.allSettled([...shards.values()].map((shard) => releaseClaims(store, shard)));
   }
 
   async function idleWithin(ms: number): Promise<void> {
     const untilMs = performance.now() + ms;
-    while (lanes.busySlots + attempts.leases.size + gates.size > 0 && performance.now() < untilMs) await sleep(10);
+    while ((!flow.isIdle || leases.size > 0) && performance.now() < untilMs) await sleep(10);
   }
 
   if (options.warmsUp) await warmUp(store.clock, signal);
   const background = [
-    keepLeases(store, attempts.leases, stopped.signal),
+    leases.keep(stopped.signal),
     membership.report(stopped.signal),
-    gates.watch(),
-    tally.flush(stopped.signal),
+    counts.flush(stopped.signal),
+    flow.watch(),
   ];
-  // Leaving the group takes a moment, which the waiting refs need not wait for.
-  await Promise.all([source.consume(take, signal), aborted(signal).then(giveBackRefs)]);
+  await Promise.all([source.consume((refs) => intake.accept(refs), signal), startBatches()]);
+
   await giveBackRefs();
   await idleWithin(options.drainMs);
-  if (lanes.busySlots > 0)
-    log.warn(`giving back ${lanes.busySlots} attempts that did not finish in time; they will repeat`);
-  attempts.withdrawAll();
+  if (flow.busySlots > 0)
+    log.warn(`giving back ${flow.busySlots} attempts that did not finish in time; they will repeat`);
+  leases.withdrawAll();
   await idleWithin(3000);
   stopped.abort();
   await Promise.all([...background, giveBackRefs(), deliverer.close()]);

@@ -1,4 +1,4 @@
-import type { Log } from "@belfry/shared/runtime/log";
+import type { Log } from "@belfry/shared/platform";
 import type { Toolbox } from "../servers/programs.ts";
 import type { Settings } from "../settings/settings.ts";
 

@@ -1,8 +1,6 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { formatAddress } from "@belfry/shared/runtime/address";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import { aborted, sleep } from "@belfry/shared/runtime/wait";
+import { aborted, formatAddress, SetupError, sleep } from "@belfry/shared/platform";
 import { type Child, launch } from "../servers/child.ts";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { type Infra, startInfra } from "../servers/infra.ts";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { parseRedisUrl, type RedisUrl } from "@belfry/shared/redis/url";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { parseRedisUrl, type RedisUrl, SetupError } from "@belfry/shared/platform";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { freePort } from "../servers/ports.ts";
 import { startRedis } from "../servers/redis.ts";

@@ -1,18 +1,26 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { BelfryError } from "@belfry/client";
+import { BelfryError, type Cluster } from "@belfry/client";
 import { Session as EtcdSession, type EtcdSettings } from "@belfry/poller/ownership/etcd-session";
-import { KafkaCluster } from "@belfry/shared/kafka/cluster";
-import { deadTopic, type KafkaSettings, readyTopic } from "@belfry/shared/kafka/settings";
-import { formatAddress } from "@belfry/shared/runtime/address";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { createLog, type Log } from "@belfry/shared/runtime/log";
-import { withDeadline } from "@belfry/shared/runtime/wait";
+import { deadTopic, readyTopic } from "@belfry/shared/model";
+import { createLog, formatAddress, type Log, messageOf, withDeadline } from "@belfry/shared/platform";
+import { type KafkaSettings, loadKafka } from "@belfry/shared/ready";
+import { FIRST_VERSION, LATEST_FORMAT } from "@belfry/shared/store";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
 import { printable, write } from "../manage/output.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 import { checkRedis } from "./redis.ts";
+
+/** An api of 0.1.0 reports neither the format nor versions. */
+function releaseFinding({ format = 1, pollers, workers }: Cluster): Finding {
+  const versions = [...new Set([...pollers, ...workers].map(({ version = FIRST_VERSION }) => version))];
+  const detail = `store format ${format}, under ${versions.join(" and ") || "no poller or worker"}`;
+  if (format < LATEST_FORMAT)
+    return finding("release", false, detail, "Once no process of 0.1.0 is left, run `belfry upgrade`.", "warning");
+  const remedy = "Stop the processes of 0.1.0. They can do no work on this format.";
+  return finding("release", !versions.includes(FIRST_VERSION), detail, remedy);
+}
 
 async function checkApi(settings: Settings): Promise<Finding[]> {
   const belfry = clientOf(settings, 0);
@@ -26,7 +34,8 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
           "It cannot reach Redis, or Redis is short of replicas. Its log says which.",
         ),
       ];
-    const { partitions, pollers, workers } = await belfry.cluster();
+    const cluster = await belfry.cluster();
+    const { partitions, pollers, workers } = cluster;
     const unowned = partitions.filter(({ owner }) => owner === null).length;
     const [worst] = [...pollers, ...workers].sort((a, b) => Math.abs(b.clockOffsetMs) - Math.abs(a.clockOffsetMs));
     return [
@@ -38,6 +47,7 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
         "Start `belfry poller`, and see that it reaches etcd and Kafka.",
       ),
       finding("workers", workers.length > 0, String(workers.length), "Start `belfry worker`."),
+      releaseFinding(cluster),
       ...(worst ? [clockFinding(`clock of ${worst.host}`, worst.clockOffsetMs)] : []),
     ];
   } catch (error) {
@@ -57,6 +67,7 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
 
 async function checkKafka(kafka: KafkaSettings, log: Log): Promise<Finding[]> {
   try {
+    const { KafkaCluster } = await loadKafka();
     const { brokers, topics } = await withDeadline(new KafkaCluster(kafka, log).describe(), 8000);
     return [readyTopic(kafka.namespace), deadTopic(kafka.namespace)].flatMap((name) => {
       const topic = topics.find((one) => one.name === name);

@@ -1,9 +1,14 @@
-import type { RedisSettings } from "@belfry/shared/redis/client";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import type { Log } from "@belfry/shared/runtime/log";
-import { sleep } from "@belfry/shared/runtime/wait";
-import { keyOnEachNode, memoryOf, serverInfo } from "@belfry/shared/store/server-info";
-import { connectStore, FORMAT_VERSION, type Store } from "@belfry/shared/store/store";
+import type { Log, RedisSettings } from "@belfry/shared/platform";
+import { messageOf, sleep } from "@belfry/shared/platform";
+import {
+  connectStore,
+  keyOnEachNode,
+  LATEST_FORMAT,
+  memoryOf,
+  readFormat,
+  type Store,
+  serverInfo,
+} from "@belfry/shared/store";
 import type { Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 
@@ -87,14 +92,13 @@ export async function checkRedis(
     const found = await Promise.all(
       nodes.map((key, index) => checkNode(store, key, nodes.length > 1 ? `Redis ${index}` : "Redis")),
     );
-    const key = store.keys.meta("format");
-    const stored = await store.redis.command(key, "get", key);
-    const format = stored ? JSON.parse(String(stored)) : { version: FORMAT_VERSION, partitions };
+    const stored = await readFormat(store);
+    const format = stored ?? { version: LATEST_FORMAT, partitions };
     return [
       ...found.flat(),
       finding(
         "store",
-        format.version === FORMAT_VERSION && format.partitions === partitions,
+        format.version <= LATEST_FORMAT && format.partitions === partitions,
         stored
           ? `format ${format.version}, ${format.partitions} partitions`
           : `nothing yet in the namespace ${namespace}`,

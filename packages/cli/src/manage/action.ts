@@ -1,7 +1,6 @@
-import { Problem } from "@belfry/api/http/problem";
-import { readJson } from "@belfry/api/input/json";
 import { Belfry, BelfryError, ConnectionError } from "@belfry/client";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
+import { Problem, readJson } from "@belfry/shared/input";
+import { messageOf, SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Settings } from "../settings/settings.ts";
 import { Output, warn, write } from "./output.ts";

@@ -1,5 +1,5 @@
 import type { NewKey } from "@belfry/client";
-import { ACCESS_LEVELS } from "@belfry/shared/store/api-keys/api-keys";
+import { ACCESS_LEVELS } from "@belfry/shared/store";
 import { type Command, Option } from "commander";
 import { type Define, EXIT, type Session } from "./action.ts";
 import { limitOption, repeated } from "./options.ts";
@@ -54,6 +54,19 @@ export function addAdministrationCommands(program: Command, define: Define): voi
     "show whether Belfry is up and on time; it fails if work is a minute late",
     "belfry status",
     status,
+  );
+
+  define(
+    program,
+    "upgrade",
+    "raise the store to the latest format, once no process of 0.1.0 is left; it needs the admin key, and cannot be undone",
+    "belfry upgrade",
+    async ({ belfry, out }) => {
+      const { format, previousFormat } = await belfry.upgrade();
+      const told =
+        format === previousFormat ? `The store already has format ${format}.` : `The store now has format ${format}.`;
+      await out.one({ format, previousFormat }, told);
+    },
   );
 
   define(

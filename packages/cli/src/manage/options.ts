@@ -1,5 +1,5 @@
 import { type Content, RawJson } from "@belfry/client";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
+import { messageOf, SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { wholeNumber } from "./action.ts";
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { ExactNumber, RawJson } from "@belfry/api/input/json";
+import { ExactNumber, RawJson } from "@belfry/shared/input";
 
 /** Users' text must not drive the terminal. */
 export function printable(text: string, maxLength = 2000): string {

@@ -1,5 +1,5 @@
-import { readJson } from "@belfry/api/input/json";
 import type { QueueSettings } from "@belfry/client";
+import { readJson } from "@belfry/shared/input";
 import { type Command, InvalidArgumentError } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
 import { contentOf, type DeliveryOptions, limitOption, repeated, withDelivery } from "./options.ts";

@@ -1,8 +1,6 @@
 import type { NewSchedule, Rule, Schedule } from "@belfry/client";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import { hasEnded } from "@belfry/shared/schedule/remainder";
-import { MISFIRES, OVERLAPS } from "@belfry/shared/schedule/schedule";
-import { offsetAtMs } from "@belfry/shared/schedule/zone";
+import { hasEnded, MISFIRES, OVERLAPS, offsetAtMs } from "@belfry/shared/model";
+import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
 import { type ContentOptions, contentOf, inQueue, limitOption, withContent } from "./options.ts";

@@ -1,6 +1,6 @@
 import type { BulkFilter, BulkResult, Filter, State, Task, When } from "@belfry/client";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import { STATES } from "@belfry/shared/task/task";
+import { STATES } from "@belfry/shared/model";
+import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import type { Define, Session } from "./action.ts";
 import { type ContentOptions, contentOf, inQueue, limitOption, withContent } from "./options.ts";

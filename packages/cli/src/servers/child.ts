@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import { sleep, withDeadline } from "@belfry/shared/runtime/wait";
+import { SetupError, sleep, withDeadline } from "@belfry/shared/platform";
 
 export interface Child {
   pid: number;

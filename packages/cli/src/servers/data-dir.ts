@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { accessSync, constants, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
-import { sleep } from "@belfry/shared/runtime/wait";
+import { messageOf, SetupError, sleep } from "@belfry/shared/platform";
 
 /**
  * Takes the data directory for this process. Two Redis servers on one append-only file would ruin it. The lock is

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { SetupError } from "@belfry/shared/platform";
 import { complaintOf, provide, run, type Toolbox } from "./programs.ts";
 
 export const KAFKA_VERSION = "4.1.1";

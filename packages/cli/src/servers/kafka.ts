@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { SetupError } from "@belfry/shared/platform";
 import { type Child, launchServer } from "./child.ts";
 import { provideKafkaJars } from "./kafka-jars.ts";
 import { complaintOf, provide, run, type Toolbox } from "./programs.ts";

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import type { Address } from "@belfry/shared/runtime/address";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import type { Address } from "@belfry/shared/platform";
+import { SetupError } from "@belfry/shared/platform";
 
 const given = new Set<number>();
 

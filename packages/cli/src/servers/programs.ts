@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { SetupError } from "@belfry/shared/platform";
 
 /** What finding and installing programs needs from outside. */
 export interface Toolbox {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import { registry } from "@belfry/shared/metrics/registry";
-import type { Address } from "@belfry/shared/runtime/address";
+import type { Address } from "@belfry/shared/platform";
+import { registry } from "@belfry/shared/platform";
 import { explainListenError } from "./listen-error.ts";
 
 export interface Signals {

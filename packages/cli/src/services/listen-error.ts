@@ -1,5 +1,4 @@
-import { type Address, formatAddress } from "@belfry/shared/runtime/address";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { type Address, formatAddress, SetupError } from "@belfry/shared/platform";
 
 /** Turns a failure to listen into a line that names the setting. */
 export function explainListenError(error: NodeJS.ErrnoException, address: Address, setting = "BELFRY_LISTEN"): never {

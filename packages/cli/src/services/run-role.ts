@@ -1,12 +1,8 @@
 import type { AddressInfo } from "node:net";
-import { exportProcess } from "@belfry/shared/metrics/process";
-import { formatAddress, isLoopback } from "@belfry/shared/runtime/address";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import type { Log } from "@belfry/shared/runtime/log";
-import { aborted } from "@belfry/shared/runtime/wait";
-import { storeIsReady } from "@belfry/shared/store/server-info";
-import { checkStore, connectStore } from "@belfry/shared/store/store";
-import { TargetGuard } from "@belfry/shared/targets/guard";
+import type { Log } from "@belfry/shared/platform";
+import { aborted, exportProcess, formatAddress, isLoopback, SetupError, TargetGuard } from "@belfry/shared/platform";
+import { loadKafka } from "@belfry/shared/ready";
+import { checkStore, connectStore, followStore, storeIsReady } from "@belfry/shared/store";
 import { DEFAULT_LISTEN, required, type Settings } from "../settings/settings.ts";
 import { type Signals, serveHealth } from "./health.ts";
 import { explainListenError } from "./listen-error.ts";
@@ -26,9 +22,7 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
   if (role === "poller") required(settings.etcd, "BELFRY_ETCD_ENDPOINTS", role);
 
   const kafka =
-    settings.kafka && role !== "api"
-      ? new (await import("@belfry/shared/kafka/cluster")).KafkaCluster(settings.kafka, log)
-      : undefined;
+    settings.kafka && role !== "api" ? new (await loadKafka()).KafkaCluster(settings.kafka, log) : undefined;
   const store = connectStore({ redis, namespace: settings.namespace, partitions: settings.partitions }, log);
   const guard = new TargetGuard({
     namespace: settings.namespace,
@@ -54,7 +48,7 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
     isOpen = await checkStore(store, log, signal);
     if (!isOpen) return;
 
-    void store.clock.track(stopped.signal);
+    void followStore(store, stopped.signal);
     log.info(
       `belfry ${role} is listening on http://${formatAddress({ host: (settings.listen ?? DEFAULT_LISTEN).host, port: front.port })}`,
     );

@@ -1,13 +1,10 @@
 import { soleOwnership } from "@belfry/poller/ownership/ownership";
 import { runPoller } from "@belfry/poller/poller";
-import type { KafkaCluster } from "@belfry/shared/kafka/cluster";
-import type { KafkaProducer } from "@belfry/shared/kafka/producer";
-import { memoryReadyQueue } from "@belfry/shared/ready/memory";
-import type { RefSource } from "@belfry/shared/ready/ref";
-import type { Log } from "@belfry/shared/runtime/log";
-import { aborted } from "@belfry/shared/runtime/wait";
-import type { Store } from "@belfry/shared/store/store";
-import type { TargetGuard } from "@belfry/shared/targets/guard";
+import type { Log, TargetGuard } from "@belfry/shared/platform";
+import { aborted } from "@belfry/shared/platform";
+import type { Kafka, Producer, RefSource } from "@belfry/shared/ready";
+import { loadKafka, memoryReadyQueue } from "@belfry/shared/ready";
+import type { Store } from "@belfry/shared/store";
 import type { Settings } from "../settings/settings.ts";
 
 export type Role = "api" | "poller" | "worker" | "standalone";
@@ -16,7 +13,7 @@ export interface Parts {
   settings: Settings;
   store: Store;
   guard: TargetGuard;
-  kafka?: KafkaCluster;
+  kafka?: Kafka;
   log: Log;
 }
 
@@ -26,8 +23,8 @@ interface Work {
   isReady(): boolean;
 }
 
-async function newProducer(kafka: KafkaCluster, createsTopics: boolean): Promise<KafkaProducer> {
-  const producer = new (await import("@belfry/shared/kafka/producer")).KafkaProducer(kafka, { createsTopics });
+async function newProducer(kafka: Kafka, createsTopics: boolean): Promise<Producer> {
+  const producer = new (await loadKafka()).KafkaProducer(kafka, { createsTopics });
   // Early, so that the first task is not late. It reports a failure itself, and the next send tries again.
   producer.connect().catch(() => undefined);
   return producer;
@@ -55,12 +52,12 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
 
   async poller({ settings, store, kafka, log }) {
     const { etcdOwnership } = await import("@belfry/poller/ownership/etcd");
-    const { refPublisher } = await import("@belfry/shared/kafka/ready-topic");
+    const { refPublisher } = await loadKafka();
     const ownership = etcdOwnership(settings.etcd as NonNullable<Settings["etcd"]>, store.keys.partitions, log);
     return {
       isReady: () => true,
       async run(signal) {
-        const producer = await newProducer(kafka as KafkaCluster, false);
+        const producer = await newProducer(kafka as Kafka, false);
         await runPoller(
           {
             store,
@@ -78,8 +75,8 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
   },
 
   async worker(parts) {
-    const { refConsumer } = await import("@belfry/shared/kafka/ready-topic");
-    return worker(parts, refConsumer(parts.kafka as KafkaCluster, parts.settings.partitions, parts.log), true);
+    const { refConsumer } = await loadKafka();
+    return worker(parts, refConsumer(parts.kafka as Kafka, parts.settings.partitions, parts.log), true);
   },
 
   async standalone(parts) {

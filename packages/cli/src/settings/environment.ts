@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
-import { type Address, parseAddress, type TlsFiles } from "@belfry/shared/runtime/address";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
-import { closest } from "fastest-levenshtein";
+import { nearestName } from "@belfry/shared/model";
+import { type Address, messageOf, parseAddress, SetupError, type TlsFiles } from "@belfry/shared/platform";
 
 /** Reads settings by kind. An empty one counts as unset, and a bad one is a SetupError that names it. */
 export class Environment {
@@ -81,10 +80,13 @@ export class Environment {
         (name) =>
           !/_SERVICE_(HOST|PORT)|_PORT_\d+_|^BELFRY_TEST_/.test(name) && !this.#values[name]?.startsWith("tcp://"),
       )
-      .map(
-        (name) =>
-          `${name} is not a setting; did you mean ${/_(PORT|HOST)$/.test(name) ? "BELFRY_LISTEN" : closest(name, [...this.#known])}?`,
-      );
+      .map((name) => `${name} is not a setting; ${this.#adviceOn(name)}`);
+  }
+
+  #adviceOn(unknown: string): string {
+    const bare = (name: string): string => name.slice("BELFRY_".length);
+    const meant = /_(PORT|HOST)$/.test(unknown) ? "LISTEN" : nearestName(bare(unknown), [...this.#known].map(bare));
+    return meant ? `did you mean BELFRY_${meant}?` : "docs/configuration.md lists them.";
   }
 
   #file(name: string): Buffer | undefined {

@@ -1,13 +1,17 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { readDuration } from "@belfry/api/time/duration";
 import type { EtcdSettings } from "@belfry/poller/ownership/etcd-session";
-import type { KafkaSettings } from "@belfry/shared/kafka/settings";
-import type { RedisSettings } from "@belfry/shared/redis/client";
-import { parseRedisUrl } from "@belfry/shared/redis/url";
-import { type Address, parseAddress } from "@belfry/shared/runtime/address";
-import { SetupError } from "@belfry/shared/runtime/errors";
-import { type AllowList, parseAllowList } from "@belfry/shared/targets/allow-list";
+import { readDuration } from "@belfry/shared/input";
+import type { RedisSettings } from "@belfry/shared/platform";
+import {
+  type Address,
+  type AllowList,
+  parseAddress,
+  parseAllowList,
+  parseRedisUrl,
+  SetupError,
+} from "@belfry/shared/platform";
+import type { KafkaSettings } from "@belfry/shared/ready";
 import { Environment } from "./environment.ts";
 
 export interface Settings {

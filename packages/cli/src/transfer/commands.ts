@@ -1,4 +1,4 @@
-import { STATES } from "@belfry/shared/task/task";
+import { STATES } from "@belfry/shared/model";
 import { type Command, Option } from "commander";
 import type { Define } from "../manage/action.ts";
 import { header, inQueue } from "../manage/options.ts";

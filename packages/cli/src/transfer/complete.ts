@@ -1,15 +1,18 @@
 import { hash } from "node:crypto";
-import { Problem } from "@belfry/api/http/problem";
-import { readJson } from "@belfry/api/input/json";
-import { refuseSpent, toTiming } from "@belfry/api/schedules/timing";
-import { checked } from "@belfry/api/schemas/check";
-import { newSchedule } from "@belfry/api/schemas/schedule";
-import { newTask } from "@belfry/api/schemas/task";
-import { toWhen } from "@belfry/api/tasks/draft";
-import { readDuration } from "@belfry/api/time/duration";
-import { readInstant } from "@belfry/api/time/instant";
 import { type Content, type NewTask, RawJson } from "@belfry/client";
-import { MASK } from "@belfry/shared/task/view";
+import {
+  checked,
+  newSchedule,
+  newTask,
+  Problem,
+  readDuration,
+  readInstant,
+  readJson,
+  refuseSpent,
+  toTiming,
+  toWhen,
+} from "@belfry/shared/input";
+import { MASK } from "@belfry/shared/model";
 import { type Defaults, type Good, itemOf, type Row } from "./row.ts";
 
 const payloadText = ({ payload }: Content): string | undefined =>

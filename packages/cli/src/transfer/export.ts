@@ -1,6 +1,5 @@
 import type { Belfry, Content, Schedule, State, Task } from "@belfry/client";
-import { hasEnded, remainderOf } from "@belfry/shared/schedule/remainder";
-import { RESERVED_ID_PREFIX } from "@belfry/shared/task/limits";
+import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
 import { textOf, toJson, warn, write } from "../manage/output.ts";

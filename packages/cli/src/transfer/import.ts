@@ -1,9 +1,8 @@
 import { open } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
-import { Refusal } from "@belfry/api/input/refusal";
-import { readZone } from "@belfry/api/time/zone";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
-import { QUEUE_NAME } from "@belfry/shared/task/limits";
+import { Refusal, readZone } from "@belfry/shared/input";
+import { QUEUE_NAME } from "@belfry/shared/model";
+import { messageOf, SetupError } from "@belfry/shared/platform";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
 import { warn } from "../manage/output.ts";
 import { bullMqRows } from "./bullmq/read.ts";

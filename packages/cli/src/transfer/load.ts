@@ -1,5 +1,5 @@
 import { BatchError, type ItemResult, type QueueClient } from "@belfry/client";
-import { DAY_MS } from "@belfry/shared/task/limits";
+import { DAY_MS } from "@belfry/shared/model";
 import { printable } from "../manage/output.ts";
 import { complete, isPast, refusalOf } from "./complete.ts";
 import { type Defaults, type Good, itemOf, type Row, type Source } from "./row.ts";

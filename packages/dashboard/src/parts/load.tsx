@@ -43,7 +43,7 @@ export function useLoad<Value>(
         // A costly view that is left open takes a small share of the api's time.
         if (!outcome.error) waitMs = Math.min(Math.max(waitMs, 20 * (performance.now() - startMs)), SLOWEST_REFRESH_MS);
       }
-      timer = setTimeout(refresh, waitMs);
+      timer = window.setTimeout(refresh, waitMs);
     }
     void refresh(true);
     return () => {

@@ -9,9 +9,12 @@ import { useSession } from "../session.ts";
 const HUES = 6;
 
 const MEMBER = {
-  Host: ({ host, pid }: Member) => (
+  Host: ({ host, pid, version }: Member) => (
     <>
-      {host} <span class="muted">pid {pid}</span>
+      {host}{" "}
+      <span class="muted">
+        pid {pid}, version {version}
+      </span>
     </>
   ),
   "Clock offset#": ({ clockOffsetMs }: Member) => (

@@ -1,5 +1,5 @@
 import type { Schedule } from "@belfry/client";
-import { hasEnded, remainderOf } from "@belfry/shared/schedule/remainder";
+import { hasEnded, remainderOf } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { go, link, taskLink } from "../address.ts";
 import { moment, relative } from "../format.ts";

@@ -1,5 +1,6 @@
-import { aborted } from "../runtime/wait.ts";
-import type { PublishRefs, RefSource, ShardRefs } from "./ref.ts";
+import type { ShardRefs } from "@belfry/shared/model";
+import { aborted } from "@belfry/shared/platform";
+import type { PublishRefs, RefSource } from "./ready-queue.ts";
 
 /** The ready queue of a poller and a worker that share a process. It holds nothing: a ref goes straight across. */
 export function memoryReadyQueue(): RefSource & { publish: PublishRefs } {

@@ -1,5 +1,5 @@
-import { limits, QUEUE_NAME } from "../task/limits.ts";
-import type { Ref, ShardRefs } from "./ref.ts";
+import type { Ref, ShardRefs } from "@belfry/shared/model";
+import { limits, QUEUE_NAME } from "@belfry/shared/model";
 
 /** `[[queue, partition, [[id, version, dueAtMs], …]], …]` */
 export function encodeRefs(batches: ShardRefs[]): string {

@@ -1,11 +1,11 @@
 import { FUTURE, members, openStore, PAST, put, SETS } from "@belfry/tests/store";
 import fc from "fast-check";
 import { afterAll, expect, inject, test } from "vitest";
-import { claim } from "./pipeline/claim.ts";
-import { finish } from "./pipeline/finish.ts";
-import { heartbeat } from "./pipeline/heartbeat.ts";
-import { requeue } from "./pipeline/requeue.ts";
-import { start } from "./pipeline/start.ts";
+import { claim } from "./dispatch/claim.ts";
+import { finish } from "./dispatch/finish.ts";
+import { heartbeat } from "./dispatch/heartbeat.ts";
+import { requeue } from "./dispatch/requeue.ts";
+import { start } from "./dispatch/start.ts";
 import { cancelTasks } from "./tasks/cancel.ts";
 import { moveTasks } from "./tasks/move.ts";
 import { purgeTasks } from "./tasks/purge.ts";

@@ -1,14 +1,9 @@
-import type { RedisSettings } from "../redis/client.ts";
-import { RedisConnection } from "../redis/connection.ts";
-import { StoreFull, StoreUnavailable } from "../redis/errors.ts";
-import { messageOf, SetupError } from "../runtime/errors.ts";
-import type { Log } from "../runtime/log.ts";
-import { sleep } from "../runtime/wait.ts";
-import { StoreClock } from "./clock.ts";
-import { Keys } from "./keys.ts";
-import { keyOnEachNode, serverInfo } from "./server-info.ts";
-
-export const FORMAT_VERSION = 1;
+import type { Log, RedisSettings } from "@belfry/shared/platform";
+import { messageOf, RedisConnection, SetupError, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
+import { StoreClock } from "./lib/clock.ts";
+import { Keys } from "./lib/keys.ts";
+import { keyOnEachNode, serverInfo } from "./reports/server-info.ts";
 
 export interface StoreSettings {
   redis: RedisSettings;
@@ -20,13 +15,15 @@ export interface Store {
   redis: RedisConnection;
   keys: Keys;
   clock: StoreClock;
+  /** Its format's version, as last read. */
+  format: number;
 }
 
 /** Begins to connect. Use the store only after `checkStore`. */
 export function connectStore(settings: StoreSettings, log: Log): Store {
   const redis = new RedisConnection(settings.redis, log);
   const keys = new Keys(settings.namespace, settings.partitions);
-  return { redis, keys, clock: new StoreClock(redis, keys.meta("format")) };
+  return { redis, keys, clock: new StoreClock(redis, keys.meta("format")), format: LATEST_FORMAT };
 }
 
 /** Waits for Redis, and refuses one that could lose tasks or holds another layout. False if stopped first. */
@@ -37,6 +34,8 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal): P
       await checkFormat(store);
       await store.clock.measure();
       if (!persists) log.warn("Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`.");
+      if (store.format < LATEST_FORMAT)
+        log.info(`The store has format ${store.format}. Once no process of 0.1.0 is left, run \`belfry upgrade\`.`);
       return true;
     } catch (error) {
       if (error instanceof StoreFull)
@@ -46,6 +45,20 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal): P
     }
   }
   return false;
+}
+
+/** Keeps the store's clock and format up to date until `signal` aborts. */
+export async function followStore(store: Store, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    // The connection reports outages, and the last readings stay good through one.
+    await Promise.allSettled([store.clock.measure(), refreshFormat(store)]);
+    await sleep(1000, signal);
+  }
+}
+
+export async function refreshFormat(store: Store): Promise<number> {
+  store.format = (await readFormat(store))?.version ?? store.format;
+  return store.format;
 }
 
 async function checkServers(store: Store): Promise<boolean> {
@@ -80,21 +93,18 @@ async function checkServers(store: Store): Promise<boolean> {
   return nodes.every((node) => node.aof_enabled === "1");
 }
 
-async function checkFormat({ redis, keys }: Store): Promise<void> {
-  const key = keys.meta("format");
-  const ours = { version: FORMAT_VERSION, partitions: keys.partitions.length };
+async function checkFormat(store: Store): Promise<void> {
   // Read first: a full Redis refuses the write, and must still be drained.
-  const stored =
-    (await redis.command(key, "get", key)) ?? (await redis.command(key, "set", key, JSON.stringify(ours), "NX", "GET"));
-  const theirs: typeof ours = stored ? JSON.parse(String(stored)) : ours;
-  if (theirs.version !== ours.version) {
+  const { version, partitions } = (await readFormat(store)) ?? (await createFormat(store));
+  if (version > LATEST_FORMAT) {
     throw new SetupError(
-      `The store has format ${theirs.version}, and this Belfry reads format ${ours.version}. Run the release that wrote it, or a later one.`,
+      `The store has format ${version}, and this Belfry reads up to format ${LATEST_FORMAT}. Run the release that wrote it, or a later one.`,
     );
   }
-  if (theirs.partitions !== ours.partitions) {
+  if (partitions !== store.keys.partitions.length) {
     throw new SetupError(
-      `The store was created with ${theirs.partitions} partitions, and BELFRY_PARTITIONS is ${ours.partitions}. Set it to ${theirs.partitions}.`,
+      `The store was created with ${partitions} partitions, and BELFRY_PARTITIONS is ${store.keys.partitions.length}. Set it to ${partitions}.`,
     );
   }
+  store.format = version;
 }

@@ -1,7 +1,9 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
-import { type ApiKey, readApiKey } from "@belfry/shared/store/api-keys/api-keys";
-import type { Store } from "@belfry/shared/store/store";
-import { Problem } from "../http/problem.ts";
+import { Problem } from "@belfry/shared/input";
+import { limits } from "@belfry/shared/model";
+import type { Store } from "@belfry/shared/store";
+import { type ApiKey, readApiKey } from "@belfry/shared/store";
+import { LRUCache } from "lru-cache";
 import type { Caller } from "./caller.ts";
 
 /** A revoked key stops working on every api within this time. */
@@ -21,8 +23,7 @@ export function newCredentials(): { id: string; secret: string; secretHash: stri
 export class Authenticator {
   readonly #store: Store;
   readonly #adminDigest: Buffer | undefined;
-  readonly #trusted = new Map<string, ApiKey>();
-  #trustedSinceMs = 0;
+  readonly #trusted = new LRUCache<string, ApiKey>({ max: limits.apiKeys, ttl: TRUST_FOR_MS, ttlResolution: 0 });
 
   constructor(store: Store, adminKey: string | undefined) {
     this.#store = store;
@@ -50,11 +51,9 @@ export class Authenticator {
   }
 
   async #find(id: string): Promise<ApiKey | undefined> {
-    if (performance.now() - this.#trustedSinceMs > TRUST_FOR_MS) {
-      this.#trusted.clear();
-      this.#trustedSinceMs = performance.now();
-    }
-    const key = this.#trusted.get(id) ?? (await readApiKey(this.#store, id));
+    const trusted = this.#trusted.get(id);
+    if (trusted) return trusted;
+    const key = await readApiKey(this.#store, id);
     if (key) this.#trusted.set(id, key);
     return key;
   }

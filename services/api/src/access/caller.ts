@@ -1,6 +1,6 @@
-import { matchesPattern } from "@belfry/shared/runtime/pattern";
-import { ACCESS_LEVELS, type Access, type ApiKey } from "@belfry/shared/store/api-keys/api-keys";
-import { Problem } from "../http/problem.ts";
+import { Problem } from "@belfry/shared/input";
+import { matchesPattern } from "@belfry/shared/platform";
+import { ACCESS_LEVELS, type Access, type ApiKey } from "@belfry/shared/store";
 
 /** With authentication off, everybody is the admin. */
 export type Caller = "admin" | ApiKey;

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { isLoopback, parseAddress } from "@belfry/shared/runtime/address";
-import { Problem } from "../http/problem.ts";
+import { Problem } from "@belfry/shared/input";
+import { isLoopback, parseAddress } from "@belfry/shared/platform";
 
 /**
  * Keeps web pages away from an api that has no key. A page can post to loopback, which its Origin gives away, or

@@ -1,7 +1,7 @@
+import { Problem } from "@belfry/shared/input";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Cursors } from "./cursor.ts";
-import { Problem } from "./problem.ts";
 
 test("a cursor does not show where it is, and opens at any api that has the same admin key", () => {
   const cursor = new Cursors("key").encode("another-tenant");

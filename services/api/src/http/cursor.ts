@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { badField } from "@belfry/shared/input";
 import type { z } from "zod";
-import { badField } from "./problem.ts";
 
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;

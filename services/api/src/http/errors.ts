@@ -1,10 +1,11 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import type { Log } from "@belfry/shared/runtime/log";
-import { limits } from "@belfry/shared/task/limits";
+import { Problem } from "@belfry/shared/input";
+import { limits } from "@belfry/shared/model";
+import type { Log } from "@belfry/shared/platform";
+import { messageOf } from "@belfry/shared/platform";
 import type { FastifyError, FastifyReply } from "fastify";
-import { Problem, storeProblem } from "./problem.ts";
+import { storeProblem } from "./store-problems.ts";
 
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 

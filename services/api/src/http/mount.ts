@@ -1,13 +1,9 @@
-import { QUEUE_NAME } from "@belfry/shared/task/limits";
+import { badField, checked, decodeBody, fields, Problem, quote, readJson } from "@belfry/shared/input";
+import { QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Authenticator } from "../access/authenticator.ts";
 import { type Caller, refuseCaller } from "../access/caller.ts";
-import { readJson } from "../input/json.ts";
-import { quote } from "../input/refusal.ts";
-import { decodeBody } from "../input/text.ts";
-import { checked, fields } from "../schemas/check.ts";
-import { id as idSchema } from "../schemas/filter.ts";
-import { badField, Problem } from "./problem.ts";
+import { id as idSchema } from "../tasks/filter.ts";
 import type { Route } from "./route.ts";
 
 declare module "fastify" {

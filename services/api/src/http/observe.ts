@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { counter } from "@belfry/shared/metrics/registry";
-import type { Log } from "@belfry/shared/runtime/log";
-import { randomText } from "@belfry/shared/runtime/random";
+import type { Log } from "@belfry/shared/platform";
+import { counter, randomText } from "@belfry/shared/platform";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 
 declare module "fastify" {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import * as replies from "../schemas/replies.ts";
+import * as replies from "./replies.ts";
 import type { Route } from "./route.ts";
 
 const PARAMETERS = {

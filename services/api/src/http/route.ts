@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Access } from "@belfry/shared/store/api-keys/api-keys";
+import type { Access } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { Caller } from "../access/caller.ts";
 

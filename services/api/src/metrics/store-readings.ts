@@ -1,8 +1,7 @@
-import type { Reading } from "@belfry/shared/metrics/registry";
-import { StoreUnavailable } from "@belfry/shared/redis/errors";
-import type { Overdue } from "@belfry/shared/store/census";
-import type { Store } from "@belfry/shared/store/store";
-import { HOLDS, ownerOf } from "@belfry/shared/task/queue";
+import { HOLDS, parentOf } from "@belfry/shared/model";
+import type { Reading } from "@belfry/shared/platform";
+import { StoreUnavailable } from "@belfry/shared/platform";
+import type { Overdue, Store } from "@belfry/shared/store";
 import type { Survey } from "./survey.ts";
 
 const NAMED_QUEUES = 20;
@@ -26,12 +25,13 @@ function readings(
     ]);
   const most = (series: Reading["series"]): Reading["series"] =>
     series
-      .filter(([{ queue = "" }, value]) => value > 0 && mayName(ownerOf(queue)))
+      .filter(([{ queue = "" }, value]) => value > 0 && mayName(parentOf(queue)))
       .sort(([, a], [, b]) => b - a)
       .slice(0, NAMED_QUEUES);
   const owned = new Set(members.flatMap(({ partitions }) => partitions));
   return [
     up(1),
+    plain("belfry_store_format", "The store's format. `belfry upgrade` raises it.", store.format),
     {
       name: "belfry_overdue_tasks",
       help: "Tasks that are due and have not started, by the limit that holds them.",

@@ -1,7 +1,5 @@
-import { type Census, takeCensus } from "@belfry/shared/store/census";
-import { listMembers, type Member } from "@belfry/shared/store/members";
-import { keyOnEachNode, memoryOf } from "@belfry/shared/store/server-info";
-import type { Store } from "@belfry/shared/store/store";
+import type { Store } from "@belfry/shared/store";
+import { type Census, keyOnEachNode, listMembers, type Member, memoryOf, takeCensus } from "@belfry/shared/store";
 
 const REUSE_MS = 2000;
 

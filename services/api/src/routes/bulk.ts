@@ -1,24 +1,24 @@
-import { chunks, groupBy } from "@belfry/shared/runtime/group";
-import type { Shard } from "@belfry/shared/store/keys";
-import { SCRIPT_TASKS } from "@belfry/shared/store/lua/script";
-import { Bookmark } from "@belfry/shared/store/search/bookmark";
-import { indexesFor, matches } from "@belfry/shared/store/search/filter";
-import { findTasks } from "@belfry/shared/store/search/find";
-import { cancelTasks } from "@belfry/shared/store/tasks/cancel";
-import { purgeTasks } from "@belfry/shared/store/tasks/purge";
-import { redriveTasks } from "@belfry/shared/store/tasks/redrive";
-import type { Answer as Served, TaskRequest } from "@belfry/shared/store/tasks/request";
-import { spreadMs } from "@belfry/shared/task/spread";
-import type { State } from "@belfry/shared/task/task";
+import { badField, fields, milliseconds } from "@belfry/shared/input";
+import type { Shard, State } from "@belfry/shared/model";
+import { chunks, groupBy } from "@belfry/shared/platform";
+import type { Answer as Served, TaskRequest } from "@belfry/shared/store";
+import {
+  Bookmark,
+  cancelTasks,
+  findTasks,
+  indexesFor,
+  matches,
+  purgeTasks,
+  redriveTasks,
+  SCRIPT_TASKS,
+} from "@belfry/shared/store";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
-import { badField } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { fields } from "../schemas/check.ts";
-import { bulkFields, toFilter } from "../schemas/filter.ts";
-import * as replies from "../schemas/replies.ts";
-import { milliseconds } from "../schemas/values.ts";
+import { bulkFields, toFilter } from "../tasks/filter.ts";
 import { existingQueue } from "../tasks/problems.ts";
+import { spreadMs } from "../tasks/spread.ts";
 
 interface Action {
   name: string;

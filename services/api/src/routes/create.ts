@@ -1,19 +1,24 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { randomText } from "@belfry/shared/runtime/random";
-import type { Hold } from "@belfry/shared/task/queue";
-import type { Task } from "@belfry/shared/task/task";
+import {
+  badField,
+  check,
+  documentedTaskBatch,
+  newTask,
+  Problem,
+  Refusal,
+  readNewId,
+  replacingTask,
+  taskBatch,
+} from "@belfry/shared/input";
+import type { Task } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
+import { batchAnswer, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { Refusal } from "../input/refusal.ts";
-import { check } from "../schemas/check.ts";
-import * as replies from "../schemas/replies.ts";
-import { documentedTaskBatch, newTask, replacingTask, taskBatch } from "../schemas/task.ts";
-import { readNewId } from "../schemas/values.ts";
-import { answerBatch, idInPath } from "../tasks/batch.ts";
 import { type Draft, toDraft, traceparentOf } from "../tasks/draft.ts";
-import { type Stored, taskIntake } from "../tasks/intake.ts";
-import { conflict, taskAnswer, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
+import { asksForFreeId, conflict, taskAnswer, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
+import { type Stored, TaskWriter } from "../tasks/writer.ts";
 
 const ID_IN_USE = "A different task has this id. Choose another id, or replace the task with PUT.";
 
@@ -29,9 +34,10 @@ function idFor(headers: IncomingHttpHeaders, suffix = ""): string | Problem {
   return id instanceof Refusal ? badField("Idempotency-Key", id.message) : id;
 }
 
+/** A request's way: its schema, a draft that is valid in itself, admission to its queue, and the writer. */
 export function createRoutes(context: ApiContext): Route[] {
   const { store, admission } = context;
-  const intake = taskIntake(store);
+  const writer = new TaskWriter(store);
 
   async function storeOne(
     queue: string,
@@ -40,12 +46,7 @@ export function createRoutes(context: ApiContext): Route[] {
     onlyIfFree = false,
   ): Promise<Answer> {
     if (draft instanceof Problem) throw draft;
-    let hold: Hold | undefined;
-    const put: typeof intake = (item, into, isFull) => {
-      hold = into.paused ? "paused" : undefined;
-      return intake(item, into, isFull);
-    };
-    const [result] = (await admission.submit(queue, [Object.assign(draft, { wantsTask: true }, more)], put)) as [
+    const [result] = (await admission.submit(queue, [Object.assign(draft, { wantsTask: true }, more)], writer)) as [
       Stored | Problem,
     ];
     if (result instanceof Problem) throw result;
@@ -61,7 +62,7 @@ export function createRoutes(context: ApiContext): Route[] {
     if (result.outcome === "id-in-use") throw conflict(store, queue, result.task, "id_in_use", ID_IN_USE);
     if (result.outcome === "version-differs")
       throw conflict(store, queue, result.task, "version_mismatch", VERSION_MISMATCH);
-    return taskAnswer(store, queue, result.task as Task, result.outcome === "created" ? 201 : 200, hold);
+    return taskAnswer(store, queue, result.task as Task, result.outcome === "created" ? 201 : 200, result.hold);
   }
 
   async function draftOfItem(item: unknown, position: number, headers: IncomingHttpHeaders): Promise<Draft | Problem> {
@@ -73,17 +74,14 @@ export function createRoutes(context: ApiContext): Route[] {
 
   async function storeBatch(queue: string, items: unknown[], headers: IncomingHttpHeaders): Promise<Answer> {
     const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, headers)));
-    return answerBatch(items, drafts, {
-      totals: { created: 0, duplicates: 0, failed: 0 },
-      idOf: ({ id }) => id,
-      submit: (valid) => admission.submit(queue, valid, intake),
-      judge: ({ outcome }) =>
-        outcome === "created"
-          ? "created"
-          : outcome === "id-in-use"
-            ? new Problem("id_in_use", ID_IN_USE)
-            : "duplicates",
+    const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
+    const results = (await admission.submit(queue, valid, writer)).map((result) => {
+      if (result instanceof Problem) return result;
+      if (result.outcome === "created") return "created";
+      return result.outcome === "id-in-use" ? new Problem("id_in_use", ID_IN_USE) : "duplicates";
     });
+    const ids = drafts.map((draft) => (draft instanceof Problem ? draft : draft.id));
+    return batchAnswer(items, ids, results, { created: 0, duplicates: 0, failed: 0 });
   }
 
   return [
@@ -135,7 +133,7 @@ export function createRoutes(context: ApiContext): Route[] {
       replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
       async handle({ queue, id, body, headers }) {
         const draft = await toDraft(context, idInPath(id, body.id), body, traceparentOf(headers));
-        const onlyIfFree = headers["if-none-match"]?.trim() === "*";
+        const onlyIfFree = asksForFreeId(headers);
         const ifVersions = versionsIn(headers["if-match"]);
         return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions }, onlyIfFree);
       },

@@ -1,21 +1,12 @@
-import {
-  ACCESS_LEVELS,
-  type ApiKey,
-  listApiKeys,
-  removeApiKey,
-  saveApiKey,
-} from "@belfry/shared/store/api-keys/api-keys";
-import { limits } from "@belfry/shared/task/limits";
-import { isoTime } from "@belfry/shared/task/view";
+import { field, fields, list, Problem, readName } from "@belfry/shared/input";
+import { isoTime, limits } from "@belfry/shared/model";
+import { ACCESS_LEVELS, type ApiKey, listApiKeys, removeApiKey, saveApiKey } from "@belfry/shared/store";
 import { z } from "zod";
 import { type Authenticator, newCredentials } from "../access/authenticator.ts";
 import type { ApiContext } from "../context.ts";
-import { Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
-import { field, fields } from "../schemas/check.ts";
-import { DEFAULT_PAGE_ITEMS, pageFields } from "../schemas/filter.ts";
-import * as replies from "../schemas/replies.ts";
-import { list, readName } from "../schemas/values.ts";
+import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
 
 function view({ id, name, queues, access, createdAtMs }: ApiKey): z.input<typeof replies.apiKey> {
   return { id, name, queues, access, createdAt: isoTime(createdAtMs) };

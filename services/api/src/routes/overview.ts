@@ -1,15 +1,12 @@
-import { groupBy } from "@belfry/shared/runtime/group";
-import { readActivity } from "@belfry/shared/store/activity/activity";
-import { type Census, QUEUES_AT_ONCE, takeCensusOf } from "@belfry/shared/store/census";
-import { queueNames } from "@belfry/shared/store/queues/document";
-import type { Store } from "@belfry/shared/store/store";
-import { ownerOf } from "@belfry/shared/task/queue";
-import { isoTime } from "@belfry/shared/task/view";
+import { isoTime, parentOf } from "@belfry/shared/model";
+import { groupBy } from "@belfry/shared/platform";
+import type { Store } from "@belfry/shared/store";
+import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, takeCensusOf } from "@belfry/shared/store";
 import type { z } from "zod";
 import { type Caller, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
+import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
-import * as replies from "../schemas/replies.ts";
 
 const MOST_QUEUES = 50;
 /** Tasks of a busy queue are overdue for moments all the time. */
@@ -21,7 +18,7 @@ type Attention = z.input<typeof replies.overview>["queues"];
 function needingAttention({ overdue, deadByQueue }: Census, nowMs: number): Attention {
   const late = groupBy(
     overdue.filter(({ hold, oldestAtMs }) => hold || nowMs - oldestAtMs > NOTABLE_AFTER_MS),
-    ({ queue }) => ownerOf(queue),
+    ({ queue }) => parentOf(queue),
   );
   const queues = [...new Set([...late.keys(), ...deadByQueue.keys()])].map((name) => {
     const parts = late.get(name) ?? [];

@@ -1,41 +1,35 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { nextRuns } from "@belfry/shared/schedule/timing";
-import { isoTime } from "@belfry/shared/task/view";
+import {
+  badField,
+  checked,
+  documentedScheduleBatch,
+  newSchedule,
+  nextRuns,
+  Problem,
+  preview,
+  readRuleTime,
+  scheduleBatch,
+  toTiming,
+} from "@belfry/shared/input";
+import { isoTime } from "@belfry/shared/model";
+import { batchAnswer, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import type { Edited, ScheduleEditor } from "../schedules/editor.ts";
-import { revise, type ScheduleDraft, toScheduleDraft } from "../schedules/revise.ts";
-import { readRuleTime, toTiming } from "../schedules/timing.ts";
+import { type ScheduleDraft, toScheduleDraft } from "../schedules/revise.ts";
 import { scheduleJson } from "../schedules/view.ts";
-import { checked } from "../schemas/check.ts";
-import * as replies from "../schemas/replies.ts";
-import { documentedScheduleBatch, newSchedule, preview, scheduleBatch } from "../schemas/schedule.ts";
-import type { Put } from "../tasks/admission.ts";
-import { answerBatch, idInPath } from "../tasks/batch.ts";
+import { asksForFreeId } from "../tasks/problems.ts";
 
 export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): Route[] {
   const { store, admission } = context;
-  const putter =
-    (headers: IncomingHttpHeaders): Put<ScheduleDraft, Edited> =>
-    (draft, queue, queueIsFull) =>
-      editor.edit(queue.name, draft.schedule.id, (old, nowMs) => {
-        const schedule = revise(old, draft.schedule, nowMs);
-        if (old && schedule !== "unchanged" && headers["if-none-match"]?.trim() === "*") {
-          return new Problem("version_mismatch", "A different schedule has this id, and If-None-Match asks for none.");
-        }
-        if (schedule instanceof Problem) return schedule;
-        return {
-          queueVersion: queue.version,
-          queueIsFull,
-          ...(schedule !== "unchanged" && { schedule, content: draft }),
-        };
-      });
 
-  async function draftOfItem(item: unknown): Promise<ScheduleDraft | Problem> {
+  async function draftOfItem(item: unknown, headers: IncomingHttpHeaders): Promise<ScheduleDraft | Problem> {
     try {
       const input = checked(newSchedule, item);
-      return input.id ? await toScheduleDraft(context, input.id, input) : badField("id", "is required");
+      return input.id
+        ? await toScheduleDraft(context, input.id, input, asksForFreeId(headers))
+        : badField("id", "is required");
     } catch (error) {
       if (error instanceof Problem) return error;
       throw error;
@@ -43,13 +37,14 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
   }
 
   async function putBatch(queue: string, items: unknown[], headers: IncomingHttpHeaders): Promise<Answer> {
-    const drafts = await Promise.all(items.map(draftOfItem));
-    return answerBatch(items, drafts, {
-      totals: { created: 0, replaced: 0, duplicates: 0, failed: 0 },
-      idOf: ({ schedule }) => schedule.id,
-      submit: (valid) => admission.submit(queue, valid, putter(headers)),
-      judge: ({ outcome }) => (outcome === "created" ? "created" : outcome === "saved" ? "replaced" : "duplicates"),
+    const drafts = await Promise.all(items.map((item) => draftOfItem(item, headers)));
+    const valid = drafts.filter((draft): draft is ScheduleDraft => !(draft instanceof Problem));
+    const results = (await admission.submit(queue, valid, editor)).map((result) => {
+      if (result instanceof Problem) return result;
+      return result.outcome === "created" ? "created" : result.outcome === "saved" ? "replaced" : "duplicates";
     });
+    const ids = drafts.map((draft) => (draft instanceof Problem ? draft : draft.schedule.id));
+    return batchAnswer(items, ids, results, { created: 0, replaced: 0, duplicates: 0, failed: 0 });
   }
 
   return [
@@ -66,8 +61,8 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       body: newSchedule,
       replies: { 201: ["Created.", replies.schedule], 200: ["Replaced, or unchanged.", replies.schedule] },
       async handle({ queue, id, body, headers }) {
-        const draft = await toScheduleDraft(context, idInPath(id, body.id), body);
-        const [result] = (await admission.submit(queue, [draft], putter(headers))) as [Edited | Problem];
+        const draft = await toScheduleDraft(context, idInPath(id, body.id), body, asksForFreeId(headers));
+        const [result] = (await admission.submit(queue, [draft], editor)) as [Edited | Problem];
         if (result instanceof Problem) throw result;
         const json = scheduleJson(queue, {
           ...draft,

@@ -1,21 +1,20 @@
-import { readFlow } from "@belfry/shared/store/flow/holds";
-import { changeQueue, deleteQueue } from "@belfry/shared/store/queues/change";
-import { countTasks } from "@belfry/shared/store/queues/counts";
-import { queueNames, readQueues } from "@belfry/shared/store/queues/document";
-import { DEFAULT_RETENTION, type Queue, type QueueDocument } from "@belfry/shared/task/queue";
-import { retryPolicy } from "@belfry/shared/task/retry";
-import { DEFAULT_TIMEOUT } from "@belfry/shared/task/task";
-import { isoTime, maskTarget } from "@belfry/shared/task/view";
+import { badField, fields, flag, type GivenSettings, mergeSettings, Problem, settingsBody } from "@belfry/shared/input";
+import {
+  DEFAULT_RETENTION,
+  DEFAULT_TIMEOUT,
+  isoTime,
+  maskTarget,
+  type Queue,
+  type QueueDocument,
+  retryPolicy,
+} from "@belfry/shared/model";
+import { changeQueue, countTasks, deleteQueue, queueNames, readFlow, readQueues } from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { fields } from "../schemas/check.ts";
-import { DEFAULT_PAGE_ITEMS, pageFields } from "../schemas/filter.ts";
-import { type GivenSettings, mergeSettings, settingsBody } from "../schemas/queue.ts";
-import * as replies from "../schemas/replies.ts";
-import { flag } from "../schemas/values.ts";
+import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
 import { existingQueue, queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 
 function view({ name, createdAtMs, settings, paused = false }: Queue): z.input<typeof replies.queue> {

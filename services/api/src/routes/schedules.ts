@@ -1,20 +1,14 @@
-import { chunks } from "@belfry/shared/runtime/group";
-import { lastTaskIdOf, placedNow, type Schedule } from "@belfry/shared/schedule/schedule";
-import { readSchedule, scheduleIds } from "@belfry/shared/store/schedules/read";
-import { readTask } from "@belfry/shared/store/tasks/read";
-import { limits } from "@belfry/shared/task/limits";
+import { badField, fields, Problem, quote, scheduleDeletion, tag } from "@belfry/shared/input";
+import { lastTaskIdOf, limits, placedNow, type Schedule } from "@belfry/shared/model";
+import { chunks } from "@belfry/shared/platform";
+import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { quote } from "../input/refusal.ts";
 import type { ScheduleEditor } from "../schedules/editor.ts";
 import { scheduleJson } from "../schedules/view.ts";
-import { fields } from "../schemas/check.ts";
-import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../schemas/filter.ts";
-import * as replies from "../schemas/replies.ts";
-import { scheduleDeletion } from "../schemas/schedule.ts";
-import { tag } from "../schemas/values.ts";
+import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../tasks/filter.ts";
 import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;

@@ -1,21 +1,22 @@
-import { chunks } from "@belfry/shared/runtime/group";
-import { indexesFor, matches } from "@belfry/shared/store/search/filter";
-import { findTasks, type Search } from "@belfry/shared/store/search/find";
-import { forecast } from "@belfry/shared/store/search/forecast";
-import { everyQueueIndex, tagIndex } from "@belfry/shared/store/search/indexes";
-import { readTask } from "@belfry/shared/store/tasks/read";
-import { formatDuration } from "@belfry/shared/task/duration";
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "@belfry/shared/task/limits";
-import { isoTime, taskJson } from "@belfry/shared/task/view";
+import { badField, fields, milliseconds, readBound, tag, time, timezone } from "@belfry/shared/input";
+import { DAY_MS, formatDuration, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS, taskJson } from "@belfry/shared/model";
+import { chunks } from "@belfry/shared/platform";
+import {
+  everyQueueIndex,
+  findTasks,
+  forecast,
+  indexesFor,
+  matches,
+  readTask,
+  type Search,
+  tagIndex,
+} from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
-import { badField } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { fields } from "../schemas/check.ts";
-import { DEFAULT_PAGE_ITEMS, id, listQuery, PAGE_BYTES, pageFields, readBound, toFilter } from "../schemas/filter.ts";
-import * as replies from "../schemas/replies.ts";
-import { milliseconds, tag, time, timezone } from "../schemas/values.ts";
+import { DEFAULT_PAGE_ITEMS, id, listQuery, PAGE_BYTES, pageFields, toFilter } from "../tasks/filter.ts";
 import { existingQueue, holdFinder } from "../tasks/problems.ts";
 
 const MAX_STEPS = 500;

@@ -1,13 +1,9 @@
-import { changeQueue } from "@belfry/shared/store/queues/change";
-import { DAY_MS, limits } from "@belfry/shared/task/limits";
-import { currentSecrets, newSecret, type QueueDocument, SECRET_PREFIX } from "@belfry/shared/task/queue";
+import { badField, field, fields, milliseconds, Refusal } from "@belfry/shared/input";
+import { currentSecrets, DAY_MS, limits, type QueueDocument, SECRET_PREFIX } from "@belfry/shared/model";
+import { changeQueue, newSecret } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
-import { badField } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { Refusal } from "../input/refusal.ts";
-import { field, fields } from "../schemas/check.ts";
-import * as replies from "../schemas/replies.ts";
-import { milliseconds } from "../schemas/values.ts";
 import { existingQueue, queueNotFound } from "../tasks/problems.ts";
 
 function readSecret(value: unknown): string | Refusal {

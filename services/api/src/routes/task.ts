@@ -1,18 +1,10 @@
-import type { Shard } from "@belfry/shared/store/keys";
-import type { Store } from "@belfry/shared/store/store";
-import { cancelTasks } from "@belfry/shared/store/tasks/cancel";
-import { moveTasks } from "@belfry/shared/store/tasks/move";
-import { readTask } from "@belfry/shared/store/tasks/read";
-import { redriveTasks } from "@belfry/shared/store/tasks/redrive";
-import type { Answer as Served, TaskRequest } from "@belfry/shared/store/tasks/request";
+import { badField, fields, flag, movedTask, Problem, toWhen } from "@belfry/shared/input";
+import type { Shard } from "@belfry/shared/model";
+import type { Answer as Served, Store, TaskRequest } from "@belfry/shared/store";
+import { cancelTasks, moveTasks, readTask, redriveTasks } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
+import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { fields } from "../schemas/check.ts";
-import * as replies from "../schemas/replies.ts";
-import { movedTask } from "../schemas/task.ts";
-import { flag } from "../schemas/values.ts";
-import { toWhen } from "../tasks/draft.ts";
 import { conflict, holdFinder, taskAnswer, taskNotFound, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
 
 const TASK_PATH = `${QUEUE_PATH}/tasks/{id}`;

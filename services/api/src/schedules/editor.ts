@@ -1,15 +1,20 @@
-import { StoreUnavailable } from "@belfry/shared/redis/errors";
-import { coalesce } from "@belfry/shared/runtime/coalesce";
-import { inSlice } from "@belfry/shared/runtime/slice";
-import { sleep } from "@belfry/shared/runtime/wait";
-import type { Schedule } from "@belfry/shared/schedule/schedule";
-import { type Shard, shardKey } from "@belfry/shared/store/keys";
-import { SCRIPT_BYTES, SCRIPT_TASKS } from "@belfry/shared/store/lua/script";
-import { readScheduleHeads } from "@belfry/shared/store/schedules/read";
-import type { Stamped } from "@belfry/shared/store/schedules/record";
-import { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "@belfry/shared/store/schedules/save";
-import type { Store } from "@belfry/shared/store/store";
-import { Problem } from "../http/problem.ts";
+import { Problem } from "@belfry/shared/input";
+import type { Queue, Schedule, Shard } from "@belfry/shared/model";
+import { shardKey } from "@belfry/shared/model";
+import { coalesce, inSlice, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import type { Stamped, Store } from "@belfry/shared/store";
+import {
+  adds,
+  readScheduleHeads,
+  SCRIPT_BYTES,
+  SCRIPT_TASKS,
+  type ScheduleChange,
+  type ScheduleOutcome,
+  saveSchedules,
+} from "@belfry/shared/store";
+import type { Writer } from "../admission/admission.ts";
+import type { ScheduleDraft } from "./revise.ts";
+import { revise } from "./revise.ts";
 
 type Edit = Omit<ScheduleChange, "id" | "ifStamp">;
 
@@ -20,7 +25,7 @@ export interface Edited {
 }
 
 /** Changes schedules by reading, deciding and writing, again if somebody got in between. Calls that come together share scripts. */
-export class ScheduleEditor {
+export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
   readonly #store: Store;
   readonly #read: (shard: Shard, id: string) => Promise<Stamped | undefined>;
   readonly #save: (group: Shard & { adds: boolean }, change: ScheduleChange) => Promise<ScheduleOutcome>;
@@ -43,6 +48,20 @@ export class ScheduleEditor {
         of: ({ content, schedule }: ScheduleChange) => content?.payload.length ?? schedule?.largePayloadBytes ?? 0,
       },
       run: (shard: Shard, changes: ScheduleChange[]) => saveSchedules(store, shard, changes),
+    });
+  }
+
+  write(draft: ScheduleDraft, queue: Queue, queueIsFull: boolean): Promise<Edited | Problem> {
+    return this.edit(queue.name, draft.schedule.id, (old, nowMs) => {
+      const schedule = revise(old, draft.schedule, nowMs);
+      if (old && schedule !== "unchanged" && draft.onlyIfFree)
+        return new Problem("version_mismatch", "A different schedule has this id, and If-None-Match asks for none.");
+      if (schedule instanceof Problem) return schedule;
+      return {
+        queueVersion: queue.version,
+        queueIsFull,
+        ...(schedule !== "unchanged" && { schedule, content: draft }),
+      };
     });
   }
 

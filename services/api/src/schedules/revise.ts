@@ -1,19 +1,24 @@
 import { hash } from "node:crypto";
-import { placed, placedNow, type Schedule } from "@belfry/shared/schedule/schedule";
-import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store/record";
-import { durationMs } from "@belfry/shared/task/duration";
+import type { ScheduleInput } from "@belfry/shared/input";
+import { Problem, refuseSpent, toTiming } from "@belfry/shared/input";
+import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
+import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
-import { Problem } from "../http/problem.ts";
-import type { ScheduleInput } from "../schemas/schedule.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
-import { refuseSpent, toTiming } from "./timing.ts";
 
 /** A schedule that is valid in itself, as it would be if it were new. */
 export interface ScheduleDraft extends Pick<Draft, "tags" | "spec" | "payload"> {
   schedule: Schedule;
+  /** It may not replace a different one. */
+  onlyIfFree: boolean;
 }
 
-export async function toScheduleDraft(context: ApiContext, id: string, input: ScheduleInput): Promise<ScheduleDraft> {
+export async function toScheduleDraft(
+  context: ApiContext,
+  id: string,
+  input: ScheduleInput,
+  onlyIfFree: boolean,
+): Promise<ScheduleDraft> {
   const nowMs = Math.floor(context.store.clock.nowMs());
   const timing = await toTiming(input, nowMs);
   const draft = await toDraft(context, id, input);
@@ -35,7 +40,7 @@ export async function toScheduleDraft(context: ApiContext, id: string, input: Sc
     paused: input.paused || undefined,
     runs: 0,
   };
-  return { schedule, tags, spec, payload };
+  return { schedule, tags, spec, payload, onlyIfFree };
 }
 
 /** What a PUT makes of the stored schedule. The same rule keeps its place and its count of runs, and a new one begins now. */

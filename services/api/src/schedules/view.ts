@@ -1,6 +1,5 @@
-import { lastTaskIdOf } from "@belfry/shared/schedule/schedule";
-import type { StoredSchedule } from "@belfry/shared/store/schedules/record";
-import { isoTime, withContent } from "@belfry/shared/task/view";
+import { isoTime, lastTaskIdOf, withContent } from "@belfry/shared/model";
+import type { StoredSchedule } from "@belfry/shared/store";
 
 const timeOf = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
 

@@ -1,11 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { NewTask } from "@belfry/shared/store/tasks/create";
-import type { When } from "@belfry/shared/store/tasks/request";
+import { badField, Problem, type TaskInput, toRetry, toWhen } from "@belfry/shared/input";
+import type { NewTask } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
-import { badField, Problem } from "../http/problem.ts";
-import { Refusal } from "../input/refusal.ts";
-import { type TaskInput, toRetry } from "../schemas/task.ts";
-import { readInstant, refuseOutOfRange } from "../time/instant.ts";
 
 /** A task that is valid in itself, and has yet to be checked against its queue. */
 export type Draft = Omit<NewTask, "queueVersion">;
@@ -15,19 +11,6 @@ const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{
 /** A malformed trace context is ignored, as the W3C says. */
 export function traceparentOf({ traceparent }: IncomingHttpHeaders): string | undefined {
   return typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined;
-}
-
-/** Undefined when the input names no time. */
-export function toWhen(
-  { runAt, delay, timezone }: Pick<TaskInput, "runAt" | "delay" | "timezone">,
-  nowMs: number,
-): When | undefined | Problem {
-  const delayMs = delay ?? undefined;
-  if (runAt === undefined || runAt === null) return delayMs === undefined ? undefined : { delayMs };
-  if (delayMs !== undefined) return badField("delay", "cannot be given with runAt; keep one");
-  const runAtMs = readInstant(runAt, timezone ?? undefined);
-  const refusal = runAtMs instanceof Refusal ? runAtMs : refuseOutOfRange(runAtMs, nowMs);
-  return refusal ? badField("runAt", refusal.message) : { runAtMs: runAtMs as number };
 }
 
 export async function toDraft(

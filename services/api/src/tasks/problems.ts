@@ -1,13 +1,10 @@
-import { readFlow } from "@belfry/shared/store/flow/holds";
-import { readQueue } from "@belfry/shared/store/queues/document";
-import type { Store } from "@belfry/shared/store/store";
-import { limits } from "@belfry/shared/task/limits";
-import type { Hold, Queue } from "@belfry/shared/task/queue";
-import type { Task } from "@belfry/shared/task/task";
-import { isDue, taskJson } from "@belfry/shared/task/view";
-import { Problem } from "../http/problem.ts";
+import type { IncomingHttpHeaders } from "node:http";
+import { Problem, quote } from "@belfry/shared/input";
+import type { Hold, Queue, Task } from "@belfry/shared/model";
+import { isDue, limits, taskJson } from "@belfry/shared/model";
+import type { Store } from "@belfry/shared/store";
+import { readFlow, readQueue } from "@belfry/shared/store";
 import type { Answer } from "../http/route.ts";
-import { quote } from "../input/refusal.ts";
 
 export const tooManyQueues = (): Problem =>
   new Problem(
@@ -69,3 +66,5 @@ export const VERSION_MISMATCH = "The task does not have the version in If-Match.
 export function versionsIn(ifMatch: string | undefined): string[] | undefined {
   return ifMatch?.split(",", 32).map((entry) => entry.trim().replace(/^(?:W\/)?"(.*)"$/, "$1"));
 }
+
+export const asksForFreeId = (headers: IncomingHttpHeaders): boolean => headers["if-none-match"]?.trim() === "*";

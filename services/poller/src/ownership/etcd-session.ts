@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:tls";
-import { type Address, formatAddress, type TlsFiles } from "@belfry/shared/runtime/address";
-import { messageOf } from "@belfry/shared/runtime/errors";
+import { type Address, formatAddress, messageOf, type TlsFiles } from "@belfry/shared/platform";
 import etcd3, { type Etcd3, type Lease } from "etcd3";
 import type { Assignment } from "./ownership.ts";
 import { planOwners } from "./plan.ts";
@@ -61,18 +60,18 @@ export class Session {
     return this.#client.getAll().prefix(this.#prefix).strings();
   }
 
-  async rebalance(leaseId: string, partitions: number[]): Promise<Assignment> {
+  async rebalance(leaseId: string, partitions: number[], format: number): Promise<Assignment> {
     const client = this.#client;
     const me = this.#pollerId;
-    const keyOf = (partition: number): string => `${this.#prefix}partitions/${partition}`;
+    // Each format has its own keys, or a poller of 0.1.0 that thaws after an upgrade would own what it cannot serve.
+    const root = format === 1 ? this.#prefix : `${this.#prefix}format-${format}/`;
+    const keyOf = (partition: number): string => `${root}partitions/${partition}`;
     const stored = await this.list();
     this.#watch();
 
-    const pollers = Object.entries(stored).flatMap(([key, id]) =>
-      key.startsWith(`${this.#prefix}pollers/`) ? [id] : [],
-    );
+    const pollers = Object.entries(stored).flatMap(([key, id]) => (key.startsWith(`${root}pollers/`) ? [id] : []));
     if (!pollers.includes(me)) {
-      await client.put(`${this.#prefix}pollers/${me}`).value(me).lease(leaseId);
+      await client.put(`${root}pollers/${me}`).value(me).lease(leaseId);
       pollers.push(me);
     }
     const owners = partitions.map((partition) => stored[keyOf(partition)]);

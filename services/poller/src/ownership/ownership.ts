@@ -1,4 +1,4 @@
-import { aborted } from "@belfry/shared/runtime/wait";
+import { aborted } from "@belfry/shared/platform";
 
 export interface Assignment {
   owned: number[];
@@ -10,6 +10,8 @@ export interface Candidate {
   id: string;
   /** While this is false, it should own nothing. */
   isFit(): boolean;
+  /** Of the store. */
+  format(): number;
   assign(assignment: Assignment): void;
 }
 

@@ -1,10 +1,8 @@
-import { messageOf } from "@belfry/shared/runtime/errors";
-import type { StoreClock } from "@belfry/shared/store/clock";
-import type { Result } from "@belfry/shared/store/pipeline/finish";
-import type { TargetGuard } from "@belfry/shared/targets/guard";
-import type { Queue } from "@belfry/shared/task/queue";
-import { retryPolicy } from "@belfry/shared/task/retry";
-import type { Attempt, Task } from "@belfry/shared/task/task";
+import type { Attempt, Queue, Task } from "@belfry/shared/model";
+import { retryPolicy } from "@belfry/shared/model";
+import type { TargetGuard } from "@belfry/shared/platform";
+import { messageOf } from "@belfry/shared/platform";
+import type { Result, StoreClock } from "@belfry/shared/store";
 import { excerptOf } from "./excerpt.ts";
 import { HttpSender } from "./http.ts";
 import { judge, type Outcome, succeeded } from "./judge.ts";
@@ -46,11 +44,8 @@ export class Deliverer {
     const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
     let reply: Reply;
     try {
-      reply = await this.#send(
-        delivery,
-        deliveryHeaders(delivery, task, queueName, queue, this.#clock.nowMs()),
-        control,
-      );
+      const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock.nowMs());
+      reply = await this.#send(delivery, headers, control);
     } catch (error) {
       reply = { kind: "failed", error: messageOf(error) };
     }

@@ -1,5 +1,4 @@
-import { parseAllowList } from "@belfry/shared/targets/allow-list";
-import { TargetGuard } from "@belfry/shared/targets/guard";
+import { parseAllowList, TargetGuard } from "@belfry/shared/platform";
 import { hang, startReceiver } from "@belfry/tests/receiver";
 import { until } from "@belfry/tests/until";
 import { afterAll, expect, test } from "vitest";

@@ -1,7 +1,6 @@
 import { isIP, type LookupFunction } from "node:net";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { addressOf, ForbiddenTarget, type TargetGuard } from "@belfry/shared/targets/guard";
-import type { HttpTarget } from "@belfry/shared/task/task";
+import type { HttpTarget } from "@belfry/shared/model";
+import { addressOf, ForbiddenTarget, messageOf, type TargetGuard } from "@belfry/shared/platform";
 import { Agent, buildConnector, type Dispatcher, Pool } from "undici";
 import type { Reply, SendControl } from "./reply.ts";
 

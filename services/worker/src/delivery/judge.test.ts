@@ -1,4 +1,4 @@
-import { retryPolicy } from "@belfry/shared/task/retry";
+import { retryPolicy } from "@belfry/shared/model";
 import { expect, test } from "vitest";
 import { judge } from "./judge.ts";
 

@@ -1,6 +1,5 @@
-import type { Verdict } from "@belfry/shared/store/pipeline/finish";
-import { durationMs } from "@belfry/shared/task/duration";
-import { backoffMs, type RetryPolicy } from "@belfry/shared/task/retry";
+import type { Verdict } from "@belfry/shared/model";
+import { backoffMs, durationMs, type RetryPolicy } from "@belfry/shared/model";
 import type { Reply } from "./reply.ts";
 
 export type Outcome = Exclude<Reply, { kind: "withdrawn" }>;

@@ -1,7 +1,4 @@
-import { claim } from "@belfry/shared/store/pipeline/claim";
-import { finish } from "@belfry/shared/store/pipeline/finish";
-import { start } from "@belfry/shared/store/pipeline/start";
-import { changeQueue } from "@belfry/shared/store/queues/change";
+import { changeQueue, claim, finish, start } from "@belfry/shared/store";
 import { openStore, put } from "@belfry/tests/store";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { planDelivery } from "./plan.ts";

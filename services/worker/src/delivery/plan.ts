@@ -1,11 +1,17 @@
-import { deadTopic } from "@belfry/shared/kafka/settings";
-import { scheduleIdOf } from "@belfry/shared/schedule/occurrence";
-import { decodeNoticed } from "@belfry/shared/store/record";
-import { durationMs } from "@belfry/shared/task/duration";
-import { currentSecrets, type Queue } from "@belfry/shared/task/queue";
-import type { Retry } from "@belfry/shared/task/retry";
-import { DEFAULT_TIMEOUT, type Target, type Task } from "@belfry/shared/task/task";
-import { isoTime, taskJson } from "@belfry/shared/task/view";
+import type { Retry } from "@belfry/shared/model";
+import {
+  currentSecrets,
+  DEFAULT_TIMEOUT,
+  deadTopic,
+  durationMs,
+  isoTime,
+  type Queue,
+  scheduleIdOf,
+  type Target,
+  type Task,
+  taskJson,
+} from "@belfry/shared/model";
+import { decodeNoticed } from "@belfry/shared/store";
 import { sign } from "./sign.ts";
 
 /** One attempt, with everything that the task inherits filled in. */

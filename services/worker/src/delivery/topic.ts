@@ -1,7 +1,5 @@
-import type { KafkaRecord } from "@belfry/shared/kafka/settings";
-import { coalesce } from "@belfry/shared/runtime/coalesce";
-import { messageOf } from "@belfry/shared/runtime/errors";
-import { withDeadline } from "@belfry/shared/runtime/wait";
+import { coalesce, messageOf, withDeadline } from "@belfry/shared/platform";
+import type { KafkaRecord } from "@belfry/shared/ready";
 import type { Reply, SendControl } from "./reply.ts";
 
 export interface RecordProducer {

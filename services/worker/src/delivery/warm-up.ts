@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { StoreClock } from "@belfry/shared/store/clock";
-import { TargetGuard } from "@belfry/shared/targets/guard";
-import { newSecret } from "@belfry/shared/task/queue";
-import type { Task } from "@belfry/shared/task/task";
+import type { Task } from "@belfry/shared/model";
+import { TargetGuard } from "@belfry/shared/platform";
+import type { StoreClock } from "@belfry/shared/store";
+import { newSecret } from "@belfry/shared/store";
 import { Deliverer } from "./deliverer.ts";
 
 const REHEARSALS = 6000;

@@ -1,44 +1,75 @@
-import type { Ref, ShardRefs } from "@belfry/shared/ready/ref";
-import { groupBy } from "@belfry/shared/runtime/group";
-import type { Shard } from "@belfry/shared/store/keys";
-import { refKey } from "../lanes.ts";
+import type { Ref } from "@belfry/shared/model";
 
-/** One queue's due refs, oldest first and free of duplicates. */
+const keyOf = (ref: Ref): string => ref.version + ref.id;
+
+export interface Taken {
+  partition: number;
+  refs: Ref[];
+}
+
+/** One lane's waiting refs, free of duplicates. They leave a partition at a time, since one script serves one. */
 export class Backlog {
-  readonly #entries: { shard: Shard; ref: Ref }[] = [];
+  /** Each in due order. The partition whose turn it is comes first. */
+  readonly #partitions = new Map<number, Ref[]>();
   readonly #keys = new Set<string>();
-  #isSorted = true;
 
   get size(): number {
-    return this.#entries.length;
+    return this.#keys.size;
   }
 
-  /** 0 when it is empty. */
+  /** Infinity when it is empty. */
   get oldestMs(): number {
-    return this.#sorted()[0]?.ref.dueAtMs ?? 0;
+    return this.#oldestTwo().firstMs;
   }
 
-  /** Takes at most `room` of them. */
-  add({ shard, refs }: ShardRefs, room: number): void {
-    for (const ref of refs.filter((one) => !this.#keys.has(refKey(one))).slice(0, room)) {
-      this.#keys.add(refKey(ref));
-      this.#entries.push({ shard, ref });
-      this.#isSorted = false;
+  /** Keeps at most `room` of them, and answers how many. */
+  add(partition: number, refs: Ref[], room: number): number {
+    const waiting = this.#partitions.get(partition) ?? [];
+    const before = waiting.length;
+    let isInOrder = true;
+    for (const ref of refs) {
+      if (waiting.length - before >= room) break;
+      if (this.#keys.size === this.#keys.add(keyOf(ref)).size) continue;
+      isInOrder &&= ref.dueAtMs >= (waiting.at(-1)?.dueAtMs ?? 0);
+      waiting.push(ref);
     }
+    if (!isInOrder) waiting.sort((a, b) => a.dueAtMs - b.dueAtMs);
+    if (waiting.length > 0) this.#partitions.set(partition, waiting);
+    return waiting.length - before;
   }
 
-  take(count: number): ShardRefs[] {
-    const taken = this.#sorted().splice(0, count);
-    for (const { ref } of taken) this.#keys.delete(refKey(ref));
-    return [...groupBy(taken, ({ shard }) => shard.partition).values()].map((all) => ({
-      shard: (all[0] as { shard: Shard }).shard,
-      refs: all.map(({ ref }) => ref),
-    }));
+  takeInTurn(most: number): Taken {
+    return this.#take(this.#partitions.keys().next().value as number, most);
   }
 
-  #sorted(): { shard: Shard; ref: Ref }[] {
-    if (!this.#isSorted) this.#entries.sort((a, b) => a.ref.dueAtMs - b.ref.dueAtMs);
-    this.#isSorted = true;
-    return this.#entries;
+  /** Only refs that no other partition has an older one than. */
+  takeOldest(most: number): Taken {
+    const { partition, secondMs } = this.#oldestTwo();
+    const firstLater = this.#partitions.get(partition)?.findIndex(({ dueAtMs }) => dueAtMs > secondMs) ?? -1;
+    return this.#take(partition, firstLater < 0 ? most : Math.min(most, firstLater));
+  }
+
+  takeAll(): Taken[] {
+    return [...this.#partitions.keys()].map((partition) => this.#take(partition, Number.POSITIVE_INFINITY));
+  }
+
+  #take(partition: number, most: number): Taken {
+    const waiting = this.#partitions.get(partition) ?? [];
+    const refs = waiting.splice(0, most);
+    for (const ref of refs) this.#keys.delete(keyOf(ref));
+    this.#partitions.delete(partition);
+    if (waiting.length > 0) this.#partitions.set(partition, waiting);
+    return { partition, refs };
+  }
+
+  /** The due times of the two oldest partitions' first refs, and the older partition. */
+  #oldestTwo(): { partition: number; firstMs: number; secondMs: number } {
+    const oldest = { partition: 0, firstMs: Number.POSITIVE_INFINITY, secondMs: Number.POSITIVE_INFINITY };
+    for (const [partition, refs] of this.#partitions) {
+      const { dueAtMs } = refs[0] as Ref;
+      oldest.secondMs = Math.min(oldest.secondMs, Math.max(dueAtMs, oldest.firstMs));
+      if (dueAtMs < oldest.firstMs) Object.assign(oldest, { partition, firstMs: dueAtMs });
+    }
+    return oldest;
   }
 }

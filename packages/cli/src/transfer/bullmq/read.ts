@@ -1,8 +1,4 @@
-import { createClient } from "@belfry/shared/redis/client";
-import { parseRedisUrl } from "@belfry/shared/redis/url";
-import { messageOf, SetupError } from "@belfry/shared/runtime/errors";
-import { chunks } from "@belfry/shared/runtime/group";
-import { withDeadline } from "@belfry/shared/runtime/wait";
+import { chunks, createClient, messageOf, parseRedisUrl, SetupError, withDeadline } from "@belfry/shared/platform";
 import type { Row } from "../row.ts";
 import { jobRow, type Mapping, schedulerRows } from "./jobs.ts";
 

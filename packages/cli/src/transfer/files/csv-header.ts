@@ -1,4 +1,4 @@
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { SetupError } from "@belfry/shared/platform";
 import { parse } from "csv-parse/sync";
 import { plainName } from "../row.ts";
 

@@ -1,5 +1,5 @@
 import { type NewTask, RawJson } from "@belfry/client";
-import { messageOf } from "@belfry/shared/runtime/errors";
+import { messageOf } from "@belfry/shared/platform";
 import { CSV_COLUMNS } from "../export.ts";
 import type { Row } from "../row.ts";
 import { type Field, findHeader, type Header } from "./csv-header.ts";

@@ -1,71 +1,80 @@
 import { isUtf8 } from "node:buffer";
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { decodeText, encodingOf } from "@belfry/shared/input";
+import { SetupError } from "@belfry/shared/platform";
 
 const SPREADSHEETS = [Buffer.from("PK\x03\x04"), Buffer.from("d0cf11e0", "hex")];
 
-function utf16Of(start: Buffer): string | undefined {
-  if (start.length < 2) return undefined;
-  if (start.readUInt16BE(0) === 0xfffe || start[1] === 0) return "utf-16le";
-  return start.readUInt16BE(0) === 0xfeff || start[0] === 0 ? "utf-16be" : undefined;
-}
-
-/** Each line is UTF-8 if it can be, which text in Windows-1252 almost never can. `bytes` ends on a whole character. */
-function eitherEncoding(bytes: Buffer, onFallback: () => void): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  onFallback();
-  const lines = bytes
-    .toString("latin1")
-    .split(/(?<=[\r\n])/)
-    .map((line) => Buffer.from(line, "latin1"));
-  // As a stream, because some Node releases otherwise read it as Latin-1, and lose the euro sign and curly quotes.
-  const windows = new TextDecoder("windows-1252");
-  return lines.map((line) => (isUtf8(line) ? line.toString() : windows.decode(line, { stream: true }))).join("");
-}
+type Chunks = AsyncIterable<Buffer>;
 
 /** A file's text, with no byte-order mark, and every line ended by \n alone. */
-export async function* decode(
-  chunks: AsyncIterable<Buffer>,
-  encoding: string | undefined,
-  onFallback: () => void,
-): AsyncGenerator<string> {
-  let decoder = encoding === undefined ? undefined : new TextDecoder(encoding, { fatal: true });
-  let held: Buffer = Buffer.alloc(0);
-  let isFirst = true;
-  let endedInReturn = false;
+export async function* decode(file: Chunks, given: string | undefined, onWindows: () => void): AsyncGenerator<string> {
+  const [start, chunks] = await withStart(file, 4);
+  if (SPREADSHEETS.some((magic) => start.equals(magic)))
+    throw new SetupError("This is a spreadsheet or an archive. Save it as CSV first.");
+  if (start[0] === 0x1f && start[1] === 0x8b)
+    throw new SetupError("This file is compressed. Pipe it through gunzip, and give - as the file.");
+  const encoding = given ?? encodingOf(start);
+  const isUniform = given !== undefined || encoding.startsWith("utf-16");
+  yield* tidied(isUniform ? decodeAll(chunks, encoding) : decodeLines(chunks, onWindows));
+}
 
-  function take(isLast: boolean): string {
-    if (isFirst) {
-      if (SPREADSHEETS.some((magic) => held.subarray(0, 4).equals(magic)))
-        throw new SetupError("This is a spreadsheet or an archive. Save it as CSV first.");
-      if (held[0] === 0x1f && held[1] === 0x8b)
-        throw new SetupError("This file is compressed. Pipe it through gunzip, and give - as the file.");
-      const utf16 = utf16Of(held);
-      decoder ??= utf16 === undefined ? undefined : new TextDecoder(utf16, { fatal: true });
-    }
-    // Up to a line's end, or failing that up to the first byte of a character.
-    const lineEnd = held.lastIndexOf(10) + 1;
-    const end =
-      decoder || isLast
-        ? held.length
-        : lineEnd ||
-          Math.max(
-            0,
-            held.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0),
-          );
-    let text = decoder ? decoder.decode(held, { stream: !isLast }) : eitherEncoding(held.subarray(0, end), onFallback);
-    held = held.subarray(end);
-    if (text === "") return text;
-    if (isFirst) text = text.replace(/^\ufeff+/, "");
-    if (endedInReturn && text.startsWith("\n")) text = text.slice(1);
-    [isFirst, endedInReturn] = [false, text.endsWith("\r")];
-    return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+async function withStart(file: Chunks, length: number): Promise<[start: Buffer, whole: Chunks]> {
+  const rest = file[Symbol.asyncIterator]();
+  let start = Buffer.alloc(0);
+  while (start.length < length) {
+    const { done, value } = await rest.next();
+    if (done) break;
+    start = Buffer.concat([start, value]);
   }
+  async function* whole(): Chunks {
+    yield start;
+    yield* { [Symbol.asyncIterator]: () => rest };
+  }
+  return [start.subarray(0, length), whole()];
+}
 
+async function* decodeAll(chunks: Chunks, encoding: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+  yield decoder.decode();
+}
+
+/** Each line is UTF-8 or Windows-1252 by itself, as in files that were joined. */
+async function* decodeLines(chunks: Chunks, onWindows: () => void): AsyncGenerator<string> {
+  function decodeSome(bytes: Buffer): string {
+    if (isUtf8(bytes)) return bytes.toString();
+    onWindows();
+    const lines = bytes
+      .toString("latin1")
+      .split(/(?<=[\r\n])/)
+      .map((line) => Buffer.from(line, "latin1"));
+    return lines.map((line) => decodeText(line, isUtf8(line) ? "utf-8" : "windows-1252")).join("");
+  }
+  let held: Buffer = Buffer.alloc(0);
   for await (const chunk of chunks) {
     held = Buffer.concat([held, chunk]);
-    if (held.length >= 4) yield take(false);
+    // Up to a line's end, or failing that up to the first byte of a character.
+    const end =
+      held.lastIndexOf("\n") + 1 ||
+      Math.max(
+        0,
+        held.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0),
+      );
+    yield decodeSome(held.subarray(0, end));
+    held = held.subarray(end);
   }
-  yield take(true);
+  yield decodeSome(held);
+}
+
+async function* tidied(texts: AsyncGenerator<string>): AsyncGenerator<string> {
+  let last: string | undefined;
+  for await (const text of texts) {
+    if (text === "") continue;
+    const isSplitLineEnd = last?.endsWith("\r") && text.startsWith("\n");
+    const fresh = last === undefined ? text.replace(/^\ufeff+/, "") : text.slice(isSplitLineEnd ? 1 : 0);
+    last = text;
+    yield fresh.replace(/\r\n?/g, "\n");
+  }
 }
 
 /** The first `length` characters or so, and the rest. */

@@ -35,6 +35,7 @@ describe.each([3, 65_536])("in chunks of %d bytes", (chunkBytes) => {
     ["UTF-16", Buffer.from(`\ufeff${delimited("\t")}`, "utf16le")],
     ["UTF-16, big end first, with no mark", Buffer.from(CLEAN, "utf16le").swap16()],
     ["Windows-1252", Buffer.from(CLEAN.replace("€", "\x80"), "latin1")],
+    ["lines of UTF-8 and of Windows-1252", Buffer.concat([Buffer.from(CLEAN), Buffer.from("\xa0\n", "latin1")])],
     ["semicolons, announced", `sep=;\n${delimited(";")}`],
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
     ["CR, and no last line end", CLEAN.trim().replaceAll("\n", "\r")],

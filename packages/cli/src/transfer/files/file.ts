@@ -1,4 +1,4 @@
-import { SetupError } from "@belfry/shared/runtime/errors";
+import { SetupError } from "@belfry/shared/platform";
 import type { Row } from "../row.ts";
 import { csvRows } from "./csv.ts";
 import { decode, withHead } from "./decode.ts";

@@ -1,7 +1,6 @@
-import { Problem } from "@belfry/api/http/problem";
-import { ExactNumber, readJson } from "@belfry/api/input/json";
 import { type NewSchedule, type NewTask, RawJson } from "@belfry/client";
-import { messageOf } from "@belfry/shared/runtime/errors";
+import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
+import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
 import { plainName, type Row } from "../row.ts";
 import { tagsOf } from "./csv.ts";

@@ -1,4 +1,4 @@
-import { type Hold, isLimited, type Queue } from "../../task/queue.ts";
+import { type Hold, isLimited, type Queue } from "@belfry/shared/model";
 import type { Store } from "../store.ts";
 import { limiterShard } from "./permits.ts";
 

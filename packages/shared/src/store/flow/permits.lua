@@ -1,8 +1,12 @@
 #!lua flags=allow-oom
 -- A limited queue's limiter. A worker says what it holds, what it wants and how its attempts went, and learns how many
 -- it may start. It states its whole count each time, so a lost call or a failover is mended by the next call.
--- include: shard
 -- keys: limiters
+local clock = require("clock")
+local key = require("keys")
+local shard = require("shard")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 local HELD_FOR_MS, ASK_EVERY_MS, LATE_ASK_MS, OUTAGE_MS = 5000, 500, 500, 3000
 local MIN_WAIT_MS, MAX_WAIT_MS = 10, 10000
 -- A fast rate may catch up on this much, which is 4% of a second. A slow one would overshoot by a whole start.
@@ -11,11 +15,11 @@ local CATCH_UP_MS, FAST_INTERVAL_MS = 40, 100
 local YIELD_MS = 15
 
 if not settings.limited then
-  redis.call("HDEL", key.limiters, queue)
+  redis.call("HDEL", key.limiters, shard.queue)
   return cjson.encode({ kind = "unlimited", version = settings.version })
 end
 
-local stored = redis.call("HGET", key.limiters, queue)
+local stored = redis.call("HGET", key.limiters, shard.queue)
 local limiter = stored and cjson.decode(stored) or { workers = {}, failures = 0, seenAtMs = nowMs }
 local me = { servedAtMs = (limiter.workers[input.worker] or {}).servedAtMs or 0, oldestMs = input.oldestMs }
 local starts, hold, waitMs = settings.paused and 0 or input.want, nil, 0
@@ -46,7 +50,7 @@ end
 
 if not settings.breakerFailures or (input.succeededAtMs or -1) >= (limiter.openedAtMs or 0) then
   -- The others may be asleep until the next probe.
-  if limiter.openedAtMs then redis.call("PUBLISH", input.channel, queue) end
+  if limiter.openedAtMs then redis.call("PUBLISH", input.channel, shard.queue) end
   limiter.failures, limiter.openedAtMs, limiter.probeAtMs = 0, nil, nil
 end
 if settings.breakerFailures then
@@ -80,7 +84,7 @@ if settings.concurrency then
   local free = mostHeld - input.held
   limitTo(free - wantedBefore, "concurrency", ASK_EVERY_MS)
   if free > starts and nextInLine and nextInLine.hold == "concurrency" then
-    redis.call("PUBLISH", input.channel, queue .. " " .. nextName)
+    redis.call("PUBLISH", input.channel, shard.queue .. " " .. nextName)
   end
 end
 
@@ -94,7 +98,7 @@ me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, now
 me.hold, me.want, me.waitsUntilMs = hold, input.want - starts, nowMs + waitMs + LATE_ASK_MS
 if hold or me.held > 0 then limiter.workers[input.worker] = me end
 limiter.version, limiter.seenAtMs, limiter.lastSlotMs = settings.version, nowMs, lastSlotMs and string.format("%.4f", lastSlotMs)
-redis.call("HSET", key.limiters, queue, cjson.encode(limiter))
+redis.call("HSET", key.limiters, shard.queue, cjson.encode(limiter))
 
 return cjson.encode({
   kind = settings.paused and "paused" or "limited", version = settings.version, starts = starts, waitMs = waitMs,

@@ -1,6 +1,6 @@
-import { subscribe } from "../../redis/subscribe.ts";
-import type { Shard } from "../keys.ts";
-import { loadScript, runOnShard } from "../lua/script.ts";
+import type { Shard } from "@belfry/shared/model";
+import { subscribe } from "@belfry/shared/platform";
+import { loadScript, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
 const script = loadScript(new URL("./permits.lua", import.meta.url), { acknowledges: false });

@@ -1,10 +1,10 @@
-import { StoreUnavailable } from "../../redis/errors.ts";
-import { sleep } from "../../runtime/wait.ts";
-import { newSecret, type Queue, type QueueDocument } from "../../task/queue.ts";
+import type { Queue, QueueDocument } from "@belfry/shared/model";
+import { StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { countTasks } from "../reports/counts.ts";
 import type { Store } from "../store.ts";
 import { copyQueue } from "./copy.ts";
-import { countTasks } from "./counts.ts";
 import { readQueue, saveQueue } from "./document.ts";
+import { newSecret } from "./secret.ts";
 
 type Edit = (queue: QueueDocument) => QueueDocument;
 

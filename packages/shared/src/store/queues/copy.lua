@@ -1,19 +1,25 @@
 #!lua flags=allow-oom
 -- Gives a partition what its scripts must know of a queue's settings. The highest version wins.
--- include: shard
 -- keys: records due claimed windows paused barrier
+local clock = require("clock")
+local key = require("keys")
+local shard = require("shard")
+local visits = require("visits")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+
 redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
-redis.call("HSET", key.settings, queue, ARGV[2])
-redis.call(input.paused and "SADD" or "SREM", key.paused, queue)
+redis.call("HSET", shard.settingsKey, shard.queue, ARGV[2])
+redis.call(input.paused and "SADD" or "SREM", key.paused, shard.queue)
 if input.paused then
   -- Workers drop a paused queue's refs. Back in `due`, their tasks are claimed anew as soon as it resumes.
   local claims, entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES"), {}
   for at = 1, #claims, 2 do entries[at], entries[at + 1] = claims[at + 1], claims[at] end
   if #claims > 0 then redis.call("ZADD", key.due, unpack(entries)) end
   redis.call("DEL", key.claimed)
-  redis.call("HDEL", key.windows, queue)
+  redis.call("HDEL", key.windows, shard.queue)
 end
--- The head may rest on the old settings.
-if redis.call("EXISTS", key.records) == 1 then attend(queue, nowMs) end
+-- The next visit may rest on the old settings.
+if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
 return "copied"

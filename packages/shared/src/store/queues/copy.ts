@@ -1,7 +1,6 @@
-import { durationMs } from "../../task/duration.ts";
-import { isLimited, type Queue, remainsOf } from "../../task/queue.ts";
+import { durationMs, isLimited, leftoversOf, type Queue } from "@belfry/shared/model";
 import { wakeWorkers } from "../flow/permits.ts";
-import { loadScript, runOnMeta, runOnShard } from "../lua/script.ts";
+import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 import { readQueues } from "./document.ts";
 
@@ -29,7 +28,7 @@ export async function copyQueue(store: Store, { name, version, settings, paused,
   await Promise.all(
     deletes
       ? store.keys
-          .shardsOf(remainsOf(name, version))
+          .shardsOf(leftoversOf(name, version))
           .map((shard) => runOnShard(store, deleteScript, shard, { version }))
       : store.keys.shardsOf(name).map((shard) => runOnShard(store, copyScript, shard, copy)),
   );

@@ -1,21 +1,28 @@
 #!lua flags=allow-oom
 -- Empties a partition of a queue, in constant time. It runs on the side queue that takes over the records, so that
 -- the name is free at once while sweep.lua clears their tags.
--- include: shard
--- keys: records windows deferred limiters paused dead_counts barrier owner_records owner_due owner_claimed owner_running owner_succeeded owner_dead owner_cancelled owner_expired owner_schedules owner_upcoming owner_schedule_index
+-- keys: records windows deferred limiters paused dead_counts barrier parent_records parent_due parent_claimed parent_running parent_succeeded parent_dead parent_cancelled parent_expired parent_schedules parent_upcoming parent_schedule_index
+local clock = require("clock")
+local key = require("keys")
+local shard = require("shard")
+local visits = require("visits")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+
 redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
 -- This copy turns away an api that still believes in the queue.
-redis.call("HSET", key.settings, owner, ARGV[2])
-redis.call("ZINCRBY", key.dead_counts, 0 - redis.call("ZCARD", key.owner_dead), "")
-redis.call("ZREM", key.dead_counts, owner)
-redis.call("UNLINK", key.owner_due, key.owner_claimed, key.owner_running, key.owner_succeeded, key.owner_dead,
-  key.owner_cancelled, key.owner_expired, key.owner_schedules, key.owner_upcoming, key.owner_schedule_index)
-redis.call("HDEL", key.windows, owner)
-redis.call("HDEL", key.limiters, owner)
-redis.call("SREM", key.paused, owner)
-redis.call("ZREM", key.deferred, owner)
-redis.call("ZREM", key.heads, owner, owner .. ":schedules")
-if redis.call("EXISTS", key.owner_records) == 1 then redis.call("RENAME", key.owner_records, key.records) end
-attend(queue, nowMs)
+redis.call("HSET", shard.settingsKey, shard.parentQueue, ARGV[2])
+redis.call("ZINCRBY", key.dead_counts, 0 - redis.call("ZCARD", key.parent_dead), "")
+redis.call("ZREM", key.dead_counts, shard.parentQueue)
+redis.call("UNLINK", key.parent_due, key.parent_claimed, key.parent_running, key.parent_succeeded, key.parent_dead,
+  key.parent_cancelled, key.parent_expired, key.parent_schedules, key.parent_upcoming, key.parent_schedule_index)
+redis.call("HDEL", key.windows, shard.parentQueue)
+redis.call("HDEL", key.limiters, shard.parentQueue)
+redis.call("SREM", key.paused, shard.parentQueue)
+redis.call("ZREM", key.deferred, shard.parentQueue)
+visits.set(shard.parentQueue, math.huge)
+visits.set(shard.parentQueue .. ":schedules", math.huge)
+if redis.call("EXISTS", key.parent_records) == 1 then redis.call("RENAME", key.parent_records, key.records) end
+visits.request(shard.queue, nowMs)
 return "deleted"

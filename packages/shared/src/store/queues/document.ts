@@ -1,6 +1,6 @@
-import { limits } from "../../task/limits.ts";
-import type { Queue, QueueDocument } from "../../task/queue.ts";
-import { loadScript, runOnMeta } from "../lua/script.ts";
+import type { Queue, QueueDocument } from "@belfry/shared/model";
+import { limits } from "@belfry/shared/model";
+import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
 const script = loadScript(new URL("./save.lua", import.meta.url), { acknowledges: true });

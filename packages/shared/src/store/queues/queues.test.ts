@@ -1,12 +1,12 @@
+import { leftoversOf } from "@belfry/shared/model";
 import { draft, members, openStore, put } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
 import { afterAll, expect, inject, test } from "vitest";
-import { remainsOf } from "../../task/queue.ts";
-import { readHeads } from "../pipeline/heads.ts";
+import { readVisits } from "../dispatch/visits.ts";
+import { countTasks } from "../reports/counts.ts";
 import { createTasks } from "../tasks/create.ts";
 import { changeQueue, deleteQueue, ensureQueue } from "./change.ts";
 import { finishCopies } from "./copy.ts";
-import { countTasks } from "./counts.ts";
 import { readQueue, saveQueue } from "./document.ts";
 import { sweep } from "./sweep.ts";
 
@@ -61,7 +61,7 @@ test("a deleted queue's tags are swept away, but not those of a new queue with i
   await put(store, shardOf("gone"), "t0-0", { tags: ["x"], queueVersion: (await ensureQueue(store, "gone")).version });
 
   const remains = shardOf(
-    (await readHeads(store, 0, 100)).find(({ queue }) => queue.startsWith(remainsOf("gone", ""))).queue,
+    (await readVisits(store, 0, 100)).find(({ queue }) => queue.startsWith(leftoversOf("gone", ""))).queue,
   );
   await until(async () => {
     await sweep(store, remains);

@@ -1,19 +1,26 @@
 #!lua flags=allow-oom
 -- Clears, a step at a time, what a deleted queue left in a partition.
--- include: shard record
--- keys: records tags owner_records
+-- keys: records tags parent_records
+local clock = require("clock")
+local key = require("keys")
+local record = require("record")
+local shard = require("shard")
+local visits = require("visits")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+
 -- Far longer than any process keeps a queue's document.
 local KEEP_COPY_MS = 10 * 60 * 1000
 
 if redis.call("EXISTS", key.tags) == 0 then redis.call("UNLINK", key.records) end
 local fields = redis.call("HRANDFIELD", key.records, input.limit)
 for _, id in ipairs(fields) do
-  local tags = string.byte(id) ~= 0 and tagsOf(decode(id, redis.call("HGET", key.records, id)).content) or ""
+  local tags = string.byte(id) ~= 0 and record.tagsOf(record.decode(id, redis.call("HGET", key.records, id)).content) or ""
   if tags ~= "" then
     -- A new queue of the same name may have a task with the same id and tag.
-    local live, inUse = redis.call("HGET", key.owner_records, id), {}
-    for _, entry in ipairs(tagEntries(owner, id, tagsOf(live and decode(id, live).content))) do inUse[entry] = true end
-    for _, entry in ipairs(tagEntries(owner, id, tags)) do
+    local live, inUse = redis.call("HGET", key.parent_records, id), {}
+    for _, entry in ipairs(record.tagEntries(shard.parentQueue, id, record.tagsOf(live and record.decode(id, live).content))) do inUse[entry] = true end
+    for _, entry in ipairs(record.tagEntries(shard.parentQueue, id, tags)) do
       if not inUse[entry] then redis.call("ZREM", key.tags, entry) end
     end
   end
@@ -21,15 +28,15 @@ end
 if #fields > 0 then
   redis.call("HDEL", key.records, unpack(fields))
   -- Behind whatever else is due in this partition.
-  redis.call("ZADD", key.heads, nowMs + 10, queue)
+  visits.set(shard.queue, nowMs + 10)
   return "swept-some"
 end
 
-local version = tonumber(string.match(queue, "%d+$"))
+local version = tonumber(string.match(shard.queue, "%d+$"))
 if nowMs < version + KEEP_COPY_MS then
-  redis.call("ZADD", key.heads, version + KEEP_COPY_MS, queue)
+  visits.set(shard.queue, version + KEEP_COPY_MS)
 else
-  if settings.version == version then redis.call("HDEL", key.settings, owner) end
-  redis.call("ZREM", key.heads, queue)
+  if settings.version == version then redis.call("HDEL", shard.settingsKey, shard.parentQueue) end
+  visits.set(shard.queue, math.huge)
 end
 return "swept-all"

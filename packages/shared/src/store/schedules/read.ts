@@ -1,5 +1,5 @@
-import type { Shard } from "../keys.ts";
-import { loadScript, runOnShard } from "../lua/script.ts";
+import type { Shard } from "@belfry/shared/model";
+import { loadScript, runOnShard } from "../lib/script.ts";
 import { lexIndex } from "../search/indexes.ts";
 import type { Store } from "../store.ts";
 import { decodeHead, decodeSchedule, type Stamped, type StoredSchedule } from "./record.ts";

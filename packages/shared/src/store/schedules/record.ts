@@ -1,7 +1,6 @@
-import { randomText } from "../../runtime/random.ts";
-import type { Schedule } from "../../schedule/schedule.ts";
-import type { Spec } from "../../task/task.ts";
-import { decodeSpec } from "../record.ts";
+import type { Schedule, Spec } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
+import { decodeSpec } from "../lib/record.ts";
 
 const STAMP_LENGTH = 8;
 

@@ -2,8 +2,16 @@
 -- Changes schedules, each only if it still has the stamp that its caller read, and creates their occurrences in the
 -- same step. So there is one task for each occurrence, whoever races or dies. Callers work out the times.
 -- A record is a stamp of 8 bytes, a head, a line break, and then the tags, NUL, the spec, NUL and the payload.
--- include: changes upcoming spread
 -- keys: schedules schedule_index
+local clock = require("clock")
+local key = require("keys")
+local record = require("record")
+local shard = require("shard")
+local spread = require("spread")
+local tasks = require("tasks")
+local upcoming = require("upcoming")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 
 local function tagsIn(content) return content and string.match(content, "^%Z*") end
 
@@ -19,15 +27,15 @@ local function file(id, tags, ...)
 end
 
 local function createOccurrences(request, content)
-  local payload = request.hasLargePayload and redis.call("HGET", key.schedules, payloadField(request.id))
+  local payload = request.hasLargePayload and redis.call("HGET", key.schedules, record.payloadField(request.id))
   for _, run in ipairs(request.occurrences) do
     -- A schedule that was deleted and made again may name a time that has had its task.
-    if not loadTask(run.id, redis.call("HGET", key.records, run.id)) then
-      local task = newTask(run.id, run.version, run.atMs, nowMs, run.identity .. content)
+    if not tasks.load(run.id, redis.call("HGET", key.records, run.id)) then
+      local task = record.newTask(run.id, run.version, run.atMs, nowMs, run.identity .. content)
       task.expiresAfterMs = request.expiresAfterMs
       if payload then task.payloadApart, task.newPayload = true, payload end
-      if not run.isTriggered then spread(task, request.id) end
-      save(task)
+      if not run.isTriggered then spread.place(task, request.id) end
+      tasks.save(task)
     end
   end
 end
@@ -35,32 +43,32 @@ end
 local function decide(request)
   if (request.queueVersion or settings.version) < settings.version then return "stale-queue" end
   local id = request.id
-  local record = redis.call("HGET", key.schedules, id)
-  if request.ifStamp and request.ifStamp ~= (record and string.sub(record, 1, 8) or "") then return "changed" end
+  local stored = redis.call("HGET", key.schedules, id)
+  if request.ifStamp and request.ifStamp ~= (stored and string.sub(stored, 1, 8) or "") then return "changed" end
   if request.ifTag and not redis.call("ZSCORE", key.schedule_index, request.ifTag .. "\0" .. id) then return "changed" end
-  if not record and not request.contentAt then return "missing" end
-  if not record and request.queueIsFull then return "queue-full" end
+  if not stored and not request.contentAt then return "missing" end
+  if not stored and request.queueIsFull then return "queue-full" end
   if not (request.head or request.removes) then return "unchanged" end
 
-  local old = record and string.sub(record, string.find(record, "\n", 1, true) + 1)
+  local old = stored and string.sub(stored, string.find(stored, "\n", 1, true) + 1)
   local content = not request.removes and (request.contentAt and ARGV[2 + request.contentAt] or old)
   if request.removes or request.contentAt then
     if old then file(id, tagsIn(old), "ZREM") end
     if content then file(id, tagsIn(content), "ZADD", 0) end
     if request.payloadAt then
-      redis.call("HSET", key.schedules, payloadField(id), ARGV[2 + request.payloadAt])
+      redis.call("HSET", key.schedules, record.payloadField(id), ARGV[2 + request.payloadAt])
     elseif old then
-      redis.call("HDEL", key.schedules, payloadField(id))
+      redis.call("HDEL", key.schedules, record.payloadField(id))
     end
   end
   if request.occurrences then createOccurrences(request, content) end
   if content then redis.call("HSET", key.schedules, id, request.head .. content) else redis.call("HDEL", key.schedules, id) end
   if request.lookAtMs then redis.call("ZADD", key.upcoming, request.lookAtMs, id) else redis.call("ZREM", key.upcoming, id) end
-  return record and "saved" or "created"
+  return stored and "saved" or "created"
 end
 
 local replies = {}
 for index, request in ipairs(input.requests) do replies[index] = decide(request) end
-commit()
-refreshScheduleHead()
+tasks.commit()
+upcoming.planVisit()
 return replies

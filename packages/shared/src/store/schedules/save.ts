@@ -1,11 +1,10 @@
 import { hash } from "node:crypto";
-import { randomText } from "../../runtime/random.ts";
-import { occurrenceId } from "../../schedule/occurrence.ts";
-import type { Schedule } from "../../schedule/schedule.ts";
-import type { Spec } from "../../task/task.ts";
-import type { Shard } from "../keys.ts";
-import { loadScript, runOnShard } from "../lua/script.ts";
-import { DIGEST_LENGTH, encodeContent, encodeSpec, NONCE_LENGTH, VERSION_LENGTH } from "../record.ts";
+import type { Schedule, Shard, Spec } from "@belfry/shared/model";
+import { occurrenceId } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
+import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../lib/layout.ts";
+import { encodeContent, encodeSpec } from "../lib/record.ts";
+import { loadScript, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 import { encodeHead } from "./record.ts";
 

@@ -1,4 +1,4 @@
-import { STATES, type State, type Task } from "../../task/task.ts";
+import { STATES, type State, type Task } from "@belfry/shared/model";
 import type { Store } from "../store.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
 

@@ -1,4 +1,4 @@
-import type { Task } from "../../task/task.ts";
+import type { Task } from "@belfry/shared/model";
 import type { Store } from "../store.ts";
 import { readRecords } from "../tasks/read.ts";
 import type { Index, Place } from "./indexes.ts";

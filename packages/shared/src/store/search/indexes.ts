@@ -1,5 +1,5 @@
-import type { State } from "../../task/task.ts";
-import { loadScript, runOnShard } from "../lua/script.ts";
+import type { State } from "@belfry/shared/model";
+import { loadScript, runOnShard } from "../lib/script.ts";
 import { queueNames } from "../queues/document.ts";
 import type { Store } from "../store.ts";
 import type { TaskName } from "../tasks/read.ts";

@@ -1,5 +1,5 @@
-import type { Shard } from "../keys.ts";
-import { loadScript } from "../lua/script.ts";
+import type { Shard } from "@belfry/shared/model";
+import { loadScript } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 import { type Answer, serve, type TaskRequest, withNewVersions } from "./request.ts";
 

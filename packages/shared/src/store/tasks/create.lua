@@ -2,17 +2,25 @@
 -- Stores new tasks, and with `replaces` also takes the place of stored ones. A full Redis refuses it; it is then run
 -- again with `allow-oom` and `storeIsFull`, only to recognise repeats.
 -- After the input come the requests' contents, and then their large payloads.
--- include: requests spread
+local clock = require("clock")
+local key = require("keys")
+local record = require("record")
+local requests = require("requests")
+local shard = require("shard")
+local spread = require("spread")
+local tasks = require("tasks")
+
+local nowMs, settings = clock.nowMs, shard.settings
 
 local function decide(request, old, index)
   -- The api checked this task against settings that have since changed, or a queue that has since been deleted.
   if request.queueVersion < settings.version then return "stale-queue" end
-  if versionDiffers(request, old) then return "version-differs" end
+  if requests.versionDiffers(request, old) then return "version-differs" end
 
   local content, runAtMs, createdAtMs = ARGV[2 + index], request.runAtMs or nowMs + request.delayMs, nowMs
   local taken = old and old.state ~= "cancelled"
   if taken then
-    local same = digestOf(old.content) == digestOf(content)
+    local same = record.digestOf(old.content) == record.digestOf(content)
     if not request.replaces then return same and "duplicate" or "id-in-use" end
     if same and request.runAtMs and not old.cancelAsked and (not old.moved or old.runAtMs == runAtMs) then
       return "unchanged"
@@ -26,17 +34,17 @@ local function decide(request, old, index)
 
   if request.storeIsFull then return "full" end
   if request.queueIsFull and not (old and old.finishedAtMs == 0) then return "queue-full" end
-  local task = newTask(request.id, request.version, runAtMs, createdAtMs, content)
+  local task = record.newTask(request.id, request.version, runAtMs, createdAtMs, content)
   if request.expiresAfterMs then task.expiresAfterMs = request.expiresAfterMs end
-  spread(task, task.id)
+  spread.place(task, task.id)
   if request.payloadAt then task.payloadApart, task.newPayload = true, ARGV[2 + request.payloadAt] end
   -- The token goes along even when its lease has lapsed, so that a late heartbeat can still hold this task back.
   if old and (old.inAttempt or old.blockedUntilMs > 0) then
     local leaseUntilMs = tonumber(redis.call("ZSCORE", key.running, old.id)) or 0
     task.token, task.blockedUntilMs = old.token, math.max(leaseUntilMs, old.blockedUntilMs, 1)
   end
-  save(task)
+  tasks.save(task)
   return old and request.replaces and "replaced" or "created"
 end
 
-return serve(decide)
+return requests.serve(decide)

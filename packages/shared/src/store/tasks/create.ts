@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
-import { StoreFull } from "../../redis/errors.ts";
-import { randomText } from "../../runtime/random.ts";
-import { durationMs } from "../../task/duration.ts";
-import type { Spec } from "../../task/task.ts";
-import type { Shard } from "../keys.ts";
-import { loadScript } from "../lua/script.ts";
-import { DIGEST_LENGTH, encodeContent, encodeSpec, isLargePayload, NONCE_LENGTH, VERSION_LENGTH } from "../record.ts";
+import type { Shard, Spec, When } from "@belfry/shared/model";
+import { durationMs } from "@belfry/shared/model";
+import { randomText, StoreFull } from "@belfry/shared/platform";
+import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../lib/layout.ts";
+import { encodeContent, encodeSpec, isLargePayload } from "../lib/record.ts";
+import { loadScript } from "../lib/script.ts";
 import type { Store } from "../store.ts";
-import { type Answer, serve, type TaskRequest, type When } from "./request.ts";
+import { type Answer, serve, type TaskRequest } from "./request.ts";
 
 const script = loadScript(new URL("./create.lua", import.meta.url), { acknowledges: true });
 

@@ -1,18 +1,23 @@
 #!lua flags=allow-oom
 -- Gives waiting tasks a new time. The new version makes refs to the old one stale.
--- include: requests spread
+local clock = require("clock")
+local requests = require("requests")
+local spread = require("spread")
+local tasks = require("tasks")
 
-return serve(function(request, task)
+local nowMs = clock.nowMs
+
+return requests.serve(function(request, task)
   if not task then return "missing" end
-  if versionDiffers(request, task) then return "version-differs" end
+  if requests.versionDiffers(request, task) then return "version-differs" end
   if task.finishedAtMs > 0 then return "finished" end
   if task.inAttempt then return "running" end
 
   task.runAtMs = request.runAtMs or nowMs + request.delayMs
   task.dueAtMs, task.version, task.moved = task.runAtMs, request.version, true
-  if not request.isExact then spread(task, task.id) end
+  if not request.isExact then spread.place(task, task.id) end
   -- A redriven task keeps its progress part, and its time to expiry now counts from the new `runAt`.
   if task.expiryFromMs > 0 then task.expiryFromMs = task.runAtMs end
-  save(task)
+  tasks.save(task)
   return "moved"
 end)

@@ -1,7 +1,7 @@
-import type { Shard } from "../keys.ts";
-import { loadScript } from "../lua/script.ts";
+import type { Shard, When } from "@belfry/shared/model";
+import { loadScript } from "../lib/script.ts";
 import type { Store } from "../store.ts";
-import { type Answer, serve, type TaskRequest, type When, withNewVersions } from "./request.ts";
+import { type Answer, serve, type TaskRequest, withNewVersions } from "./request.ts";
 
 const script = loadScript(new URL("./move.lua", import.meta.url), { acknowledges: true });
 

@@ -1,10 +1,11 @@
 #!lua flags=allow-oom
 -- Erases finished tasks.
--- include: requests
+local requests = require("requests")
+local tasks = require("tasks")
 
-return serve(function(request, task)
+return requests.serve(function(request, task)
   if not task then return "missing" end
-  if versionDiffers(request, task) or task.finishedAtMs == 0 then return "version-differs" end
-  erase(task)
+  if requests.versionDiffers(request, task) or task.finishedAtMs == 0 then return "version-differs" end
+  tasks.erase(task)
   return "purged"
 end)

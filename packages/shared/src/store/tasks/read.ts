@@ -1,8 +1,8 @@
-import { chunks, groupBy } from "../../runtime/group.ts";
-import type { Task } from "../../task/task.ts";
-import { shardKey } from "../keys.ts";
-import { SCRIPT_TASKS } from "../lua/script.ts";
-import { decodeRecord } from "../record.ts";
+import type { Task } from "@belfry/shared/model";
+import { shardKey } from "@belfry/shared/model";
+import { chunks, groupBy } from "@belfry/shared/platform";
+import { decodeRecord } from "../lib/record.ts";
+import { SCRIPT_TASKS } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
 export interface TaskName {

@@ -1,10 +1,14 @@
 #!lua flags=allow-oom
 -- Schedules dead or expired tasks again, with fresh attempts. They keep their `runAt`, history and webhook id.
--- include: requests
+local clock = require("clock")
+local requests = require("requests")
+local tasks = require("tasks")
 
-return serve(function(request, task)
+local nowMs = clock.nowMs
+
+return requests.serve(function(request, task)
   if not task then return "missing" end
-  if versionDiffers(request, task) then return "version-differs" end
+  if requests.versionDiffers(request, task) then return "version-differs" end
   if task.finishedAtMs == 0 then return task.state end
   if task.state ~= "dead" and task.state ~= "expired" then return "finished" end
 
@@ -12,6 +16,6 @@ return serve(function(request, task)
   task.attemptsEnded, task.interruptions = 0, 0
   task.dueAtMs = math.max(nowMs + request.delayMs, task.runAtMs)
   task.expiryFromMs = task.dueAtMs
-  save(task)
+  tasks.save(task)
   return "redriven"
 end)

@@ -1,8 +1,8 @@
-import { randomText } from "../../runtime/random.ts";
-import type { Task } from "../../task/task.ts";
-import type { Shard } from "../keys.ts";
-import { runOnShard, type Script } from "../lua/script.ts";
-import { decodeRecord, VERSION_LENGTH } from "../record.ts";
+import type { Shard, Task } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
+import { VERSION_LENGTH } from "../lib/layout.ts";
+import { decodeRecord } from "../lib/record.ts";
+import { runOnShard, type Script } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
 export interface TaskRequest {
@@ -12,8 +12,6 @@ export interface TaskRequest {
   /** Hand back the task with the outcome. */
   wantsTask?: boolean;
 }
-
-export type When = { runAtMs: number } | { delayMs: number };
 
 export interface Answer<Outcome extends string> {
   outcome: Outcome;

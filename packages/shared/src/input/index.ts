@@ -1,0 +1,31 @@
+// Reads what people send, for the api and the command line alike: JSON, times and the schemas.
+
+export { ExactNumber, RawJson, readJson } from "./json.ts";
+export { badField, PROBLEMS, Problem } from "./problem.ts";
+export { quote, Refusal } from "./refusal.ts";
+export { check, checked, field, fields } from "./schemas/check.ts";
+export { type GivenSettings, mergeSettings, settingsBody } from "./schemas/queue.ts";
+export {
+  documentedScheduleBatch,
+  newSchedule,
+  preview,
+  type ScheduleInput,
+  scheduleBatch,
+  scheduleDeletion,
+} from "./schemas/schedule.ts";
+export {
+  documentedTaskBatch,
+  movedTask,
+  newTask,
+  replacingTask,
+  type TaskInput,
+  taskBatch,
+  toRetry,
+  toWhen,
+} from "./schemas/task.ts";
+export { flag, list, milliseconds, number, readName, readNewId, tag, time, timezone } from "./schemas/values.ts";
+export { decodeBody, decodeText, encodingOf } from "./text.ts";
+export { readDuration } from "./time/duration.ts";
+export { readBound, readInstant } from "./time/instant.ts";
+export { nextRuns, prepareTiming, readRuleTime, refuseSpent, toTiming } from "./time/rule.ts";
+export { readZone } from "./time/zone.ts";

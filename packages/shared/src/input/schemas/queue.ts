@@ -1,0 +1,74 @@
+import type { QueueSettings } from "@belfry/shared/model";
+import { DAY_MS, durationMs } from "@belfry/shared/model";
+import type { z } from "zod";
+import { badField } from "../problem.ts";
+import { fields, ignored } from "./check.ts";
+import { target } from "./target.ts";
+import { deliveryFields, toRetry } from "./task.ts";
+import { duration, number, withoutNulls } from "./values.ts";
+
+const READ_ONLY = [
+  "name",
+  "createdAt",
+  "paused",
+  "counts",
+  "schedules",
+  "oldestOverdueAt",
+  "waitingOn",
+  "breakerOpenedAt",
+  "nextProbeAt",
+];
+
+const settingFields = {
+  ...deliveryFields,
+  retention: duration("How long succeeded, cancelled and expired tasks are kept.", "24h").nullish(),
+  deadRetention: duration(
+    "How long dead tasks are kept. By default, until they are redriven or purged.",
+    "30d",
+  ).nullish(),
+  onFailure: target.nullish(),
+  concurrency: number(1, 1_000_000, "The most attempts at once, across all workers.").nullish(),
+  rate: fields({
+    limit: number(1, 1_000_000_000, "This many starts,"),
+    per: duration("in this long.", "1s", 1, 366 * DAY_MS),
+  })
+    .meta({ description: "Across all workers. Starts are paced evenly." })
+    .nullish(),
+  breaker: fields({
+    failures: number(1, 1_000_000, "After this many failed attempts in a row, the queue holds its tasks."),
+    cooldown: duration("It then sends one probe in this long, until one succeeds.", "30s", 1, 366 * DAY_MS),
+  }).nullish(),
+  spread: duration(
+    "Each new task starts at a stable offset within this window after its time.",
+    "10m",
+    1,
+    366 * DAY_MS,
+  ).nullish(),
+  maxTasks: number(1, 1e12, "About the most unfinished tasks and schedules. Only the admin sets it.").nullish(),
+};
+
+export type GivenSettings = z.output<z.ZodObject<typeof settingFields>>;
+
+export const settingsBody = fields({
+  ...settingFields,
+  ...Object.fromEntries(READ_ONLY.map((name) => [name, ignored])),
+})
+  .meta({ examples: [{ target: { url: "http://orders.internal/expire" }, retry: { maxAttempts: 5 }, timeout: "10s" }] })
+  .transform(
+    (given) => Object.fromEntries(Object.entries(given).filter(([name]) => !READ_ONLY.includes(name))) as GivenSettings,
+  );
+
+/** `retry` merges by field, unless it changes between a backoff and a list. Everything else is replaced whole. */
+export function mergeSettings(settings: QueueSettings, given: GivenSettings): QueueSettings {
+  const asked = toRetry(given.retry);
+  const keepsForm = !asked || Boolean(asked.delays) === Boolean(settings.retry?.delays);
+  const retry = given.retry === null ? undefined : toRetry({ ...(keepsForm && settings.retry), ...given.retry });
+  const merged = withoutNulls({ ...settings, ...given, retry });
+  if (merged.spread && merged.expiresAfter && durationMs(merged.spread) >= durationMs(merged.expiresAfter)) {
+    throw badField(
+      "spread",
+      `is ${merged.spread} and expiresAfter is ${merged.expiresAfter}, so tasks would expire before their turn; make spread the shorter`,
+    );
+  }
+  return merged;
+}

@@ -1,0 +1,87 @@
+import { limits, MISFIRES, OVERLAPS, SECOND_MS } from "@belfry/shared/model";
+import { z } from "zod";
+import { Refusal } from "../refusal.ts";
+import { field, fields, ignored } from "./check.ts";
+import { taskFields } from "./task.ts";
+import { duration, flag, list, number, readName, readNewId, tag, time, timezone } from "./values.ts";
+
+function ruleText(description: string, example: string): z.ZodType<string, unknown> {
+  const read = (value: unknown): string | Refusal => {
+    if (typeof value !== "string" || !/\S/.test(value)) return new Refusal(`must be a string, like "${example}"`);
+    if (value.length > limits.ruleLength)
+      return new Refusal(`is longer than the limit of ${limits.ruleLength} characters`);
+    return value.trim().replace(/\s+/g, " ");
+  };
+  return field(read, { type: "string", description, examples: [example] });
+}
+
+const timingFields = {
+  cron: ruleText("Five fields, or six with seconds first.", "0 9 * * MON-FRI").nullish(),
+  every: duration("An interval of real time, from `startAt` or from now.", "15m", SECOND_MS).nullish(),
+  rrule: ruleText("An RFC 5545 rule, with `startAt` as its start.", "FREQ=MONTHLY;BYDAY=-1FR;BYHOUR=17").nullish(),
+  timezone: timezone.nullish(),
+  startAt: time("No occurrence is earlier.").nullish(),
+  endAt: time("No occurrence is later.").nullish(),
+};
+
+export type TimingInput = z.output<z.ZodObject<typeof timingFields>>;
+
+const { runAt: _runAt, delay: _delay, ...contentFields } = taskFields;
+const READ_ONLY = ["queue", "createdAt", "runs", "nextRunAt", "lastRunAt", "lastTaskId"];
+const example = {
+  cron: "0 9 * * MON-FRI",
+  timezone: "Europe/Berlin",
+  target: { url: "http://orders.internal/expire" },
+  payload: { userId: 7 },
+};
+
+export const newSchedule = fields(
+  {
+    ...contentFields,
+    id: field(readNewId, {
+      type: ["string", "integer"],
+      description: "Needed in a batch. Elsewhere the path has it.",
+    }).nullish(),
+    ...timingFields,
+    maxRuns: number(1, 1e12, "It ends after this many occurrences.").nullish(),
+    overlap: z
+      .enum(OVERLAPS)
+      .meta({ description: "`skip` leaves out an occurrence while the last is unfinished." })
+      .nullish(),
+    misfire: z
+      .enum(MISFIRES)
+      .meta({
+        description: "Of several overdue occurrences, run the `latest`, or `all`, or `skip` those over a minute late.",
+      })
+      .nullish(),
+    paused: flag("Creates it paused. Ignored for a schedule that exists.").nullish(),
+    ...(Object.fromEntries(READ_ONLY.map((name) => [name, ignored])) as object),
+  },
+  (name) =>
+    name === "runAt" || name === "delay"
+      ? "belongs to a task; a schedule takes cron, every or rrule, and startAt"
+      : undefined,
+).meta({ examples: [example] });
+
+export type ScheduleInput = z.output<typeof newSchedule>;
+
+/** Items are checked one by one afterwards, so that a bad one fails alone. */
+export const scheduleBatch = fields({ schedules: list(z.unknown(), 0, limits.batchTasks) });
+export const documentedScheduleBatch = fields({ schedules: list(newSchedule, 0, limits.batchTasks) }).meta({
+  examples: [{ schedules: [{ id: "digest-7", ...example }] }],
+});
+
+export const scheduleDeletion = fields({
+  ids: list(
+    field((value) => readName(value, limits.idBytes), { type: "string" }),
+    0,
+    limits.batchTasks,
+  ).nullish(),
+  tag: tag.nullish(),
+}).meta({ examples: [{ tag: "customer:7" }] });
+
+export const preview = fields({
+  ...timingFields,
+  after: time("Now by default.").nullish(),
+  count: number(1, 1000, "How many; 10 by default.").nullish(),
+}).meta({ examples: [{ cron: example.cron, timezone: example.timezone, count: 3 }] });

@@ -1,0 +1,56 @@
+// What Belfry works with, and the rules that need no I/O: tasks, queues, retries and schedules.
+
+export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
+export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
+export { nearestName } from "./nearest.ts";
+export {
+  currentSecrets,
+  DEFAULT_RETENTION,
+  HOLDS,
+  type Hold,
+  isLeftovers,
+  isLimited,
+  isSchedules,
+  leftoversOf,
+  noticesOf,
+  parentOf,
+  type Queue,
+  type QueueDocument,
+  type QueueSettings,
+  SECRET_PREFIX,
+  type SigningSecret,
+} from "./queue.ts";
+export { backoffMs, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
+export { OCCURRENCE_PREFIX_BYTES, occurrenceId, scheduleIdOf } from "./schedule/occurrence.ts";
+export { hasEnded, remainderOf } from "./schedule/remainder.ts";
+export { readParts } from "./schedule/rrule/parts.ts";
+export {
+  type Advance,
+  advance,
+  lastTaskIdOf,
+  MISFIRES,
+  OVERLAPS,
+  placed,
+  placedNow,
+  type Schedule,
+} from "./schedule/schedule.ts";
+export { nextRun, RULE_KINDS, type Timing } from "./schedule/timing.ts";
+export { RuleError } from "./schedule/wall-rule.ts";
+export { offsetAtMs } from "./schedule/zone.ts";
+export { type Ref, type Shard, type ShardRefs, shardKey } from "./shard.ts";
+export {
+  type Attempt,
+  DEFAULT_TIMEOUT,
+  END_REASONS,
+  type HttpTarget,
+  METHODS,
+  type Spec,
+  STATES,
+  type State,
+  type Target,
+  type Task,
+  type Verdict,
+  type When,
+} from "./task.ts";
+export { deadTopic, readyTopic } from "./topics.ts";
+export { isDue, isoTime, MASK, maskTarget, taskJson, withContent } from "./view.ts";

@@ -1,0 +1,69 @@
+import type { Duration } from "./duration.ts";
+import type { Retry } from "./retry.ts";
+import type { Target } from "./task.ts";
+
+export interface QueueSettings {
+  target?: Target;
+  retry?: Retry;
+  timeout?: Duration;
+  expiresAfter?: Duration;
+  retention?: Duration;
+  deadRetention?: Duration;
+  onFailure?: Target;
+  concurrency?: number;
+  rate?: { limit: number; per: Duration };
+  breaker?: { failures: number; cooldown: Duration };
+  spread?: Duration;
+  maxTasks?: number;
+}
+
+/** What may keep a queue's due tasks from starting. */
+export const HOLDS = ["paused", "rate", "concurrency", "breaker"] as const;
+export type Hold = (typeof HOLDS)[number];
+
+/** Whether its attempts need permits. */
+export const isLimited = ({ concurrency, rate, breaker }: QueueSettings): boolean =>
+  Boolean(concurrency ?? rate ?? breaker);
+
+export interface SigningSecret {
+  secret: string;
+  /** Set by a rotation. Until then it signs beside its successor. */
+  expiresAtMs?: number;
+}
+
+export interface QueueDocument {
+  createdAtMs: number;
+  settings: QueueSettings;
+  /** Newest first. */
+  secrets: SigningSecret[];
+  paused?: boolean;
+  /** `closing`: a deletion is checking that the queue is empty, and a new task calls it off. `deleting`: decided. */
+  phase?: "closing" | "deleting";
+}
+
+export interface Queue extends QueueDocument {
+  name: string;
+  version: number;
+}
+
+/** `shard.lua` holds the same default, for queues that have no copy of their settings. */
+export const DEFAULT_RETENTION: Duration = "24h";
+
+export const SECRET_PREFIX = "whsec_";
+
+export function currentSecrets(queue: QueueDocument, nowMs: number): SigningSecret[] {
+  return queue.secrets.filter(({ expiresAtMs }) => expiresAtMs === undefined || expiresAtMs > nowMs);
+}
+
+/*
+ * Belfry's own work lives in side queues, whose names have a colon that users' names cannot have. It stays out of
+ * the queue's counts and limits.
+ */
+export const noticesOf = (queue: string): string => `${queue}:notices`;
+/** Only a name under which the poller is called for the queue's schedules. */
+export const isSchedules = (name: string): boolean => name.endsWith(":schedules");
+/** Holds the records of a deleted queue, until a poller has cleared them. */
+export const leftoversOf = (queue: string, version: number): string => `${queue}:deleted:${version}`;
+export const isLeftovers = (name: string): boolean => name.includes(":deleted:");
+/** The users' queue that a side queue belongs to. Any other is its own. */
+export const parentOf = (name: string): string => name.split(":", 1)[0] as string;

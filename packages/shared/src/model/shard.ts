@@ -1,0 +1,19 @@
+/** One queue's share of one partition: what a script works on. */
+export interface Shard {
+  queue: string;
+  partition: number;
+}
+
+export const shardKey = ({ queue, partition }: Shard): string => `${partition}/${queue}`;
+
+/** An invitation to start a task. Losing or repeating one is harmless, because the store decides. */
+export interface Ref {
+  id: string;
+  version: string;
+  dueAtMs: number;
+}
+
+export interface ShardRefs {
+  shard: Shard;
+  refs: Ref[];
+}

@@ -1,0 +1,83 @@
+import type { Duration } from "./duration.ts";
+import type { Retry } from "./retry.ts";
+
+/** In the order of a task's life. A record stores the position, so the list can only grow at its end. */
+export const STATES = ["scheduled", "running", "succeeded", "dead", "cancelled", "expired"] as const;
+export type State = (typeof STATES)[number];
+
+/** Stored by position too. */
+export const END_REASONS = ["exhausted", "refused", "interrupted", "forbidden", "expired", "cancelled"] as const;
+export type EndReason = (typeof END_REASONS)[number];
+
+export const METHODS = ["POST", "PUT", "PATCH", "DELETE", "GET"] as const;
+
+export interface HttpTarget {
+  url: string;
+  method?: (typeof METHODS)[number];
+  headers?: Record<string, string>;
+}
+
+export interface TopicTarget {
+  topic: string;
+  key?: string;
+  headers?: Record<string, string>;
+}
+
+export type Target = HttpTarget | TopicTarget;
+
+/** What a task says about its own delivery. Whatever is absent comes from its queue when an attempt starts. */
+export interface Spec {
+  target?: Target;
+  retry?: Retry;
+  timeout?: Duration;
+  expiresAfter?: Duration;
+  /** Present when the payload is a `body`, which is sent as it is. */
+  contentType?: string;
+  traceparent?: string;
+  /** Marks a task that Belfry made to report another's end, and says where the report goes. */
+  notice?: "topic" | "onFailure";
+}
+
+export type When = { runAtMs: number } | { delayMs: number };
+
+export interface Attempt {
+  startedAtMs: number;
+  durationMs: number;
+  status?: number;
+  error?: string;
+  /** The start of a failed reply. */
+  response?: string;
+}
+
+/** What is to become of a task after an attempt. */
+export type Verdict =
+  | { kind: "succeeded" }
+  | { kind: "retry"; waitMs: number }
+  | { kind: "dead"; reason: "exhausted" | "refused" | "forbidden" };
+
+export interface Task {
+  id: string;
+  state: State;
+  version: string;
+  webhookId: string;
+  runAtMs: number;
+  createdAtMs: number;
+  /** When the next attempt is due: `runAtMs`, unless a retry or a redrive set it. */
+  dueAtMs: number;
+  finishedAtMs?: number;
+  endReason?: EndReason;
+  /** Attempts that have a result. */
+  attemptsEnded: number;
+  /** An attempt has started and has no result yet: it is running, or was interrupted and will repeat. */
+  inAttempt: boolean;
+  history: Attempt[];
+  tags: string[];
+  spec: Spec;
+  /** Empty when there is none, when it was dropped, and when a large one was not asked for. */
+  payload: Buffer;
+  /** Large, and so stored beside the record. */
+  payloadApart: boolean;
+  payloadOmitted: boolean;
+}
+
+export const DEFAULT_TIMEOUT: Duration = "30s";

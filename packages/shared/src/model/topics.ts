@@ -1,0 +1,2 @@
+export const readyTopic = (namespace: string): string => `${namespace}.ready`;
+export const deadTopic = (namespace: string): string => `${namespace}.dead`;

@@ -1,0 +1,65 @@
+import type { Hold } from "./queue.ts";
+import { scheduleIdOf } from "./schedule/occurrence.ts";
+import type { Spec, Target, Task } from "./task.ts";
+
+export const MASK = "********";
+
+let lastSecond = { atMs: Number.NaN, text: "" };
+
+/** It remembers the last second, because printing a date is slow and times come in runs. */
+export function isoTime(ms: number): string {
+  const atMs = Math.floor(ms / 1000) * 1000;
+  if (atMs !== lastSecond.atMs) lastSecond = { atMs, text: new Date(atMs).toISOString().slice(0, -4) };
+  return `${lastSecond.text}${String(Math.floor(ms - atMs)).padStart(3, "0")}Z`;
+}
+
+export function maskTarget(target: Target | undefined): Target | undefined {
+  if (!target?.headers) return target;
+  return { ...target, headers: Object.fromEntries(Object.keys(target.headers).map((name) => [name, MASK])) };
+}
+
+export const isDue = (task: Task, nowMs: number): boolean => task.state === "scheduled" && task.dueAtMs <= nowMs + 1;
+
+/** Adds what a task or schedule delivers. The payload is spliced in as text, because parsing it would round long numbers. */
+export function withContent(
+  fields: Record<string, unknown>,
+  { spec, tags, payload }: { spec: Spec; tags: string[]; payload: Buffer },
+): string {
+  const hasBody = spec.contentType !== undefined;
+  fields.target = maskTarget(spec.target);
+  fields.retry = spec.retry;
+  fields.timeout = spec.timeout;
+  fields.expiresAfter = spec.expiresAfter;
+  fields.tags = tags.length > 0 ? tags : undefined;
+  fields.contentType = spec.contentType;
+  fields.body = hasBody && !fields.payloadOmitted ? payload.toString() : undefined;
+  const json = JSON.stringify(fields);
+  return hasBody || payload.length === 0 ? json : `${json.slice(0, -1)},"payload":${payload.toString()}}`;
+}
+
+/** A task as users see it. */
+export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold): string {
+  const deferred = task.state === "scheduled" && task.dueAtMs !== task.runAtMs;
+  const backingOff = deferred && task.attemptsEnded > 0 && !task.inAttempt && task.dueAtMs > nowMs;
+  const fields = {
+    id: task.id,
+    queue,
+    scheduleId: scheduleIdOf(task.id),
+    state: task.state,
+    runAt: isoTime(task.runAtMs),
+    createdAt: isoTime(task.createdAtMs),
+    attempts: task.attemptsEnded + (task.inAttempt ? 1 : 0),
+    webhookId: task.webhookId,
+    version: task.version,
+    nextAttemptAt: deferred ? isoTime(task.dueAtMs) : undefined,
+    waitingOn: (isDue(task, nowMs) && hold) || (backingOff ? "backoff" : undefined),
+    finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
+    endReason: task.endReason,
+    history:
+      task.history.length > 0
+        ? task.history.map(({ startedAtMs, ...rest }) => ({ startedAt: isoTime(startedAtMs), ...rest }))
+        : undefined,
+    payloadOmitted: task.payloadOmitted || undefined,
+  };
+  return withContent(fields, task);
+}

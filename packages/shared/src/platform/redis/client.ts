@@ -1,0 +1,60 @@
+import { Cluster, Redis, type RedisOptions } from "ioredis";
+import type { TlsFiles } from "../address.ts";
+import type { RedisUrl } from "./url.ts";
+
+export interface RedisSettings {
+  url: RedisUrl;
+  minReplicas: number;
+  tls?: TlsFiles;
+  sentinelPassword?: string;
+}
+
+/** Short enough that a request which needs two calls still fails within 5 s. */
+export const COMMAND_TIMEOUT_MS = 2000;
+
+const reconnectAfterMs = (tries: number): number => Math.min(50 * tries, 250);
+
+export function createClient({ url, tls, sentinelPassword }: RedisSettings): Redis | Cluster {
+  const options = {
+    username: url.username,
+    password: url.password,
+    tls: url.tls ? { ...tls } : undefined,
+    protocol: 2,
+    // A command runs when it is sent or never: none is queued while away, and none is sent again after a lost reply.
+    autoResendUnfulfilledCommands: false,
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    commandTimeout: COMMAND_TIMEOUT_MS,
+    socketTimeout: COMMAND_TIMEOUT_MS + 500,
+    connectTimeout: COMMAND_TIMEOUT_MS,
+    maxLoadingRetryTime: 250,
+    retryStrategy: reconnectAfterMs,
+    reconnectOnError: (error) => error.message.startsWith("READONLY"),
+  } satisfies RedisOptions;
+
+  if (url.topology === "single") return new Redis({ ...options, ...url.addresses[0], db: url.db });
+  if (url.topology === "sentinel") {
+    return new Redis({
+      ...options,
+      db: url.db,
+      name: url.masterName,
+      sentinels: url.addresses,
+      sentinelPassword,
+      sentinelCommandTimeout: COMMAND_TIMEOUT_MS,
+      sentinelRetryStrategy: reconnectAfterMs,
+      sentinelReconnectStrategy: () => 1000,
+      sentinelTLS: options.tls,
+      enableTLSForSentinelMode: url.tls,
+      failoverDetector: true,
+    });
+  }
+  return new Cluster(url.addresses, {
+    // The cluster client opens node connections lazily, by queueing its first command.
+    redisOptions: { ...options, enableOfflineQueue: undefined, reconnectOnError: undefined } as RedisOptions,
+    enableOfflineQueue: false,
+    clusterRetryStrategy: reconnectAfterMs,
+    slotsRefreshInterval: 5000,
+    // Certificates name hosts, not the addresses that they resolve to.
+    dnsLookup: (host, done) => done(null, host),
+  });
+}

@@ -1,0 +1,163 @@
+import slotOf from "cluster-key-slot";
+import { Cluster, type Redis } from "ioredis";
+import { type Address, formatAddress } from "../address.ts";
+import { messageOf } from "../errors.ts";
+import { groupBy } from "../group.ts";
+import type { Log } from "../log.ts";
+import { Outage } from "../outage.ts";
+import { sleep, withDeadline } from "../wait.ts";
+import { withAdvice } from "./advice.ts";
+import { COMMAND_TIMEOUT_MS, createClient, type RedisSettings } from "./client.ts";
+import { classify, StoreUnavailable } from "./errors.ts";
+import { Replication } from "./replication.ts";
+
+export type Argument = string | number | Buffer;
+
+export interface Program {
+  source: string;
+  sha: string;
+  /** Its answer is a promise to somebody, so it waits for the replicas. */
+  acknowledges: boolean;
+}
+
+/** Redis Cluster says these before it runs anything, so sending the command again is safe. */
+const REDIRECTED = /^(MOVED|ASK|TRYAGAIN)\b/;
+const REDIRECT_FOR_MS = 1500;
+
+/**
+ * One Redis, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
+ * connection, because the cluster client would resend them, and `WAIT` must follow on the same socket.
+ */
+export class RedisConnection {
+  readonly settings: RedisSettings;
+  #connectedAtMs = performance.now();
+  readonly #slotFailedAtMs = new Map<number, number>();
+  readonly #client: Redis | Cluster;
+  readonly #outage: Outage;
+  readonly #replication = new WeakMap<Redis, Replication>();
+
+  constructor(settings: RedisSettings, log: Log) {
+    this.settings = settings;
+    this.#outage = new Outage(
+      log,
+      `Redis at ${settings.url.addresses.map(formatAddress).join(",")} (BELFRY_REDIS_URL)`,
+    );
+    this.#client = createClient(settings);
+    this.#client.on("error", (error) => this.#outage.failed(withAdvice(error)));
+    this.#client.on("ready", () => {
+      this.#connectedAtMs = performance.now();
+      this.#outage.succeeded();
+    });
+  }
+
+  /** Runs a command on the node that holds `key`. */
+  command(key: string, name: string, ...args: Argument[]): Promise<unknown> {
+    return this.#onNode(key, (node) => node.callBuffer(name, args));
+  }
+
+  /** For small bookkeeping that must go on while Redis is full, and refuses plain writes. */
+  commandEvenIfFull(key: string, name: string, ...args: Argument[]): Promise<unknown> {
+    const script = "#!lua flags=allow-oom\nreturn redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))";
+    return this.command(key, "eval", script, 1, key, name, ...args);
+  }
+
+  evaluate(program: Program, keys: string[], args: Argument[]): Promise<unknown> {
+    const { minReplicas } = this.settings;
+    return this.#onNode(keys[0] as string, async (node) => {
+      const socket = node.stream;
+      const reply = await node.callBuffer("evalsha", [program.sha, keys.length, ...keys, ...args]).catch((error) => {
+        if (!messageOf(error).startsWith("NOSCRIPT")) throw error;
+        return node.callBuffer("eval", [program.source, keys.length, ...keys, ...args]);
+      });
+      if (program.acknowledges && minReplicas > 0) {
+        if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, minReplicas));
+        await this.#replication.get(node)?.confirm(socket);
+        this.#outage.succeeded();
+      }
+      return reply;
+    });
+  }
+
+  /** Since when, on the monotonic clock, `key` has been reachable without a break. */
+  steadySinceMs(key: string): number {
+    return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(slotOf(key)) ?? 0);
+  }
+
+  groupByNode(keys: string[]): string[][] {
+    const slots = this.#client instanceof Cluster ? this.#client.slots : [];
+    return [...groupBy(keys, (key) => slots[slotOf(key)]?.[0]).values()];
+  }
+
+  /** The configured addresses, and those learnt from them. */
+  addresses(): Address[] {
+    const client = this.#client;
+    const learnt =
+      client instanceof Cluster
+        ? client.nodes().map((node) => node.options)
+        : [{ host: client.stream?.remoteAddress, port: client.stream?.remotePort }];
+    return [
+      ...this.settings.url.addresses,
+      ...learnt.flatMap(({ host, port }) => (host && port ? [{ host, port }] : [])),
+    ];
+  }
+
+  close(): void {
+    this.#client.disconnect();
+  }
+
+  async #onNode(key: string, send: (node: Redis) => Promise<unknown>): Promise<unknown> {
+    const giveUpAtMs = performance.now() + REDIRECT_FOR_MS;
+    for (;;) {
+      try {
+        const node = this.#nodeOf(key);
+        if (node.status !== "ready") await this.#open(node);
+        corkForThisTick(node);
+        const reply = await send(node);
+        // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
+        if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
+        return reply;
+      } catch (cause) {
+        const error = classify(cause);
+        if (!(error instanceof StoreUnavailable)) throw error;
+        this.#slotFailedAtMs.set(slotOf(key), performance.now());
+        if (this.#client instanceof Cluster) this.#refreshSlots(this.#client);
+        if (!REDIRECTED.test(error.message) || performance.now() > giveUpAtMs) {
+          // A connection that is still being made reports its own, more telling, error.
+          if (this.#client.status === "ready") this.#outage.failed(error);
+          throw error;
+        }
+        await sleep(25);
+      }
+    }
+  }
+
+  #nodeOf(key: string): Redis {
+    const client = this.#client;
+    if (!(client instanceof Cluster)) return client;
+    const owner = client.slots[slotOf(key)]?.[0];
+    const node = client.nodes("master").find(({ options }) => `${options.host}:${options.port}` === owner);
+    if (!node) throw new StoreUnavailable("no node of the cluster serves that slot");
+    return node;
+  }
+
+  /** Waits for a cluster node's first connection. Any other connection that is not ready is an outage. */
+  async #open(node: Redis): Promise<void> {
+    if (node === this.#client) throw new StoreUnavailable("not connected");
+    await withDeadline(node.ping(), COMMAND_TIMEOUT_MS);
+    this.#outage.succeeded();
+  }
+
+  #refreshedAtMs = 0;
+  #refreshSlots(cluster: Cluster): void {
+    if (performance.now() - this.#refreshedAtMs < 100) return;
+    this.#refreshedAtMs = performance.now();
+    cluster.refreshSlotsCache();
+  }
+}
+
+/** The commands of one tick leave in one system call, and share one fsync in Redis. */
+function corkForThisTick({ stream }: Redis): void {
+  if (stream.writableCorked > 0) return;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}

@@ -1,0 +1,105 @@
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import { networkInterfaces } from "node:os";
+import type { Target } from "@belfry/shared/model";
+import { LRUCache } from "lru-cache";
+import type { Address } from "../address.ts";
+import { withDeadline } from "../wait.ts";
+import type { AllowList } from "./allow-list.ts";
+import { type HostRules, refuseHost, refuseTopic } from "./refusal.ts";
+
+export class ForbiddenTarget extends Error {}
+
+export interface GuardSettings {
+  namespace: string;
+  allowed?: AllowList;
+  hasKafka: boolean;
+  ownServers(): Address[];
+  /** Every address of a name. The system's resolver by default. */
+  resolve?(host: string): Promise<string[]>;
+}
+
+const REMEMBER_MS = 5000;
+const REMEMBER_ORIGINS = 10_000;
+
+export function addressOf(url: URL): Address {
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ""),
+    port: Number(url.port || (url.protocol === "https:" ? 443 : 80)),
+  };
+}
+
+/** Applies the rules of refusal.ts: when a target is given, and again to the addresses that a connection will use. */
+export class TargetGuard {
+  readonly #settings: GuardSettings;
+  readonly #localAddresses = Object.values(networkInterfaces()).flatMap((all = []) =>
+    all.map(({ address }) => address),
+  );
+  readonly #verdicts = new LRUCache<string, Promise<string | undefined>>({
+    max: REMEMBER_ORIGINS,
+    ttl: REMEMBER_MS,
+    ttlResolution: 0,
+    memoMethod: (origin) => this.#judge(addressOf(new URL(origin))),
+  });
+  readonly #lookups = new Map<string, Promise<string[]>>();
+
+  constructor(settings: GuardSettings) {
+    this.#settings = settings;
+  }
+
+  /** Why a target cannot be accepted, if so. It asks DNS only where an allow-list of ranges makes that necessary. */
+  refusal(target: Target): Promise<string | undefined> | string | undefined {
+    if ("topic" in target) return this.topicRefusal(target.topic);
+    return this.#verdicts.memo(new URL(target.url).origin);
+  }
+
+  topicRefusal(topic: string): string | undefined {
+    const { hasKafka, namespace, allowed } = this.#settings;
+    return hasKafka
+      ? refuseTopic(topic, namespace, allowed)
+      : "a topic needs Kafka, and this Belfry runs without it; give a url";
+  }
+
+  /** The addresses to connect to. Connect to these and no others: a second lookup could answer differently. */
+  async addressesToCall(target: Address): Promise<string[]> {
+    const rivals = this.#settings.ownServers().filter(({ port }) => port === target.port);
+    const byName = refuseHost(this.#rules(rivals), target);
+    if (byName && byName !== "unresolved") throw new ForbiddenTarget(byName);
+
+    const addresses = await this.#resolve(target.host);
+    const rivalHosts = await Promise.all(rivals.map(({ host }) => this.#resolve(host).catch(() => [])));
+    const refusal = refuseHost(
+      this.#rules(rivalHosts.flat().map((host) => ({ host, port: target.port }))),
+      target,
+      addresses,
+    );
+    if (refusal) throw new ForbiddenTarget(refusal);
+    return addresses;
+  }
+
+  async #judge(target: Address): Promise<string | undefined> {
+    const rules = this.#rules(this.#settings.ownServers());
+    const refusal = refuseHost(rules, target);
+    if (refusal !== "unresolved") return refusal;
+    const addresses = await withDeadline(this.#resolve(target.host), 2000).catch(() => undefined);
+    if (addresses) return refuseHost(rules, target, addresses);
+    return `${target.host} fits no name in BELFRY_ALLOWED_TARGETS, and could not be resolved to an address`;
+  }
+
+  #rules(ownServers: Address[]): HostRules {
+    return { allowed: this.#settings.allowed, ownServers, localAddresses: this.#localAddresses };
+  }
+
+  /** One lookup a name at a time: they share a few threads, which one slow name must not fill. */
+  #resolve(host: string): Promise<string[]> {
+    if (isIP(host)) return Promise.resolve([host]);
+    const resolve = this.#settings.resolve ?? resolveBySystem;
+    const addresses = this.#lookups.get(host) ?? resolve(host).finally(() => this.#lookups.delete(host));
+    this.#lookups.set(host, addresses);
+    return addresses;
+  }
+}
+
+async function resolveBySystem(host: string): Promise<string[]> {
+  return (await lookup(host, { all: true })).map(({ address }) => address);
+}

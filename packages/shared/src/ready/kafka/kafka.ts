@@ -1,0 +1,3 @@
+export { KafkaCluster } from "./cluster.ts";
+export { KafkaProducer } from "./producer.ts";
+export { refConsumer, refPublisher } from "./ready-topic.ts";

@@ -1,0 +1,85 @@
+#!lua flags=allow-oom
+-- Moves tasks that are nearly due to `claimed`, and answers refs to them and to claims that nobody has started.
+-- Safe from two pollers at once: a ref only invites a `start`, which decides.
+-- keys: records
+local clock = require("clock")
+local key = require("keys")
+local nextVisit = require("next-visit")
+local record = require("record")
+local shard = require("shard")
+local windows = require("windows")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+
+-- Well beyond a visit's lead, so that one claim serves a steady stream for a while.
+local LOOK_AHEAD_MS = 800
+local MIN_WINDOW, FIRST_WINDOW, MAX_WINDOW = 4, 32, 512
+-- A window that takes this long to drain by half doubles or halves, so that refs wait about a second in workers.
+local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
+local FIRST_LAPSE_MS, MAX_LAPSE_MS = 1500, 3000
+-- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost.
+if settings.limited then FIRST_WINDOW, FIRST_LAPSE_MS, MAX_LAPSE_MS = MIN_WINDOW, 3000, 30000 end
+
+local window = windows.read() or { size = FIRST_WINDOW, lapses = 0 }
+local held = redis.call("ZCARD", key.claimed)
+local watchedIsHeld = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
+local entries = {}
+
+if held > 0 and (input.lapse or window.released or (watchedIsHeld and window.lapseAtMs <= nowMs)) then
+  entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES")
+  window.lapses = (input.lapse or window.released) and 1 or window.lapses + 1
+  window.size = math.max(MIN_WINDOW, window.size / 2)
+  window.lapseAtMs = nowMs + math.min(FIRST_LAPSE_MS * 2 ^ window.lapses, MAX_LAPSE_MS)
+elseif window.fullAtMs and held <= window.size / 2 then
+  local drainMs = nowMs - window.fullAtMs
+  if drainMs < GROW_UNDER_MS then window.size = math.min(MAX_WINDOW, window.size * 2) end
+  if drainMs > SHRINK_OVER_MS then window.size = math.max(MIN_WINDOW, window.size / 2) end
+end
+window.released = nil
+
+-- Chosen before the new claims join, or a stream of backdated tasks could hide a lost claim for ever.
+local oldest = not watchedIsHeld and redis.call("ZRANGE", key.claimed, 0, 0, "WITHSCORES")
+
+-- Workers have claims of this shard left to start, so the new ones are in no hurry.
+local isRefill = window.fullAtMs ~= nil and held > 0 and #entries == 0
+local room = settings.paused and 0 or math.max(0, window.size - held)
+local fresh = redis.call("ZRANGE", key.due, "-inf", nowMs + LOOK_AHEAD_MS, "BYSCORE", "LIMIT", 0, room + 1, "WITHSCORES")
+local taken, claims = 0, {}
+for at = 1, 2 * math.min(room, #fresh / 2), 2 do
+  -- Claims that are not yet due leave a quarter free, or a coming burst would hold up a task that is for now.
+  if held + taken >= window.size * 3 / 4 and tonumber(fresh[at + 1]) > nowMs then break end
+  taken = taken + 1
+  claims[at], claims[at + 1] = fresh[at + 1], fresh[at]
+  local size = #entries
+  entries[size + 1], entries[size + 2] = fresh[at], fresh[at + 1]
+end
+
+if oldest then
+  if #oldest == 0 then oldest = fresh end
+  window.watched, window.lapses = oldest[1], 0
+  window.lapseAtMs = math.max(nowMs, tonumber(oldest[2]) or 0) + FIRST_LAPSE_MS
+end
+if #fresh / 2 == taken then
+  window.fullAtMs = nil
+elseif taken > 0 or not window.fullAtMs then
+  window.fullAtMs = math.max(nowMs, tonumber(fresh[2]))
+end
+
+-- One line a ref: version, due time, id.
+local refs = {}
+if #entries > 0 then
+  local ids = {}
+  for at = 1, #entries, 2 do ids[#ids + 1] = entries[at] end
+  for index, bytes in ipairs(redis.call("HMGET", key.records, unpack(ids))) do
+    refs[index] = record.versionOf(bytes) .. " " .. entries[2 * index] .. " " .. ids[index]
+  end
+end
+
+if taken > 0 then
+  redis.call("ZADD", key.claimed, unpack(claims))
+  redis.call("ZPOPMIN", key.due, taken)
+end
+if held + taken > 0 then windows.write(window) else window = nil; windows.remove() end
+
+local leasesLapsed, trimDue = nextVisit.plan(window)
+return { table.concat(refs, "\n"), leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill" }

@@ -1,0 +1,65 @@
+#!lua flags=allow-oom
+-- Records how attempts ended. A result is accepted until another attempt has started, and repeating it changes nothing.
+local clock = require("clock")
+local ending = require("ending")
+local firstAttempt = require("first-attempt")
+local record = require("record")
+local shard = require("shard")
+local tasks = require("tasks")
+
+local nowMs, input = clock.nowMs, shard.input
+local HISTORY_LENGTH = 10
+
+local function remember(task, attempt)
+  if task.history == "" then task.history = attempt; return end
+  local _, breaks = string.gsub(task.history, "\n", "\n")
+  local kept = breaks + 1 < HISTORY_LENGTH and task.history or string.match(task.history, "\n(.*)")
+  task.history = kept .. "\n" .. attempt
+end
+
+local function decide(task, result)
+  if not task or task.token ~= result.token then return "stale" end
+  if task.blockedUntilMs > 0 then
+    -- The attempt's task was replaced. Its result does not count, and the replacement need wait no longer.
+    task.blockedUntilMs, task.token = 0, record.NO_TOKEN
+    tasks.save(task)
+    return "stale"
+  end
+  if not task.inAttempt then return "recorded" end
+
+  if result.kind ~= "released" then
+    task.attemptsEnded, task.interruptions = task.attemptsEnded + 1, 0
+    remember(task, result.attempt)
+  end
+  if result.kind == "succeeded" then
+    ending.endTask(task, "succeeded")
+  elseif task.cancelAsked then
+    ending.endTask(task, "cancelled", "cancelled")
+  elseif result.kind == "dead" then
+    ending.endTask(task, "dead", result.reason)
+  elseif result.kind == "retry" and ending.expiresBefore(task, nowMs + result.waitMs) then
+    ending.endTask(task, "expired", "expired")
+  else
+    -- `nowMs` is rounded down, and the whole wait must pass.
+    if result.kind == "retry" then task.dueAtMs = nowMs + result.waitMs + 1 end
+    task.state, task.inAttempt = "scheduled", false
+    tasks.save(task)
+  end
+  return "recorded"
+end
+
+local function finishOne(result, bytes)
+  local id = result.id
+  if firstAttempt.tokens[id] then return firstAttempt.tokens[id] == result.token and "recorded" or "stale" end
+  local mayBeFirst = result.kind == "succeeded" and bytes and not tasks.loaded[id]
+  if mayBeFirst and firstAttempt.succeed(id, bytes, result.token, result.attempt) then return "recorded" end
+  return decide(tasks.load(id, bytes), result)
+end
+
+local replies = {}
+for index, bytes in ipairs(tasks.readRecords(tasks.idsOf(input.results))) do
+  replies[index] = finishOne(input.results[index], bytes)
+end
+ending.commitNotices()
+tasks.commit(firstAttempt.commitSuccesses())
+return replies

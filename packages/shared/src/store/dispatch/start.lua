@@ -1,0 +1,59 @@
+#!lua flags=allow-oom
+-- Begins attempts. This is the one gate before a delivery: it drops stale and duplicate refs, and holds back early
+-- ones. Repeated with the same token it answers the same tasks.
+local clock = require("clock")
+local ending = require("ending")
+local firstAttempt = require("first-attempt")
+local record = require("record")
+local shard = require("shard")
+local tasks = require("tasks")
+local windows = require("windows")
+
+local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+
+if settings.paused then return "paused" end
+if settings.limited and (input.permitVersion or 0) < settings.version then return "needs-permits" end
+
+local replies, seen, payloadBytes = {}, {}, 0
+
+-- A record to deliver, a number of milliseconds to wait, or nothing.
+local function decide(task, version)
+  if seen[task.id] then return false end
+  -- A forced cancel changes the version, and cannot take back a start whose answer was lost.
+  local isRepeat = task.state == "running" and task.token == input.token
+  if not isRepeat then
+    if task.state ~= "scheduled" or task.version ~= version then return false end
+    if task.dueAtMs > nowMs then return task.dueAtMs - nowMs end
+    -- Back to `due`, until the attempt that this task replaced has finished or lapsed.
+    if task.blockedUntilMs > nowMs then tasks.save(task); return false end
+    if payloadBytes + ending.noticeBytes > input.maxBytes then return 0 end
+    if ending.expiresBefore(task, nowMs) then
+      -- It is too late for an interrupted attempt to report, too.
+      task.token = record.NO_TOKEN
+      ending.endTask(task, "expired", "expired")
+      return false
+    end
+  end
+
+  seen[task.id] = true
+  task.state, task.inAttempt, task.token, task.blockedUntilMs = "running", true, input.token, 0
+  task.leaseUntilMs = nowMs + input.leaseMs
+  tasks.save(task)
+  local payload = tasks.largePayload(task)
+  if not payload then return task.bytes end
+  payloadBytes = payloadBytes + #payload
+  return task.bytes .. payload
+end
+
+local function startOne(id, version, bytes)
+  if not bytes or firstAttempt.tokens[id] then return false end
+  return not tasks.loaded[id] and firstAttempt.start(id, bytes, version, input.token) or decide(tasks.load(id, bytes), version)
+end
+
+for index, bytes in ipairs(tasks.readRecords(input.ids)) do
+  replies[index] = startOne(input.ids[index], input.versions[index], bytes)
+end
+ending.commitNotices()
+tasks.commit(firstAttempt.commitStarts(nowMs + input.leaseMs))
+windows.refillIfDrained()
+return { nowMs, settings.version, replies }

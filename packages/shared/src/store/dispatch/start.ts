@@ -1,0 +1,55 @@
+import type { Ref, Shard, Task } from "@belfry/shared/model";
+import { decodeRecord } from "../lib/record.ts";
+import { loadScript, runOnShard, SCRIPT_BYTES } from "../lib/script.ts";
+import type { Store } from "../store.ts";
+
+const script = loadScript(new URL("./start.lua", import.meta.url), { acknowledges: true });
+
+/** How long an attempt is its worker's without a heartbeat. */
+export const LEASE_MS = 5000;
+
+export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
+
+/** Why none of the refs was looked at. */
+export type Refused = "paused" | "needs-permits";
+
+export interface Started {
+  nowMs: number;
+  /** Deliver with settings at least this new. */
+  queueVersion: number;
+  /** One for each ref. */
+  starts: Start[];
+}
+
+export interface StartOptions {
+  /** The version of the queue under which permits were granted for these refs. */
+  permitVersion?: number;
+  leaseMs?: number;
+}
+
+export async function start(
+  store: Store,
+  shard: Shard,
+  refs: Ref[],
+  token: string,
+  { permitVersion, leaseMs = LEASE_MS }: StartOptions = {},
+): Promise<Started | Refused> {
+  const ids = refs.map((ref) => ref.id);
+  const input = {
+    token,
+    leaseMs,
+    permitVersion,
+    maxBytes: SCRIPT_BYTES,
+    ids,
+    versions: refs.map((ref) => ref.version),
+  };
+  const answer = await runOnShard<Buffer | [number, number, (Buffer | number | null)[]]>(store, script, shard, input);
+  if (!Array.isArray(answer)) return answer.toString() as Refused;
+  const [nowMs, queueVersion, replies] = answer;
+  const starts = ids.map((id, index): Start => {
+    const reply = replies[index];
+    if (typeof reply === "number") return { kind: "early", waitMs: reply };
+    return reply ? { kind: "started", task: decodeRecord(id, reply) } : { kind: "dropped" };
+  });
+  return { nowMs, queueVersion, starts };
+}

@@ -1,0 +1,54 @@
+// Everything that is kept in Redis. Each operation is a Lua script, beside the function that calls it.
+
+export {
+  ACCESS_LEVELS,
+  type Access,
+  type ApiKey,
+  listApiKeys,
+  readApiKey,
+  removeApiKey,
+  saveApiKey,
+} from "./api-keys/api-keys.ts";
+export { claim } from "./dispatch/claim.ts";
+export { finish, type Result } from "./dispatch/finish.ts";
+export { heartbeat } from "./dispatch/heartbeat.ts";
+export { releaseClaims } from "./dispatch/release.ts";
+export { requeue } from "./dispatch/requeue.ts";
+export { LEASE_MS, type Refused, start } from "./dispatch/start.ts";
+export { trim } from "./dispatch/trim.ts";
+export { putOffVisit, readVisits, type Visit, watchVisits } from "./dispatch/visits.ts";
+export { readFlow } from "./flow/holds.ts";
+export { askForPermits, type Grant, type PermitRequest, watchPermits } from "./flow/permits.ts";
+export { LATEST_FORMAT, raiseFormat, readFormat } from "./format/format.ts";
+export { StoreClock } from "./lib/clock.ts";
+export { Keys } from "./lib/keys.ts";
+export { DIGEST_LENGTH, TOKEN_LENGTH } from "./lib/layout.ts";
+export { decodeNoticed, encodeSpec, isLargePayload } from "./lib/record.ts";
+export { SCRIPT_BYTES, SCRIPT_TASKS } from "./lib/script.ts";
+export { QueueCache } from "./queues/cache.ts";
+export { changeQueue, deleteQueue, ensureQueue } from "./queues/change.ts";
+export { finishCopies } from "./queues/copy.ts";
+export { confirmQueues, queueNames, readQueue, readQueues, saveQueue } from "./queues/document.ts";
+export { newSecret } from "./queues/secret.ts";
+export { sweep } from "./queues/sweep.ts";
+export { AttemptCounts, readActivity } from "./reports/activity.ts";
+export { type Census, type Overdue, QUEUES_AT_ONCE, takeCensus, takeCensusOf } from "./reports/census.ts";
+export { countTasks } from "./reports/counts.ts";
+export { forecast } from "./reports/forecast.ts";
+export { FIRST_VERSION, listMembers, type Member, Membership } from "./reports/members.ts";
+export { keyOnEachNode, memoryOf, serverInfo, storeIsReady } from "./reports/server-info.ts";
+export { dueSchedules, readSchedule, readScheduleHeads, scheduleIds } from "./schedules/read.ts";
+export type { Stamped, StoredSchedule } from "./schedules/record.ts";
+export { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "./schedules/save.ts";
+export { Bookmark } from "./search/bookmark.ts";
+export { type Filter, indexesFor, matches } from "./search/filter.ts";
+export { findTasks, type Search } from "./search/find.ts";
+export { everyQueueIndex, tagIndex } from "./search/indexes.ts";
+export { checkStore, connectStore, followStore, refreshFormat, type Store } from "./store.ts";
+export { cancelTasks } from "./tasks/cancel.ts";
+export { type CreateOutcome, createTasks, type NewTask } from "./tasks/create.ts";
+export { moveTasks } from "./tasks/move.ts";
+export { purgeTasks } from "./tasks/purge.ts";
+export { readRecords, readTask } from "./tasks/read.ts";
+export { redriveTasks } from "./tasks/redrive.ts";
+export type { Answer, TaskRequest } from "./tasks/request.ts";

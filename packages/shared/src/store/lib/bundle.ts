@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { LAYOUT_LUA } from "./layout.ts";
+
+export interface Bundle {
+  source: string;
+  /** The names of its KEYS, in order. */
+  keyNames: string[];
+  /** For each line of `source`, where it was written, as "start.lua:12". */
+  origins: string[];
+}
+
+export interface BundleOptions {
+  /** In place of those on the script's first line. */
+  flags?: string;
+  /** Lua for modules, in place of their files. */
+  modules?: Record<string, string>;
+}
+
+/**
+ * Joins a script and the modules that it requires into one source, since Redis has no `require`. A module is a file of
+ * this folder that returns a table. Two have no file: `layout`, and `keys`, which has each key that any part declares
+ * with `-- keys: a b`. The build copies every Lua file beside the bundle, so they are found there too.
+ */
+export function bundle(file: URL, { flags, modules: given }: BundleOptions = {}): Bundle {
+  const modules = new Map([
+    ["keys", ""],
+    ["layout", LAYOUT_LUA],
+  ]);
+  function gather(text: string): void {
+    for (const [, name = ""] of text.matchAll(/^local \w+ = require\("([\w-]+)"\)/gm)) {
+      if (modules.has(name)) continue;
+      const module = given?.[name] ?? readFileSync(new URL(`./${name}.lua`, import.meta.url), "utf8");
+      gather(module);
+      modules.set(name, module);
+    }
+  }
+  const main = readFileSync(file, "utf8");
+  gather(main);
+
+  const declared = [...modules.values(), main].flatMap((text) => /^-- keys: (.+)$/m.exec(text)?.[1]?.split(" ") ?? []);
+  const keyNames = [...new Set(declared)];
+  modules.set("keys", `return { ${keyNames.map((name, index) => `${name} = KEYS[${index + 1}]`)} }`);
+
+  const lines: string[] = [];
+  const origins: string[] = [];
+  function append(name: string, text: string): void {
+    for (const [index, line] of text.split(/\r?\n/).entries()) {
+      lines.push(line);
+      origins.push(`${name}:${index + 1}`);
+    }
+  }
+  const [shebang = ""] = main.split(/\r?\n/, 1);
+  append("bundle.ts", flags ? `#!lua flags=${flags}` : shebang);
+  append("bundle.ts", "local modules = {} local function require(name) return modules[name] end");
+  for (const [name, text] of modules) append(`${name}.lua`, `modules["${name}"] = (function() ${text}\nend)();`);
+  append(file.pathname.split("/").at(-1) as string, main.slice(shebang.length));
+  return { source: lines.join("\n"), keyNames, origins };
+}

@@ -1,0 +1,50 @@
+-- How a task ends, and the notices that report a failure. They are written by the same script, so none is lost.
+-- keys: notice_records notice_due
+local clock = require("clock")
+local key = require("keys")
+local layout = require("layout")
+local record = require("record")
+local shard = require("shard")
+local tasks = require("tasks")
+local visits = require("visits")
+
+local nowMs, settings = clock.nowMs, shard.settings
+local notices = {}
+
+-- `noticeBytes` is how much this script has copied into notices so far.
+local ending = { noticeBytes = 0 }
+
+-- A notice carries the task's whole record, which the worker renders. A task ends once in each version.
+local function addNotice(kind, task)
+  local nonce = string.sub(redis.sha1hex(kind .. record.nonceOf(task.content) .. task.version), 1, layout.NONCE_LENGTH)
+  local id = "belfry:" .. kind .. ":" .. task.version .. ":" .. task.id
+  local content = nonce .. record.digestOf(task.content) .. '\0{"notice":"' .. kind .. '"}\0'
+  local notice = record.newTask(id, task.version, nowMs, nowMs, content)
+  notice.payloadApart, notice.newPayload = true, task.bytes .. (tasks.largePayload(task) or "")
+  notices[#notices + 1], ending.noticeBytes = notice, ending.noticeBytes + #notice.newPayload
+end
+
+function ending.endTask(task, state, reason)
+  -- A notice is not kept, and produces no notice.
+  if shard.isSideQueue then return tasks.erase(task) end
+  task.state, task.endReason, task.finishedAtMs, task.inAttempt, task.cancelAsked = state, reason, nowMs, false, false
+  if state == "succeeded" and task.payloadApart then task.payloadApart, task.payloadOmitted = false, true end
+  tasks.save(task)
+  if state == "dead" and shard.input.deadLetterTopic then addNotice("topic", task) end
+  if (state == "dead" or state == "expired") and settings.hasOnFailure then addNotice("onFailure", task) end
+end
+
+function ending.expiresBefore(task, atMs)
+  local afterMs = task.expiresAfterMs or settings.expiresAfterMs
+  return afterMs and math.max(task.runAtMs, task.expiryFromMs) + afterMs < atMs
+end
+
+function ending.commitNotices()
+  for _, notice in ipairs(notices) do
+    redis.call("HSET", key.notice_records, notice.id, record.encode(notice), record.payloadField(notice.id), notice.newPayload)
+    redis.call("ZADD", key.notice_due, nowMs, notice.id)
+  end
+  if #notices > 0 then visits.request(shard.queue .. ":notices", nowMs) end
+end
+
+return ending

@@ -1,0 +1,155 @@
+import { readFileSync } from "node:fs";
+import { newNamespace } from "@belfry/tests/processes";
+import { openStore, SETS } from "@belfry/tests/store";
+import fc from "fast-check";
+import { afterAll, expect, inject, test } from "vitest";
+import { Keys } from "./keys.ts";
+import { loadScript, runOnShard } from "./script.ts";
+
+const opened = await openStore(inject("servers").BELFRY_REDIS_URL);
+afterAll(() => opened.redis.close());
+
+const NOW_MS = Date.UTC(2030, 0, 1);
+const SHARD = { queue: "q", partition: 0 };
+const REAL = readFileSync(new URL("./first-attempt.lua", import.meta.url), "utf8");
+const CLOCK = "return { nowMs = cjson.decode(ARGV[2]).nowMs }";
+const PATHS = {
+  // It counts its uses, so that the test cannot pass by never taking it.
+  fast: REAL.replace(
+    "local count = #ids + 1",
+    'local count = #ids + 1 redis.call("HINCRBY", key.records .. "/uses", task.stateCode, 1)',
+  ),
+  general: REAL.replace(
+    /return firstAttempt\s*$/,
+    "firstAttempt.start = function() return false end firstAttempt.succeed = firstAttempt.start return firstAttempt",
+  ),
+};
+
+function scriptsWith(firstAttempt) {
+  const modules = { clock: CLOCK, "first-attempt": firstAttempt };
+  const files = [
+    "tasks/create",
+    "tasks/move",
+    "tasks/cancel",
+    "tasks/redrive",
+    "tasks/purge",
+    "queues/copy",
+    "dispatch/claim",
+    "dispatch/start",
+    "dispatch/finish",
+    "dispatch/requeue",
+    "dispatch/heartbeat",
+  ];
+  return Object.fromEntries(
+    files.map((file) => [
+      file.split("/")[1],
+      loadScript(new URL(`../${file}.lua`, import.meta.url), { acknowledges: false, modules }),
+    ]),
+  );
+}
+
+/** With repeats, as a batch may have. */
+const ids = fc.array(fc.constantFrom("a", "b", "é"), { minLength: 1, maxLength: 6 });
+const token = fc.constantFrom("token001", "token001", "token001", "token002");
+const offsetMs = fc.constantFrom(-5000, -1, 0, 0, 0, 0, 1, 1500);
+const seldom = (value) => fc.constantFrom(...Array(7), value);
+const kind = fc.constantFrom("succeeded", "succeeded", "succeeded", "succeeded", "retry", "released", "dead");
+const step = (weight, script, fields = {}) => ({
+  weight,
+  arbitrary: fc.record({ script: fc.constant(script), waitMs: fc.constantFrom(0, 1, 1000), ids, token, ...fields }),
+});
+const content = { tags: fc.constantFrom("", "x\ny"), payload: fc.string(), isLarge: seldom(true) };
+const steps = fc.array(
+  fc.oneof(
+    step(5, "create", { offsetMs, expiresAfterMs: seldom(2000), ...content }),
+    step(1, "move", { offsetMs }),
+    step(1, "cancel"),
+    step(1, "redrive"),
+    step(3, "purge"),
+    step(1, "copy", {
+      expiresAfterMs: fc.constantFrom(undefined, 1, 5000),
+      spreadMs: seldom(10),
+      retentionMs: seldom(1),
+    }),
+    step(2, "claim"),
+    step(6, "start", { leaseMs: fc.constantFrom(1, 5000) }),
+    step(6, "finish", { kinds: fc.array(kind, { minLength: 6, maxLength: 6 }) }),
+    step(2, "requeue"),
+    step(1, "heartbeat"),
+  ),
+  { minLength: 40, maxLength: 60 },
+);
+
+/** Everything that a script is given is fixed here, so both paths get the same. */
+function argumentsOf(step, n, nowMs) {
+  const { ids, token, offsetMs = 0, expiresAfterMs, isLarge, kinds } = step;
+  const request = {
+    version: "version1",
+    runAtMs: nowMs + offsetMs,
+    delayMs: 0,
+    force: true,
+    replaces: n % 4 === 0,
+    expiresAfterMs,
+    payloadAt: isLarge && ids.length + 1,
+    queueVersion: 1000,
+  };
+  const input = {
+    leaseMs: 5000,
+    ...step,
+    nowMs,
+    version: n + 1,
+    limit: 256,
+    maxBytes: 2 ** 20,
+    requests: ids.map((id) => ({ id, ...request })),
+    leases: ids.map((id) => ({ id, token })),
+    versions: ids.map(() => "version1"),
+    results: ids.map((id, at) => ({
+      id,
+      token,
+      kind: kinds?.[at],
+      waitMs: 0,
+      reason: "refused",
+      attempt: `[${n},1,200]`,
+    })),
+  };
+  const contents = ids.map(() => `${String(n).padStart(20, "n")}${step.tags}\0\0${step.payload}`);
+  return [input, [...contents, "a large payload"]];
+}
+
+async function contentsOf({ redis, keys }) {
+  const read = (name, command, ...args) => redis.command("", command, keys.ofShard(SHARD, name), ...args);
+  return Promise.all([
+    read("records", "hgetall"),
+    ...[...SETS, "tags", "heads", "deferred"].map((name) => read(name, "zrange", 0, -1, "WITHSCORES")),
+  ]);
+}
+
+test("a first attempt leaves the same bytes and answers by the fast path as by the general one", async () => {
+  const scripts = Object.values(PATHS).map(scriptsWith);
+  const uses = { starts: 0, successes: 0 };
+  async function play(all) {
+    const stores = scripts.map(() => ({ ...opened, keys: new Keys(newNamespace(), 1) }));
+    let nowMs = NOW_MS;
+    for (const [n, step] of all.entries()) {
+      nowMs += step.waitMs;
+      const [fast, general] = await Promise.all(
+        stores.map(async (store, path) => [
+          await runOnShard(store, scripts[path][step.script], SHARD, ...argumentsOf(step, n, nowMs)),
+          await contentsOf(store),
+        ]),
+      );
+      expect(JSON.stringify(fast), `step ${n}`).toBe(JSON.stringify(general));
+    }
+    const [starts, successes] = await opened.redis.command(
+      "",
+      "hmget",
+      `${stores[0].keys.ofShard(SHARD, "records")}/uses`,
+      2,
+      3,
+    );
+    uses.starts += Number(starts);
+    uses.successes += Number(successes);
+  }
+  await fc.assert(fc.asyncProperty(steps, play), { seed: 20_300_101, numRuns: 60 });
+  expect(Math.min(uses.starts, uses.successes)).toBeGreaterThan(50);
+});

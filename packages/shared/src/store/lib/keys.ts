@@ -1,0 +1,83 @@
+import type { Shard } from "@belfry/shared/model";
+import { noticesOf, parentOf, scheduleIdOf, shardKey } from "@belfry/shared/model";
+import slotOf from "cluster-key-slot";
+import { LRUCache } from "lru-cache";
+
+const PARTITION_KEYS = new Set([
+  "heads",
+  "tags",
+  "settings",
+  "queue_settings",
+  "windows",
+  "deferred",
+  "barrier",
+  "limiters",
+  "paused",
+  "dead_counts",
+]);
+const REMEMBERED_LISTS = 4096;
+const CLUSTER_SLOTS = 16_384;
+
+export class Keys {
+  readonly partitions: number[];
+  readonly #namespace: string;
+  readonly #prefixes: string[];
+  readonly #known = new LRUCache<string, string[]>({ max: REMEMBERED_LISTS });
+
+  constructor(namespace: string, partitionCount: number) {
+    this.#namespace = namespace;
+    this.partitions = Array.from({ length: partitionCount }, (_, partition) => partition);
+    this.#prefixes = this.partitions.map((partition) => `${namespace}:{${hashTag(partition, partitionCount)}}:`);
+  }
+
+  /** A key that belongs to no partition. These share one slot, so that a script can change several. */
+  meta(name: string): string {
+    return `${this.#namespace}:{meta}:${name}`;
+  }
+
+  ofPartition(partition: number, name: string): string {
+    return this.#prefixes[partition] + name;
+  }
+
+  /** The key that a script calls `name`. With `notice_` or `parent_` before it, it is that related queue's. */
+  ofShard({ queue, partition }: Shard, name: string): string {
+    if (PARTITION_KEYS.has(name)) return this.ofPartition(partition, name);
+    if (name.startsWith("notice_")) return this.ofPartition(partition, `q:${noticesOf(queue)}/${name.slice(7)}`);
+    if (name.startsWith("parent_")) return this.ofPartition(partition, `q:${parentOf(queue)}/${name.slice(7)}`);
+    return this.ofPartition(partition, `q:${queue}/${name}`);
+  }
+
+  /** The same for each of a script's names. Making them anew would be a good part of a call's cost. */
+  ofScript(shard: Shard, { sha, keyNames }: { sha: string; keyNames: string[] }): string[] {
+    const id = sha + shardKey(shard);
+    let keys = this.#known.get(id);
+    if (!keys) {
+      keys = keyNames.map((keyName) => this.ofShard(shard, keyName));
+      this.#known.set(id, keys);
+    }
+    return keys;
+  }
+
+  shardsOf(queue: string): Shard[] {
+    return this.partitions.map((partition) => ({ queue, partition }));
+  }
+
+  /** FNV-1a over UTF-16 code units, then MurmurHash3's finaliser. It is part of the store's format. */
+  shardOf(queue: string, id: string): Shard {
+    // An occurrence lives beside its schedule, so that one script can make it and move the schedule on.
+    const text = `${queue}/${scheduleIdOf(id) ?? id}`;
+    let hash = 0x811c9dc5;
+    for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+    hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+    hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+    return { queue, partition: ((hash ^ (hash >>> 16)) >>> 0) % this.partitions.length };
+  }
+}
+
+/** The first tag whose slot lies in the partition's own stretch of slots, so that equal ranges get equal shares. */
+function hashTag(partition: number, partitionCount: number): string {
+  for (let salt = 0; ; salt++) {
+    const tag = `${partition}.${salt}`;
+    if (Math.floor((slotOf(tag) * partitionCount) / CLUSTER_SLOTS) === partition) return tag;
+  }
+}

@@ -1,0 +1,115 @@
+import { END_REASONS, STATES } from "@belfry/shared/model";
+
+/*
+ * A task's record, as it is stored. record.ts reads it through these parts, and Lua through a module made from them.
+ *
+ *   head | expiry? | progress, history? | nonce, digest, tags, NUL, spec, NUL, payload
+ *
+ * Flags say which parts are there. The last stretch is the content, which no transition changes.
+ */
+
+export const VERSION_LENGTH = 8;
+export const TOKEN_LENGTH = 8;
+export const NONCE_LENGTH = 10;
+export const DIGEST_LENGTH = 10;
+
+export const FLAG = {
+  hasExpiry: 1,
+  hasProgress: 2,
+  payloadApart: 4,
+  payloadOmitted: 8,
+  moved: 16,
+  inAttempt: 32,
+  cancelAsked: 64,
+} as const;
+
+export const HEAD = part({
+  stateCode: unsigned(1),
+  flags: unsigned(1),
+  version: text(VERSION_LENGTH),
+  runAtMs: unsigned(6),
+  createdAtMs: unsigned(6),
+});
+
+export const EXPIRY = part({ expiresAfterMs: unsigned(6) });
+
+/** Most stored tasks have only ever waited, and pay nothing for this part. */
+export const PROGRESS = part({
+  dueAtMs: unsigned(6),
+  finishedAtMs: unsigned(6),
+  // Set by a redrive, which starts the time to expiry again.
+  expiryFromMs: unsigned(6),
+  // The lease of an attempt that was running when this task replaced its own. `token` is then that attempt's.
+  blockedUntilMs: unsigned(6),
+  attemptsEnded: unsigned(4),
+  interruptions: unsigned(1),
+  endCode: unsigned(1),
+  token: text(TOKEN_LENGTH),
+  historyBytes: unsigned(2),
+});
+
+interface Field<Value> {
+  bytes: number;
+  /** For Lua's `struct`. */
+  format: string;
+  readerAt(offset: number): Reader<Value>;
+}
+
+type Reader<Value> = (record: Buffer, partAt: number) => Value;
+
+interface Part<Fields> {
+  bytes: number;
+  read: { [Name in keyof Fields]: Fields[Name] extends Field<infer Value> ? Reader<Value> : never };
+  /** A table with `read(bytes, at, into)`, which answers where the part ends, and `write(from)`. */
+  lua: string;
+}
+
+function unsigned(bytes: number): Field<number> {
+  return { bytes, format: `I${bytes}`, readerAt: (offset) => (record, at) => record.readUIntBE(at + offset, bytes) };
+}
+
+function text(bytes: number): Field<string> {
+  const readerAt: Field<string>["readerAt"] = (offset) => (record, at) =>
+    record.toString("latin1", at + offset, at + offset + bytes);
+  return { bytes, format: `c${bytes}`, readerAt };
+}
+
+function part<Fields extends Record<string, Field<unknown>>>(fields: Fields): Part<Fields> {
+  let bytes = 0;
+  let format = ">";
+  const read: Record<string, Reader<unknown>> = {};
+  for (const [name, field] of Object.entries(fields)) {
+    read[name] = field.readerAt(bytes);
+    bytes += field.bytes;
+    format += field.format;
+  }
+  const list = Object.keys(fields).map((name) => `t.${name}`);
+  const lua = `{
+    read = function(bytes, at, t) ${list}, at = struct.unpack("${format}", bytes, at) return at end,
+    write = function(t) return struct.pack("${format}", ${list}) end,
+  }`;
+  return { bytes, read: read as Part<Fields>["read"], lua };
+}
+
+const luaTable = (entries: [string, unknown][]): string => `{ ${entries.map((entry) => entry.join(" = "))} }`;
+
+/** Both ways: from a word to its code, which counts from 1, and back. */
+const luaCodes = (words: readonly string[]): string =>
+  luaTable(
+    words.flatMap((word, index): [string, unknown][] => [
+      [word, index + 1],
+      [`[${index + 1}]`, `"${word}"`],
+    ]),
+  );
+
+/** The Lua module `layout`. */
+export const LAYOUT_LUA = `return ${luaTable([
+  ["head", HEAD.lua],
+  ["expiry", EXPIRY.lua],
+  ["progress", PROGRESS.lua],
+  ["flag", luaTable(Object.entries(FLAG))],
+  ["states", luaCodes(STATES)],
+  ["endReasons", luaCodes(END_REASONS)],
+  ["NONCE_LENGTH", NONCE_LENGTH],
+  ["DIGEST_LENGTH", DIGEST_LENGTH],
+])}`;

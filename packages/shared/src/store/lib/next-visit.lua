@@ -1,0 +1,30 @@
+-- Works out from all that the shard holds when it next needs the poller. Only this puts a visit off.
+-- keys: due running succeeded dead cancelled expired
+local clock = require("clock")
+local key = require("keys")
+local shard = require("shard")
+local visits = require("visits")
+
+local nextVisit = { FINISHED_STATES = { "succeeded", "cancelled", "expired", "dead" } }
+
+local function firstScore(setKey)
+  return tonumber(redis.call("ZRANGE", setKey, 0, 0, "WITHSCORES")[2]) or math.huge
+end
+
+-- Answers whether leases have lapsed, and whether finished tasks are past their retention.
+function nextVisit.plan(window)
+  local requeueAtMs = math.max(firstScore(key.running), shard.input.requeueFromMs or 0)
+  local trimAtMs = math.huge
+  for _, state in ipairs(nextVisit.FINISHED_STATES) do
+    if shard.retentionMs(state) then trimAtMs = math.min(trimAtMs, shard.trimAtMs(state, firstScore(key[state]))) end
+  end
+  local atMs = math.min(requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge)
+  -- A full window is refilled when `start` has drained half of it.
+  local mayClaim = not (shard.settings.paused or (window and window.fullAtMs))
+  if mayClaim then atMs = math.min(atMs, firstScore(key.due) - visits.LEAD_MS) end
+
+  visits.set(shard.queue, atMs)
+  return requeueAtMs <= clock.nowMs, trimAtMs <= clock.nowMs
+end
+
+return nextVisit

@@ -1,0 +1,73 @@
+-- Turns a task's record into a table and back. layout.ts says what a record holds.
+local layout = require("layout")
+
+local flag = layout.flag
+local NO_TOKEN = "........"
+local TAGS_AT = layout.NONCE_LENGTH + layout.DIGEST_LENGTH + 1
+
+local record = { NO_TOKEN = NO_TOKEN }
+
+function record.newTask(id, version, runAtMs, createdAtMs, content)
+  return {
+    id = id, state = "scheduled", version = version, runAtMs = runAtMs, createdAtMs = createdAtMs, content = content,
+    dueAtMs = runAtMs, finishedAtMs = 0, expiryFromMs = 0, blockedUntilMs = 0, attemptsEnded = 0, interruptions = 0,
+    token = NO_TOKEN, history = "", stateCode = 0, flags = 0,
+  }
+end
+
+function record.decode(id, bytes)
+  local task = record.newTask(id, "", 0, 0, "")
+  local at = layout.head.read(bytes, 1, task)
+  local flags = task.flags
+  task.state, task.dueAtMs = layout.states[task.stateCode], task.runAtMs
+  if flags ~= 0 then
+    if bit.band(flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, task) end
+    if bit.band(flags, flag.hasProgress) ~= 0 then
+      local historyAt = layout.progress.read(bytes, at, task)
+      at = historyAt + task.historyBytes
+      task.history, task.endReason = string.sub(bytes, historyAt, at - 1), layout.endReasons[task.endCode]
+    end
+    for name, value in pairs(flag) do
+      if bit.band(flags, value) ~= 0 then task[name] = true end
+    end
+  end
+  task.content = string.sub(bytes, at)
+  return task
+end
+
+function record.encode(task)
+  local flags = (task.payloadApart and flag.payloadApart or 0) + (task.payloadOmitted and flag.payloadOmitted or 0)
+    + (task.moved and flag.moved or 0) + (task.inAttempt and flag.inAttempt or 0)
+    + (task.cancelAsked and flag.cancelAsked or 0)
+  local expiry, progress = "", ""
+  if task.expiresAfterMs then flags, expiry = flags + flag.hasExpiry, layout.expiry.write(task) end
+  if task.token ~= NO_TOKEN or task.finishedAtMs > 0 or task.expiryFromMs > 0 or task.dueAtMs ~= task.runAtMs then
+    task.endCode, task.historyBytes = layout.endReasons[task.endReason] or 0, #task.history
+    flags, progress = flags + flag.hasProgress, layout.progress.write(task) .. task.history
+  end
+  task.stateCode, task.flags = layout.states[task.state], flags
+  return layout.head.write(task) .. expiry .. progress .. task.content
+end
+
+local head = {}
+
+function record.versionOf(bytes)
+  layout.head.read(bytes, 1, head)
+  return head.version
+end
+
+function record.nonceOf(content) return string.sub(content, 1, layout.NONCE_LENGTH) end
+function record.digestOf(content) return string.sub(content, layout.NONCE_LENGTH + 1, TAGS_AT - 1) end
+function record.tagsOf(content) return content and string.match(content, "^%Z*", TAGS_AT) or "" end
+
+-- Where a large payload is kept. Ids have no control characters, so this cannot be another task's field.
+function record.payloadField(id) return "\0" .. id end
+
+-- The task's entries in the partition's index of tags.
+function record.tagEntries(queue, id, tags)
+  local entries = {}
+  for tag in string.gmatch(tags, "[^\n]+") do entries[#entries + 1] = tag .. "\0" .. queue .. "\0" .. id end
+  return entries
+end
+
+return record

@@ -1,0 +1,94 @@
+import {
+  type Attempt,
+  END_REASONS,
+  type Spec,
+  STATES,
+  type State,
+  scheduleIdOf,
+  type Task,
+} from "@belfry/shared/model";
+import { DIGEST_LENGTH, EXPIRY, FLAG, HEAD, NONCE_LENGTH, PROGRESS } from "./layout.ts";
+
+const INLINE_PAYLOAD_BYTES = 1024;
+const REASON_BY_CODE = [undefined, ...END_REASONS];
+
+/** A large payload gets its own field, so that a change of state does not rewrite it. */
+export const isLargePayload = (payload: string): boolean =>
+  3 * payload.length > INLINE_PAYLOAD_BYTES && Buffer.byteLength(payload) > INLINE_PAYLOAD_BYTES;
+
+/** The part of a record that no transition changes. `identity` is its nonce and its digest. */
+export function encodeContent(identity: string, tags: string[], encodedSpec: string, payload: string): string {
+  return `${identity}${tags.join("\n")}\0${encodedSpec}\0${payload}`;
+}
+
+export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer | null): Task {
+  const flags = HEAD.read.flags(record, 0);
+  const runAtMs = HEAD.read.runAtMs(record, 0);
+  const createdAtMs = HEAD.read.createdAtMs(record, 0);
+  const progressAt = HEAD.bytes + (flags & FLAG.hasExpiry ? EXPIRY.bytes : 0);
+  const hasProgress = (flags & FLAG.hasProgress) !== 0;
+  const historyBytes = hasProgress ? PROGRESS.read.historyBytes(record, progressAt) : 0;
+  const contentAt = progressAt + (hasProgress ? PROGRESS.bytes + historyBytes : 0);
+  const tagsAt = contentAt + NONCE_LENGTH + DIGEST_LENGTH;
+  const specAt = nulFrom(record, tagsAt) + 1;
+  const payloadAt = nulFrom(record, specAt) + 1;
+  const lines = (from: number, to: number): string[] =>
+    from === to ? [] : record.toString("utf8", from, to).split("\n");
+  return {
+    id,
+    state: STATES[HEAD.read.stateCode(record, 0) - 1] as State,
+    version: HEAD.read.version(record, 0),
+    // An occurrence's whole identity is a hash of its queue, schedule and time.
+    webhookId: scheduleIdOf(id)
+      ? `msg_${record.toString("latin1", contentAt, tagsAt)}`
+      : webhookIdOf(createdAtMs, record.toString("latin1", contentAt, contentAt + NONCE_LENGTH)),
+    runAtMs,
+    createdAtMs,
+    dueAtMs: hasProgress ? PROGRESS.read.dueAtMs(record, progressAt) : runAtMs,
+    finishedAtMs: (hasProgress && PROGRESS.read.finishedAtMs(record, progressAt)) || undefined,
+    attemptsEnded: hasProgress ? PROGRESS.read.attemptsEnded(record, progressAt) : 0,
+    endReason: hasProgress ? REASON_BY_CODE[PROGRESS.read.endCode(record, progressAt)] : undefined,
+    inAttempt: (flags & FLAG.inAttempt) !== 0,
+    history: lines(contentAt - historyBytes, contentAt).map(decodeAttempt),
+    tags: lines(tagsAt, specAt - 1),
+    spec: specAt + 1 === payloadAt ? {} : decodeSpec(record.toString("utf8", specAt, payloadAt - 1)),
+    payload: largePayload ?? record.subarray(payloadAt),
+    payloadApart: (flags & FLAG.payloadApart) !== 0,
+    payloadOmitted: (flags & FLAG.payloadOmitted) !== 0,
+  };
+}
+
+const nulFrom = (record: Buffer, at: number): number => (record[at] === 0 ? at : record.indexOf(0, at));
+
+/** With the time in it, two tasks could share one only if they were made in the same millisecond. */
+function webhookIdOf(createdAtMs: number, nonce: string): string {
+  // In two halves, because small integers print several times faster.
+  const low = createdAtMs % 36 ** 4;
+  return `msg_${((createdAtMs - low) / 36 ** 4).toString(36)}${low.toString(36).padStart(4, "0")}${nonce}`;
+}
+
+/** JSON, except for the two commonest specs: an empty one is empty, and a bare URL is itself. */
+export function encodeSpec(spec: Spec): string {
+  if (Object.values(spec).every((value) => value === undefined)) return "";
+  const json = JSON.stringify(spec);
+  const url = spec.target && "url" in spec.target ? spec.target.url : undefined;
+  return json === `{"target":{"url":"${url}"}}` ? (url as string) : json;
+}
+
+export function decodeSpec(text: string): Spec {
+  return text.startsWith("{") ? JSON.parse(text) : { target: { url: text } };
+}
+
+export function encodeAttempt({ startedAtMs, durationMs, status, error, response }: Attempt): string {
+  return JSON.stringify(error ? [startedAtMs, durationMs, status, error, response] : [startedAtMs, durationMs, status]);
+}
+
+function decodeAttempt(line: string): Attempt {
+  const [startedAtMs, durationMs, status, error, response] = JSON.parse(line);
+  return { startedAtMs, durationMs, status: status ?? undefined, error, response: response ?? undefined };
+}
+
+/** The ended task that a notice reports. Its id is what follows `belfry:<kind>:<version>:` in the notice's. */
+export function decodeNoticed(notice: Task): Task {
+  return decodeRecord(notice.id.split(":").slice(3).join(":"), notice.payload);
+}

@@ -1,0 +1,48 @@
+import { hash } from "node:crypto";
+import type { Shard } from "@belfry/shared/model";
+import type { Argument, Program } from "@belfry/shared/platform";
+import type { Store } from "../store.ts";
+import type { Bundle, BundleOptions } from "./bundle.ts";
+import { bundle } from "./bundle.ts";
+
+/** The most tasks that one script handles, and about the most payload that it takes or hands back. */
+export const SCRIPT_TASKS = 256;
+export const SCRIPT_BYTES = 1024 * 1024;
+
+export type Script = Program & Bundle;
+
+export function loadScript(file: URL, options: BundleOptions & Pick<Program, "acknowledges">): Script {
+  const bundled = bundle(file, options);
+  return { ...bundled, acknowledges: options.acknowledges, sha: hash("sha1", bundled.source) };
+}
+
+/** The module `shard` has the queue and `input`. `extra` is in `ARGV`, from its third item on. */
+export function runOnShard<Reply>(
+  store: Store,
+  script: Script,
+  shard: Shard,
+  input: object,
+  extra: Argument[] = [],
+): Promise<Reply> {
+  return run(store, script, store.keys.ofScript(shard, script), [shard.queue, JSON.stringify(input), ...extra]);
+}
+
+export function runOnMeta<Reply>(store: Store, script: Script, args: Argument[]): Promise<Reply> {
+  return run(
+    store,
+    script,
+    script.keyNames.map((name) => store.keys.meta(name)),
+    args,
+  );
+}
+
+/** An error names the file and line at which it happened. */
+export async function run<Reply>({ redis }: Store, script: Script, keys: string[], args: Argument[]): Promise<Reply> {
+  try {
+    return (await redis.evaluate(script, keys, args)) as Reply;
+  } catch (error) {
+    const locate = (place: string, line: string): string => script.origins[Number(line) - 1] ?? place;
+    if (error instanceof Error) error.message = error.message.replace(/@?user_script:(\d+)/g, locate);
+    throw error;
+  }
+}

@@ -1,0 +1,36 @@
+-- The shard that a script works on: one queue's share of a partition.
+-- keys: settings queue_settings
+local format = require("format")
+local key = require("keys")
+
+local DEFAULT_RETENTION_MS = 24 * 3600 * 1000
+
+local queue = ARGV[1]
+local parentQueue = string.match(queue, "^[^:]+")
+local settingsKey = format.keyInUse(key.settings, key.queue_settings)
+-- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
+local settings = cjson.decode(redis.call("HGET", settingsKey, parentQueue) or '{"version":0}')
+if parentQueue ~= queue then settings = { version = settings.version } end
+
+local shard = {
+  queue = queue,
+  parentQueue = parentQueue,
+  isSideQueue = parentQueue ~= queue,
+  input = cjson.decode(ARGV[2]),
+  settings = settings,
+  settingsKey = settingsKey,
+}
+
+-- How long a finished task is kept. Nil is for ever.
+function shard.retentionMs(state)
+  if state == "dead" then return settings.deadRetentionMs end
+  return settings.retentionMs or DEFAULT_RETENTION_MS
+end
+
+-- On a whole second, so that a steady stream is trimmed in batches.
+function shard.trimAtMs(state, finishedAtMs)
+  local keepMs = shard.retentionMs(state)
+  return keepMs and math.ceil((finishedAtMs + keepMs) / 1000) * 1000 or math.huge
+end
+
+return shard

@@ -1,0 +1,131 @@
+-- Scripts do not roll back. So a script loads tasks, changes them in memory, and `commit` makes every write at the
+-- end. Only this and first-attempt.lua change a task's state, which keeps each id in exactly one state's set.
+-- keys: records due claimed running succeeded dead cancelled expired tags deferred dead_counts barrier
+local clock = require("clock")
+local key = require("keys")
+local record = require("record")
+local shard = require("shard")
+local visits = require("visits")
+
+-- By id, as this script has left them: a later item of a batch sees what an earlier one did. False is absent.
+local loaded = {}
+local storedState, storedContent, storedApart = {}, {}, {}
+local changedIds, isChanged = {}, {}
+
+local tasks = { loaded = loaded }
+
+function tasks.idsOf(items)
+  local ids = {}
+  for index, item in ipairs(items) do ids[index] = item.id end
+  return ids
+end
+
+function tasks.readRecords(ids) return #ids > 0 and redis.call("HMGET", key.records, unpack(ids)) or {} end
+
+function tasks.load(id, bytes)
+  if loaded[id] ~= nil then return loaded[id] end
+  local task = bytes and record.decode(id, bytes)
+  loaded[id] = task
+  if task then storedState[id], storedContent[id], storedApart[id] = task.state, task.content, task.payloadApart end
+  return task
+end
+
+function tasks.loadAll(ids)
+  for index, bytes in ipairs(tasks.readRecords(ids)) do tasks.load(ids[index], bytes) end
+end
+
+local function markChanged(id)
+  if not isChanged[id] then isChanged[id], changedIds[#changedIds + 1] = true, id end
+end
+
+function tasks.save(task)
+  loaded[task.id], task.bytes = task, record.encode(task)
+  markChanged(task.id)
+end
+
+function tasks.erase(task)
+  loaded[task.id] = false
+  markChanged(task.id)
+end
+
+function tasks.largePayload(task)
+  return task.payloadApart and (task.newPayload or redis.call("HGET", key.records, record.payloadField(task.id))) or false
+end
+
+-- The arguments of one command for each key, by the key's name.
+local removals, additions = {}, {}
+
+local function add(batches, name, first, second)
+  local batch = batches[name] or {}
+  batches[name] = batch
+  local size = #batch
+  batch[size + 1], batch[size + 2] = first, second
+end
+
+local function unfile(id, state)
+  if state ~= "scheduled" then return add(removals, state, id) end
+  add(removals, "claimed", id)
+  add(removals, "due", id)
+end
+
+local deferredToMs = 0
+
+-- Answers when the task needs the poller.
+local function file(task)
+  if task.state == "scheduled" then
+    local dueAtMs = math.max(task.dueAtMs, task.blockedUntilMs)
+    add(additions, "due", dueAtMs, task.id)
+    if dueAtMs > task.runAtMs then deferredToMs = math.max(deferredToMs, dueAtMs) end
+    return dueAtMs - visits.LEAD_MS
+  elseif task.state == "running" then
+    add(additions, "running", task.leaseUntilMs, task.id)
+    return task.leaseUntilMs
+  end
+  add(additions, task.state, task.finishedAtMs, task.id)
+  return shard.trimAtMs(task.state, task.finishedAtMs)
+end
+
+local function store(id, task)
+  local oldTags, newTags = record.tagsOf(storedContent[id]), record.tagsOf(task and task.content)
+  if oldTags ~= newTags then
+    for _, entry in ipairs(record.tagEntries(shard.queue, id, oldTags)) do add(removals, "tags", entry) end
+    for _, entry in ipairs(record.tagEntries(shard.queue, id, newTags)) do add(additions, "tags", "0", entry) end
+  end
+  if storedApart[id] and not (task and task.payloadApart) then add(removals, "records", record.payloadField(id)) end
+  if not task then return add(removals, "records", id) end
+  add(additions, "records", id, task.bytes)
+  if task.payloadApart and task.newPayload then add(additions, "records", record.payloadField(id), task.newPayload) end
+end
+
+-- For the metrics, which cannot visit every queue. The empty name holds the partition's total.
+local function countDead(change)
+  if change == 0 then return end
+  redis.call("ZINCRBY", key.dead_counts, change, "")
+  if redis.call("ZINCRBY", key.dead_counts, change, shard.queue) == "0" then
+    redis.call("ZREM", key.dead_counts, shard.queue)
+  end
+end
+
+-- `hasWritten` says that the script has made a write of its own.
+function tasks.commit(hasWritten)
+  -- WAIT covers only what its connection wrote, and an answer with no change may rest on a write not yet replicated.
+  if #changedIds == 0 then return hasWritten or redis.call("SET", key.barrier, clock.nowMs) end
+
+  local visitAtMs = math.huge
+  for _, id in ipairs(changedIds) do
+    local task = loaded[id]
+    if storedState[id] then unfile(id, storedState[id]) end
+    store(id, task)
+    if task then visitAtMs = math.min(visitAtMs, file(task)) end
+  end
+
+  -- The largest batch is 256 tasks with 8 tags each, two arguments a tag: within the 8,000 that `unpack` can take.
+  for name, batch in pairs(removals) do redis.call(name == "records" and "HDEL" or "ZREM", key[name], unpack(batch)) end
+  for name, batch in pairs(additions) do redis.call(name == "records" and "HSET" or "ZADD", key[name], unpack(batch)) end
+  countDead(#(additions.dead or {}) / 2 - #(removals.dead or {}))
+  -- Past this time every waiting task is due at its `runAt`, which lets a search by `runAt` stop.
+  if deferredToMs > 0 then redis.call("ZADD", key.deferred, "GT", deferredToMs, shard.queue) end
+  if visitAtMs < math.huge then visits.request(shard.queue, visitAtMs) end
+end
+
+return tasks

@@ -1,3 +1,0 @@
--- The store's clock, rounded down, so that nothing is due before its millisecond has begun.
-local time = redis.call("TIME")
-local nowMs = time[1] * 1000 + math.floor(time[2] / 1000)

@@ -1,0 +1,84 @@
+import { MINUTE_MS } from "@belfry/shared/model";
+import { sleep } from "@belfry/shared/platform";
+import { loadScript, run } from "../lib/script.ts";
+import type { Store } from "../store.ts";
+
+const script = loadScript(new URL("./count-attempts.lua", import.meta.url), { acknowledges: false });
+
+const FLUSH_EVERY_MS = 2000;
+
+const keyOf = ({ keys }: Store, minute: number): string => keys.meta(`minute:${minute}`);
+
+/** Rounds up by at most a fifth, so that a minute has few counts. */
+const bucketOf = (ms: number): number => Math.ceil(2 ** (Math.ceil(4 * Math.log2(Math.max(1, ms))) / 4));
+
+/** A worker's counts of attempts by the minute, for the dashboard. They only inform, so an outage may lose some. */
+export class AttemptCounts {
+  readonly #store: Store;
+  #counts = new Map<string | number, number>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** With no `lateMs` for an attempt that a limit may have held. */
+  add(succeeded: boolean, lateMs: number | undefined): void {
+    this.#count(succeeded ? "succeeded" : "failed");
+    if (lateMs !== undefined) this.#count(bucketOf(lateMs));
+  }
+
+  async flush(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const key = keyOf(this.#store, Math.floor(this.#store.clock.nowMs() / MINUTE_MS));
+      await sleep(FLUSH_EVERY_MS, signal);
+      const counts = [...this.#counts].flat();
+      this.#counts = new Map();
+      if (counts.length > 0) await run(this.#store, script, [key], counts).catch(() => undefined);
+    }
+  }
+
+  #count(name: string | number): void {
+    this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
+  }
+}
+
+export interface Minute {
+  atMs: number;
+  succeeded: number;
+  failed: number;
+  latenessP50Ms?: number;
+  latenessP99Ms?: number;
+}
+
+/** The last hour, oldest first. */
+export function readActivity(store: Store): Promise<Minute[]> {
+  const first = Math.floor(store.clock.nowMs() / MINUTE_MS) - 59;
+  return Promise.all(
+    Array.from({ length: 60 }, async (_, n) => {
+      const key = keyOf(store, first + n);
+      const stored = (await store.redis.command(key, "hgetall", key)) as Record<string, Buffer>;
+      const {
+        succeeded = 0,
+        failed = 0,
+        ...buckets
+      } = Object.fromEntries(Object.entries(stored).map(([name, count]) => [name, Number(count)]));
+      const rising = Object.entries(buckets).sort(([a], [b]) => Number(a) - Number(b));
+      const total = rising.reduce((sum, [, count]) => sum + count, 0);
+      function percentile(share: number): number | undefined {
+        let seen = 0;
+        for (const [ms, count] of rising) {
+          seen += count;
+          if (seen >= share * total) return Number(ms);
+        }
+        return undefined;
+      }
+      return {
+        atMs: (first + n) * MINUTE_MS,
+        succeeded,
+        failed,
+        latenessP50Ms: percentile(0.5),
+        latenessP99Ms: percentile(0.99),
+      };
+    }),
+  );
+}

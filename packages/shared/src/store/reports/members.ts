@@ -1,0 +1,71 @@
+import { hostname } from "node:os";
+import { Alarm, randomText, VERSION } from "@belfry/shared/platform";
+import type { Store } from "../store.ts";
+
+export interface Member {
+  id: string;
+  role: "poller" | "worker";
+  version: string;
+  host: string;
+  pid: number;
+  clockOffsetMs: number;
+  partitions: number[];
+  seenAtMs: number;
+}
+
+/** The one release whose processes do not report theirs. */
+export const FIRST_VERSION = "0.1.0";
+
+const REPORT_EVERY_MS = 1000;
+const GONE_AFTER_MS = 3500;
+
+/** A process's entry in the list behind `GET /v1/cluster`. No task depends on it. */
+export class Membership {
+  readonly id: string;
+  readonly #store: Store;
+  readonly #role: Member["role"];
+  readonly #alarm = new Alarm();
+  #partitions: number[] = [];
+
+  constructor(store: Store, role: Member["role"]) {
+    this.#store = store;
+    this.#role = role;
+    this.id = `${role}-${randomText(8)}`;
+  }
+
+  owns(partitions: number[]): void {
+    this.#partitions = partitions;
+    this.#alarm.ring();
+  }
+
+  async report(signal: AbortSignal): Promise<void> {
+    const { redis, keys, clock } = this.#store;
+    const key = keys.meta("members");
+    while (!signal.aborted) {
+      const member: Member = {
+        id: this.id,
+        role: this.#role,
+        version: VERSION,
+        host: hostname(),
+        pid: process.pid,
+        clockOffsetMs: clock.offsetMs(),
+        partitions: this.#partitions,
+        seenAtMs: clock.nowMs(),
+      };
+      await redis.commandEvenIfFull(key, "hset", this.id, JSON.stringify(member)).catch(() => undefined);
+      await this.#alarm.wait(REPORT_EVERY_MS, signal);
+    }
+    await redis.command(key, "hdel", key, this.id).catch(() => undefined);
+  }
+}
+
+/** The live members. It also forgets the dead ones; one that was only slow writes its entry again. */
+export async function listMembers({ redis, keys, clock }: Store): Promise<Member[]> {
+  const key = keys.meta("members");
+  const members = ((await redis.command(key, "hvals", key)) as Buffer[]).map(
+    (json): Member => ({ version: FIRST_VERSION, ...JSON.parse(`${json}`) }),
+  );
+  const gone = members.filter((member) => Math.abs(clock.nowMs() - member.seenAtMs) > GONE_AFTER_MS);
+  if (gone.length > 0) await redis.command(key, "hdel", key, ...gone.map((member) => member.id));
+  return members.filter((member) => !gone.includes(member)).sort((a, b) => a.id.localeCompare(b.id));
+}

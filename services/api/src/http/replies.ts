@@ -1,0 +1,239 @@
+import { PROBLEMS } from "@belfry/shared/input";
+import { END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
+import { ACCESS_LEVELS } from "@belfry/shared/store";
+import { z } from "zod";
+
+// These describe replies for the OpenAPI document. Tests hold real replies against them.
+const time = z.iso.datetime();
+const count = z.int().min(0);
+const optional = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().shape;
+
+const target = z.strictObject(
+  optional({
+    url: z.string(),
+    method: z.string(),
+    topic: z.string(),
+    key: z.string(),
+    headers: z.record(z.string(), z.string()),
+  }),
+);
+const retry = z.strictObject(
+  optional({
+    maxAttempts: count,
+    initialDelay: z.string(),
+    maxDelay: z.string(),
+    factor: z.number(),
+    jitter: z.boolean(),
+    delays: z.array(z.string()),
+  }),
+);
+const attempt = z.strictObject({
+  startedAt: time,
+  durationMs: count,
+  ...optional({ status: count, error: z.string(), response: z.string().describe("The start of a failed reply.") }),
+});
+
+export const task = z
+  .strictObject({
+    id: z.string(),
+    queue: z.string(),
+    state: z.enum(STATES),
+    runAt: time.describe("Retries do not change it."),
+    createdAt: time,
+    attempts: count.describe("How many have started. A redrive resets it."),
+    webhookId: z.string().describe("The `webhook-id` header of every delivery of this task."),
+    version: z.string().describe("Opaque, and also the ETag. Requests change it; attempts do not."),
+    ...optional({
+      scheduleId: z.string().describe("The schedule that it is an occurrence of."),
+      nextAttemptAt: time,
+      waitingOn: z.enum([...HOLDS, "backoff"]),
+      finishedAt: time,
+      endReason: z.enum(END_REASONS),
+      target,
+      retry,
+      timeout: z.string(),
+      expiresAfter: z.string(),
+      tags: z.array(z.string()),
+      history: z.array(attempt).describe("The last 10 attempts, oldest first."),
+      payload: z.unknown(),
+      body: z.string(),
+      contentType: z.string(),
+      payloadOmitted: z.literal(true).describe("A succeeded task drops a payload above 1 KiB."),
+    }),
+  })
+  .meta({
+    examples: [
+      {
+        id: "order-42",
+        queue: "orders",
+        state: "scheduled",
+        runAt: "2031-03-04T14:30:00.000Z",
+        createdAt: "2031-03-04T14:00:00.000Z",
+        attempts: 0,
+        webhookId: "msg_omtd3z40Xq3b9TzK1w",
+        version: "k3Jx9QpA",
+        target: { url: "http://orders.internal/expire" },
+        payload: { orderId: 42 },
+      },
+    ],
+  });
+
+export const problem = z.strictObject({
+  type: z.string(),
+  title: z.string(),
+  status: count,
+  code: z.enum(Object.keys(PROBLEMS)),
+  detail: z.string().describe("The cause and the remedy."),
+  ...optional({ errors: z.array(z.strictObject({ path: z.string(), message: z.string() })), task }),
+});
+
+export const batchResult = z.strictObject({
+  created: count,
+  duplicates: count,
+  failed: count,
+  results: z.array(z.strictObject({ id: z.string().nullable(), status: count, error: problem.optional() })),
+});
+
+export const schedule = task
+  .pick({
+    id: true,
+    queue: true,
+    createdAt: true,
+    target: true,
+    retry: true,
+    timeout: true,
+    expiresAfter: true,
+    tags: true,
+    payload: true,
+    body: true,
+    contentType: true,
+  })
+  .extend({
+    ...optional({ cron: z.string(), every: z.string(), rrule: z.string(), startAt: time, endAt: time, maxRuns: count }),
+    timezone: z.string(),
+    overlap: z.enum(OVERLAPS),
+    misfire: z.enum(MISFIRES),
+    paused: z.boolean(),
+    runs: count.describe("Occurrences of its present rule. Triggered ones do not count."),
+    nextRunAt: time.nullable().describe("Null while it is paused, and once it has ended."),
+    lastRunAt: time.nullable(),
+    lastTaskId: z.string().nullable(),
+  });
+export const scheduleBatchResult = batchResult.extend({ replaced: count });
+export const deletedSchedule = z.strictObject({ id: z.string(), deleted: z.literal(true) });
+export const preview = z.strictObject({ next: z.array(time) });
+
+export const bulkResult = z.strictObject({
+  count,
+  hasMore: z.boolean().describe("Send the same request again for the rest."),
+});
+export const bulkCancelResult = bulkResult.extend({
+  running: count.describe("Matching tasks with an attempt in progress."),
+});
+
+export const queue = z.strictObject({
+  name: z.string(),
+  createdAt: time,
+  paused: z.boolean(),
+  retry,
+  timeout: z.string(),
+  retention: z.string(),
+  ...optional({
+    target,
+    expiresAfter: z.string(),
+    deadRetention: z.string(),
+    onFailure: target,
+    concurrency: count,
+    rate: z.strictObject({ limit: count, per: z.string() }),
+    breaker: z.strictObject({ failures: count, cooldown: z.string() }),
+    spread: z.string(),
+    maxTasks: count,
+  }),
+});
+export const countedQueue = queue.extend({
+  counts: z
+    .record(z.enum([...STATES, "overdue"]), count)
+    .describe("`overdue` is the part of `scheduled` whose time has passed."),
+  schedules: count,
+  oldestOverdueAt: time.nullable(),
+  ...optional({
+    waitingOn: z.enum(HOLDS).describe("Why its overdue tasks wait."),
+    breakerOpenedAt: time.describe("Present while the breaker is open."),
+    nextProbeAt: time,
+  }),
+});
+export const deletedQueue = z.strictObject({ name: z.string(), deleted: z.literal(true) });
+export const signingSecrets = z.strictObject({ secrets: z.array(z.string()).describe("Newest first.") });
+export const forecast = z.strictObject({ steps: z.array(z.strictObject({ at: time, count })) });
+
+export const apiKey = z.strictObject({
+  id: z.string(),
+  name: z.string(),
+  queues: z.array(z.string()),
+  access: z.enum(ACCESS_LEVELS),
+  createdAt: time,
+});
+export const newApiKey = apiKey.extend({
+  secret: z.string().describe("Shown only this once."),
+  warning: z.string().describe("While authentication is off.").optional(),
+});
+export const revokedApiKey = z.strictObject({ id: z.string(), revoked: z.literal(true) });
+
+const member = z.strictObject({
+  id: z.string(),
+  version: z.string().describe("Its release of Belfry."),
+  host: z.string(),
+  pid: count,
+  clockOffsetMs: z.int().describe("How far its host's date is ahead of the store's."),
+});
+export const upgrade = z.strictObject({ format: count, previousFormat: count });
+export const cluster = z.strictObject({
+  format: count.describe("Of the store. `POST /v1/cluster/upgrade` raises it."),
+  partitions: z.array(z.strictObject({ id: count, owner: z.string().nullable() })),
+  pollers: z.array(member),
+  workers: z.array(member),
+  redis: z
+    .array(z.strictObject({ usedBytes: count, limitBytes: count.describe("0 where it has none.") }))
+    .describe("Each primary."),
+});
+
+const lateMs = count.describe("How long the oldest work that nothing holds has been due, if that is over 2 s.");
+export const overview = z.strictObject({
+  lateMs,
+  overdue: count,
+  held: count.describe("The part of `overdue` that a limit or a pause holds."),
+  dead: count,
+  isPartial: z.boolean().describe("It comes from a sample of the queues, so the counts are lower bounds."),
+  queues: z
+    .array(
+      z.strictObject({ name: z.string(), lateMs, overdue: count, waitingOn: z.enum(HOLDS).optional(), dead: count }),
+    )
+    .describe("Up to 50 that need attention, the most urgent first."),
+  moreQueues: count.describe("How many more do."),
+  mostDead: z
+    .array(z.strictObject({ name: z.string(), dead: count }))
+    .describe("Up to 50 queues with dead tasks. Where over 32 have some, a count may be too low."),
+  minutes: z
+    .array(
+      z.strictObject({
+        at: time,
+        succeeded: count,
+        failed: count,
+        ...optional({ latenessP50Ms: count, latenessP99Ms: count }),
+      }),
+    )
+    .describe("The last hour's attempts, for a key that covers every queue. Lateness leaves out queues with limits.")
+    .optional(),
+});
+export const caller = z.strictObject({
+  name: z.string().optional(),
+  access: z.enum([...ACCESS_LEVELS, "admin"]),
+  queues: z.array(z.string()),
+});
+
+export function pageOf(item: z.ZodType): z.ZodType {
+  return z.strictObject({
+    items: z.array(item),
+    nextCursor: z.string().nullable().describe("Null only on the last page. A page may be short or empty."),
+  });
+}

@@ -1,0 +1,17 @@
+import { Problem } from "@belfry/shared/input";
+import { StoreFull, StoreUnavailable } from "@belfry/shared/platform";
+
+export const STORE_FULL = new Problem(
+  "store_full",
+  "Redis is at its memory limit and takes no new tasks. Stored ones are still delivered. Purge tasks or add memory.",
+);
+
+/** The problem for a fault of the store; undefined for any other error. */
+export function storeProblem(error: unknown): Problem | undefined {
+  if (error instanceof StoreFull) return STORE_FULL;
+  if (!(error instanceof StoreUnavailable)) return undefined;
+  return new Problem(
+    "store_unavailable",
+    "Redis, or too many of its replicas, did not answer, so a change may or may not have been made. Send the same request again.",
+  );
+}

@@ -1,0 +1,86 @@
+import {
+  badField,
+  field,
+  fields,
+  flag,
+  list,
+  number,
+  Refusal,
+  readBound,
+  readName,
+  tag,
+  time,
+  timezone,
+} from "@belfry/shared/input";
+import { limits, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
+import type { Filter } from "@belfry/shared/store";
+import { z } from "zod";
+
+function readId(value: unknown): string | Refusal {
+  const isOccurrence = typeof value === "string" && scheduleIdOf(value) !== undefined;
+  return readName(value, limits.idBytes + (isOccurrence ? OCCURRENCE_PREFIX_BYTES : 0));
+}
+
+export const id = field(readId, { type: "string", examples: ["order-42"] });
+
+const conditions = {
+  ids: list(id, 0, limits.batchTasks).nullish(),
+  tag: tag.nullish(),
+  state: z.enum(STATES).nullish(),
+  runAtFrom: time("The earliest `runAt`.").nullish(),
+  runAtTo: time("The latest `runAt`.").nullish(),
+  finishedFrom: time("The earliest `finishedAt`.").nullish(),
+  finishedTo: time("The latest `finishedAt`.").nullish(),
+  timezone: timezone.nullish(),
+};
+
+export const pageFields = {
+  limit: number(1, 1000, "The most items on a page; 100 by default.").optional(),
+  cursor: z.string().max(4096).meta({ description: "The last page's `nextCursor`." }).optional(),
+};
+export const DEFAULT_PAGE_ITEMS = 100;
+/** Large payloads end a page early, at about this size. */
+export const PAGE_BYTES = 4 * 1024 * 1024;
+
+/** A comma may part two ids or belong to one. Reading harms nothing, so both are looked for. */
+function readIdsParameter(value: unknown): string[] | Refusal {
+  const given = [value].flat().map(String);
+  const parts = given.flatMap((text) => text.split(","));
+  if (parts.length > limits.batchTasks) return new Refusal(`must have at most ${limits.batchTasks} items`);
+  return [...given, ...parts].filter((text) => typeof readId(text) === "string");
+}
+
+export const listQuery = fields({
+  ...conditions,
+  ids: field(readIdsParameter, {
+    type: "array",
+    items: { type: "string" },
+    description: "Repeated, or separated by commas.",
+  }).optional(),
+  ...pageFields,
+});
+
+export const bulkFields = {
+  ...conditions,
+  all: flag("Needed to act on a whole queue, with no condition.").nullish(),
+  dryRun: flag("Only count.").nullish(),
+  limit: number(1, 10_000, "The most tasks to act on; 1,000 by default.").nullish(),
+};
+
+export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filter {
+  const filter: Filter = {
+    ids: given.ids ?? undefined,
+    tag: given.tag ?? undefined,
+    states: given.state ? [given.state] : undefined,
+  };
+  for (const [from, to] of [
+    ["runAtFrom", "runAtTo"],
+    ["finishedFrom", "finishedTo"],
+  ] as const) {
+    const [fromMs, toMs] = [readBound(from, given[from], given.timezone), readBound(to, given[to], given.timezone)];
+    if (fromMs !== undefined && toMs !== undefined && fromMs > toMs) throw badField(to, `is before ${from}`);
+    filter[from] = fromMs;
+    filter[to] = toMs;
+  }
+  return filter;
+}

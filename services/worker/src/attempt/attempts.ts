@@ -1,0 +1,142 @@
+import { parentOf, type Ref, type Shard, shardKey } from "@belfry/shared/model";
+import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import type { Refused } from "@belfry/shared/store";
+import {
+  finish,
+  LEASE_MS,
+  QueueCache,
+  type Result,
+  SCRIPT_BYTES,
+  SCRIPT_TASKS,
+  type Store,
+  start,
+  TOKEN_LENGTH,
+} from "@belfry/shared/store";
+import type { StartedTask } from "../delivery/deliverer.ts";
+import type { Batch } from "../flow/lanes.ts";
+import type { Journal } from "./journal.ts";
+import type { HeldLease, Leases } from "./leases.ts";
+
+/** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
+const FINISH_FOR_MS = 60 * 60_000;
+
+export interface AttemptsOptions {
+  store: Store;
+  leases: Leases;
+  journal: Journal;
+  deadLetterTopic: boolean;
+  log: Log;
+}
+
+export interface OpenAttempt extends StartedTask {
+  lease: HeldLease;
+}
+
+/** What came of a batch. The refs that are in none of these were stale. */
+export interface Begun {
+  attempts: OpenAttempt[];
+  /** Not due yet, by the store's clock. */
+  early: Ref[];
+  /** The queue is limited, and the batch had no permits, or outdated ones. */
+  needsPermits: boolean;
+  /** How long the store took to answer. */
+  tookMs: number;
+}
+
+type SizedResult = Result & { payloadBytes: number };
+
+/** Starts and finishes attempts in the store, through its outages. Neither throws: a claim or lease lapses instead. */
+export class Attempts {
+  readonly #options: AttemptsOptions;
+  readonly #queues: QueueCache;
+  readonly #finish: (shard: Shard, result: SizedResult) => Promise<unknown>;
+
+  constructor(options: AttemptsOptions) {
+    this.#options = options;
+    this.#queues = new QueueCache(options.store);
+    this.#finish = coalesce({
+      keyOf: shardKey,
+      maxItems: SCRIPT_TASKS,
+      // A failure may end its task, whose payload the script then copies into notices.
+      bytes: {
+        max: SCRIPT_BYTES,
+        of: ({ ended, payloadBytes }: SizedResult) => (ended?.verdict.kind === "succeeded" ? 0 : payloadBytes),
+      },
+      // A result makes nobody late, so a steady trickle of them can share a system call and an fsync.
+      linger: { ms: 20, untilItems: 1024 },
+      run: (shard: Shard, results: SizedResult[]) =>
+        this.#persist(FINISH_FOR_MS, () => finish(options.store, shard, results, options.deadLetterTopic)),
+    });
+  }
+
+  async start(batch: Batch): Promise<Begun> {
+    // The same token for each try, so that a start whose reply was lost is answered again.
+    const token = randomText(TOKEN_LENGTH);
+    let tries = 0;
+    const begun = await this.#persist(LEASE_MS / 2, () => {
+      tries++;
+      return this.#tryToStart(batch, token);
+    }).catch((error) => this.#report(error, batch.shard));
+    if (typeof begun === "object") return begun;
+
+    if (!begun || tries > 1) {
+      // A start whose answer was lost may have happened. Given back, it does not count as an interruption.
+      const results = batch.refs.map(({ id }) => ({ id, token }));
+      await finish(this.#options.store, batch.shard, results, false).catch(() => undefined);
+    }
+    return { attempts: [], early: [], needsPermits: begun === "needs-permits", tookMs: 0 };
+  }
+
+  /** With no `ended`, the attempt is given back, and runs again under the same number. */
+  async finish(attempt: OpenAttempt, ended: Result["ended"]): Promise<void> {
+    const { shard, id, token } = attempt.lease;
+    try {
+      const recorded = await this.#finish(shard, { id, token, ended, payloadBytes: attempt.task.payload.length });
+      if (recorded === "recorded") this.#options.journal.note(attempt, ended);
+    } catch (error) {
+      this.#report(error, shard);
+    } finally {
+      this.#options.leases.drop(attempt.lease);
+    }
+  }
+
+  async #tryToStart({ shard, refs, permitVersion }: Batch, token: string): Promise<Begun | Refused> {
+    const { store, leases } = this.#options;
+    const sentAtMs = performance.now();
+    const started = await start(store, shard, refs, token, { permitVersion });
+    if (typeof started === "string") return started;
+
+    const begun: Begun = { attempts: [], early: [], needsPermits: false, tookMs: performance.now() - sentAtMs };
+    const queueName = parentOf(shard.queue);
+    const queue = this.#queues.peek(queueName, started.queueVersion) ?? (await this.#queues.refresh(queueName));
+    for (const [index, outcome] of started.starts.entries()) {
+      if (outcome.kind === "early") {
+        begun.early.push({ ...(refs[index] as Ref), dueAtMs: store.clock.nowMs() + outcome.waitMs });
+      } else if (outcome.kind === "started") {
+        const lease = leases.hold(shard, outcome.task.id, token, sentAtMs);
+        begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
+      }
+    }
+    return begun;
+  }
+
+  /** Repeats a call through an outage of the store, for up to `forMs`. */
+  async #persist<Reply>(forMs: number, call: () => Promise<Reply>): Promise<Reply> {
+    const giveUpAtMs = performance.now() + forMs;
+    for (;;) {
+      try {
+        return await call();
+      } catch (error) {
+        const mayPass = error instanceof StoreUnavailable && !this.#options.leases.areWithdrawn;
+        if (!mayPass || performance.now() > giveUpAtMs) throw error;
+        await sleep(100);
+      }
+    }
+  }
+
+  /** The connection reports outages. */
+  #report(error: unknown, shard: Shard): undefined {
+    if (!(error instanceof StoreUnavailable))
+      this.#options.log.error(shard, `an attempt broke down: ${messageOf(error)}`);
+  }
+}

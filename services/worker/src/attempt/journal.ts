@@ -1,0 +1,65 @@
+import { isLimited } from "@belfry/shared/model";
+import type { Log } from "@belfry/shared/platform";
+import { counter, gauge, histogram } from "@belfry/shared/platform";
+import type { AttemptCounts, Result } from "@belfry/shared/store";
+import type { StartedTask } from "../delivery/deliverer.ts";
+import type { Leases } from "./leases.ts";
+
+const SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800];
+
+/** Counts and logs the attempts whose results the store has taken. */
+export class Journal {
+  readonly #log: Log;
+  readonly #counts: AttemptCounts;
+  readonly #attempts = counter("belfry_attempts_total", "Attempts, by what became of their task.", {
+    outcome: ["succeeded", "retry", "dead", "withdrawn"],
+  });
+  readonly #lateness = histogram("belfry_lateness_seconds", "From an attempt's due time to its start.", SECONDS, {
+    limited: ["false", "true"],
+  });
+  readonly #duration = histogram(
+    "belfry_attempt_duration_seconds",
+    "From an attempt's start to the target's answer.",
+    SECONDS,
+  );
+
+  constructor(log: Log, counts: AttemptCounts, leases: Leases) {
+    this.#counts = counts;
+    this.#log = log;
+    gauge(
+      "belfry_attempts_in_progress",
+      "Attempts that this worker has begun and not yet recorded.",
+      () => leases.size,
+    );
+  }
+
+  note(started: StartedTask, ended: Result["ended"]): void {
+    if (!started.task.spec.notice) this.#count(started, ended);
+    if (ended) this.#write(started, ended);
+  }
+
+  #count({ task, queue, startedAtMs }: StartedTask, ended: Result["ended"]): void {
+    this.#attempts.inc({ outcome: ended?.verdict.kind ?? "withdrawn" });
+    if (!ended) return;
+    // A task that was created with a time in the past could not have started before it was created.
+    const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs);
+    const limited = queue !== undefined && isLimited(queue.settings);
+    this.#counts.add(ended.verdict.kind === "succeeded", limited ? undefined : lateMs);
+    this.#lateness.observe({ limited: String(limited) }, lateMs / 1000);
+    this.#duration.observe(ended.attempt.durationMs / 1000);
+  }
+
+  #write({ task, queueName }: StartedTask, ended: NonNullable<Result["ended"]>): void {
+    const { kind } = ended.verdict;
+    if (kind !== "dead" && !this.#log.isLevelEnabled("debug")) return;
+    const fields = {
+      queue: queueName,
+      taskId: task.id,
+      attempt: task.attemptsEnded + 1,
+      traceparent: task.spec.traceparent,
+      error: ended.attempt.error,
+    };
+    if (kind === "dead") this.#log.warn(fields, "a task's last attempt failed");
+    else this.#log.debug(fields, kind === "retry" ? "an attempt failed" : "an attempt succeeded");
+  }
+}
