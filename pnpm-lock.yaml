@@ -231,6 +231,9 @@ importers:
       '@belfry/shared':
         specifier: workspace:*
         version: link:../../packages/shared
+      lru-cache:
+        specifier: ^11.2.0
+        version: 11.6.6
       undici:
         specifier: ^7.30.5
         version: 7.30.5

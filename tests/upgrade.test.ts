@@ -37,6 +37,13 @@ test("an upgrade keeps settings, pauses, keys and tasks, and only the admin may 
   expect((await run("doctor")).stdout).toMatch(/warning +release: store format 1.*\n.*belfry upgrade/);
   expect((await api.as(key.secret).send("POST", "/v1/cluster/upgrade")).status).toBe(403);
 
+  const refused = (await queue.cancel("before", "?final=true")).body;
+  expect(refused).toMatchObject({
+    status: 409,
+    code: "upgrade_needed",
+    detail: expect.stringContaining("belfry upgrade"),
+  });
+
   expect(await run("upgrade")).toMatchObject({ exit: 0, stdout: "The store now has format 2.\n" });
   expect((await run("upgrade", "--json")).json).toEqual({ format: 2, previousFormat: 2 });
   expect((await admin.send("GET", "/metrics")).text).toContain("belfry_store_format 2");
@@ -47,6 +54,7 @@ test("an upgrade keeps settings, pauses, keys and tasks, and only the admin may 
   expect((await queue.get("before")).body.waitingOn).toBe("paused");
   await api.as(key.secret).queue("q").send("POST", "/resume");
   await queue.counted({ succeeded: 2 });
+  expect((await queue.cancel("never", "?final=true")).status).toBe(200);
 });
 
 test("an upgrade is refused while a process that reports no version is listed, and names it", async () => {

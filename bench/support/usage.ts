@@ -20,6 +20,14 @@ export function meterCpu(pidsByName: Record<string, number[]>) {
 export const residentMiB = (pid: number) =>
   Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
+export const peakResidentMiB = (pid: number) =>
+  Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+
+export function podLimitMiB(role: string) {
+  const [, amount, unit] = /limits: \{ memory: (\d+)([GM])i/.exec(readFileSync(`k8s/base/${role}.yaml`, "utf8"));
+  return amount * (unit === "G" ? 1024 : 1);
+}
+
 const SLOW_MICROS = 20_000;
 
 export async function watchRedis(url: string) {

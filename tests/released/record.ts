@@ -87,7 +87,7 @@ const READS = {
 };
 const commands = [];
 for (const name of (await redis.keys("*")).sort()) {
-  if (!/:(barrier|members|minute:\d+)$/.test(name))
+  if (!/:(barrier|members|pulses|minute:\d+)$/.test(name))
     commands.push((await READS[await redis.type(name)](name)).map((part) => part.toString("latin1")));
 }
 writeFileSync(join(folder, "store.jsonl"), commands.map((command) => `${JSON.stringify(command)}\n`).join(""));

@@ -18,11 +18,14 @@ export type ErrorCode =
   | "task_running"
   | "task_finished"
   | "queue_not_empty"
+  | "upgrade_needed"
+  | "upgrade_blocked"
   | "version_mismatch"
   | "too_large"
   | "queue_full"
   | "internal_error"
   | "store_unavailable"
+  | "overloaded"
   | "store_full";
 
 export interface Problem {

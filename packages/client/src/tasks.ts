@@ -72,10 +72,13 @@ export class Tasks {
     });
   }
 
-  /** With `force`, an attempt in progress is accepted as the last. */
-  async cancel(id: string | number, { force, ifMatch }: Conditions & { force?: boolean } = {}): Promise<Task> {
+  /** With `force`, an attempt in progress is accepted as the last. With `final`, the id stays closed to new tasks. */
+  async cancel(
+    id: string | number,
+    { force, final, ifMatch }: Conditions & { force?: boolean; final?: boolean } = {},
+  ): Promise<Task> {
     return this.#transport.json("DELETE", this.#path + path`/${id}`, {
-      query: { force },
+      query: { force, final },
       headers: { "if-match": ifMatch },
       repeatable: true,
     });

@@ -52,6 +52,10 @@ function queryOf(fields: object): string {
 const causeOf = (error: unknown): { code?: string; message?: string } =>
   (error as { cause?: Error }).cause ?? (error as Error);
 
+const OVERLOAD_PATIENCE_MS = 10 * 60_000;
+
+const isOverloaded = (outcome: unknown): boolean => outcome instanceof BelfryError && outcome.code === "overloaded";
+
 export class Transport {
   readonly retries: number;
   readonly #options: Options;
@@ -87,10 +91,10 @@ export class Transport {
       headers: Object.entries(given).filter((entry): entry is [string, string] => Boolean(entry[1])),
     };
     for (let tries = 0; ; tries++) {
-      const outcome = await this.#try(url, request);
+      const outcome = await this.#tryUntilThereIsRoom(url, request);
       if (typeof outcome === "string") return outcome;
       const wasNeverSent = outcome.cause !== undefined && causeOf(outcome.cause).code === "ECONNREFUSED";
-      const mayPass = outcome instanceof ConnectionError || outcome.status === 503;
+      const mayPass = outcome instanceof ConnectionError || (outcome.status === 503 && !isOverloaded(outcome));
       if (tries >= this.retries || !(wasNeverSent || (repeatable && mayPass))) throw outcome;
       await this.backOff(tries);
     }
@@ -107,6 +111,11 @@ export class Transport {
   }
 
   backOff(tries: number): Promise<void> {
+    return this.#wait(Math.min(250 * 2 ** tries, 5000));
+  }
+
+  /** Between half and all of `ms`. */
+  #wait(ms: number): Promise<void> {
     const { signal } = this.#options;
     return new Promise((resolve) => {
       const wake = (): void => {
@@ -114,9 +123,19 @@ export class Transport {
         signal?.removeEventListener("abort", wake);
         resolve();
       };
-      const timer = setTimeout(wake, Math.min(250 * 2 ** tries, 5000) * (0.5 + Math.random() / 2));
+      const timer = setTimeout(wake, ms * (0.5 + Math.random() / 2));
       signal?.addEventListener("abort", wake);
     });
+  }
+
+  /** An overloaded api has stored nothing, and works through its callers in turn. So any request may wait for it. */
+  async #tryUntilThereIsRoom(url: string, request: RequestInit): Promise<string | BelfryError | ConnectionError> {
+    const giveUpAtMs = performance.now() + (this.retries > 0 ? OVERLOAD_PATIENCE_MS : 0);
+    for (let waitMs = 2000; ; waitMs = Math.min(2 * waitMs, 30_000)) {
+      const outcome = await this.#try(url, request);
+      if (!isOverloaded(outcome) || performance.now() >= giveUpAtMs) return outcome;
+      await this.#wait(waitMs);
+    }
   }
 
   async #try(url: string, request: RequestInit): Promise<string | BelfryError | ConnectionError> {

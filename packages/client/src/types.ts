@@ -4,7 +4,7 @@ export type Duration = string;
 export type Time = Date | string | number;
 
 export type State = "scheduled" | "running" | "succeeded" | "dead" | "cancelled" | "expired";
-export type Hold = "paused" | "rate" | "concurrency" | "breaker";
+export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots";
 
 export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
@@ -66,6 +66,8 @@ export interface Task extends Content {
   version: string;
   nextAttemptAt?: string;
   waitingOn?: Hold | "backoff";
+  /** A final cancel has closed its id. */
+  final?: true;
   finishedAt?: string;
   endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled";
   history?: Attempt[];

@@ -36,5 +36,6 @@ export const WAITING = {
   rate: "the queue's rate limit",
   concurrency: "the queue's concurrency limit",
   breaker: "the queue's breaker is open",
+  slots: "the share of the workers that a slow target may hold",
   backoff: "the wait before its next attempt",
 };

@@ -1,6 +1,5 @@
 import type { AddressInfo } from "node:net";
 import { Problem } from "@belfry/shared/input";
-import { limits } from "@belfry/shared/model";
 import type { Address } from "@belfry/shared/platform";
 import { registry, renderReadings } from "@belfry/shared/platform";
 import fastify from "fastify";
@@ -43,7 +42,6 @@ const CLOSE_WITHIN_MS = 5000;
 export async function startApi(options: ApiOptions): Promise<Api> {
   const { log } = options;
   const app = fastify({
-    bodyLimit: limits.requestBytes,
     requestTimeout: 60_000,
     // Longer than any URL, so that an id past its limit gets a 400 that says so.
     routerOptions: { maxParamLength: 16_384, ignoreTrailingSlash: true },

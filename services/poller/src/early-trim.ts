@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS, parentOf, SECOND_MS } from "@belfry/shared/model";
+import { DAY_MS, isSideQueue, MINUTE_MS, SECOND_MS } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
 import { memoryOf, readVisits, trim } from "@belfry/shared/store";
@@ -10,7 +10,7 @@ const LAST_AGE_MS = SECOND_MS;
 const REST_PER_QUEUE_MS = 250;
 
 /**
- * Where Redis is close to full, erases succeeded and cancelled tasks before their retention ends, to make room for new
+ * Where Redis is close to full, erases succeeded, cancelled and expired tasks before their retention ends, to make room for new
  * ones. Oldest first: a partition's queues are walked with a minimum age, which halves after a walk that found nothing.
  */
 export class EarlyTrim {
@@ -49,7 +49,7 @@ export class EarlyTrim {
   #report(isCrowded: boolean): void {
     if (isCrowded && this.#crowdedAtMs === undefined) {
       this.#log.warn(
-        "Redis is above 90% of maxmemory: succeeded and cancelled tasks are erased early, and at 100% new ones are refused. Raise maxmemory, or shorten retention.",
+        "Redis is above 90% of maxmemory: succeeded, cancelled and expired tasks are erased early, and at 100% new ones are refused. Raise maxmemory, or shorten retention.",
       );
     }
     if (isCrowded) this.#crowdedAtMs = performance.now();
@@ -65,7 +65,7 @@ export class EarlyTrim {
     this.#walks.set(partition, walk);
     if (performance.now() < walk.restUntilMs) return false;
     const visits = await readVisits(store, partition, QUEUES_PER_STEP, walk.skip);
-    for (const { queue } of visits.filter((visit) => parentOf(visit.queue) === visit.queue)) {
+    for (const { queue } of visits.filter((visit) => !isSideQueue(visit.queue))) {
       const erased = await trim(store, { queue, partition }, Math.floor(store.clock.nowMs() - walk.ageMs));
       walk.erased += erased;
       this.#erased += erased;

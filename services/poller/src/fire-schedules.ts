@@ -1,14 +1,19 @@
 import type { Shard } from "@belfry/shared/model";
-import { type Advance, advance, lastTaskIdOf, MINUTE_MS } from "@belfry/shared/model";
-import { inSlice, messageOf } from "@belfry/shared/platform";
-import { dueSchedules, readRecords, SCRIPT_BYTES, saveSchedules } from "@belfry/shared/store";
+import { type Advance, advance, lastTaskIdOf, limits, MINUTE_MS, schedulesOf } from "@belfry/shared/model";
+import { inSlice, messageOf, StoreFull } from "@belfry/shared/platform";
+import { dueSchedules, putOffVisit, readRecords, saveSchedules } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";
 
 /** Every partition may have this many at the same instant, and other queues' calls wait behind them all. */
 const OCCURRENCES_PER_TURN = 64;
+/** Room for the largest occurrence. Redis checks its limit only before a script, so this is how far one can pass it. */
+const BYTES_PER_TURN = limits.payloadBytes + 64 * 1024;
 
 /** One bounded turn of a shard's due schedules. False if it had none. */
-export async function fireSchedules({ store, counters, log }: VisitContext, shard: Shard): Promise<boolean> {
+export async function fireSchedules(
+  { store, counters, heldSchedules, log }: VisitContext,
+  shard: Shard,
+): Promise<boolean> {
   const { nowMs, due } = await dueSchedules(store, shard, OCCURRENCES_PER_TURN);
   if (due.length === 0) return false;
   const lastIds = due.flatMap(({ schedule }) => (schedule.overlap === "skip" && lastTaskIdOf(schedule)) || []);
@@ -21,11 +26,13 @@ export async function fireSchedules({ store, counters, log }: VisitContext, shar
   );
 
   const changes: (Advance & { id: string; ifStamp: string })[] = [];
-  let bytesLeft = SCRIPT_BYTES;
-  for (const { schedule, stamp } of due) {
-    const bytes = schedule.largePayloadBytes ?? 0;
-    const most = Math.min(Math.floor(OCCURRENCES_PER_TURN / due.length), Math.floor(bytesLeft / (bytes || 1)));
-    if (most === 0) break;
+  let bytesLeft = BYTES_PER_TURN;
+  for (const { schedule, stamp, occurrenceBytes: bytes } of due) {
+    const most = Math.min(
+      Math.floor(OCCURRENCES_PER_TURN / due.length),
+      Math.floor(bytesLeft / Math.min(bytes, BYTES_PER_TURN)),
+    );
+    if (most <= 0) break;
     const next = await inSlice(() =>
       advance(schedule, nowMs, unfinished.has(lastTaskIdOf(schedule) ?? ""), most),
     ).catch((error) => {
@@ -40,7 +47,13 @@ export async function fireSchedules({ store, counters, log }: VisitContext, shar
     changes.push({ id: schedule.id, ifStamp: stamp, ...next });
   }
 
-  const outcomes = await saveSchedules(store, shard, changes);
+  const outcomes = await saveSchedules(store, shard, changes).catch(async (error) => {
+    if (!(error instanceof StoreFull)) throw error;
+    // They keep their place. Once there is room, each one's `misfire` says what becomes of the times that it has missed.
+    heldSchedules.note(shard, due.length);
+    await putOffVisit(store, { ...shard, queue: schedulesOf(shard.queue) });
+    return [];
+  });
   for (const { runAtMs, passedOver } of changes.filter((_, index) => outcomes[index] === "saved")) {
     counters.occurrences.inc(runAtMs.length);
     if (passedOver) counters.passedOver.inc({ reason: passedOver });

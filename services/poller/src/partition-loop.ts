@@ -8,7 +8,6 @@ import { type VisitContext, visit } from "./visit.ts";
 const VISITS_PER_TURN = 16;
 const CHECK_EVERY_MS = 1000;
 const RETRY_AFTER_MS = 250;
-const FAILED_SHARD_RESTS_MS = 1000;
 const IDLE_MS = 5;
 /** Sleeps end on multiples of this, so that partitions wake together and their refs share a message. */
 const GRID_MS = 200;
@@ -61,7 +60,7 @@ export class PartitionLoop {
     } catch (error) {
       if (error instanceof StoreUnavailable) throw error;
       log.error(shard, `polling failed: ${messageOf(error)}`);
-      await putOffVisit(store, shard, FAILED_SHARD_RESTS_MS);
+      await putOffVisit(store, shard);
       return "worked";
     }
   }

@@ -2,12 +2,13 @@ import { gauge, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platfo
 import { finishCopies, Membership, watchVisits } from "@belfry/shared/store";
 import { EarlyTrim } from "./early-trim.ts";
 import { Fitness } from "./fitness.ts";
+import { HeldSchedules } from "./held-schedules.ts";
 import { pollerCounters } from "./metrics.ts";
 import type { Assignment, Ownership } from "./ownership/ownership.ts";
 import { PartitionLoop } from "./partition-loop.ts";
 import type { VisitContext } from "./visit.ts";
 
-export interface PollerOptions extends Omit<VisitContext, "counters"> {
+export interface PollerOptions extends Omit<VisitContext, "counters" | "heldSchedules"> {
   ownership: Ownership;
   /** Rejects while the ready queue cannot be reached. */
   reachReadyQueue(): Promise<unknown>;
@@ -19,7 +20,12 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   const membership = new Membership(store, "poller");
   const fitness = new Fitness(store, options.reachReadyQueue);
   const counters = pollerCounters();
-  const context: VisitContext = { ...options, counters, publish: (batch) => fitness.watch(options.publish(batch)) };
+  const context: VisitContext = {
+    ...options,
+    counters,
+    heldSchedules: new HeldSchedules(log),
+    publish: (batch) => fitness.watch(options.publish(batch)),
+  };
   const loops = new Map<number, { loop: PartitionLoop; stop: AbortController }>();
   const running = new Set<Promise<void>>();
   let ownedBefore: number[] = [];

@@ -8,7 +8,7 @@ import { Leases } from "./attempt/leases.ts";
 import { Deliverer, type DelivererOptions } from "./delivery/deliverer.ts";
 import { warmUp } from "./delivery/warm-up.ts";
 import { Flow } from "./flow/flow.ts";
-import type { Batch } from "./flow/lanes.ts";
+import type { Batch } from "./flow/queue-lanes.ts";
 import { Intake } from "./intake/intake.ts";
 
 export interface WorkerOptions extends DelivererOptions {
@@ -22,7 +22,7 @@ export interface WorkerOptions extends DelivererOptions {
   log: Log;
 }
 
-const MAX_WAITING_RESULTS = 2048;
+const MAX_WAITING_RESULTS = 1024;
 
 /**
  * Delivers tasks until `signal` aborts, then stops without repeating any that can finish in time.
@@ -44,26 +44,29 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const deliverer = new Deliverer(options, store.clock);
 
   async function start(batch: Batch): Promise<void> {
-    const { attempts: begun, early, needsPermits, tookMs } = await attempts.start(batch);
-    for (const attempt of begun) void deliver(batch, attempt);
-    flow.noteStart(batch, { begun: begun.length, needsPermits });
-    intake.noteStart(tookMs);
+    const { attempts: begun, early, needsPermits, hasLine, tookMs } = await attempts.start(batch);
+    for (const attempt of begun) flow.weigh(batch, attempt.task, deliver(batch, attempt));
+    flow.noteStart(batch, { begun: begun.length, needsPermits, hasLine });
+    if (tookMs !== undefined) intake.noteStart(tookMs);
     intake.accept({ shard: batch.shard, refs: early });
   }
 
-  async function deliver({ shard }: Batch, attempt: OpenAttempt): Promise<void> {
+  async function deliver(batch: Batch, attempt: OpenAttempt): Promise<void> {
+    if (batch.permitVersion !== undefined) attempt.lease.onSend = () => flow.noteSend(batch);
+    let finishing: Promise<void> | undefined;
     try {
-      const ended = await deliverer.attempt(attempt, attempt.lease);
-      if (ended) flow.noteVerdict(shard.queue, ended.verdict);
-      const finishing = attempts.finish(attempt, ended);
-      // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
-      if (leases.size - flow.busySlots > MAX_WAITING_RESULTS) await finishing;
+      const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
+      if (ended) flow.noteEnd(batch, ended);
+      finishing = attempts.finish(attempt, ended);
     } catch (error) {
       // Its lease lapses, and the task comes round again.
       leases.drop(attempt.lease);
-      log.error(shard, `an attempt broke down: ${messageOf(error)}`);
+      log.error(batch.shard, `an attempt broke down: ${messageOf(error)}`);
     }
-    flow.free(shard.queue, 1);
+    // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
+    if (leases.size > concurrency + Math.min(concurrency, MAX_WAITING_RESULTS)) await finishing;
+    flow.free(batch, 1);
+    await finishing;
   }
 
   async function startBatches(): Promise<void> {
@@ -87,7 +90,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     leases.keep(stopped.signal),
     membership.report(stopped.signal),
     counts.flush(stopped.signal),
-    flow.watch(),
+    flow.run(),
   ];
   await Promise.all([source.consume((refs) => intake.accept(refs), signal), startBatches()]);
 

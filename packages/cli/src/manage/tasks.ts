@@ -112,14 +112,21 @@ export function addTaskCommands(program: Command, define: Define): void {
       "cancel [id]",
       "cancel a task, or those that match",
       "belfry tasks cancel order-42 -q orders\nbelfry tasks cancel -q orders --tag customer:7 --dry-run",
-      async (session, id: string | undefined, { queue, force, ...filter }: In<BulkFilter & { force?: boolean }>) => {
+      async (
+        session,
+        id: string | undefined,
+        { queue, force, final, ...filter }: In<BulkFilter & { force?: boolean; final?: boolean }>,
+      ) => {
         const { tasks: inIt } = session.belfry.queue(queue);
+        if (id === undefined && final) throw new SetupError("--final needs the id of one task.");
         if (id === undefined) return report(session, await inIt.cancelMany(filter), filter, "cancelled");
         refuseFilterWithId(filter);
-        return session.out.one(await inIt.cancel(id, { force }));
+        return session.out.one(await inIt.cancel(id, { force, final }));
       },
     ),
-  ).option("--force", "with an id: accept an attempt in progress as the last");
+  )
+    .option("--force", "with an id: accept an attempt in progress as the last")
+    .option("--final", "with an id: keep it closed to new tasks, even if it has none yet");
 
   withBulk(
     define(

@@ -48,7 +48,7 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
     isOpen = await checkStore(store, log, signal);
     if (!isOpen) return;
 
-    void followStore(store, stopped.signal);
+    void followStore(store, log, stopped.signal);
     log.info(
       `belfry ${role} is listening on http://${formatAddress({ host: (settings.listen ?? DEFAULT_LISTEN).host, port: front.port })}`,
     );

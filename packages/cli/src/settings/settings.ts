@@ -73,7 +73,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     allowedHosts:
       env.list("BELFRY_ALLOWED_HOSTS")?.map((host) => (parseAddress(host, 80)?.host ?? host).toLowerCase()) ?? [],
     allowedTargets: readAllowedTargets(env),
-    workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 1024,
+    workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
     drainMs: drainMs ?? 25_000,
     url:
       env.read("BELFRY_URL", "an http or https URL", (text) =>

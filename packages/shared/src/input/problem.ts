@@ -26,6 +26,7 @@ export const PROBLEMS = {
   queue_full: 429,
   internal_error: 500,
   store_unavailable: 503,
+  overloaded: 503,
   store_full: 507,
 } as const;
 

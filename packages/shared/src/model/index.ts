@@ -10,7 +10,9 @@ export {
   type Hold,
   isLeftovers,
   isLimited,
+  isReminders,
   isSchedules,
+  isSideQueue,
   leftoversOf,
   noticesOf,
   parentOf,
@@ -19,6 +21,7 @@ export {
   type QueueSettings,
   SECRET_PREFIX,
   type SigningSecret,
+  schedulesOf,
 } from "./queue.ts";
 export { backoffMs, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
 export { OCCURRENCE_PREFIX_BYTES, occurrenceId, scheduleIdOf } from "./schedule/occurrence.ts";

@@ -18,7 +18,7 @@ export interface QueueSettings {
 }
 
 /** What may keep a queue's due tasks from starting. */
-export const HOLDS = ["paused", "rate", "concurrency", "breaker"] as const;
+export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots"] as const;
 export type Hold = (typeof HOLDS)[number];
 
 /** Whether its attempts need permits. */
@@ -61,9 +61,13 @@ export function currentSecrets(queue: QueueDocument, nowMs: number): SigningSecr
  */
 export const noticesOf = (queue: string): string => `${queue}:notices`;
 /** Only a name under which the poller is called for the queue's schedules. */
+export const schedulesOf = (queue: string): string => `${queue}:schedules`;
 export const isSchedules = (name: string): boolean => name.endsWith(":schedules");
+/** Likewise, for reminding workers of the queue's parked tasks. */
+export const isReminders = (name: string): boolean => name.endsWith(":parked");
 /** Holds the records of a deleted queue, until a poller has cleared them. */
 export const leftoversOf = (queue: string, version: number): string => `${queue}:deleted:${version}`;
 export const isLeftovers = (name: string): boolean => name.includes(":deleted:");
 /** The users' queue that a side queue belongs to. Any other is its own. */
 export const parentOf = (name: string): string => name.split(":", 1)[0] as string;
+export const isSideQueue = (name: string): boolean => name.includes(":");

@@ -11,6 +11,8 @@ export interface Ref {
   id: string;
   version: string;
   dueAtMs: number;
+  /** Stands for the host of the task's own target. Absent where that is its queue's. */
+  host?: string;
 }
 
 export interface ShardRefs {

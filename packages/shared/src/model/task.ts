@@ -78,6 +78,8 @@ export interface Task {
   /** Large, and so stored beside the record. */
   payloadApart: boolean;
   payloadOmitted: boolean;
+  /** A final cancel has closed its id: while it is kept, no request creates another task under it. */
+  closesId: boolean;
 }
 
 export const DEFAULT_TIMEOUT: Duration = "30s";

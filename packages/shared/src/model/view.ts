@@ -55,6 +55,7 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
     waitingOn: (isDue(task, nowMs) && hold) || (backingOff ? "backoff" : undefined),
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
+    final: task.closesId || undefined,
     history:
       task.history.length > 0
         ? task.history.map(({ startedAtMs, ...rest }) => ({ startedAt: isoTime(startedAtMs), ...rest }))

@@ -1,13 +1,13 @@
 import type { Ref, ShardRefs } from "@belfry/shared/model";
 import { limits, QUEUE_NAME } from "@belfry/shared/model";
 
-/** `[[queue, partition, [[id, version, dueAtMs], …]], …]` */
+/** `[[queue, partition, [[id, version, dueAtMs, host?], …]], …]`. Release 0.1.0 passes over the host. */
 export function encodeRefs(batches: ShardRefs[]): string {
   return JSON.stringify(
     batches.map(({ shard, refs }) => [
       shard.queue,
       shard.partition,
-      refs.map((ref) => [ref.id, ref.version, ref.dueAtMs]),
+      refs.map(({ id, version, dueAtMs, host }) => (host ? [id, version, dueAtMs, host] : [id, version, dueAtMs])),
     ]),
   );
 }
@@ -25,9 +25,9 @@ export function decodeRefs(text: string, partitionCount: number): ShardRefs[] | 
   }
 }
 
-function decodeRef([id, version, dueAtMs]: unknown[]): Ref {
+function decodeRef([id, version, dueAtMs, host]: unknown[]): Ref {
   if (!isName(id) || !isName(version) || !Number.isSafeInteger(dueAtMs)) throw new Error("not a ref");
-  return { id, version, dueAtMs: dueAtMs as number };
+  return { id, version, dueAtMs: dueAtMs as number, host: isName(host) ? host : undefined };
 }
 
 /** A field that begins with NUL is a payload, which a script must never read as a record. */

@@ -169,7 +169,7 @@ async function play(all) {
       const [{ outcome }] = await requests[kind](store, shard, [{ id, ...when, force: step.force, delayMs: 0 }]);
       agree(outcome, task ? model[kind](task, step) : "missing");
     } else if (kind === "claim") {
-      const claimed = (await claim(store, shard, { lapse: true })).refs;
+      const claimed = (await claim(store, shard, { republish: true })).refs;
       const due = IDS.filter(
         (one) =>
           model.tasks.get(one)?.state === "scheduled" && model.tasks.get(one).isDue && !model.tasks.get(one).blocked,

@@ -17,13 +17,15 @@ export interface Store {
   clock: StoreClock;
   /** Its format's version, as last read. */
   format: number;
+  /** How often it has been seen to lose writes. Whatever was read before is then in doubt. */
+  losses: number;
 }
 
 /** Begins to connect. Use the store only after `checkStore`. */
 export function connectStore(settings: StoreSettings, log: Log): Store {
   const redis = new RedisConnection(settings.redis, log);
   const keys = new Keys(settings.namespace, settings.partitions);
-  return { redis, keys, clock: new StoreClock(redis, keys.meta("format")), format: LATEST_FORMAT };
+  return { redis, keys, clock: new StoreClock(redis, keys.meta("format")), format: LATEST_FORMAT, losses: 0 };
 }
 
 /** Waits for Redis, and refuses one that could lose tasks or holds another layout. False if stopped first. */
@@ -45,20 +47,6 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal): P
     }
   }
   return false;
-}
-
-/** Keeps the store's clock and format up to date until `signal` aborts. */
-export async function followStore(store: Store, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    // The connection reports outages, and the last readings stay good through one.
-    await Promise.allSettled([store.clock.measure(), refreshFormat(store)]);
-    await sleep(1000, signal);
-  }
-}
-
-export async function refreshFormat(store: Store): Promise<number> {
-  store.format = (await readFormat(store))?.version ?? store.format;
-  return store.format;
 }
 
 async function checkServers(store: Store): Promise<boolean> {

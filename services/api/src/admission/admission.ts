@@ -2,19 +2,19 @@ import { badField, Problem } from "@belfry/shared/input";
 import type { Queue, Spec } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
-import { confirmQueues, ensureQueue, QueueCache } from "@belfry/shared/store";
+import { confirmQueues, copyQueue, ensureQueue, QueueCache } from "@belfry/shared/store";
 import { STORE_FULL, storeProblem } from "../http/store-problems.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 import { Quota, queueFull } from "./quota.ts";
 
 export interface TurnedAway {
-  outcome: "stale-queue" | "full" | "queue-full";
+  outcome: "stale-queue" | "unknown-queue" | "store-full" | "queue-full";
 }
 
 /** The stage after admission. */
 export interface Writer<Item, Stored> {
-  /** Stores one task or schedule in a queue as it was read. With `isFull`, it may only repeat or replace. */
-  write(item: Item, queue: Queue, isFull: boolean): Promise<Stored | TurnedAway | Problem>;
+  /** Stores one task or schedule in a queue as it was read. With `queueIsFull`, it may only repeat or replace. */
+  write(item: Item, queue: Queue, queueIsFull: boolean): Promise<Stored | TurnedAway | Problem>;
 }
 
 interface Applicant {
@@ -28,11 +28,16 @@ const MISSING_TARGET = badField(
   'is required, because the queue has none; add {"target": {"url": "https://…"}} here or to the queue',
 );
 
+/** It exists, and no deletion is under way. A new task calls off one that is not yet decided. */
+const isOpen = (queue: Queue | undefined): queue is Queue & { phase: undefined } => queue !== undefined && !queue.phase;
+
 /** Lets tasks and schedules into their queue, which it creates if need be. */
 export class Admission {
   readonly #store: Store;
   readonly #queues: QueueCache;
   readonly #quota: Quota;
+  /** By the queue's name and version, so that requests which come together share one. */
+  readonly #copying = new Map<string, Promise<void>>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -64,29 +69,50 @@ export class Admission {
     release(unused);
 
     // These were turned away untouched, so sending them again repeats no write. Repeats may have left room for some.
-    const isStale = outcomes.includes("stale-queue");
+    const isStale = outcomes.includes("stale-queue") || outcomes.includes("unknown-queue");
     if (isStale && triesLeft === 0) throw new StoreUnavailable("the queue keeps changing");
     const goesAgain = (index: number): boolean =>
       outcomes[index] === "stale-queue" ||
+      outcomes[index] === "unknown-queue" ||
       (outcomes[index] === "queue-full" && (isStale || (unused > 0 && triesLeft > 0)));
     const again = items.filter((_, index) => goesAgain(index));
-    const later =
-      again.length > 0 ? await this.submit(name, again, writer, queue.version + Number(isStale), triesLeft - 1) : [];
+    const nextVersion = outcomes.includes("unknown-queue")
+      ? await this.#copyAnew(name, again)
+      : queue.version + Number(isStale);
+    const later = await this.submit(name, again, writer, nextVersion, triesLeft - 1);
     return results.map((result, index) => {
       if (goesAgain(index)) return later.shift() as Stored | Problem;
-      if (outcomes[index] === "full") return STORE_FULL;
+      if (outcomes[index] === "store-full") return STORE_FULL;
       return outcomes[index] === "queue-full" ? queueFull(queue) : (result as Stored | Problem);
     });
+  }
+
+  /**
+   * A partition lacks the queue as it was remembered: the queue is new, or its change is still being copied, or Redis has
+   * lost it. So it is read again, and copied as it is now. Answers its version.
+   */
+  async #copyAnew(name: string, items: Applicant[]): Promise<number> {
+    const queue = await this.#queueFor(name, items, Number.POSITIVE_INFINITY);
+    if (!queue) return 0;
+    const key = `${name} ${queue.version}`;
+    if (!this.#copying.has(key))
+      this.#copying.set(
+        key,
+        copyQueue(this.#store, queue).finally(() => this.#copying.delete(key)),
+      );
+    await this.#copying.get(key);
+    return queue.version;
   }
 
   /** Undefined where there is no queue, and no item that could be its first. */
   async #queueFor(name: string, items: Applicant[], minVersion: number): Promise<Queue | undefined> {
     const cached = this.#queues.peek(name, minVersion);
     // No item is refused on the word of the cache.
-    if (cached && !cached.phase && (cached.settings.target || items.every(({ spec }) => spec.target))) return cached;
+    if (isOpen(cached) && (cached.settings.target || items.every(({ spec }) => spec.target))) return cached;
     const current = await this.#queues.refresh(name, { confirmed: true });
-    if (items.every(({ ifVersions }) => ifVersions)) return current;
-    if (current ? !current.phase : !items.some(({ spec }) => spec.target)) return current;
+    const onlyReplaces = items.every(({ ifVersions }) => ifVersions);
+    const cannotBeFirst = !current && !items.some(({ spec }) => spec.target);
+    if (isOpen(current) || onlyReplaces || cannotBeFirst) return current;
     const ensured = await ensureQueue(this.#store, name);
     if (ensured === "too-many") throw tooManyQueues();
     // It may be another api's, made a moment ago.

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { Problem } from "@belfry/shared/input";
-import { limits } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
 import { messageOf } from "@belfry/shared/platform";
 import type { FastifyError, FastifyReply } from "fastify";
@@ -11,9 +10,6 @@ const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 
 export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 503 || problem.status === 429) reply.header("retry-after", "1");
-  // Fastify would hang up, and a client that is still sending would see a broken pipe in place of the answer. Node
-  // discards the rest of the body, for as long as the request timeout allows.
-  if (problem.status === 413) reply.removeHeader("connection");
   if (problem.status === 401) reply.header("www-authenticate", "Bearer");
   reply.code(problem.status).type(PROBLEM_TYPE).send(problem.json());
 }
@@ -23,12 +19,6 @@ export function toProblem(error: unknown, log: Log): Problem {
   const known = error instanceof Problem ? error : storeProblem(error);
   if (known) return known;
   const { code, statusCode = 500 } = error as Partial<FastifyError>;
-  if (code === "FST_ERR_CTP_BODY_TOO_LARGE") {
-    return new Problem(
-      "too_large",
-      `The request is larger than the limit of 16 MiB (${limits.requestBytes} bytes). Send smaller batches.`,
-    );
-  }
   if (code === "FST_ERR_BAD_URL")
     return new Problem("invalid_request", 'The path is not valid percent-encoded UTF-8. Write "%" as "%25".');
   if (statusCode < 500) return new Problem("invalid_request", `The request could not be read: ${messageOf(error)}.`);

@@ -4,7 +4,8 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Authenticator } from "../access/authenticator.ts";
 import { type Caller, refuseCaller } from "../access/caller.ts";
 import { id as idSchema } from "../tasks/filter.ts";
-import type { Route } from "./route.ts";
+import { Bodies } from "./bodies.ts";
+import type { Answer, Route } from "./route.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -13,13 +14,17 @@ declare module "fastify" {
   }
 }
 
+type InPath = { Params: { queue?: string; id?: string } };
+
+const UNREAD = Symbol("unread");
+
 const noBody = fields({}, () => "is not known; this request takes no body");
 const noQuery = fields({}, () => "is not known; this request takes no query parameters");
 const onlyBody = fields({}, () => "is not a query parameter; this request takes its fields in a JSON body");
 const idInPath = fields({ id: idSchema });
 
-function readBody({ body, headers, declaredType }: FastifyRequest): unknown {
-  if (!Buffer.isBuffer(body)) return undefined;
+function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | undefined): unknown {
+  if (!body) return undefined;
   if ((headers["content-encoding"] ?? "identity") !== "identity") {
     throw new Problem("invalid_request", "The api takes no Content-Encoding. Send the body uncompressed.");
   }
@@ -27,14 +32,36 @@ function readBody({ body, headers, declaredType }: FastifyRequest): unknown {
   return /\S/.test(text) ? readJson(text) : undefined;
 }
 
+function handle(route: Route, request: FastifyRequest<InPath>, body: unknown): Promise<Answer> {
+  const { queue = "", id } = request.params;
+  // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
+  if (body === undefined && route.body && !route.bodyIsOptional) {
+    throw new Problem("invalid_json", "The body is empty. Send JSON; {} takes every default.");
+  }
+  return route.handle({
+    queue,
+    id: id === undefined ? "" : checked(idInPath, { id }).id,
+    query:
+      route.query || request.url.includes("?")
+        ? checked(route.query ?? (route.body ? onlyBody : noQuery), { ...(request.query as object) })
+        : undefined,
+    body: checked(route.body ?? noBody, body === undefined ? {} : body),
+    hasBody: body !== undefined,
+    headers: request.headers,
+    caller: request.caller,
+  });
+}
+
 export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator: Authenticator): void {
   app.decorateRequest("caller");
   app.decorateRequest("declaredType");
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
+  // It leaves the body unread, for the handler.
+  app.addContentTypeParser("*", (_request, _stream, done) => done(null, UNREAD));
+  const bodies = new Bodies();
 
   for (const route of routes) {
-    app.route<{ Params: { queue?: string; id?: string } }>({
+    app.route<InPath>({
       method: route.method,
       url: route.path.replace(/\{(\w+)\}/g, ":$1"),
 
@@ -56,28 +83,16 @@ export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator
       },
 
       async handler(request, reply) {
-        const { queue = "", id } = request.params;
-        const body = readBody(request);
-        // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
-        if (body === undefined && route.body && !route.bodyIsOptional) {
-          throw new Problem("invalid_json", "The body is empty. Send JSON; {} takes every default.");
+        const bytes = request.body === UNREAD ? await bodies.read(request.raw) : undefined;
+        try {
+          const { status, json, version, taskId } = await handle(route, request, parseBody(request, bytes));
+          request.taskId = taskId;
+          if (version) reply.header("etag", `"${version}"`);
+          reply.code(status).type("application/json; charset=utf-8");
+          return json;
+        } finally {
+          if (bytes) bodies.release(bytes);
         }
-        const { status, json, version, taskId } = await route.handle({
-          queue,
-          id: id === undefined ? "" : checked(idInPath, { id }).id,
-          query:
-            route.query || request.url.includes("?")
-              ? checked(route.query ?? (route.body ? onlyBody : noQuery), { ...(request.query as object) })
-              : undefined,
-          body: checked(route.body ?? noBody, body === undefined ? {} : body),
-          hasBody: body !== undefined,
-          headers: request.headers,
-          caller: request.caller,
-        });
-        request.taskId = taskId;
-        if (version) reply.header("etag", `"${version}"`);
-        reply.code(status).type("application/json; charset=utf-8");
-        return json;
       },
     });
   }

@@ -49,6 +49,7 @@ export const task = z
       waitingOn: z.enum([...HOLDS, "backoff"]),
       finishedAt: time,
       endReason: z.enum(END_REASONS),
+      final: z.literal(true).describe("A final cancel has closed its id."),
       target,
       retry,
       timeout: z.string(),

@@ -33,7 +33,7 @@ function view({ name, createdAtMs, settings, paused = false }: Queue): z.input<t
 
 export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
   async function withCounts(queue: Queue, status = 200): Promise<Answer> {
-    const [{ counts, schedules, oldestOverdueAtMs }, { hold, open }] = await Promise.all([
+    const [{ counts, schedules, oldestOverdueAtMs, parked }, { hold, open }] = await Promise.all([
       countTasks(store, queue.name),
       readFlow(store, queue),
     ]);
@@ -43,7 +43,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
         counts,
         schedules,
         oldestOverdueAt: oldestOverdueAtMs === undefined ? null : isoTime(oldestOverdueAtMs),
-        waitingOn: counts.overdue > 0 ? hold : undefined,
+        waitingOn: counts.overdue > 0 ? (hold ?? (parked.tasks > 0 ? "slots" : undefined)) : undefined,
         breakerOpenedAt: open && isoTime(open.sinceMs),
         nextProbeAt: open && isoTime(open.probeAtMs),
       },

@@ -41,10 +41,11 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
       const tasks = await Promise.all(
         some.map(({ queue, task }) => (task.payloadApart ? readTask(store, { queue, id: task.id }) : task)),
       );
+      const holds = await Promise.all(some.map(({ queue }, index) => tasks[index] && holdOf(queue, tasks[index])));
       for (const [index, { queue }] of some.entries()) {
         const task = tasks[index];
         if (!task || !search.accepts(task, queue)) continue;
-        const json = taskJson(queue, task, store.clock.nowMs(), await holdOf(queue, task));
+        const json = taskJson(queue, task, store.clock.nowMs(), holds[index]);
         items.push(json);
         bytes += json.length;
       }

@@ -2,9 +2,11 @@ import { badField, fields, flag, movedTask, Problem, toWhen } from "@belfry/shar
 import type { Shard } from "@belfry/shared/model";
 import type { Answer as Served, Store, TaskRequest } from "@belfry/shared/store";
 import { cancelTasks, moveTasks, readTask, redriveTasks } from "@belfry/shared/store";
+import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { cancelFinally } from "../tasks/final-cancel.ts";
 import { conflict, holdFinder, taskAnswer, taskNotFound, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
 
 const TASK_PATH = `${QUEUE_PATH}/tasks/{id}`;
@@ -79,22 +81,23 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       summary: "Cancel a task",
       access: "write",
       headers: ["If-Match"],
-      query: fields({ force: flag("Accept an attempt in progress as the last.").optional() }),
+      query: fields({
+        force: flag("Accept an attempt in progress as the last.").optional(),
+        final: flag(
+          "Keep the id closed for the queue's retention, even if it has no task yet: a POST of it creates nothing.",
+        ).optional(),
+      }),
       replies: {
         200: ["Cancelled: no attempt starts afterwards.", replies.task],
         202: ["Forced: the attempt in progress is the last.", replies.task],
-        409: ["`task_running` or `task_finished`.", replies.problem],
+        409: ["`task_running`, `task_finished` or `upgrade_needed`.", replies.problem],
       },
-      handle: (request) =>
-        change(
-          request,
-          cancelTasks,
-          { force: request.query.force },
-          {
-            running: "Add ?force=true to make it the last.",
-            finished: "There is nothing to cancel.",
-          },
-        ),
+      async handle(request) {
+        const { force, final } = request.query;
+        if (final) await requireFormat2(store, "A final cancel");
+        const remedy = { running: "Add ?force=true to make it the last.", finished: "There is nothing to cancel." };
+        return change(request, final ? cancelFinally : cancelTasks, { force, final }, remedy);
+      },
     }),
     route({
       method: "POST",

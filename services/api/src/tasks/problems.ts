@@ -3,7 +3,7 @@ import { Problem, quote } from "@belfry/shared/input";
 import type { Hold, Queue, Task } from "@belfry/shared/model";
 import { isDue, limits, taskJson } from "@belfry/shared/model";
 import type { Store } from "@belfry/shared/store";
-import { readFlow, readQueue } from "@belfry/shared/store";
+import { isParked, readFlow, readQueue } from "@belfry/shared/store";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>
@@ -34,14 +34,15 @@ export async function taskNotFound(store: Store, queue: string, id: string): Pro
 
 /** Says why a task waits, if it is due. It reads each queue once. */
 export function holdFinder(store: Store): (queue: string, task: Task) => Promise<Hold | undefined> {
-  const holds = new Map<string, Hold | undefined>();
+  const holds = new Map<string, Promise<Hold | undefined>>();
+  async function holdOf(name: string): Promise<Hold | undefined> {
+    const queue = await readQueue(store, name);
+    return queue && (await readFlow(store, queue)).hold;
+  }
   return async (name, task) => {
     if (!isDue(task, store.clock.nowMs())) return undefined;
-    if (!holds.has(name)) {
-      const queue = await readQueue(store, name);
-      holds.set(name, queue && (await readFlow(store, queue)).hold);
-    }
-    return holds.get(name);
+    if (!holds.has(name)) holds.set(name, holdOf(name));
+    return (await holds.get(name)) ?? ((await isParked(store, name, task.id)) ? "slots" : undefined);
   };
 }
 

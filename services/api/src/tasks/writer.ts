@@ -25,15 +25,16 @@ export class TaskWriter implements Writer<Draft, Stored> {
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
       bytes: { max: SCRIPT_BYTES, of: (task: NewTask) => task.payload.length },
-      run: (shard: Shard, tasks: NewTask[]) => createTasks(store, shard, tasks) as Promise<(Stored | TurnedAway)[]>,
+      run: (shard: Shard, tasks: NewTask[]) =>
+        createTasks(store, shard, tasks, { needsCopy: true }) as Promise<(Stored | TurnedAway)[]>,
     });
   }
 
-  write(draft: Draft, queue: Queue, isFull: boolean): Promise<Stored | TurnedAway> {
+  write(draft: Draft, queue: Queue, queueIsFull: boolean): Promise<Stored | TurnedAway> {
     // In place, because a copy of each draft would be a twentieth of a batch's cost.
     const task = draft as NewTask;
     task.queueVersion = queue.version;
-    task.queueIsFull = isFull || undefined;
+    task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
     return queue.paused ? stored.then((answer) => ({ ...answer, hold: "paused" })) : stored;
   }

@@ -1,4 +1,4 @@
-import { parentOf, type Ref, type Shard, shardKey } from "@belfry/shared/model";
+import { isSideQueue, MINUTE_MS, parentOf, type Ref, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import type { Refused } from "@belfry/shared/store";
 import {
@@ -12,8 +12,9 @@ import {
   start,
   TOKEN_LENGTH,
 } from "@belfry/shared/store";
+import { LRUCache } from "lru-cache";
 import type { StartedTask } from "../delivery/deliverer.ts";
-import type { Batch } from "../flow/lanes.ts";
+import type { Batch } from "../flow/queue-lanes.ts";
 import type { Journal } from "./journal.ts";
 import type { HeldLease, Leases } from "./leases.ts";
 
@@ -39,8 +40,10 @@ export interface Begun {
   early: Ref[];
   /** The queue is limited, and the batch had no permits, or outdated ones. */
   needsPermits: boolean;
-  /** How long the store took to answer. */
-  tookMs: number;
+  /** The host has parked tasks left in the shard, as far as is known. */
+  hasLine: boolean;
+  /** How long the store took to answer, if it looked at the batch. */
+  tookMs?: number;
 }
 
 type SizedResult = Result & { payloadBytes: number };
@@ -49,6 +52,7 @@ type SizedResult = Result & { payloadBytes: number };
 export class Attempts {
   readonly #options: AttemptsOptions;
   readonly #queues: QueueCache;
+  readonly #warnedOf = new LRUCache<string, true>({ max: 1000, ttl: MINUTE_MS });
   readonly #finish: (shard: Shard, result: SizedResult) => Promise<unknown>;
 
   constructor(options: AttemptsOptions) {
@@ -76,15 +80,16 @@ export class Attempts {
     const begun = await this.#persist(LEASE_MS / 2, () => {
       tries++;
       return this.#tryToStart(batch, token);
-    }).catch((error) => this.#report(error, batch.shard));
+    }).catch((error) => (this.#report(error, batch.shard) ? "outage" : "fault"));
     if (typeof begun === "object") return begun;
 
-    if (!begun || tries > 1) {
+    if ((begun === "fault" || begun === "outage" || tries > 1) && batch.refs.length > 0) {
       // A start whose answer was lost may have happened. Given back, it does not count as an interruption.
       const results = batch.refs.map(({ id }) => ({ id, token }));
       await finish(this.#options.store, batch.shard, results, false).catch(() => undefined);
     }
-    return { attempts: [], early: [], needsPermits: begun === "needs-permits", tookMs: 0 };
+    const hasLine = batch.refs.length === 0 && (begun === "needs-permits" || begun === "outage");
+    return { attempts: [], early: [], needsPermits: begun === "needs-permits", hasLine };
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
@@ -100,18 +105,31 @@ export class Attempts {
     }
   }
 
-  async #tryToStart({ shard, refs, permitVersion }: Batch, token: string): Promise<Begun | Refused> {
+  async #tryToStart({ shard, host, refs, slots, permitVersion }: Batch, token: string): Promise<Begun | Refused> {
     const { store, leases } = this.#options;
     const sentAtMs = performance.now();
-    const started = await start(store, shard, refs, token, { permitVersion });
+    const started = await start(store, shard, refs, token, {
+      permitVersion,
+      host,
+      fromLine: refs.length === 0 ? slots : undefined,
+    });
     if (typeof started === "string") return started;
 
-    const begun: Begun = { attempts: [], early: [], needsPermits: false, tookMs: performance.now() - sentAtMs };
+    const begun: Begun = {
+      attempts: [],
+      early: [],
+      needsPermits: false,
+      hasLine: started.hasLine,
+      tookMs: performance.now() - sentAtMs,
+    };
     const queueName = parentOf(shard.queue);
     const queue = this.#queues.peek(queueName, started.queueVersion) ?? (await this.#queues.refresh(queueName));
+    if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(queueName);
     for (const [index, outcome] of started.starts.entries()) {
-      if (outcome.kind === "early") {
-        begun.early.push({ ...(refs[index] as Ref), dueAtMs: store.clock.nowMs() + outcome.waitMs });
+      const ref = refs[index];
+      if (outcome.kind === "early" && ref) {
+        // With no wait, it only did not fit in the reply, and keeps its place in the order.
+        begun.early.push(outcome.waitMs === 0 ? ref : { ...ref, dueAtMs: store.clock.nowMs() + outcome.waitMs });
       } else if (outcome.kind === "started") {
         const lease = leases.hold(shard, outcome.task.id, token, sentAtMs);
         begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
@@ -134,9 +152,19 @@ export class Attempts {
     }
   }
 
-  /** The connection reports outages. */
-  #report(error: unknown, shard: Shard): undefined {
-    if (!(error instanceof StoreUnavailable))
-      this.#options.log.error(shard, `an attempt broke down: ${messageOf(error)}`);
+  /** Answers whether it was an outage, which the connection reports. */
+  #report(error: unknown, shard: Shard): boolean {
+    if (error instanceof StoreUnavailable) return true;
+    this.#options.log.error(shard, `an attempt broke down: ${messageOf(error)}`);
+    return false;
+  }
+
+  #warnOfMissing(queue: string): void {
+    if (this.#warnedOf.has(queue)) return;
+    this.#warnedOf.set(queue, true);
+    this.#options.log.warn(
+      { queue },
+      "a task's queue does not exist, so its attempts fail: the queue was just deleted, or Redis has lost it",
+    );
   }
 }

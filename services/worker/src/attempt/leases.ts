@@ -17,6 +17,7 @@ export class HeldLease implements SendControl {
   /** When the call that granted or renewed it was sent, on the monotonic clock. The store counts from later. */
   renewedAtMs: number;
   withdraw: (() => void) | undefined;
+  onSend: (() => void) | undefined;
 
   constructor(shard: Shard, id: string, token: string, renewedAtMs: number) {
     this.shard = shard;
@@ -48,8 +49,7 @@ export class Leases {
   }
 
   hold(shard: Shard, id: string, token: string, askedAtMs: number): HeldLease {
-    // One that comes too late for `withdrawAll` has lapsed from the start, so nothing is sent under it.
-    const lease = new HeldLease(shard, id, token, this.areWithdrawn ? Number.NEGATIVE_INFINITY : askedAtMs);
+    const lease = new HeldLease(shard, id, token, askedAtMs);
     this.#held.add(lease);
     return lease;
   }

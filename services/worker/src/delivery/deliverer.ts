@@ -38,8 +38,8 @@ export class Deliverer {
     this.#sendToTopic = options.producer && topicSender(options.producer);
   }
 
-  /** Undefined when the attempt was withdrawn. */
-  async attempt({ task, queueName, queue, startedAtMs }: StartedTask, control: SendControl): Promise<Result["ended"]> {
+  /** Answers the verdict, and the attempt as the task's history will show it. Undefined when it was withdrawn. */
+  async deliver({ task, queueName, queue, startedAtMs }: StartedTask, control: SendControl): Promise<Result["ended"]> {
     const beganAtMs = performance.now();
     const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
     let reply: Reply;

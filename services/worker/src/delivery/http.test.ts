@@ -1,7 +1,10 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { parseAllowList, TargetGuard } from "@belfry/shared/platform";
 import { hang, startReceiver } from "@belfry/tests/receiver";
 import { until } from "@belfry/tests/until";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { HttpSender } from "./http.ts";
 
 const receiver = await startReceiver();
@@ -72,4 +75,60 @@ test("a reset connection is a failure that says so", async () => {
 
 test("an https URL on a plain server is a failure that says so", async () => {
   expect((await send(receiver.target().url.replace("http", "https"))).error).toMatch(/does not speak TLS/);
+});
+
+const EMPTY = "content-length: 0\r\n\r\n";
+
+describe.each([7, 100_000])("a reply that comes in pieces of %d bytes", (pieceBytes) => {
+  /** Sends two requests, so that the second can meet what the first has left behind. */
+  async function repliesTo(reply) {
+    const server = createServer({ noDelay: true }, (socket) => {
+      socket
+        .on("error", () => undefined)
+        .on("data", async () => {
+          for (let at = 0; at < reply.length; at += at < 200 ? pieceBytes : 100_000) {
+            socket.write(reply.slice(at, at + (at < 200 ? pieceBytes : 100_000)));
+            await nextTurn();
+          }
+        });
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const sender = new HttpSender(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
+    onTestFinished(() => sender.close().then(() => server.close()));
+    const target = { url: `http://127.0.0.1:${server.address().port}/` };
+    const one = () => sender.send(target, {}, Buffer.from("x"), 30_000, { maySend: () => true }).finally(nextTurn);
+    return [await one(), await one()];
+  }
+
+  test.each([
+    ["a 100 Continue unasked", `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n${EMPTY}`],
+    [
+      "several interim heads",
+      `HTTP/1.1 100 Continue\n\nHTTP/1.1 103 Early Hints\r\nlink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n${EMPTY}`,
+    ],
+    ["a header of 20 KB", `HTTP/1.1 200 OK\r\nx-big: ${"x".repeat(20_000)}\r\n${EMPTY}`],
+    ["nearly 64 KiB of headers", `HTTP/1.1 200 OK\r\nx-big: ${"x".repeat(65_400)}\r\n${EMPTY}`],
+    ["bare line feeds", "HTTP/1.1 200 OK\ncontent-length: 2\n\nok"],
+    ["bare line feeds between its headers only", `HTTP/1.1 200 OK\r\na: b\nc: d\n${EMPTY}`],
+    ["a space in a header's name", `HTTP/1.1 200 OK\r\nx powered by: me\r\n${EMPTY}`],
+    ["two lengths", `HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n${EMPTY}0\r\n\r\n`],
+    ["a body that looks like an interim head", "HTTP/1.1 200 OK\r\ncontent-length: 16\r\n\r\nHTTP/1.1 100 \r\n\n"],
+  ])("is a success with %s", async (_, reply) => {
+    expect(await repliesTo(reply)).toMatchObject([0, 1].map(() => ({ kind: "answered", status: 200 })));
+  });
+
+  test.each([
+    ["HTTP/1.1 503 Busy\nRetry-After: 7\n\n", { status: 503, retryAfter: "7" }],
+    [
+      `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 500 Oops\r\nbelfry-retry: never\r\n${EMPTY}`,
+      { status: 500, belfryRetry: "never" },
+    ],
+    ["SSH-2.0-OpenSSH\r\n", { kind: "failed" }],
+    [
+      `HTTP/1.1 200 OK\r\nx-big: ${"x".repeat(70_000)}\r\n${EMPTY}`,
+      { kind: "failed", error: expect.stringContaining("64 KiB") },
+    ],
+  ])("keeps its meaning where it is a failure (%#)", async (reply, expected) => {
+    expect(await repliesTo(reply)).toMatchObject([expected, expected]);
+  });
 });

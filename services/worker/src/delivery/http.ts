@@ -3,6 +3,7 @@ import type { HttpTarget } from "@belfry/shared/model";
 import { addressOf, ForbiddenTarget, messageOf, type TargetGuard } from "@belfry/shared/platform";
 import { Agent, buildConnector, type Dispatcher, Pool } from "undici";
 import type { Reply, SendControl } from "./reply.ts";
+import { answerBehind, MAX_HEADER_BYTES, watchReplyHeads } from "./reply-heads.ts";
 
 /** Enough that a header value echoed in the excerpt is seen whole, and can be masked. */
 const KEEP_BYTES = 20 * 1024;
@@ -23,6 +24,7 @@ export class HttpSender {
           // Below the 2 s after which some servers close an idle socket, perhaps just as it is used again.
           keepAliveTimeout: 1500,
           keepAliveMaxTimeout: 1500,
+          maxHeaderSize: MAX_HEADER_BYTES,
           // Each attempt has one deadline of its own.
           headersTimeout: 0,
           bodyTimeout: 0,
@@ -74,7 +76,10 @@ function guardedConnector(origin: URL, guard: TargetGuard): buildConnector.conne
     checking
       .then((addresses) => {
         passed = addresses.map((address) => ({ address, family: isIP(address) }));
-        connect(options, done);
+        connect(options, (...outcome) => {
+          if (outcome[1]) watchReplyHeads(outcome[1]);
+          done(...outcome);
+        });
       })
       .catch((error) => done(error, null));
   };
@@ -100,6 +105,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.#request = request;
     // Connecting may have outlasted the deadline or the lease.
     if (!this.#resolve || !this.#control.maySend()) this.#cut({ kind: "withdrawn" });
+    else this.#control.onSend?.();
   }
 
   onResponseStart(_: unknown, status: number, headers: Record<string, string | string[] | undefined>): void {
@@ -125,7 +131,8 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_: unknown, error: Error): void {
-    this.#settle({ kind: error instanceof ForbiddenTarget ? "forbidden" : "failed", error: describe(error) });
+    const kind = error instanceof ForbiddenTarget ? "forbidden" : "failed";
+    this.#settle(answerBehind(error) ?? { kind, error: describe(error) });
   }
 
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */
@@ -152,6 +159,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 
 /** OpenSSL's own messages begin with a memory address and end with a line of its source. */
 function describe(error: Error & { code?: string; reason?: string }): string {
+  if (error.code === "UND_ERR_HEADERS_OVERFLOW") return "the reply's headers are larger than the limit of 64 KiB";
   if (!error.code?.startsWith("ERR_SSL_")) return messageOf(error);
   const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(error.code);
   return isPlain

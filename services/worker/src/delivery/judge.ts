@@ -10,7 +10,7 @@ export function succeeded(outcome: Outcome): boolean {
 
 export function judge(
   outcome: Outcome,
-  attempt: number,
+  attemptNumber: number,
   policy: RetryPolicy,
   nowMs: number,
   random: () => number,
@@ -21,10 +21,10 @@ export function judge(
   if (answer?.status === 410 || answer?.belfryRetry?.trim().toLowerCase() === "never") {
     return { kind: "dead", reason: "refused" };
   }
-  if (attempt >= policy.maxAttempts) return { kind: "dead", reason: "exhausted" };
+  if (attemptNumber >= policy.maxAttempts) return { kind: "dead", reason: "exhausted" };
   // Retry-After only lengthens a wait. A target that always said 0 would otherwise use up every attempt at once.
   const askedMs = Math.min(retryAfterMs(answer?.retryAfter?.trim() ?? "", nowMs), durationMs(policy.maxDelay));
-  return { kind: "retry", waitMs: Math.max(backoffMs(policy, attempt, random), askedMs) };
+  return { kind: "retry", waitMs: Math.max(backoffMs(policy, attemptNumber, random), askedMs) };
 }
 
 /** Seconds or an HTTP date. Anything else asks for nothing. */

@@ -11,6 +11,8 @@ export type Reply =
 export interface SendControl {
   /** Asked at the last moment before bytes leave. */
   maySend(): boolean;
+  /** Told when they do. */
+  onSend?: () => void;
   /** Set by the sender. */
   withdraw?: () => void;
 }

@@ -33,6 +33,7 @@ export function topicSender(producer: RecordProducer): SendToTopic {
     async function publish(): Promise<Reply> {
       await producer.connect();
       if (ended || !control.maySend()) return { kind: "withdrawn" };
+      control.onSend?.();
       await send(topic, record);
       return { kind: "published" };
     }

@@ -37,7 +37,7 @@ export async function warmUp(clock: StoreClock, signal: AbortSignal): Promise<vo
   const untilMs = performance.now() + WITHIN_MS;
   async function rehearse(): Promise<void> {
     for (let n = 0; n < REHEARSALS / AT_ONCE && performance.now() < untilMs && !signal.aborted; n++) {
-      await deliverer.attempt({ task, queueName: queue.name, queue, startedAtMs: 0 }, { maySend: () => true });
+      await deliverer.deliver({ task, queueName: queue.name, queue, startedAtMs: 0 }, { maySend: () => true });
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, rehearse));

@@ -42,11 +42,12 @@ export class Backlog {
     return this.#take(this.#partitions.keys().next().value as number, most);
   }
 
-  /** Only refs that no other partition has an older one than. */
+  /** From the partition with the oldest ref: those that no other partition has an older one than, or its even share. */
   takeOldest(most: number): Taken {
     const { partition, secondMs } = this.#oldestTwo();
     const firstLater = this.#partitions.get(partition)?.findIndex(({ dueAtMs }) => dueAtMs > secondMs) ?? -1;
-    return this.#take(partition, firstLater < 0 ? most : Math.min(most, firstLater));
+    const evenShare = Math.ceil(most / this.#partitions.size);
+    return this.#take(partition, firstLater < 0 ? most : Math.min(most, Math.max(firstLater, evenShare)));
   }
 
   takeAll(): Taken[] {

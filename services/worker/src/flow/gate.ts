@@ -11,6 +11,8 @@ const STALE_AFTER_MS = 2000;
 const LINGER_MS = 1000;
 /** For a change of limits to reach both the limiter's partition and the task's. */
 const COPYING_MS = 20;
+/** A request that leaves this much later after its permit than is usual is past what a rate's margin covers. */
+const JITTER_MS = 20;
 
 export interface GateContext {
   store: Store;
@@ -18,7 +20,7 @@ export interface GateContext {
   worker: string;
 }
 
-type News = Pick<PermitRequest, "unspent" | "probeUnspent" | "succeededAtMs" | "failures">;
+type News = Pick<PermitRequest, "unspent" | "probeUnspent" | "succeededAtMs" | "failures" | "late">;
 
 /** Keeps one limited queue's refs in their lanes, and lets them go as the queue's limiter permits. */
 export class Gate {
@@ -36,6 +38,8 @@ export class Gate {
   #unanswered = 0;
   /** What the limiter has yet to hear. */
   #news: News = { unspent: 0, failures: 0 };
+  /** A running average of the time from a permit to its request. */
+  #usualSendMs = 0;
   #isWoken = false;
   #wasRefused = false;
   #lingers = true;
@@ -43,7 +47,7 @@ export class Gate {
   constructor(queue: string, context: GateContext) {
     this.#queue = queue;
     this.#context = context;
-    context.lanes.permit(queue, 0);
+    context.lanes.permit(queue, { count: 0 });
   }
 
   /** The queue has more refs, or fewer attempts. */
@@ -63,6 +67,16 @@ export class Gate {
     this.#unanswered -= own;
     if (own > begun) this.#giveBack(own - begun);
     this.#wasRefused ||= wasRefused;
+    this.#alarm.ring();
+  }
+
+  /** A late request, as after a slow handshake, would arrive too close to those that follow. So they must wait too. */
+  noteSend(afterPermitMs: number): void {
+    const lateMs = afterPermitMs - this.#usualSendMs - JITTER_MS;
+    this.#usualSendMs += (afterPermitMs - this.#usualSendMs) / 4;
+    if (lateMs <= 0 || !this.#grant?.isPaced) return;
+    const { requests = 0, ms = 0 } = this.#news.late ?? {};
+    this.#news.late = { requests: requests + 1, ms: ms + lateMs };
     this.#alarm.ring();
   }
 
@@ -97,6 +111,10 @@ export class Gate {
         } else if (standing.isEmpty && (!this.#lingers || this.#grantAgeMs > LINGER_MS)) return;
         else await this.#rest(standing);
       }
+    } catch (error) {
+      // Or they would be refused, and asked for, in a tight loop.
+      lanes.drain(this.#queue);
+      throw error;
     } finally {
       this.isOver = true;
       lanes.stopLimiting(this.#queue);
@@ -116,9 +134,9 @@ export class Gate {
     return this.#unanswered > 0 && this.#grant?.isPaced === true;
   }
 
-  /** What cannot wait for a start: news for the breaker, and the sign of life that keeps this worker's permits. */
+  /** What cannot wait for a start: news for the breaker or the rate, and the sign of life that keeps this worker's permits. */
   #mustReport({ held }: Standing): boolean {
-    if (this.#news.failures > 0) return true;
+    if (this.#news.failures > 0 || this.#news.late) return true;
     if (this.#news.succeededAtMs && (this.#grant?.isOpen || this.#grantAgeMs > REUSE_MS)) return true;
     return this.#grant?.isCounted === true && held > 0 && this.#grantAgeMs > REPORT_EVERY_MS;
   }
@@ -162,6 +180,7 @@ export class Gate {
     // The pause has put their tasks back, to be claimed anew.
     if (grant.kind === "paused") this.#context.lanes.drain(this.#queue);
     this.#grant = grant;
+    this.#context.lanes.permit(this.#queue, { count: 0, areCounted: grant.isCounted });
     this.#counted = held + grant.starts;
     this.#grantedAtMs = performance.now();
     // At a slow rate it asks again as soon as it has started, so that the limiter learns of its next oldest task.
@@ -177,7 +196,11 @@ export class Gate {
     const { held, want } = lanes.standing(this.#queue);
     const count = Math.min(most, want, (this.#grant?.quota ?? 0) - held);
     if (count <= 0) return 0;
-    lanes.permit(this.#queue, count, this.#grant?.version);
+    lanes.permit(this.#queue, {
+      count,
+      version: this.#grant?.version,
+      givenAtMs: performance.now(),
+    });
     this.#unanswered += count;
     return count;
   }

@@ -47,12 +47,54 @@ test("a freed slot is used again", () => {
   expect(takeAll(lanes)).toEqual([["a", 1]]);
 });
 
-test("120 queues that hang one after another leave a slot for the next", () => {
+test("120 queues that hang one after another leave slots for the next", () => {
   const lanes = new Lanes({ slots: 1024, refsPerLane: 2000, refs: 1_000_000 });
   for (const n of range(120)) {
     lanes.offer(run(`hanging${n}`, 300));
     takeAll(lanes);
   }
   lanes.offer(run("healthy", 5));
-  expect(takeAll(lanes)).toEqual([["healthy", 1]]);
+  expect(takeAll(lanes)).toEqual([["healthy", 5]]);
+});
+
+const ROOMY = { slots: 8192, refsPerLane: 2000, refs: 1_000_000 };
+const started = (lanes) => takeAll(lanes).reduce((sum, [, count]) => sum + count, 0);
+
+test("beside 300 queues that hang, a healthy one earns all its room with a few answers", () => {
+  const lanes = new Lanes(ROOMY);
+  for (const n of range(300)) lanes.offer(run(`hanging${n}`, 300));
+  takeAll(lanes);
+  lanes.offer(run("healthy", 1000));
+  let inProgress = started(lanes);
+  for (const _ of range(6)) {
+    lanes.noteEnd("healthy", "", { status: 200, durationMs: 500 });
+    lanes.free("healthy", 1);
+    inProgress += started(lanes) - 1;
+  }
+  expect(inProgress).toBe(256);
+});
+
+test("a host whose attempts time out keeps four slots, until it answers again", () => {
+  const lanes = new Lanes(ROOMY);
+  lanes.offer(run("q", 1000));
+  expect(started(lanes)).toBe(256);
+  lanes.noteEnd("q", "", { error: "no answer", durationMs: 30_000 });
+  lanes.free("q", 256);
+  expect(started(lanes)).toBe(4);
+  lanes.noteEnd("q", "", { status: 200, durationMs: 1 });
+  lanes.free("q", 4);
+  expect(started(lanes)).toBe(256);
+});
+
+test("a limited queue starts only what is permitted, oldest first, over partitions and hosts", () => {
+  const lanes = new Lanes(ROOMY);
+  lanes.permit("q", { count: 0 });
+  for (const dueAtMs of [5, 1, 4, 2, 6, 3])
+    lanes.offer({
+      shard: { queue: "q", partition: dueAtMs % 3 },
+      refs: [{ id: `t${dueAtMs}`, version: "v", dueAtMs, host: `h${dueAtMs % 2}` }],
+    });
+  expect(lanes.take()).toBeUndefined();
+  lanes.permit("q", { count: 3 });
+  expect(range(4).map(() => lanes.take()?.refs[0].id)).toEqual(["t1", "t2", "t3", undefined]);
 });

@@ -1,7 +1,9 @@
-import type { ShardRefs } from "@belfry/shared/model";
-import { Alarm } from "@belfry/shared/platform";
-import { SCRIPT_TASKS } from "@belfry/shared/store";
-import { Backlog } from "./backlog.ts";
+import type { Attempt, Shard, ShardRefs } from "@belfry/shared/model";
+import { isSideQueue } from "@belfry/shared/model";
+import { Alarm, groupBy } from "@belfry/shared/platform";
+import type { Lane } from "./lane.ts";
+import { type Batch, type Permits, QueueLanes } from "./queue-lanes.ts";
+import { isNearlyFull, type Slots } from "./share.ts";
 
 export interface LaneLimits {
   /** Attempts at once, over all queues. */
@@ -9,9 +11,6 @@ export interface LaneLimits {
   refsPerLane: number;
   refs: number;
 }
-
-/** Refs of one shard that start together, each in a slot. A limited queue's carry the version of their permits. */
-export type Batch = ShardRefs & { permitVersion?: number };
 
 /** What a limited queue has here. */
 export interface Standing {
@@ -23,42 +22,51 @@ export interface Standing {
   isEmpty: boolean;
 }
 
-interface Lane {
-  queue: string;
-  backlog: Backlog;
-  busySlots: number;
-}
+export type HostRefs = ShardRefs & { host: string };
 
-/** Due refs waiting for a slot: one lane for each queue, served in turn. */
+/** Due tasks waiting for a slot: a lane for each queue and host. Queues are served in turn. */
 export class Lanes {
   readonly #limits: LaneLimits;
-  readonly #lanes = new Map<string, Lane>();
-  /** The lanes that hold refs, next to be served first. */
-  readonly #turns = new Set<Lane>();
-  /** Of the limited queues. */
-  readonly #permits = new Map<string, { count: number; version?: number }>();
+  readonly #slots: Slots;
+  readonly #queues = new Map<string, QueueLanes>();
+  /** The queues that may have something to start, next to be served first. One that has not drops out. */
+  readonly #turns = new Set<QueueLanes>();
   readonly #changed = new Alarm();
   #afterThisTurn: NodeJS.Immediate | undefined;
-  #refs = 0;
-  #busySlots = 0;
+  #size = 0;
 
   constructor(limits: LaneLimits) {
     this.#limits = limits;
+    this.#slots = { all: limits.slots, free: limits.slots };
   }
 
   get busySlots(): number {
-    return this.#busySlots;
+    return this.#slots.all - this.#slots.free;
+  }
+
+  has(queue: string): boolean {
+    return this.#queues.has(queue);
   }
 
   /** It keeps no duplicates, and only what fits. A dropped ref's claim lapses, and is published again. */
-  offer({ shard: { queue, partition }, refs }: ShardRefs): void {
-    const lane = this.#lanes.get(queue) ?? { queue, backlog: new Backlog(), busySlots: 0 };
-    // However full the others are, an empty lane has some room.
-    const spare = Math.max(this.#limits.refs - this.#refs, lane.backlog.size === 0 ? 16 : 0);
-    this.#refs += lane.backlog.add(partition, refs, Math.min(spare, this.#limits.refsPerLane - lane.backlog.size));
-    if (lane.backlog.size === 0) return;
-    this.#lanes.set(queue, lane);
-    this.#turns.add(lane);
+  offer({ shard, refs }: ShardRefs): void {
+    for (const [host, ofHost] of groupBy(refs, (ref) => ref.host ?? "")) {
+      this.#change(shard.queue, host, ({ backlog }, queue) => {
+        // However full the others are, an empty queue has some room.
+        const spare = Math.max(this.#limits.refs - this.#size, 16 - queue.size);
+        return backlog.add(shard.partition, ofHost, Math.min(spare, this.#limits.refsPerLane - backlog.size));
+      });
+    }
+    this.#changed.ring();
+  }
+
+  /** The host has parked tasks in this shard. A line that does not fit is left to the poller's reminders. */
+  noteLine({ queue, partition }: Shard, host: string): void {
+    this.#change(queue, host, ({ lines }) => {
+      const before = lines.size;
+      if (this.#size < this.#limits.refs) lines.add(partition);
+      return lines.size - before;
+    });
     this.#changed.ring();
   }
 
@@ -72,32 +80,33 @@ export class Lanes {
     }
   }
 
-  /** The next refs that may start now. Each takes a slot, until `free`. */
+  /** The next tasks that may start now. Each takes a slot, until `free`. */
   take(): Batch | undefined {
-    if (this.#busySlots === this.#limits.slots) return undefined;
-    for (const lane of this.#turns) {
-      const { queue, backlog } = lane;
-      const permits = this.#permits.get(queue);
-      const most = Math.min(this.#allowed(lane.busySlots), permits?.count ?? SCRIPT_TASKS, SCRIPT_TASKS);
-      if (most === 0) continue;
-      const { partition, refs } =
-        permits && permits.count < backlog.size ? backlog.takeOldest(most) : backlog.takeInTurn(most);
-      if (permits) permits.count -= refs.length;
-      this.#refs -= refs.length;
-      lane.busySlots += refs.length;
-      this.#busySlots += refs.length;
-      this.#turns.delete(lane);
-      if (backlog.size > 0) this.#turns.add(lane);
-      return { shard: { queue, partition }, refs, permitVersion: permits?.version };
+    if (this.#slots.free <= 0) return undefined;
+    for (const queue of this.#turns) {
+      this.#turns.delete(queue);
+      const before = queue.size;
+      const batch = queue.take(this.#slots);
+      if (!batch) continue;
+      this.#size += queue.size - before;
+      this.#slots.free -= batch.slots;
+      this.#review(queue);
+      return batch;
     }
     return undefined;
   }
 
-  free(queue: string, slots: number): void {
-    const lane = this.#lanes.get(queue) as Lane;
-    lane.busySlots -= slots;
-    this.#busySlots -= slots;
-    if (lane.busySlots === 0 && lane.backlog.size === 0) this.#lanes.delete(queue);
+  noteEnd(queue: string, host: string, attempt: Attempt): void {
+    this.#queues.get(queue)?.lanes.get(host)?.noteEnd(attempt);
+  }
+
+  free(name: string, slots: number, host = ""): void {
+    this.#slots.free += slots;
+    this.#change(name, host, (lane, queue) => {
+      lane.busySlots -= slots;
+      queue.busySlots -= slots;
+      return 0;
+    });
     // So that the slots which one turn of the event loop frees are filled in one batch.
     this.#afterThisTurn ??= setImmediate(() => {
       this.#afterThisTurn = undefined;
@@ -105,60 +114,115 @@ export class Lanes {
     });
   }
 
-  /** Takes out every waiting ref, or one queue's. */
-  drain(queue?: string): ShardRefs[] {
-    return [...this.#turns]
-      .filter((lane) => lane.queue === (queue ?? lane.queue))
-      .flatMap((lane) => {
-        this.#refs -= lane.backlog.size;
-        this.#turns.delete(lane);
-        if (lane.busySlots === 0) this.#lanes.delete(lane.queue);
-        return lane.backlog.takeAll().map(({ partition, refs }) => ({ shard: { queue: lane.queue, partition }, refs }));
-      });
-  }
-
-  /** From now on, the queue's refs start only with permits. It gets `count` more. */
-  permit(queue: string, count: number, version?: number): void {
-    this.#permits.set(queue, { count: count + (this.#permits.get(queue)?.count ?? 0), version });
+  /** Counts further slots against a queue, or with a negative number no longer. */
+  weigh(name: string, slots: number): void {
+    const queue = this.#queueOf(name);
+    queue.weight += slots;
+    this.#slots.free -= slots;
+    this.#review(queue);
     this.#changed.ring();
   }
 
-  /** Takes back the permits that no ref is left to use, and answers how many. */
-  takeBackSparePermits(queue: string): number {
-    const permits = this.#permits.get(queue) ?? { count: 0 };
-    const spare = Math.max(0, permits.count - (this.#lanes.get(queue)?.backlog.size ?? 0));
-    permits.count -= spare;
+  /** Shares change with time and with the others' load, so this gives every lane that dropped out another turn. */
+  reviewAll(): void {
+    for (const queue of this.#queues.values()) {
+      for (const lane of queue.lanes.values()) queue.review(lane);
+      this.#review(queue);
+    }
+    this.#changed.ring();
+  }
+
+  /** Takes out the refs that will not soon have a slot, because their host or queue is held to its share. */
+  *takeHeldUp(): Generator<HostRefs> {
+    for (const queue of this.#queues.values()) {
+      // Notices have no other host to make way for.
+      if (isSideQueue(queue.queue)) continue;
+      for (const lane of queue.lanes.values()) {
+        const hasNoRoom = (): boolean => Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) === 0;
+        while (lane.backlog.size > 0 && lane.isSlow && hasNoRoom() && !isNearlyFull(this.#slots)) {
+          const { partition, refs } = lane.backlog.takeInTurn(Number.POSITIVE_INFINITY);
+          this.#change(queue.queue, lane.host, () => -refs.length);
+          yield { shard: { queue: queue.queue, partition }, host: lane.host, refs };
+        }
+      }
+    }
+  }
+
+  /** Takes out every waiting ref, or one queue's. A line comes as a shard with no refs. */
+  drain(only?: string): ShardRefs[] {
+    const drained: ShardRefs[] = [];
+    for (const { queue, lanes } of [...this.#queues.values()].filter(({ queue }) => queue === (only ?? queue))) {
+      for (const host of [...lanes.keys()]) {
+        this.#change(queue, host, ({ backlog, lines }) => {
+          const size = backlog.size + lines.size;
+          const taken = [...backlog.takeAll(), ...[...lines].map((partition) => ({ partition, refs: [] }))];
+          drained.push(...taken.map(({ partition, refs }) => ({ shard: { queue, partition }, refs })));
+          lines.clear();
+          return -size;
+        });
+      }
+    }
+    return drained;
+  }
+
+  /** From now on, the queue's tasks start only with permits. These add to those that it has. */
+  permit(name: string, permits: Permits): void {
+    const queue = this.#queueOf(name);
+    queue.permits = { ...queue.permits, ...permits, count: permits.count + (queue.permits?.count ?? 0) };
+    this.#review(queue);
+    this.#changed.ring();
+  }
+
+  /** Takes back the permits that no task is left to use, and answers how many. */
+  takeBackSparePermits(name: string): number {
+    const queue = this.#queues.get(name);
+    if (!queue?.permits) return 0;
+    const spare = Math.max(0, queue.permits.count - queue.startable(this.#slots));
+    queue.permits.count -= spare;
     return spare;
   }
 
-  stopLimiting(queue: string): void {
-    this.#permits.delete(queue);
+  stopLimiting(name: string): void {
+    const queue = this.#queueOf(name);
+    queue.permits = undefined;
+    this.#review(queue);
     this.#changed.ring();
   }
 
-  standing(queue: string): Standing {
-    const { backlog, busySlots = 0 } = this.#lanes.get(queue) ?? {};
-    const permitted = this.#permits.get(queue)?.count ?? 0;
+  standing(name: string): Standing {
+    const queue = this.#queueOf(name);
+    const permitted = queue.permits?.count ?? 0;
     // An idle queue may always put one in line.
-    const room = Math.max(this.#allowed(busySlots), busySlots === 0 ? 1 : 0);
+    const room = Math.max(queue.room(this.#slots), queue.busySlots === 0 ? 1 : 0);
+    let oldestMs = Number.POSITIVE_INFINITY;
+    for (const { backlog } of queue.turns) oldestMs = Math.min(oldestMs, backlog.oldestMs);
     return {
-      held: busySlots + permitted,
-      want: Math.max(0, Math.min(backlog?.size ?? 0, room) - permitted),
-      oldestMs: backlog?.size ? backlog.oldestMs : 0,
-      isEmpty: !backlog,
+      held: queue.busySlots + permitted,
+      want: Math.max(0, Math.min(queue.startable(this.#slots), room) - permitted),
+      oldestMs: Number.isFinite(oldestMs) ? oldestMs : 0,
+      isEmpty: queue.isEmpty,
     };
   }
 
-  /**
-   * How many more slots a lane may fill. A quarter of the slots is kept back, and a queue may fill a third of what the
-   * others leave of the rest. What is kept back goes a few to a queue, and its last half one to a queue, so that it takes
-   * many hanging targets to leave none.
-   */
-  #allowed(busySlots: number): number {
-    const { slots } = this.#limits;
-    const free = slots - this.#busySlots;
-    const spare = Math.floor(free - slots / 8);
-    const few = Math.min(Math.max(4, Math.floor(spare / 16)) - busySlots, spare, Math.floor(slots / 4) - busySlots);
-    return Math.max(Math.floor((free - slots / 4 - 2 * busySlots) / 3), few, Math.min(1 - busySlots, free), 0);
+  #queueOf(name: string): QueueLanes {
+    const queue = this.#queues.get(name) ?? new QueueLanes(name);
+    this.#queues.set(name, queue);
+    return queue;
+  }
+
+  /** `change` answers by how many refs and lines the lane has grown. */
+  #change(name: string, host: string, change: (lane: Lane, queue: QueueLanes) => number): void {
+    const queue = this.#queueOf(name);
+    const lane = queue.laneOf(host);
+    const growth = change(lane, queue);
+    queue.size += growth;
+    this.#size += growth;
+    queue.review(lane);
+    this.#review(queue);
+  }
+
+  #review(queue: QueueLanes): void {
+    if (queue.turns.size > 0) this.#turns.add(queue);
+    if (queue.isEmpty && !queue.permits) this.#queues.delete(queue.queue);
   }
 }

@@ -94,7 +94,7 @@ const example = {
 };
 
 const ONLY_IN_REPLIES =
-  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|finishedAt|endReason|history|payloadOmitted)$/;
+  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|finishedAt|endReason|final|history|payloadOmitted)$/;
 
 function explainTaskField(name: string): string | undefined {
   if (name === "maxWait") return "applies only to PUT /tasks/{id}";

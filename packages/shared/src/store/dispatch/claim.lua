@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
--- Moves tasks that are nearly due to `claimed`, and answers refs to them and to claims that nobody has started.
+-- Moves tasks that are nearly due from `due` to `claimed`, and answers refs to them and to claims that nobody has started.
 -- Safe from two pollers at once: a ref only invites a `start`, which decides.
+-- The window bounds how many claims a shard has at once, so that a backlog stays in `due`: see windows.lua.
 -- keys: records
 local clock = require("clock")
+local hosts = require("hosts")
 local key = require("keys")
+local lines = require("lines")
 local nextVisit = require("next-visit")
-local record = require("record")
 local shard = require("shard")
 local windows = require("windows")
 
@@ -25,9 +27,10 @@ local held = redis.call("ZCARD", key.claimed)
 local watchedIsHeld = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
 local entries = {}
 
-if held > 0 and (input.lapse or window.released or (watchedIsHeld and window.lapseAtMs <= nowMs)) then
+-- Claims that may have been lost are published again. Otherwise the window follows how fast workers drain it.
+if held > 0 and (input.republish or window.released or (watchedIsHeld and window.lapseAtMs <= nowMs)) then
   entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES")
-  window.lapses = (input.lapse or window.released) and 1 or window.lapses + 1
+  window.lapses = (input.republish or window.released) and 1 or window.lapses + 1
   window.size = math.max(MIN_WINDOW, window.size / 2)
   window.lapseAtMs = nowMs + math.min(FIRST_LAPSE_MS * 2 ^ window.lapses, MAX_LAPSE_MS)
 elseif window.fullAtMs and held <= window.size / 2 then
@@ -42,6 +45,7 @@ local oldest = not watchedIsHeld and redis.call("ZRANGE", key.claimed, 0, 0, "WI
 
 -- Workers have claims of this shard left to start, so the new ones are in no hurry.
 local isRefill = window.fullAtMs ~= nil and held > 0 and #entries == 0
+-- The new claims.
 local room = settings.paused and 0 or math.max(0, window.size - held)
 local fresh = redis.call("ZRANGE", key.due, "-inf", nowMs + LOOK_AHEAD_MS, "BYSCORE", "LIMIT", 0, room + 1, "WITHSCORES")
 local taken, claims = 0, {}
@@ -54,6 +58,7 @@ for at = 1, 2 * math.min(room, #fresh / 2), 2 do
   entries[size + 1], entries[size + 2] = fresh[at], fresh[at + 1]
 end
 
+-- What the next visit needs to know: which claim to watch, and whether tasks are waiting for room.
 if oldest then
   if #oldest == 0 then oldest = fresh end
   window.watched, window.lapses = oldest[1], 0
@@ -65,13 +70,12 @@ elseif taken > 0 or not window.fullAtMs then
   window.fullAtMs = math.max(nowMs, tonumber(fresh[2]))
 end
 
--- One line a ref: version, due time, id.
 local refs = {}
 if #entries > 0 then
   local ids = {}
   for at = 1, #entries, 2 do ids[#ids + 1] = entries[at] end
   for index, bytes in ipairs(redis.call("HMGET", key.records, unpack(ids))) do
-    refs[index] = record.versionOf(bytes) .. " " .. entries[2 * index] .. " " .. ids[index]
+    refs[index] = hosts.ref(ids[index], bytes, entries[2 * index])
   end
 end
 
@@ -82,4 +86,5 @@ end
 if held + taken > 0 then windows.write(window) else window = nil; windows.remove() end
 
 local leasesLapsed, trimDue = nextVisit.plan(window)
-return { table.concat(refs, "\n"), leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill" }
+return { table.concat(refs, "\n"), leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill",
+  #refs > 0 and not lines.areEmpty() and "lines" }

@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Records how attempts ended. A result is accepted until another attempt has started, and repeating it changes nothing.
+-- Records how attempts ended. A task leaves `running` for `due` if it is to be tried again, or else for the set of its
+-- last state. A result is accepted until another attempt has started, and repeating it changes nothing.
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
@@ -25,6 +26,7 @@ local function decide(task, result)
     tasks.save(task)
     return "stale"
   end
+  -- It stays in its attempt after its lease has lapsed, so this is a result that has been recorded before.
   if not task.inAttempt then return "recorded" end
 
   if result.kind ~= "released" then
@@ -48,6 +50,7 @@ local function decide(task, result)
   return "recorded"
 end
 
+-- `firstAttempt` is a fast path: for a plain first success it does just what `decide` would.
 local function finishOne(result, bytes)
   local id = result.id
   if firstAttempt.tokens[id] then return firstAttempt.tokens[id] == result.token and "recorded" or "stale" end

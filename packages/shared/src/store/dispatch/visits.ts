@@ -18,12 +18,15 @@ export async function readVisits({ redis, keys }: Store, partition: number, coun
   }));
 }
 
-export async function putOffVisit({ redis, keys, clock }: Store, shard: Shard, byMs: number): Promise<void> {
+/** How long a shard rests after a visit that failed. */
+export const PUT_OFF_MS = 1000;
+
+export async function putOffVisit({ redis, keys, clock }: Store, shard: Shard): Promise<void> {
   await redis.commandEvenIfFull(
     keys.ofShard(shard, "heads"),
     "zadd",
     "XX",
-    Math.ceil(clock.nowMs() + byMs),
+    Math.ceil(clock.nowMs() + PUT_OFF_MS),
     shard.queue,
   );
 }

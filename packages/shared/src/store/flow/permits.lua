@@ -9,8 +9,12 @@ local shard = require("shard")
 local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 local HELD_FOR_MS, ASK_EVERY_MS, LATE_ASK_MS, OUTAGE_MS = 5000, 500, 500, 3000
 local MIN_WAIT_MS, MAX_WAIT_MS = 10, 10000
--- A fast rate may catch up on this much, which is 4% of a second. A slow one would overshoot by a whole start.
-local CATCH_UP_MS, FAST_INTERVAL_MS = 40, 100
+-- A rate's period is taken as a little longer, so that requests which are bunched on their way still keep to it.
+local MARGIN_SHARE, MAX_MARGIN_MS = 0.07, 100
+-- A worker that asks late may catch up on this much of the margin.
+local CATCH_UP_MS = 25
+-- How far late requests can put off the next.
+local MAX_PUT_OFF_MS = 1000
 -- How long a start is left to a worker that has older tasks.
 local YIELD_MS = 15
 
@@ -71,8 +75,13 @@ end
 -- Starts take slots that are one interval apart. The last one is kept as text, because cjson would round it.
 local intervalMs, lastSlotMs, firstSlotMs = settings.intervalMs, nil, nil
 if intervalMs then
-  lastSlotMs = math.min(tonumber(limiter.lastSlotMs) or -intervalMs, nowMs) - input.unspent * intervalMs
-  firstSlotMs = math.max(lastSlotMs + intervalMs, nowMs - (intervalMs <= FAST_INTERVAL_MS and CATCH_UP_MS or 0))
+  intervalMs = intervalMs * (1 + math.min(MARGIN_SHARE, MAX_MARGIN_MS / (settings.perMs or 1000)))
+  local putOffMs = input.late and math.min(input.late.ms, input.late.requests * intervalMs) or 0
+  lastSlotMs = math.min((tonumber(limiter.lastSlotMs) or -intervalMs) + putOffMs, nowMs + MAX_PUT_OFF_MS)
+  lastSlotMs = lastSlotMs - input.unspent * intervalMs
+  -- A queue that was idle has nothing to catch up on.
+  local wasIdle = lastSlotMs + intervalMs < nowMs - LATE_ASK_MS
+  firstSlotMs = math.max(lastSlotMs + intervalMs, nowMs - (wasIdle and 0 or CATCH_UP_MS))
   local untilMs = nowMs - (wantedBefore > 0 and YIELD_MS or 0)
   local slots = lastSlotMs + intervalMs > untilMs and 0 or math.max(1, math.floor((untilMs - firstSlotMs) / intervalMs) + 1)
   limitTo(slots, "rate", (slots > 0 and firstSlotMs + slots * intervalMs or lastSlotMs + intervalMs) - untilMs)

@@ -64,3 +64,13 @@ test("a breaker that closes wakes the other workers", async () => {
   await ask("a", { succeededAtMs: Math.ceil(store.clock.nowMs()) + 1000 });
   await until(() => heard.filter((queue) => queue === name).length === 2);
 });
+
+test("a rate's starts are a margin further apart than it says, and a late request puts off the next", async () => {
+  const { ask } = await limiter({ rate: { limit: 1, per: "5s" } });
+  const beforeMs = store.clock.nowMs();
+  expect(await ask("a")).toMatchObject({ starts: 1, waitMs: 5100 });
+  const { starts, waitMs } = await ask("a", { late: { requests: 1, ms: 400 } });
+  expect(starts).toBe(0);
+  expect(waitMs).toBeGreaterThan(5490 - (store.clock.nowMs() - beforeMs) - 50);
+  expect(await (await limiter({ rate: { limit: 2, per: "1s" } })).ask("a")).toMatchObject({ starts: 1, waitMs: 535 });
+});

@@ -15,6 +15,8 @@ export interface PermitRequest {
   /** Starts that it was granted and did not make, and whether one was the breaker's probe. */
   unspent: number;
   probeUnspent?: boolean;
+  /** Requests that left later after their permits than usual, and by how much in all. */
+  late?: { requests: number; ms: number };
   /** Its last success since it last asked, and its failures after that. */
   succeededAtMs?: number;
   failures: number;

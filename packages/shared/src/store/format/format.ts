@@ -19,20 +19,24 @@ export async function readFormat({ redis, keys }: Store): Promise<Format | undef
   return stored ? JSON.parse(String(stored)) : undefined;
 }
 
-/** Where another process was first, it answers that one's format. */
-export async function createFormat(store: Store): Promise<Format> {
-  // Unlike the scripts, this is refused by a full Redis, which could take no task either.
-  const key = store.keys.meta("barrier");
-  await store.redis.command(key, "set", key, "");
-  return writeFormat(store, "new");
+/** Gives an empty store this format, and answers the one that it then has: another process may have been first. */
+export async function createFormat(store: Store, version = LATEST_FORMAT): Promise<Format> {
+  const key = store.keys.meta("format");
+  const ours: Format = { version, partitions: store.keys.partitions.length };
+  const theirs = await store.redis.command(key, "set", key, JSON.stringify(ours), "NX", "GET");
+  if (theirs) return JSON.parse(String(theirs));
+  return version === LATEST_FORMAT ? raiseFormat(store) : ours;
 }
 
 /** Its time depends only on the number of partitions. It is safe to repeat, and under today's processes. */
-export const raiseFormat = (store: Store): Promise<Format> => writeFormat(store, "existing");
-
-/** The partitions come first, so that a store which says format 2 is fenced everywhere. */
-async function writeFormat(store: Store, kind: "new" | "existing"): Promise<Format> {
+export async function raiseFormat(store: Store): Promise<Format> {
+  // The partitions come first, so that a fence outside them vouches for all.
   await Promise.all(store.keys.shardsOf("").map((shard) => runOnShard(store, fenceScript, shard, {})));
   const format: Format = { version: LATEST_FORMAT, partitions: store.keys.partitions.length };
-  return JSON.parse(String(await runOnMeta(store, raiseScript, [JSON.stringify(format), kind])));
+  return JSON.parse(String(await runOnMeta(store, raiseScript, [JSON.stringify(format)])));
+}
+
+export async function refreshFormat(store: Store): Promise<number> {
+  store.format = (await readFormat(store))?.version ?? store.format;
+  return store.format;
 }

@@ -4,10 +4,10 @@
 local format = require("format")
 local key = require("keys")
 
-local document, isNewStore = ARGV[1], ARGV[2] == "new"
+local document = ARGV[1]
 local stored = redis.call("GET", key.format)
--- Another process made the store first, or a later release has raised it further.
-if stored and (isNewStore or cjson.decode(stored).version > cjson.decode(document).version) then return stored end
+-- A later release has raised it further.
+if stored and cjson.decode(stored).version > cjson.decode(document).version then return stored end
 
 format.fence(key.last_version, key.last_queue_version)
 format.fence(key.api_keys, key.scoped_keys)

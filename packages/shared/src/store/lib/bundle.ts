@@ -50,7 +50,7 @@ export function bundle(file: URL, { flags, modules: given }: BundleOptions = {})
     }
   }
   const [shebang = ""] = main.split(/\r?\n/, 1);
-  append("bundle.ts", flags ? `#!lua flags=${flags}` : shebang);
+  append("bundle.ts", flags === undefined ? shebang : `#!lua${flags && ` flags=${flags}`}`);
   append("bundle.ts", "local modules = {} local function require(name) return modules[name] end");
   for (const [name, text] of modules) append(`${name}.lua`, `modules["${name}"] = (function() ${text}\nend)();`);
   append(file.pathname.split("/").at(-1) as string, main.slice(shebang.length));

@@ -13,6 +13,7 @@ const PARTITION_KEYS = new Set([
   "barrier",
   "limiters",
   "paused",
+  "parking",
   "dead_counts",
 ]);
 const REMEMBERED_LISTS = 4096;

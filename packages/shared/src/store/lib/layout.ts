@@ -21,6 +21,8 @@ export const FLAG = {
   moved: 16,
   inAttempt: 32,
   cancelAsked: 64,
+  // By a final cancel, and so only in format 2.
+  closesId: 128,
 } as const;
 
 export const HEAD = part({

@@ -38,7 +38,7 @@ end
 function record.encode(task)
   local flags = (task.payloadApart and flag.payloadApart or 0) + (task.payloadOmitted and flag.payloadOmitted or 0)
     + (task.moved and flag.moved or 0) + (task.inAttempt and flag.inAttempt or 0)
-    + (task.cancelAsked and flag.cancelAsked or 0)
+    + (task.cancelAsked and flag.cancelAsked or 0) + (task.closesId and flag.closesId or 0)
   local expiry, progress = "", ""
   if task.expiresAfterMs then flags, expiry = flags + flag.hasExpiry, layout.expiry.write(task) end
   if task.token ~= NO_TOKEN or task.finishedAtMs > 0 or task.expiryFromMs > 0 or task.dueAtMs ~= task.runAtMs then
@@ -49,11 +49,23 @@ function record.encode(task)
   return layout.head.write(task) .. expiry .. progress .. task.content
 end
 
-local head = {}
+local parts = {}
 
-function record.versionOf(bytes)
-  layout.head.read(bytes, 1, head)
-  return head.version
+-- A record's version, and where its content begins. It makes no table, and so is quicker than `decode`.
+function record.peek(bytes)
+  local at = layout.head.read(bytes, 1, parts)
+  if bit.band(parts.flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, parts) end
+  if bit.band(parts.flags, flag.hasProgress) ~= 0 then at = layout.progress.read(bytes, at, parts) + parts.historyBytes end
+  return parts.version, at
+end
+
+-- The scheme, name and port of the task's own target as they were written, or "topic". Nil if it has none.
+function record.originOf(bytes, contentAt)
+  local specAt = string.find(bytes, "\0", contentAt + TAGS_AT - 1, true) + 1
+  if string.byte(bytes, specAt) == 0 then return nil end
+  return string.match(bytes, '^%a+://[^/?#\\%z]+', specAt)
+    or string.match(bytes, '^{"target":{"url":"(%a+://[^/?#\\"]+)', specAt)
+    or string.match(bytes, '^{"target":{"(topic)"', specAt)
 end
 
 function record.nonceOf(content) return string.sub(content, 1, layout.NONCE_LENGTH) end

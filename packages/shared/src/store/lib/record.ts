@@ -54,6 +54,7 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     spec: specAt + 1 === payloadAt ? {} : decodeSpec(record.toString("utf8", specAt, payloadAt - 1)),
     payload: largePayload ?? record.subarray(payloadAt),
     payloadApart: (flags & FLAG.payloadApart) !== 0,
+    closesId: (flags & FLAG.closesId) !== 0,
     payloadOmitted: (flags & FLAG.payloadOmitted) !== 0,
   };
 }

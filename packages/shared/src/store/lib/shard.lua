@@ -19,7 +19,15 @@ local shard = {
   input = cjson.decode(ARGV[2]),
   settings = settings,
   settingsKey = settingsKey,
+  isFormat2 = settingsKey == key.queue_settings,
 }
+
+-- Why a request that was checked against this version of the queue cannot be stored, if so. With `needsCopy`, the
+-- partition must have that very version. So an api finds out when Redis has lost a queue that it remembers.
+function shard.refusal(queueVersion)
+  if queueVersion < settings.version then return "stale-queue" end
+  if shard.input.needsCopy and queueVersion > settings.version then return "unknown-queue" end
+end
 
 -- How long a finished task is kept. Nil is for ever.
 function shard.retentionMs(state)

@@ -10,12 +10,15 @@ const MAX_AGE_MS = 60_000;
 export class QueueCache {
   readonly #store: Store;
   readonly #queues = new LRUCache<string, Queue>({ max: limits.queues, ttl: MAX_AGE_MS, ttlResolution: 0 });
+  #losses = 0;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
   peek(name: string, minVersion = 0): Queue | undefined {
+    if (this.#losses !== this.#store.losses) this.#queues.clear();
+    this.#losses = this.#store.losses;
     const queue = this.#queues.get(name);
     return queue && queue.version >= minVersion ? queue : undefined;
   }

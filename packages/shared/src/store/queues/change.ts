@@ -42,7 +42,7 @@ function blankQueue(store: Store): QueueDocument {
   return { createdAtMs: Math.floor(store.clock.nowMs()), settings: {}, secrets: [{ secret: newSecret() }] };
 }
 
-/** The queue that a new task goes into. A new one has default settings, so the partitions need no copies. */
+/** The queue that a new task goes into. The partitions get their copies of a new one with that task. */
 export function ensureQueue(store: Store, name: string): Promise<Queue | "too-many"> {
   return withQueue<Queue | "too-many">(store, name, async (queue) => {
     if (!queue) return saveQueue(store, name, 0, blankQueue(store), false);

@@ -3,6 +3,7 @@
 -- keys: records due claimed windows paused barrier
 local clock = require("clock")
 local key = require("keys")
+local lines = require("lines")
 local shard = require("shard")
 local visits = require("visits")
 
@@ -22,4 +23,5 @@ if input.paused then
 end
 -- The next visit may rest on the old settings.
 if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
+lines.remindNow()
 return "copied"

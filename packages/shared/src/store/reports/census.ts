@@ -1,9 +1,11 @@
 import type { Shard } from "@belfry/shared/model";
-import { type Hold, isLeftovers, isSchedules, parentOf } from "@belfry/shared/model";
+import { type Hold, isLeftovers, isReminders, isSchedules, parentOf } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
+import { PUT_OFF_MS } from "../dispatch/visits.ts";
 import { readFlow } from "../flow/holds.ts";
 import { readQueue } from "../queues/document.ts";
 import type { Store } from "../store.ts";
+import type { Late } from "./counts.ts";
 import { type Counts, countShards } from "./counts.ts";
 
 /** The most queues that are taken from each of a partition's lists. */
@@ -28,7 +30,7 @@ export interface Census {
   isDeadPartial: boolean;
 }
 
-/** A shard with overdue work has a visit that is due, or claims, or is paused. So no other queue is looked at. */
+/** A shard with overdue work has a visit that is due or was put off, claims or lines, or is paused. So no other queue is looked at. */
 async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   const read = async (list: string, command: string, ...args: (string | number)[]): Promise<string[]> => {
     const key = keys.ofPartition(partition, list);
@@ -36,12 +38,12 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   };
   const scored = (flat: string[]): [string, number][] =>
     chunks(flat, 2).map(([name, score]) => [name as string, Number(score)]);
-  const [visits, claiming, paused, dead] = await Promise.all([
+  const [visits, claiming, parking, paused, dead] = await Promise.all([
     read(
       "heads",
       "zrange",
       "-inf",
-      Math.floor(clock.nowMs()),
+      Math.ceil(clock.nowMs() + PUT_OFF_MS),
       "BYSCORE",
       "LIMIT",
       0,
@@ -49,13 +51,16 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
       "WITHSCORES",
     ).then(scored),
     read("windows", "hrandfield", QUEUES_PER_LIST),
+    read("parking", "hrandfield", QUEUES_PER_LIST),
     read("paused", "srandmember", QUEUES_PER_LIST),
     read("dead_counts", "zrange", 0, QUEUES_PER_LIST, "REV", "WITHSCORES").then(scored),
   ]);
-  const queues = new Set([...visits.map(([queue]) => queue), ...claiming, ...paused]);
+  const queues = new Set([...visits.map(([queue]) => queue), ...claiming, ...parking, ...paused]);
   return {
-    shards: [...queues].filter((queue) => !isLeftovers(queue)).map((queue): Shard => ({ queue, partition })),
-    isPartial: [visits, claiming, paused].some((list) => list.length === QUEUES_PER_LIST),
+    shards: [...queues]
+      .filter((queue) => !isLeftovers(queue) && !isReminders(queue))
+      .map((queue): Shard => ({ queue, partition })),
+    isPartial: [visits, claiming, parking, paused].some((list) => list.length === QUEUES_PER_LIST),
     dead,
   };
 }
@@ -64,11 +69,18 @@ async function overdueIn(store: Store, name: string, shards: Shard[]): Promise<O
   return overdueOf(store, name, await countShards(store, shards));
 }
 
-async function overdueOf(store: Store, name: string, { counts, oldestOverdueAtMs }: Counts): Promise<Overdue[]> {
-  if (oldestOverdueAtMs === undefined) return [];
+async function overdueOf(
+  store: Store,
+  name: string,
+  { counts, oldestOverdueAtMs, parked, notParked }: Counts,
+): Promise<Overdue[]> {
+  if (counts.overdue === 0) return [];
   const queue = parentOf(name) === name ? await readQueue(store, name) : undefined;
   const hold = queue && (await readFlow(store, queue)).hold;
-  return [{ queue: name, hold, tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }];
+  const entry = ({ tasks, oldestAtMs }: Late, why: Hold | undefined): Overdue[] =>
+    oldestAtMs === undefined ? [] : [{ queue: name, hold: why, tasks, oldestAtMs }];
+  if (hold) return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);
+  return [...entry(parked, "slots"), ...entry(notParked, undefined)];
 }
 
 async function schedulesIn({ redis, keys, clock }: Store, name: string, shards: Shard[]): Promise<Overdue[]> {

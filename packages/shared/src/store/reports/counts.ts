@@ -10,6 +10,14 @@ export interface Counts {
   counts: Record<State | "overdue", number>;
   schedules: number;
   oldestOverdueAtMs?: number;
+  /** The overdue tasks again, in two parts. */
+  parked: Late;
+  notParked: Late;
+}
+
+export interface Late {
+  tasks: number;
+  oldestAtMs?: number;
 }
 
 export function countTasks(store: Store, queue: string): Promise<Counts> {
@@ -17,15 +25,25 @@ export function countTasks(store: Store, queue: string): Promise<Counts> {
 }
 
 export async function countShards(store: Store, shards: Shard[]): Promise<Counts> {
-  type Reply = [byState: number[], overdue: number, oldestMs: number | null, schedules: number];
+  type LateReply = [tasks: number, oldestMs: number | null];
+  type Reply = [byState: number[], notParked: LateReply, parked: LateReply, schedules: number];
   const replies = await Promise.all(shards.map((shard) => runOnShard<Reply>(store, script, shard, {})));
-  const sum = (pick: (reply: Reply) => number | undefined): number =>
-    replies.reduce((total, reply) => total + (pick(reply) ?? 0), 0);
-  const byState = Object.fromEntries(STATES.map((state, index) => [state, sum(([counts]) => counts[index])]));
-  const oldest = replies.flatMap(([, , oldestMs]) => oldestMs ?? []);
+  const sum = (counts: (number | undefined)[]): number =>
+    counts.reduce<number>((total, count) => total + (count ?? 0), 0);
+  function join(parts: LateReply[]): Late {
+    const oldest = parts.flatMap(([, oldestMs]) => oldestMs ?? []);
+    return {
+      tasks: sum(parts.map(([tasks]) => tasks)),
+      oldestAtMs: oldest.length > 0 ? Math.min(...oldest) : undefined,
+    };
+  }
+  const byState = STATES.map((state, index) => [state, sum(replies.map(([counts]) => counts[index]))]);
+  const overdue = join(replies.flatMap(([, notParked, parked]) => [notParked, parked]));
   return {
-    counts: { ...(byState as Record<State, number>), overdue: sum(([, overdue]) => overdue) },
-    schedules: sum(([, , , schedules]) => schedules),
-    oldestOverdueAtMs: oldest.length > 0 ? Math.min(...oldest) : undefined,
+    counts: { ...Object.fromEntries(byState), overdue: overdue.tasks },
+    schedules: sum(replies.map(([, , , schedules]) => schedules)),
+    oldestOverdueAtMs: overdue.oldestAtMs,
+    notParked: join(replies.map(([, notParked]) => notParked)),
+    parked: join(replies.map(([, , parked]) => parked)),
   };
 }

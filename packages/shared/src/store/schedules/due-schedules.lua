@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Answers the time, and then the id and head of each due schedule, oldest first.
+-- Answers the time, and then the id, head and size of each due schedule, oldest first.
 -- keys: schedules
 local clock = require("clock")
 local key = require("keys")
@@ -14,6 +14,6 @@ if #ids == 0 then
   return reply
 end
 for index, record in ipairs(redis.call("HMGET", key.schedules, unpack(ids))) do
-  reply[2 * index], reply[2 * index + 1] = ids[index], string.sub(record, 1, string.find(record, "\n", 1, true))
+  reply[index + 1] = { ids[index], string.sub(record, 1, string.find(record, "\n", 1, true)), #record }
 end
 return reply

@@ -30,12 +30,14 @@ export async function dueSchedules(
   store: Store,
   shard: Shard,
   limit: number,
-): Promise<{ nowMs: number; due: Stamped[] }> {
-  const [nowMs, ...flat] = await runOnShard<[number, ...Buffer[]]>(store, dueScript, shard, { limit });
-  return {
-    nowMs,
-    due: Array.from({ length: flat.length / 2 }, (_, n) => decodeHead(String(flat[2 * n]), flat[2 * n + 1] as Buffer)),
-  };
+): Promise<{ nowMs: number; due: (Stamped & { occurrenceBytes: number })[] }> {
+  type Due = [id: Buffer, head: Buffer, recordBytes: number];
+  const [nowMs, ...replies] = await runOnShard<[number, ...Due[]]>(store, dueScript, shard, { limit });
+  const due = replies.map(([id, head, recordBytes]) => {
+    const stamped = decodeHead(String(id), head);
+    return { ...stamped, occurrenceBytes: recordBytes + (stamped.schedule.largePayloadBytes ?? 0) };
+  });
+  return { nowMs, due };
 }
 
 /** Up to `limit` of a queue's schedules, or of those with a tag, in the order of their ids. */

@@ -11,7 +11,7 @@ local spread = require("spread")
 local tasks = require("tasks")
 local upcoming = require("upcoming")
 
-local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
+local nowMs, input = clock.nowMs, shard.input
 
 local function tagsIn(content) return content and string.match(content, "^%Z*") end
 
@@ -41,7 +41,8 @@ local function createOccurrences(request, content)
 end
 
 local function decide(request)
-  if (request.queueVersion or settings.version) < settings.version then return "stale-queue" end
+  local refusal = request.queueVersion and shard.refusal(request.queueVersion)
+  if refusal then return refusal end
   local id = request.id
   local stored = redis.call("HGET", key.schedules, id)
   if request.ifStamp and request.ifStamp ~= (stored and string.sub(stored, 1, 8) or "") then return "changed" end

@@ -10,7 +10,7 @@ import { encodeHead } from "./record.ts";
 
 const file = new URL("./save-schedules.lua", import.meta.url);
 const script = loadScript(file, { acknowledges: true });
-/** A full Redis takes no new schedules. Those that it has go on, and can be paused and deleted. */
+/** A full Redis takes no new schedules or occurrences. The schedules that it has can be paused and deleted. */
 const evenIfFull = loadScript(file, { acknowledges: true, flags: "allow-oom" });
 
 export interface ScheduleChange {
@@ -32,10 +32,11 @@ export interface ScheduleChange {
   queueIsFull?: boolean;
 }
 
-export type ScheduleOutcome = "created" | "saved" | "unchanged" | "changed" | "missing" | "stale-queue" | "queue-full";
+export type ScheduleOutcome =
+  "created" | "saved" | "unchanged" | "changed" | "missing" | "stale-queue" | "unknown-queue" | "queue-full";
 
-/** Whether a user adds something to the store by it. */
-export const adds = ({ content, isTriggered }: ScheduleChange): boolean => Boolean(content ?? isTriggered);
+/** Whether it adds something to the store. */
+export const adds = ({ content, runAtMs }: ScheduleChange): boolean => Boolean(content ?? runAtMs?.length);
 
 export async function saveSchedules(store: Store, shard: Shard, changes: ScheduleChange[]): Promise<ScheduleOutcome[]> {
   const extra: string[] = [];
@@ -72,7 +73,7 @@ export async function saveSchedules(store: Store, shard: Shard, changes: Schedul
     store,
     changes.some(adds) ? script : evenIfFull,
     shard,
-    { requests },
+    { requests, needsCopy: true },
     extra,
   );
   return replies.map((reply) => reply.toString() as ScheduleOutcome);

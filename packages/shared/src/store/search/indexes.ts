@@ -29,7 +29,7 @@ export interface Bounds {
 /** Waiting tasks by due time, running ones by the end of their lease, and the rest by finish time. */
 export function stateIndex(store: Store, queue: string, state: State, { fromMs = 0, toMs }: Bounds): Index {
   const byRunAt = state === "scheduled";
-  const sets = byRunAt ? ["due", "claimed"] : [state];
+  const sets = byRunAt ? ["due", "claimed", "parked"] : [state];
   return {
     state,
     async read(after, wanted) {

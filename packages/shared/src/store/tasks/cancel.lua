@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
 -- Cancels tasks. "cancelled" is answered only where no attempt is, or may be, in progress.
+-- With `final` the task closes its id, and with `standIn` an id that has no task gets a cancelled one for that.
 local clock = require("clock")
 local ending = require("ending")
 local key = require("keys")
@@ -10,17 +11,23 @@ local tasks = require("tasks")
 local nowMs = clock.nowMs
 
 local function decide(request, task)
-  if not task then return "missing" end
+  if not task and not request.standIn then return "missing" end
+  task = task or record.newTask(request.id, request.version, nowMs, nowMs, request.standIn)
   local busy = task.inAttempt or task.blockedUntilMs > nowMs
   if task.state == "cancelled" then
-    if not busy then return "already-cancelled" end
-    return request.force and "cancelling" or "running"
+    if busy and not request.force then return "running" end
+    if request.final and not task.closesId then
+      -- The id stays closed for a whole retention from now.
+      task.closesId, task.finishedAtMs = true, nowMs
+      tasks.save(task)
+    end
+    return busy and "cancelling" or "already-cancelled"
   end
   if requests.versionDiffers(request, task) then return "version-differs" end
   if task.finishedAtMs > 0 then return "finished" end
   if busy and not request.force then return "running" end
 
-  task.version = request.version
+  task.version, task.closesId = request.version, task.closesId or request.final
   -- A late heartbeat must not revive the lapsed attempt of a task that this one replaced.
   if not busy then task.token, task.blockedUntilMs = record.NO_TOKEN, 0 end
   if task.state == "running" then

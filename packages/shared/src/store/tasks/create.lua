@@ -1,5 +1,5 @@
 #!lua
--- Stores new tasks, and with `replaces` also takes the place of stored ones. A full Redis refuses it; it is then run
+-- Stores new tasks, in `records` and `due`, and with `replaces` also takes the place of stored ones. A full Redis refuses it; it is then run
 -- again with `allow-oom` and `storeIsFull`, only to recognise repeats.
 -- After the input come the requests' contents, and then their large payloads.
 local clock = require("clock")
@@ -10,14 +10,15 @@ local shard = require("shard")
 local spread = require("spread")
 local tasks = require("tasks")
 
-local nowMs, settings = clock.nowMs, shard.settings
+local nowMs = clock.nowMs
 
 local function decide(request, old, index)
-  -- The api checked this task against settings that have since changed, or a queue that has since been deleted.
-  if request.queueVersion < settings.version then return "stale-queue" end
+  local refusal = shard.refusal(request.queueVersion)
+  if refusal then return refusal end
   if requests.versionDiffers(request, old) then return "version-differs" end
 
   local content, runAtMs, createdAtMs = ARGV[2 + index], request.runAtMs or nowMs + request.delayMs, nowMs
+  if old and old.closesId and not request.replaces then return "duplicate" end
   local taken = old and old.state ~= "cancelled"
   if taken then
     local same = record.digestOf(old.content) == record.digestOf(content)
@@ -32,13 +33,14 @@ local function decide(request, old, index)
     end
   end
 
-  if request.storeIsFull then return "full" end
+  if request.storeIsFull then return "store-full" end
   if request.queueIsFull and not (old and old.finishedAtMs == 0) then return "queue-full" end
   local task = record.newTask(request.id, request.version, runAtMs, createdAtMs, content)
   if request.expiresAfterMs then task.expiresAfterMs = request.expiresAfterMs end
   spread.place(task, task.id)
   if request.payloadAt then task.payloadApart, task.newPayload = true, ARGV[2 + request.payloadAt] end
-  -- The token goes along even when its lease has lapsed, so that a late heartbeat can still hold this task back.
+  -- It waits for an attempt of the task that it replaces. The token goes along even when that lease has lapsed, and the
+  -- time is at least 1, so that a late heartbeat can still hold this task back.
   if old and (old.inAttempt or old.blockedUntilMs > 0) then
     local leaseUntilMs = tonumber(redis.call("ZSCORE", key.running, old.id)) or 0
     task.token, task.blockedUntilMs = old.token, math.max(leaseUntilMs, old.blockedUntilMs, 1)

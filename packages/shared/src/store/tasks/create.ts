@@ -34,11 +34,18 @@ export type CreateOutcome =
   | "replaced"
   | "unchanged"
   | "version-differs"
-  | "full"
+  | "store-full"
   | "queue-full"
-  | "stale-queue";
+  | "stale-queue"
+  | "unknown-queue";
 
-export function createTasks(store: Store, shard: Shard, tasks: NewTask[]): Promise<Answer<CreateOutcome>[]> {
+/** With `needsCopy`, the partition must have the very version of the queue that each task was checked against. */
+export function createTasks(
+  store: Store,
+  shard: Shard,
+  tasks: NewTask[],
+  { needsCopy = false } = {},
+): Promise<Answer<CreateOutcome>[]> {
   const contents = new Array<string>(tasks.length);
   const requests = tasks.map((task, index) => {
     const spec = encodeSpec(task.spec);
@@ -61,7 +68,7 @@ export function createTasks(store: Store, shard: Shard, tasks: NewTask[]): Promi
       delayMs,
     };
   });
-  return serve<CreateOutcome>(store, script, shard, requests, contents).catch((error) => {
+  return serve<CreateOutcome>(store, script, shard, requests, { extra: contents, needsCopy }).catch((error) => {
     if (!(error instanceof StoreFull)) throw error;
     // A client that repeats a request after a 503 must not be told that its stored task was refused.
     return serve(
@@ -69,7 +76,7 @@ export function createTasks(store: Store, shard: Shard, tasks: NewTask[]): Promi
       repeatsOnly,
       shard,
       requests.map((request) => ({ ...request, storeIsFull: true })),
-      contents.slice(0, tasks.length),
+      { extra: contents.slice(0, tasks.length), needsCopy },
     );
   });
 }

@@ -30,9 +30,9 @@ export async function serve<Outcome extends string>(
   script: Script,
   shard: Shard,
   requests: TaskRequest[],
-  extra?: string[],
+  { extra, needsCopy }: { extra?: string[]; needsCopy?: boolean } = {},
 ): Promise<Answer<Outcome>[]> {
-  const replies = await runOnShard<Reply[]>(store, script, shard, { requests }, extra);
+  const replies = await runOnShard<Reply[]>(store, script, shard, { requests, needsCopy }, extra);
   return requests.map(({ id }, index) => {
     const reply = replies[index] as Reply;
     if (!Array.isArray(reply)) return { outcome: reply.toString() as Outcome };

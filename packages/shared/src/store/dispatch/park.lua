@@ -1,0 +1,41 @@
+#!lua
+-- Moves claimed tasks to their hosts' lines, which frees the window for other hosts' tasks. With `onlyJoins` it opens
+-- no new line. Answers, for each ref, whether its task is parked.
+-- keys: records claimed
+local hosts = require("hosts")
+local key = require("keys")
+local lines = require("lines")
+local record = require("record")
+local shard = require("shard")
+local windows = require("windows")
+
+local input = shard.input
+-- Release 0.1.0 would never find a parked task.
+if not shard.isFormat2 then return {} end
+
+local mayJoin = {}
+local function accepts(host)
+  if mayJoin[host] == nil then mayJoin[host] = not input.onlyJoins or #lines.first(host, 1) > 0 end
+  return mayJoin[host]
+end
+
+local claimedAtMs = redis.call("ZMSCORE", key.claimed, unpack(input.ids))
+local parkedAtMs = redis.call("ZMSCORE", key.parked, unpack(input.ids))
+local replies, items, ids = {}, {}, {}
+for index, bytes in ipairs(redis.call("HMGET", key.records, unpack(input.ids))) do
+  replies[index] = parkedAtMs[index] and "parked"
+  if claimedAtMs[index] then
+    local version, contentAt = record.peek(bytes)
+    local id, host = input.ids[index], hosts.of(bytes, contentAt)
+    if version == input.versions[index] and accepts(host) then
+      items[#items + 1], ids[#ids + 1], replies[index] = { id = id, dueAtMs = claimedAtMs[index], host = host }, id, "parked"
+    end
+  end
+end
+
+if #ids > 0 then
+  redis.call("ZREM", key.claimed, unpack(ids))
+  lines.add(items)
+  windows.refillIfDrained()
+end
+return replies

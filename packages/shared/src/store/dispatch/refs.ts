@@ -1,0 +1,18 @@
+import type { Ref } from "@belfry/shared/model";
+
+/** Reads a script's refs: a line for each, with its version, due time, host and id. Only the id may have spaces. */
+export function readRefs(lines: Buffer): Ref[] {
+  return lines.length === 0 ? [] : lines.toString().split("\n").map(readRef);
+}
+
+function readRef(line: string): Ref {
+  const dueAt = line.indexOf(" ") + 1;
+  const hostAt = line.indexOf(" ", dueAt) + 1;
+  const idAt = line.indexOf(" ", hostAt) + 1;
+  return {
+    id: line.slice(idAt),
+    version: line.slice(0, dueAt - 1),
+    dueAtMs: Number(line.slice(dueAt, hostAt)),
+    host: line.slice(hostAt, idAt - 1) || undefined,
+  };
+}

@@ -1,0 +1,27 @@
+import type { Shard } from "@belfry/shared/model";
+import {
+  type Answer,
+  type CancelOutcome,
+  type CancelRequest,
+  cancelTasks,
+  closeIds,
+  confirmQueues,
+  ensureQueue,
+  type Store,
+} from "@belfry/shared/store";
+import { tooManyQueues } from "./problems.ts";
+
+/** Cancels one task, and closes its id even where the task and its queue are yet to come. */
+export async function cancelFinally(
+  store: Store,
+  shard: Shard,
+  requests: CancelRequest[],
+): Promise<Answer<CancelOutcome>[]> {
+  // A task that exists comes first, since that also works on a full Redis.
+  const answers = await cancelTasks(store, shard, requests);
+  // With If-Match, the request is only about a task that exists.
+  if (answers[0]?.outcome !== "missing" || requests[0]?.ifVersions) return answers;
+  if ((await ensureQueue(store, shard.queue)) === "too-many") throw tooManyQueues();
+  await confirmQueues(store);
+  return closeIds(store, shard, requests);
+}

@@ -1,0 +1,48 @@
+import type { Attempt } from "@belfry/shared/model";
+import { Backlog } from "./backlog.ts";
+import type { Reputation } from "./share.ts";
+
+/** A host that is quicker than this soon has a slot again, so its tasks are not worth parking. */
+const SLOW_MS = 250;
+/** From this status on, it was a gateway that answered, in place of the host. */
+const BAD_GATEWAY = 502;
+
+/** One queue's work for one host. */
+export class Lane implements Reputation {
+  readonly host: string;
+  readonly backlog = new Backlog();
+  /** The partitions in which the host has parked tasks. The one whose turn it is comes first. */
+  readonly lines = new Set<number>();
+  busySlots = 0;
+  hangs = false;
+  earned = 0;
+  #heardAtMs = performance.now();
+  /** A running average. */
+  #tookMs: number | undefined;
+
+  constructor(host: string) {
+    this.host = host;
+  }
+
+  /** A line's length is not known. */
+  get waiting(): number {
+    return this.lines.size > 0 ? Number.POSITIVE_INFINITY : this.backlog.size;
+  }
+
+  get silentMs(): number {
+    return performance.now() - this.#heardAtMs;
+  }
+
+  get isSlow(): boolean {
+    return Math.max(this.silentMs, this.#tookMs ?? 0) > SLOW_MS;
+  }
+
+  /** Before the attempt's slot is freed. A quick failure, such as a refused connection, neither earns nor hangs. */
+  noteEnd({ status, error, durationMs }: Attempt): void {
+    const hasAnswered = error === undefined || (status !== undefined && status < BAD_GATEWAY);
+    if (hasAnswered) this.earned = 2 * this.busySlots;
+    this.hangs = !hasAnswered && durationMs > SLOW_MS;
+    this.#heardAtMs = performance.now();
+    this.#tookMs = (15 * (this.#tookMs ?? durationMs) + durationMs) / 16;
+  }
+}

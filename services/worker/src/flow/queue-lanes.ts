@@ -1,0 +1,126 @@
+import type { Ref, Shard } from "@belfry/shared/model";
+import { SCRIPT_TASKS } from "@belfry/shared/store";
+import { Lane } from "./lane.ts";
+import { hostShare, queueRoom, type Slots } from "./share.ts";
+
+/** Few, so that a host's lines in all partitions move at about one pace. */
+const TASKS_FROM_A_LINE = 32;
+
+/** Tasks of one shard and host that start together. */
+export interface Batch {
+  shard: Shard;
+  host: string;
+  /** Empty where the tasks are to come from the host's line. */
+  refs: Ref[];
+  /** One for each task. */
+  slots: number;
+  /** For a limited queue: the version of its settings under which they were permitted, and when. */
+  permitVersion?: number;
+  permittedAtMs?: number;
+}
+
+export interface Permits {
+  count: number;
+  version?: number;
+  givenAtMs?: number;
+  /** They come from a concurrency of the queue's own. */
+  areCounted?: boolean;
+}
+
+/** One queue's lanes, served in turn. */
+export class QueueLanes {
+  readonly queue: string;
+  readonly lanes = new Map<string, Lane>();
+  /** The lanes that may have something to start, next to be served first. One that has not drops out. */
+  readonly turns = new Set<Lane>();
+  /** While the queue is known to be limited. */
+  permits: Permits | undefined;
+  busySlots = 0;
+  /** Further slots, which stand for the memory of large payloads. */
+  weight = 0;
+  /** Its lanes' refs and lines. */
+  size = 0;
+
+  constructor(queue: string) {
+    this.queue = queue;
+  }
+
+  get isEmpty(): boolean {
+    return this.lanes.size === 0 && this.weight === 0;
+  }
+
+  laneOf(host: string): Lane {
+    const lane = this.lanes.get(host) ?? new Lane(host);
+    this.lanes.set(host, lane);
+    return lane;
+  }
+
+  /** After any change to a lane. */
+  review(lane: Lane): void {
+    if (lane.waiting > 0) this.turns.add(lane);
+    else this.turns.delete(lane);
+    if (lane.waiting + lane.busySlots === 0) this.lanes.delete(lane.host);
+  }
+
+  room(slots: Slots): number {
+    return queueRoom(this.busySlots + this.weight, slots, this.permits?.areCounted ?? false);
+  }
+
+  roomOf(lane: Lane, slots: Slots): number {
+    return Math.max(0, hostShare(lane, slots, this.permits?.areCounted ?? false) - lane.busySlots);
+  }
+
+  /** How many tasks are here whose hosts have room for them. */
+  startable(slots: Slots): number {
+    let count = 0;
+    for (const lane of this.turns) count += Math.min(lane.waiting, this.roomOf(lane, slots));
+    return count;
+  }
+
+  take(slots: Slots): Batch | undefined {
+    const { permits } = this;
+    const room = Math.min(this.room(slots), permits?.count ?? SCRIPT_TASKS, SCRIPT_TASKS);
+    if (room === 0) return undefined;
+    // Where permits are too few for all, the oldest go first.
+    const isOrdered = permits !== undefined && permits.count < this.size;
+    const lane = this.#nextLane(slots, isOrdered);
+    if (!lane) return undefined;
+
+    const most = Math.min(room, this.roomOf(lane, slots));
+    const [line] = lane.lines;
+    const { partition, refs } =
+      line !== undefined
+        ? { partition: line, refs: [] }
+        : isOrdered
+          ? lane.backlog.takeOldest(most)
+          : lane.backlog.takeInTurn(most);
+    const taken = refs.length || Math.min(most, TASKS_FROM_A_LINE);
+    // Its start says whether the line goes on.
+    if (line !== undefined) lane.lines.delete(line);
+    this.size -= refs.length || 1;
+    lane.busySlots += taken;
+    this.busySlots += taken;
+    if (permits) permits.count -= taken;
+    this.turns.delete(lane);
+    this.review(lane);
+    const shard = { queue: this.queue, partition };
+    return {
+      shard,
+      host: lane.host,
+      refs,
+      slots: taken,
+      permitVersion: permits?.version,
+      permittedAtMs: permits?.givenAtMs,
+    };
+  }
+
+  #nextLane(slots: Slots, isOrdered: boolean): Lane | undefined {
+    let oldest: Lane | undefined;
+    for (const lane of this.turns) {
+      if (this.roomOf(lane, slots) === 0) this.turns.delete(lane);
+      else if (!isOrdered || lane.lines.size > 0) return oldest ?? lane;
+      else if (!oldest || lane.backlog.oldestMs < oldest.backlog.oldestMs) oldest = lane;
+    }
+    return oldest;
+  }
+}
