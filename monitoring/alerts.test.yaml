@@ -21,6 +21,19 @@ tests:
         exp_alerts: []
   - interval: 1m
     input_series:
+      - { series: 'belfry_overdue_age_seconds{waiting_on="slots"}', values: "5+0x15 90+0x15" }
+    alert_rule_test:
+      - alertname: BelfrySlowTarget
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: BelfrySlowTarget
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: { severity: "warning" }
+            exp_annotations:
+              summary: Tasks have waited over a minute for a target that is slow or hangs.
+  - interval: 1m
+    input_series:
       - { series: 'belfry_overdue_tasks{waiting_on="breaker"}', values: "3+0x30" }
     alert_rule_test:
       - alertname: BelfryBreakerOpen

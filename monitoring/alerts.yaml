@@ -14,6 +14,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A breaker has held tasks for 10 minutes.
+      - alert: BelfrySlowTarget
+        expr: max(belfry_overdue_age_seconds{waiting_on="slots"}) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Tasks have waited over a minute for a target that is slow or hangs.
       - alert: BelfryPartitionUnowned
         expr: min(belfry_partitions_unowned) > 0
         for: 2m

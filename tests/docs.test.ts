@@ -38,7 +38,7 @@ async function shell(code, target) {
 }
 
 async function recipe(heading, file = "docs/guide.md") {
-  for (const sql of blocks(file, heading, "sql")) await db.exec(sql);
+  for (const sql of blocks(file, heading, "sql")) await db.exec(sql.replace("TABLE", "TABLE IF NOT EXISTS"));
   // Inside the project, so that its imports are found.
   const dir = mkdtempSync(join(ROOT, "node_modules/.recipe-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));
@@ -171,6 +171,16 @@ test("the outbox relays each task once, and keeps a refused one with its reason"
   expect((await db.query("SELECT error FROM outbox")).rows).toEqual([
     { error: expect.stringMatching(/^runAt: "soon"/) },
   ]);
+});
+
+test("a task that the outbox relays after its order was paid does not come back", async () => {
+  const { relay } = await recipe("An outbox");
+  await shell(blocks("docs/guide.md", "An outbox", "sh")[0]);
+  const task = { id: "order-43", runAt: new Date().toISOString(), target: { url: belfry.receiver.target().url } };
+  await db.query("INSERT INTO outbox (task) VALUES ($1)", [JSON.stringify(task)]);
+  await relay(db, `${belfry.api.url}/v1/queues/timeouts`);
+  expect((await belfry.api.queue("timeouts").get(task.id)).body.state).toBe("cancelled");
+  expect((await db.query("SELECT task FROM outbox WHERE error IS NULL")).rows).toEqual([]);
 });
 
 test("the docs name every error code and setting", () => {

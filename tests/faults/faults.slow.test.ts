@@ -1,5 +1,6 @@
 import { afterAll, describe, test } from "vitest";
 import { FAULTS } from "./faults.ts";
+import { besideHangingHost } from "./hanging-host.ts";
 import { startRig } from "./rig.ts";
 import { mixedFaults, runFault } from "./run.ts";
 import { underSchedules } from "./schedules.ts";
@@ -18,6 +19,8 @@ const ALL = {
     ...FAULTS.plain,
     "two faults at once, twice": mixedFaults((round) => round < 2),
     [LIMITED]: (context) => inTurn(context, "kill -9 of a worker", REDIS_RESTART),
+    "a killed worker and a Redis restart, with tasks that wait for a hanging host": (context) =>
+      besideHangingHost(context.rig, () => inTurn(context, "kill -9 of a worker", REDIS_RESTART)),
     "killed and frozen pollers and a Redis restart, with one task for each occurrence of a schedule": (context) =>
       underSchedules(context.rig, () =>
         inTurn(context, "kill -9 of a poller", "a poller frozen for 10 s", REDIS_RESTART),

@@ -74,3 +74,14 @@ test("a poller that is cut from Redis, but not from etcd, gives its partitions t
   await queue.createAll(range(500).map((id) => ({ id })));
   await queue.counted({ succeeded: 500 });
 });
+
+test("tasks that wait for slots all arrive, though the only worker that knew of them is killed", async () => {
+  const { belfry, target, queue } = await belfryOf(["api", "poller", "worker"], hang);
+  await queue.createAll(range(1000).map((id) => ({ id })));
+  await until(async () => (await belfry.api.send("GET", "/metrics")).text.includes('{waiting_on="slots"} 744'));
+  await belfry.services[2].stop("SIGKILL");
+  target.answer = () => 200;
+  await belfry.add("worker");
+  await queue.counted({ succeeded: 1000 }, 120_000);
+  expect(target.deliveries).toHaveLength(1256);
+});

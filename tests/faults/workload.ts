@@ -13,7 +13,10 @@ const MAX_OPEN_BATCHES = 100;
 const GIVE_UP_AFTER_MS = 120_000;
 
 /** A steady mix of creates, replaces, moves and cancels against `apis`, with its history. */
-export async function startWorkload(apis, { perSecond = 200, changesPerSecond = 40, limits = {} } = {}) {
+export async function startWorkload(
+  apis,
+  { perSecond = 200, changesPerSecond = 40, limits = {}, finalCancels = true } = {},
+) {
   const history: History = { tasks: [], interruptions: [], timeoutMs: TIMEOUT_MS, maxAttempts: MAX_ATTEMPTS };
   const target = await startTarget((id) => history.tasks[id]);
   const path = `/v1/queues/load-${randomUUID().slice(0, 8)}`;
@@ -58,10 +61,14 @@ export async function startWorkload(apis, { perSecond = 200, changesPerSecond = 
       move: ["PATCH", { runAt: runAtMs }],
       cancel: ["DELETE"],
     }[kind];
-    const { status, sentAtMs, answeredAtMs, tries, body } = await send(method, `/tasks/${task.id}`, content);
+    const isFinal = kind === "cancel" && finalCancels && draw("final", task.id) < 0.5;
+    const route = `/tasks/${task.id}${isFinal ? "?final=true" : ""}`;
+    const { status, sentAtMs, answeredAtMs, tries, body } = await send(method, route, content);
     // A try with an unknown outcome may have moved the task, which then ran and made the last try a 409.
     const movedBefore = kind === "move" && tries > 1 && Date.parse(body.task?.runAt) === runAtMs;
     task.change = { kind, tries, runAtMs, sentAtMs, answeredAtMs, status: movedBefore ? 200 : status };
+    // As a relay would. If that brought the task back, the checker would find it delivered after its cancel.
+    if (isFinal && status === 200) await send("POST", "/tasks", { id: task.id, runAt: task.runAtMs, payload: 1 });
   }
 
   async function createBatch(count) {

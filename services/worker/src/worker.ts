@@ -43,12 +43,13 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const attempts = new Attempts({ store, leases, journal, deadLetterTopic: options.producer !== undefined, log });
   const deliverer = new Deliverer(options, store.clock);
 
-  async function start(batch: Batch): Promise<void> {
-    const { attempts: begun, early, needsPermits, hasLine, tookMs } = await attempts.start(batch);
-    for (const attempt of begun) flow.weigh(batch, attempt.task, deliver(batch, attempt));
-    flow.noteStart(batch, { begun: begun.length, needsPermits, hasLine });
-    if (tookMs !== undefined) intake.noteStart(tookMs);
-    intake.accept({ shard: batch.shard, refs: early });
+  async function start(batches: Batch[]): Promise<void> {
+    for (const { batch, attempts: begun, early, needsPermits, hasLine, tookMs } of await attempts.start(batches)) {
+      for (const attempt of begun) flow.weigh(batch, attempt.task, deliver(batch, attempt));
+      flow.noteStart(batch, { begun: begun.length, needsPermits, hasLine });
+      if (tookMs !== undefined) intake.noteStart(tookMs);
+      intake.accept({ shard: batch.shard, refs: early });
+    }
   }
 
   async function deliver(batch: Batch, attempt: OpenAttempt): Promise<void> {
@@ -70,7 +71,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   }
 
   async function startBatches(): Promise<void> {
-    for await (const batch of flow.batches(signal)) void start(batch);
+    for await (const batches of flow.batches(signal)) void start(batches);
     // Leaving the ready queue takes a moment, which the waiting refs need not wait for.
     await giveBackRefs();
   }

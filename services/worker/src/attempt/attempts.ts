@@ -6,6 +6,7 @@ import {
   LEASE_MS,
   QueueCache,
   type Result,
+  readLine,
   SCRIPT_BYTES,
   SCRIPT_TASKS,
   type Store,
@@ -35,6 +36,7 @@ export interface OpenAttempt extends StartedTask {
 
 /** What came of a batch. The refs that are in none of these were stale. */
 export interface Begun {
+  batch: Batch;
   attempts: OpenAttempt[];
   /** Not due yet, by the store's clock. */
   early: Ref[];
@@ -73,23 +75,33 @@ export class Attempts {
     });
   }
 
-  async start(batch: Batch): Promise<Begun> {
-    // The same token for each try, so that a start whose reply was lost is answered again.
+  /** Batches of one shard, in one script. Answers what came of each. */
+  async start(batches: Batch[]): Promise<Begun[]> {
+    const { store } = this.#options;
+    const { shard } = batches[0] as Batch;
+    // The same token and refs for each try, so that a start whose reply was lost is answered again.
     const token = randomText(TOKEN_LENGTH);
+    let refs: Ref[][] | undefined;
     let tries = 0;
-    const begun = await this.#persist(LEASE_MS / 2, () => {
+    const outcome = await this.#persist(LEASE_MS / 2, async () => {
+      refs ??= await Promise.all(
+        batches.map((one) => (one.refs.length > 0 ? one.refs : readLine(store, shard, one.host, one.slots))),
+      );
       tries++;
-      return this.#tryToStart(batch, token);
-    }).catch((error) => (this.#report(error, batch.shard) ? "outage" : "fault"));
-    if (typeof begun === "object") return begun;
+      return this.#tryToStart(batches, refs, token);
+    }).catch((error) => (this.#report(error, shard) ? "outage" : "fault"));
+    if (typeof outcome === "object") return outcome;
 
-    if ((begun === "fault" || begun === "outage" || tries > 1) && batch.refs.length > 0) {
+    if (refs && (outcome === "fault" || outcome === "outage" || tries > 1)) {
       // A start whose answer was lost may have happened. Given back, it does not count as an interruption.
-      const results = batch.refs.map(({ id }) => ({ id, token }));
-      await finish(this.#options.store, batch.shard, results, false).catch(() => undefined);
+      const results = refs.flat().map(({ id }) => ({ id, token }));
+      await finish(store, shard, results, false).catch(() => undefined);
     }
-    const hasLine = batch.refs.length === 0 && (begun === "needs-permits" || begun === "outage");
-    return { attempts: [], early: [], needsPermits: begun === "needs-permits", hasLine };
+    const needsPermits = outcome === "needs-permits";
+    return batches.map((batch) => {
+      const hasLine = batch.refs.length === 0 && (needsPermits || outcome === "outage");
+      return { batch, attempts: [], early: [], needsPermits, hasLine };
+    });
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
@@ -105,37 +117,36 @@ export class Attempts {
     }
   }
 
-  async #tryToStart({ shard, host, refs, slots, permitVersion }: Batch, token: string): Promise<Begun | Refused> {
+  async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | Refused> {
     const { store, leases } = this.#options;
+    const { shard, permitVersion } = batches[0] as Batch;
     const sentAtMs = performance.now();
-    const started = await start(store, shard, refs, token, {
+    const started = await start(store, shard, refs.flat(), token, {
       permitVersion,
-      host,
-      fromLine: refs.length === 0 ? slots : undefined,
+      hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;
 
-    const begun: Begun = {
-      attempts: [],
-      early: [],
-      needsPermits: false,
-      hasLine: started.hasLine,
-      tookMs: performance.now() - sentAtMs,
-    };
+    const tookMs = performance.now() - sentAtMs;
     const queueName = parentOf(shard.queue);
     const queue = this.#queues.peek(queueName, started.queueVersion) ?? (await this.#queues.refresh(queueName));
     if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(queueName);
-    for (const [index, outcome] of started.starts.entries()) {
-      const ref = refs[index];
-      if (outcome.kind === "early" && ref) {
-        // With no wait, it only did not fit in the reply, and keeps its place in the order.
-        begun.early.push(outcome.waitMs === 0 ? ref : { ...ref, dueAtMs: store.clock.nowMs() + outcome.waitMs });
-      } else if (outcome.kind === "started") {
-        const lease = leases.hold(shard, outcome.task.id, token, sentAtMs);
-        begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
+    let next = 0;
+    return batches.map((batch, index) => {
+      const hasLine = started.hostsWithLines.includes(batch.host);
+      const begun: Begun = { batch, attempts: [], early: [], needsPermits: false, hasLine, tookMs };
+      for (const ref of refs[index] ?? []) {
+        const outcome = started.starts[next++];
+        if (outcome?.kind === "started") {
+          const lease = leases.hold(shard, ref.id, token, sentAtMs);
+          begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
+        } else if (outcome?.kind === "early") {
+          // With no wait, it only did not fit in the reply, and keeps its place in the order.
+          begun.early.push(outcome.waitMs === 0 ? ref : { ...ref, dueAtMs: store.clock.nowMs() + outcome.waitMs });
+        }
       }
-    }
-    return begun;
+      return begun;
+    });
   }
 
   /** Repeats a call through an outage of the store, for up to `forMs`. */

@@ -10,6 +10,10 @@ const RENEW_AFTER_MS = 1000;
 /** A request that leaves with less than this left could arrive after the lease has lapsed. */
 const SEND_MARGIN_MS = 500;
 
+/** Attempts that hang may be in thousands of shards. Renewed all at once, they would make other tasks' starts wait. */
+const CALLS_AT_ONCE = 64;
+const BETWEEN_CALLS_MS = 10;
+
 export class HeldLease implements SendControl {
   readonly shard: Shard;
   readonly id: string;
@@ -69,8 +73,10 @@ export class Leases {
     const renewing = new Set<string>();
     while (!signal.aborted) {
       const aging = [...this.#held].filter((lease) => performance.now() - lease.renewedAtMs > RENEW_AFTER_MS);
+      let calls = 0;
       for (const [key, leases] of groupBy(aging, (lease) => shardKey(lease.shard))) {
         if (renewing.has(key)) continue;
+        if (++calls % CALLS_AT_ONCE === 0) await sleep(BETWEEN_CALLS_MS, signal);
         renewing.add(key);
         // Not awaited, so that one silent node of a cluster delays no other's leases.
         void Promise.all(chunks(leases, SCRIPT_TASKS).map((some) => this.#renew(some))).then(() =>

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { parseAllowList, TargetGuard } from "@belfry/shared/platform";
 import { hang, startReceiver } from "@belfry/tests/receiver";
-import { until } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { HttpSender } from "./http.ts";
 
@@ -131,4 +131,24 @@ describe.each([7, 100_000])("a reply that comes in pieces of %d bytes", (pieceBy
   ])("keeps its meaning where it is a failure (%#)", async (reply, expected) => {
     expect(await repliesTo(reply)).toMatchObject([expected, expected]);
   });
+});
+
+test("a reset of a kept-alive socket is not taken for the answer that it last carried", async () => {
+  const target = receiver.target();
+  const sender = new HttpSender(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
+  onTestFinished(() => sender.close());
+  const one = () => sender.send({ url: target.url }, {}, Buffer.from("x"), 30_000, { maySend: () => true });
+  let answered = 0;
+  for (const turns of range(12)) {
+    let socket;
+    target.answer = ({ response }) => {
+      socket = response.socket;
+      return 200;
+    };
+    answered += Number((await one()).kind === "answered");
+    for (const _ of range(turns % 4)) await nextTurn();
+    socket?.resetAndDestroy();
+    answered += Number((await one()).kind === "answered");
+  }
+  expect(target.deliveries.length).toBeGreaterThanOrEqual(Math.max(answered, 12));
 });

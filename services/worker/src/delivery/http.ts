@@ -132,7 +132,8 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseError(_: unknown, error: Error): void {
     const kind = error instanceof ForbiddenTarget ? "forbidden" : "failed";
-    this.#settle(answerBehind(error) ?? { kind, error: describe(error) });
+    // Until its own request has left, the last head on a kept-alive socket is another attempt's.
+    this.#settle((this.#request && answerBehind(error)) ?? { kind, error: describe(error) });
   }
 
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */

@@ -1,8 +1,9 @@
 import { type Shard, type ShardRefs, shardKey, type Task } from "@belfry/shared/model";
-import { Alarm, type Log, messageOf, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { park, type Result, type Store, watchPermits } from "@belfry/shared/store";
+import { groupBy, type Log, messageOf } from "@belfry/shared/platform";
+import { type Result, SCRIPT_TASKS, type Store, watchPermits } from "@belfry/shared/store";
 import { Gate } from "./gate.ts";
-import { type HostRefs, Lanes } from "./lanes.ts";
+import { Lanes } from "./lanes.ts";
+import { parkHeldUp } from "./parking.ts";
 import type { Batch } from "./queue-lanes.ts";
 
 const REFS_PER_LANE = 32_768;
@@ -12,9 +13,6 @@ const CONTENT_BYTES = 256 * 1024 * 1024;
 /** A task's size is known only once it has started, so this bounds how far those can pass that. */
 const MAX_STARTING = 512;
 const REVIEW_EVERY_MS = 100;
-/** Few, so that starts do not wait behind them in Redis. */
-const PARKS_AT_ONCE = 8;
-const REST_AFTER_FAILURE_MS = 2000;
 
 export interface FlowOptions {
   store: Store;
@@ -30,7 +28,7 @@ export class Flow {
   readonly #lanes: Lanes;
   /** One for each limited queue that has work here. A worker learns that a queue is limited when a start is refused. */
   readonly #gates = new Map<string, Gate>();
-  readonly #startAnswered = new Alarm();
+  #reviewedAtMs = 0;
   #starting = 0;
   /** Once it is closed: the shards of the work that was offered since. */
   #turnedAway: Map<string, Shard> | undefined;
@@ -53,20 +51,26 @@ export class Flow {
     if (this.#keeps(due.shard)) this.#lanes.offer(due);
   }
 
-  /** Each task of a batch holds a slot: until `noteStart`, or if it became an attempt, until `free`. */
-  async *batches(signal: AbortSignal): AsyncGenerator<Batch> {
-    for await (const batch of this.#lanes.batches(signal)) {
-      this.#starting += batch.slots;
-      yield batch;
-      while (this.#starting >= MAX_STARTING && !signal.aborted) await this.#startAnswered.wait(REVIEW_EVERY_MS);
+  /**
+   * Whatever may start, as soon as it may: each time, batches of one shard that one script can serve. Each task holds a
+   * slot until `noteStart`, or if it became an attempt, until `free`.
+   */
+  async *batches(signal: AbortSignal): AsyncGenerator<Batch[]> {
+    signal.addEventListener("abort", () => this.#lanes.lookAgain());
+    while (!signal.aborted) {
+      yield* byScript(this.#takeWhatMayStart());
+      await this.#lanes.changed(REVIEW_EVERY_MS);
+      if (performance.now() - this.#reviewedAtMs < REVIEW_EVERY_MS) continue;
+      this.#reviewedAtMs = performance.now();
+      this.#lanes.reviewAll();
     }
   }
 
   noteStart(batch: Batch, outcome: { begun: number; needsPermits: boolean; hasLine: boolean }): void {
     const { shard, host, slots, permitVersion } = batch;
     const { begun, needsPermits, hasLine } = outcome;
+    if (this.#starting >= MAX_STARTING) this.#lanes.lookAgain();
     this.#starting -= slots;
-    this.#startAnswered.ring();
     if (needsPermits) this.offer(batch);
     if (hasLine && this.#keeps(shard)) this.#lanes.noteLine(shard, host);
     if (begun < slots) this.free(batch, slots - begun);
@@ -101,9 +105,10 @@ export class Flow {
   /** Its background work, until the worker has stopped. */
   async run(): Promise<void> {
     const { store, worker } = this.#options;
-    const reviewing = setInterval(() => this.#lanes.reviewAll(), REVIEW_EVERY_MS);
-    await Promise.all([watchPermits(store, worker, (queue) => this.#hearOf(queue), this.#stopped), this.#parkHeldUp()]);
-    clearInterval(reviewing);
+    await Promise.all([
+      watchPermits(store, worker, (queue) => this.#hearOf(queue), this.#stopped),
+      parkHeldUp(this.#options, this.#lanes, this.#stopped),
+    ]);
   }
 
   /** Keeps no more work. Answers the shards of what it had, or was offered since the last call. */
@@ -112,6 +117,17 @@ export class Flow {
     this.#turnedAway = new Map();
     for (const gate of this.#gates.values()) gate.close();
     return shards;
+  }
+
+  #takeWhatMayStart(): Batch[] {
+    const batches: Batch[] = [];
+    while (this.#starting < MAX_STARTING) {
+      const batch = this.#lanes.take();
+      if (!batch) break;
+      this.#starting += batch.slots;
+      batches.push(batch);
+    }
+    return batches;
   }
 
   #keeps(shard: Shard): boolean {
@@ -135,32 +151,19 @@ export class Flow {
       .catch((error) => this.#options.log.error({ queue }, `asking for permits failed: ${messageOf(error)}`))
       .finally(() => this.#gates.get(queue) === gate && this.#gates.delete(queue));
   }
+}
 
-  /** Refs that wait for a slow host would fill their shard's window, and keep other hosts' tasks from being claimed. */
-  async #parkHeldUp(): Promise<void> {
-    while (!this.#stopped.aborted) {
-      const heldUp = this.#options.store.format >= 2 ? this.#lanes.takeHeldUp() : [];
-      const parkers = Array.from({ length: PARKS_AT_ONCE }, async () => {
-        for (const refs of heldUp) if (!(await this.#park(refs))) return false;
-        return true;
-      });
-      await sleep(
-        (await Promise.all(parkers)).includes(false) ? REST_AFTER_FAILURE_MS : REVIEW_EVERY_MS,
-        this.#stopped,
-      );
+function* byScript(batches: Batch[]): Generator<Batch[]> {
+  for (const ofShard of groupBy(batches, ({ shard }) => shardKey(shard)).values()) {
+    let [some, tasks] = [[] as Batch[], 0];
+    for (const batch of ofShard) {
+      if (tasks + batch.slots > SCRIPT_TASKS) {
+        yield some;
+        [some, tasks] = [[], 0];
+      }
+      some.push(batch);
+      tasks += batch.slots;
     }
-  }
-
-  async #park({ shard, host, refs }: HostRefs): Promise<boolean> {
-    try {
-      const stale = await park(this.#options.store, shard, refs);
-      if (stale.length < refs.length && this.#keeps(shard)) this.#lanes.noteLine(shard, host);
-      return true;
-    } catch (error) {
-      const isExpected = error instanceof StoreUnavailable || error instanceof StoreFull;
-      if (!isExpected) this.#options.log.error(shard, `parking failed: ${messageOf(error)}`);
-      this.offer({ shard, refs });
-      return false;
-    }
+    yield some;
   }
 }

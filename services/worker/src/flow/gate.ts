@@ -2,6 +2,7 @@ import type { Verdict } from "@belfry/shared/model";
 import { Alarm, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { askForPermits, type Grant, type PermitRequest, type Store } from "@belfry/shared/store";
 import type { Lanes, Standing } from "./lanes.ts";
+import { SendTimes } from "./send-times.ts";
 
 /** For this long after a grant, a new attempt may take the place of one that has ended, without asking. */
 const REUSE_MS = 250;
@@ -11,8 +12,6 @@ const STALE_AFTER_MS = 2000;
 const LINGER_MS = 1000;
 /** For a change of limits to reach both the limiter's partition and the task's. */
 const COPYING_MS = 20;
-/** A request that leaves this much later after its permit than is usual is past what a rate's margin covers. */
-const JITTER_MS = 20;
 
 export interface GateContext {
   store: Store;
@@ -38,8 +37,7 @@ export class Gate {
   #unanswered = 0;
   /** What the limiter has yet to hear. */
   #news: News = { unspent: 0, failures: 0 };
-  /** A running average of the time from a permit to its request. */
-  #usualSendMs = 0;
+  readonly #sendTimes = new SendTimes();
   #isWoken = false;
   #wasRefused = false;
   #lingers = true;
@@ -72,8 +70,7 @@ export class Gate {
 
   /** A late request, as after a slow handshake, would arrive too close to those that follow. So they must wait too. */
   noteSend(afterPermitMs: number): void {
-    const lateMs = afterPermitMs - this.#usualSendMs - JITTER_MS;
-    this.#usualSendMs += (afterPermitMs - this.#usualSendMs) / 4;
+    const lateMs = this.#sendTimes.lateMs(afterPermitMs, performance.now());
     if (lateMs <= 0 || !this.#grant?.isPaced) return;
     const { requests = 0, ms = 0 } = this.#news.late ?? {};
     this.#news.late = { requests: requests + 1, ms: ms + lateMs };
@@ -101,6 +98,8 @@ export class Gate {
     try {
       while (!signal.aborted) {
         if (this.#wasRefused) await this.#awaitCopies(signal);
+        // Parking may hand back work after the stop has taken the rest.
+        if (!this.#lingers) lanes.drain(this.#queue);
         const spare = lanes.takeBackSparePermits(this.#queue);
         if (spare > 0) this.noteStart(spare, 0);
         if (this.#mayReuse) this.#permit(Number.POSITIVE_INFINITY);

@@ -17,6 +17,8 @@ export class Lane implements Reputation {
   hangs = false;
   earned = 0;
   #heardAtMs = performance.now();
+  #answeredAtMs = Number.NEGATIVE_INFINITY;
+  #servedLineLast = false;
   /** A running average. */
   #tookMs: number | undefined;
 
@@ -37,12 +39,21 @@ export class Lane implements Reputation {
     return Math.max(this.silentMs, this.#tookMs ?? 0) > SLOW_MS;
   }
 
+  /** The partition whose line is next, if it is not the backlog's turn. The start says whether that line goes on. */
+  takeLine(): number | undefined {
+    const [partition] = this.#servedLineLast && this.backlog.size > 0 ? [] : this.lines;
+    this.#servedLineLast = partition !== undefined;
+    if (partition !== undefined) this.lines.delete(partition);
+    return partition;
+  }
+
   /** Before the attempt's slot is freed. A quick failure, such as a refused connection, neither earns nor hangs. */
   noteEnd({ status, error, durationMs }: Attempt): void {
     const hasAnswered = error === undefined || (status !== undefined && status < BAD_GATEWAY);
-    if (hasAnswered) this.earned = 2 * this.busySlots;
-    this.hangs = !hasAnswered && durationMs > SLOW_MS;
     this.#heardAtMs = performance.now();
+    if (hasAnswered) [this.earned, this.#answeredAtMs] = [2 * this.busySlots, this.#heardAtMs];
+    // A host that answered others meanwhile has only lost this one.
+    this.hangs = durationMs > SLOW_MS && this.#answeredAtMs < this.#heardAtMs - durationMs;
     this.#tookMs = (15 * (this.#tookMs ?? durationMs) + durationMs) / 16;
   }
 }

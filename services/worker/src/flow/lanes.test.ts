@@ -98,3 +98,21 @@ test("a limited queue starts only what is permitted, oldest first, over partitio
   lanes.permit("q", { count: 3 });
   expect(range(4).map(() => lanes.take()?.refs[0].id)).toEqual(["t1", "t2", "t3", undefined]);
 });
+
+test("a host that loses one attempt, and answers the others, keeps its share", () => {
+  const lanes = new Lanes(ROOMY);
+  lanes.offer(run("q", 30));
+  takeAll(lanes);
+  lanes.noteEnd("q", "", { status: 200, durationMs: 1 });
+  lanes.noteEnd("q", "", { error: "no answer", durationMs: 30_000 });
+  lanes.free("q", 2);
+  lanes.offer(run("q", 100, 30));
+  expect(started(lanes)).toBe(100);
+});
+
+test("a host's lines and its refs take turns", () => {
+  const lanes = new Lanes(ROOMY);
+  lanes.offer(run("q", 1));
+  for (const partition of [1, 2]) lanes.noteLine({ queue: "q", partition }, "");
+  expect(range(3).map(() => lanes.take().shard.partition)).toEqual([1, 0, 2]);
+});

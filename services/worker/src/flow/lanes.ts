@@ -1,6 +1,7 @@
 import type { Attempt, Shard, ShardRefs } from "@belfry/shared/model";
 import { isSideQueue } from "@belfry/shared/model";
 import { Alarm, groupBy } from "@belfry/shared/platform";
+import type { Taken } from "./backlog.ts";
 import type { Lane } from "./lane.ts";
 import { type Batch, type Permits, QueueLanes } from "./queue-lanes.ts";
 import { isNearlyFull, type Slots } from "./share.ts";
@@ -22,8 +23,6 @@ export interface Standing {
   isEmpty: boolean;
 }
 
-export type HostRefs = ShardRefs & { host: string };
-
 /** Due tasks waiting for a slot: a lane for each queue and host. Queues are served in turn. */
 export class Lanes {
   readonly #limits: LaneLimits;
@@ -37,11 +36,15 @@ export class Lanes {
 
   constructor(limits: LaneLimits) {
     this.#limits = limits;
-    this.#slots = { all: limits.slots, free: limits.slots };
+    this.#slots = { all: limits.slots, free: limits.slots, isParking: true };
   }
 
   get busySlots(): number {
     return this.#slots.all - this.#slots.free;
+  }
+
+  set isParking(isParking: boolean) {
+    this.#slots.isParking = isParking;
   }
 
   has(queue: string): boolean {
@@ -70,14 +73,13 @@ export class Lanes {
     this.#changed.ring();
   }
 
-  /** Whatever may start, as soon as it may. */
-  async *batches(signal: AbortSignal): AsyncGenerator<Batch> {
-    signal.addEventListener("abort", () => this.#changed.ring());
-    while (!signal.aborted) {
-      const batch = this.take();
-      if (batch) yield batch;
-      else await this.#changed.wait(60_000);
-    }
+  lookAgain(): void {
+    this.#changed.ring();
+  }
+
+  /** Until something may have become able to start. */
+  changed(withinMs: number): Promise<void> {
+    return this.#changed.wait(withinMs);
   }
 
   /** The next tasks that may start now. Each takes a slot, until `free`. */
@@ -129,40 +131,40 @@ export class Lanes {
       for (const lane of queue.lanes.values()) queue.review(lane);
       this.#review(queue);
     }
-    this.#changed.ring();
   }
 
   /** Takes out the refs that will not soon have a slot, because their host or queue is held to its share. */
-  *takeHeldUp(): Generator<HostRefs> {
+  *takeHeldUp(): Generator<ShardRefs> {
     for (const queue of this.#queues.values()) {
       // Notices have no other host to make way for.
-      if (isSideQueue(queue.queue)) continue;
-      for (const lane of queue.lanes.values()) {
-        const hasNoRoom = (): boolean => Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) === 0;
-        while (lane.backlog.size > 0 && lane.isSlow && hasNoRoom() && !isNearlyFull(this.#slots)) {
-          const { partition, refs } = lane.backlog.takeInTurn(Number.POSITIVE_INFINITY);
-          this.#change(queue.queue, lane.host, () => -refs.length);
-          yield { shard: { queue: queue.queue, partition }, host: lane.host, refs };
-        }
+      if (isSideQueue(queue.queue) || isNearlyFull(this.#slots)) continue;
+      const isHeldUp = (lane: Lane): boolean =>
+        lane.backlog.size > 0 &&
+        lane.isSlow &&
+        Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) === 0;
+      const taken = [...queue.lanes.values()].filter(isHeldUp).flatMap(({ host }) => this.#takeRefs(queue.queue, host));
+      for (const [partition, some] of groupBy(taken, ({ partition }) => partition)) {
+        yield { shard: { queue: queue.queue, partition }, refs: some.flatMap(({ refs }) => refs) };
       }
     }
   }
 
   /** Takes out every waiting ref, or one queue's. A line comes as a shard with no refs. */
   drain(only?: string): ShardRefs[] {
-    const drained: ShardRefs[] = [];
-    for (const { queue, lanes } of [...this.#queues.values()].filter(({ queue }) => queue === (only ?? queue))) {
-      for (const host of [...lanes.keys()]) {
-        this.#change(queue, host, ({ backlog, lines }) => {
-          const size = backlog.size + lines.size;
-          const taken = [...backlog.takeAll(), ...[...lines].map((partition) => ({ partition, refs: [] }))];
-          drained.push(...taken.map(({ partition, refs }) => ({ shard: { queue, partition }, refs })));
+    const queues = [...this.#queues.values()].filter(({ queue }) => queue === (only ?? queue));
+    return queues.flatMap(({ queue, lanes }) =>
+      [...lanes.values()].flatMap(({ host, lines }) => {
+        const forgotten = [...lines].map((partition) => ({ partition, refs: [] }));
+        this.#change(queue, host, () => {
           lines.clear();
-          return -size;
+          return -forgotten.length;
         });
-      }
-    }
-    return drained;
+        return [...this.#takeRefs(queue, host), ...forgotten].map(({ partition, refs }) => ({
+          shard: { queue, partition },
+          refs,
+        }));
+      }),
+    );
   }
 
   /** From now on, the queue's tasks start only with permits. These add to those that it has. */
@@ -177,7 +179,7 @@ export class Lanes {
   takeBackSparePermits(name: string): number {
     const queue = this.#queues.get(name);
     if (!queue?.permits) return 0;
-    const spare = Math.max(0, queue.permits.count - queue.startable(this.#slots));
+    const spare = Math.max(0, queue.permits.count - queue.startable(this.#slots, queue.permits.count));
     queue.permits.count -= spare;
     return spare;
   }
@@ -194,14 +196,22 @@ export class Lanes {
     const permitted = queue.permits?.count ?? 0;
     // An idle queue may always put one in line.
     const room = Math.max(queue.room(this.#slots), queue.busySlots === 0 ? 1 : 0);
-    let oldestMs = Number.POSITIVE_INFINITY;
-    for (const { backlog } of queue.turns) oldestMs = Math.min(oldestMs, backlog.oldestMs);
     return {
       held: queue.busySlots + permitted,
-      want: Math.max(0, Math.min(queue.startable(this.#slots), room) - permitted),
-      oldestMs: Number.isFinite(oldestMs) ? oldestMs : 0,
+      want: Math.max(0, queue.startable(this.#slots, room) - permitted),
+      oldestMs: queue.oldestMs(this.#slots),
       isEmpty: queue.isEmpty,
     };
+  }
+
+  #takeRefs(queue: string, host: string): Taken[] {
+    let taken: Taken[] = [];
+    this.#change(queue, host, ({ backlog }) => {
+      const { size } = backlog;
+      taken = backlog.takeAll();
+      return -size;
+    });
+    return taken;
   }
 
   #queueOf(name: string): QueueLanes {

@@ -5,6 +5,8 @@ import { hostShare, queueRoom, type Slots } from "./share.ts";
 
 /** Few, so that a host's lines in all partitions move at about one pace. */
 const TASKS_FROM_A_LINE = 32;
+/** Lanes wait in about the order of their tasks, so the oldest of thousands is looked for among the first. */
+const LANES_COMPARED = 16;
 
 /** Tasks of one shard and host that start together. */
 export interface Batch {
@@ -70,11 +72,20 @@ export class QueueLanes {
     return Math.max(0, hostShare(lane, slots, this.permits?.areCounted ?? false) - lane.busySlots);
   }
 
-  /** How many tasks are here whose hosts have room for them. */
-  startable(slots: Slots): number {
+  /** How many tasks are here whose hosts have room for them, up to `most`. */
+  startable(slots: Slots, most: number): number {
     let count = 0;
-    for (const lane of this.turns) count += Math.min(lane.waiting, this.roomOf(lane, slots));
-    return count;
+    for (const lane of this.turns) {
+      if (count >= most) break;
+      count += Math.min(lane.waiting, this.roomOf(lane, slots));
+    }
+    return Math.min(count, most);
+  }
+
+  /** 0 where only parked tasks are left, which are the oldest of all. */
+  oldestMs(slots: Slots): number {
+    const lane = this.#nextLane(slots, true);
+    return lane?.backlog.size ? lane.backlog.oldestMs : 0;
   }
 
   take(slots: Slots): Batch | undefined {
@@ -87,7 +98,7 @@ export class QueueLanes {
     if (!lane) return undefined;
 
     const most = Math.min(room, this.roomOf(lane, slots));
-    const [line] = lane.lines;
+    const line = lane.takeLine();
     const { partition, refs } =
       line !== undefined
         ? { partition: line, refs: [] }
@@ -95,8 +106,6 @@ export class QueueLanes {
           ? lane.backlog.takeOldest(most)
           : lane.backlog.takeInTurn(most);
     const taken = refs.length || Math.min(most, TASKS_FROM_A_LINE);
-    // Its start says whether the line goes on.
-    if (line !== undefined) lane.lines.delete(line);
     this.size -= refs.length || 1;
     lane.busySlots += taken;
     this.busySlots += taken;
@@ -115,12 +124,12 @@ export class QueueLanes {
   }
 
   #nextLane(slots: Slots, isOrdered: boolean): Lane | undefined {
-    let oldest: Lane | undefined;
+    const first: Lane[] = [];
     for (const lane of this.turns) {
       if (this.roomOf(lane, slots) === 0) this.turns.delete(lane);
-      else if (!isOrdered || lane.lines.size > 0) return oldest ?? lane;
-      else if (!oldest || lane.backlog.oldestMs < oldest.backlog.oldestMs) oldest = lane;
+      else if (first.push(lane) === (isOrdered ? LANES_COMPARED : 1)) break;
     }
-    return oldest;
+    if (first.length < 2 || first[0]?.lines.size) return first[0];
+    return first.reduce((oldest, lane) => (lane.backlog.oldestMs < oldest.backlog.oldestMs ? lane : oldest));
   }
 }

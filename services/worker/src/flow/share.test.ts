@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { hostShare, queueRoom } from "./share.ts";
 
-const [ROOMY, BUSY, NEARLY_FULL] = [8000, 4000, 1000].map((free) => ({ all: 8192, free }));
+const [ROOMY, BUSY, NEARLY_FULL] = [8000, 4000, 1000].map((free) => ({ all: 8192, free, isParking: true }));
 const backlogged = { hangs: false, earned: 0, silentMs: 0, waiting: 300 };
 
 test.each([
@@ -12,6 +12,7 @@ test.each([
   ["one that answers", { earned: 100 }, NEARLY_FULL, false, 100],
   ["one that answers very many", { earned: 500 }, BUSY, false, 256],
   ["one that hangs", { hangs: true, earned: 500 }, ROOMY, true, 4],
+  ["the same, where its tasks cannot be parked", { hangs: true }, { ...ROOMY, isParking: false }, false, 256],
   ["one in a queue with its own concurrency", {}, BUSY, true, Number.POSITIVE_INFINITY],
   ["the same, in the last eighth", {}, NEARLY_FULL, true, 4],
 ])("the share of %s", (_, more, slots, ownConcurrency, share) => {

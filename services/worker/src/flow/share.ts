@@ -7,15 +7,19 @@ const SMALL_SHARE = 4;
 const NEWCOMERS_SHARE = 64;
 const NEWCOMERS_BACKLOG = 16;
 const NEWCOMER_FOR_MS = 1000;
+/** Of the slots, from queues that have their own concurrency. */
+const KEPT_BACK = 1 / 8;
 
 export interface Slots {
   all: number;
   free: number;
+  /** Where it is not, tasks that are held back keep their queue's other tasks waiting. */
+  isParking: boolean;
 }
 
 /** What a worker knows of one host in one queue. */
 export interface Reputation {
-  /** Its last attempt to end got no answer in a long time. */
+  /** Its last attempt to end took long and got no answer, and nor did any other meanwhile. */
   hangs: boolean;
   /** Twice the attempts that it had at its last answer. */
   earned: number;
@@ -30,8 +34,8 @@ export function hostShare(
   slots: Slots,
   ownConcurrency: boolean,
 ): number {
-  if (hangs) return SMALL_SHARE;
-  if (ownConcurrency && !isNearlyFull(slots)) return Number.POSITIVE_INFINITY;
+  if (hangs && slots.isParking) return SMALL_SHARE;
+  if (ownConcurrency && slots.free > slots.all * KEPT_BACK) return Number.POSITIVE_INFINITY;
   // While most slots are free, a target that takes minutes still gets its tasks on time.
   if (slots.free > (slots.all * 3) / 4) return MOST_FOR_A_HOST;
   const keepsUp = silentMs < NEWCOMER_FOR_MS && waiting <= NEWCOMERS_BACKLOG;
@@ -41,8 +45,8 @@ export function hostShare(
 /** How many more slots a queue may fill. It leaves as many free as it holds, so there are some for the next. */
 export function queueRoom(held: number, slots: Slots, ownConcurrency: boolean): number {
   const fair = Math.ceil((slots.free - held) / 2);
-  return Math.max(0, fair, ownConcurrency ? Math.floor(slots.free - slots.all / 8) : 0);
+  return Math.max(0, fair, ownConcurrency ? Math.floor(slots.free - slots.all * KEPT_BACK) : 0);
 }
 
-/** The last eighth is not for a queue's own concurrency, and a task that waits for it lacks workers, not trust. */
-export const isNearlyFull = ({ all, free }: Slots): boolean => free <= all / 8;
+/** A task that waits then lacks workers, not trust. */
+export const isNearlyFull = ({ all, free }: Slots): boolean => free <= all / 32;

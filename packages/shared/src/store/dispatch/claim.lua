@@ -6,7 +6,6 @@
 local clock = require("clock")
 local hosts = require("hosts")
 local key = require("keys")
-local lines = require("lines")
 local nextVisit = require("next-visit")
 local shard = require("shard")
 local windows = require("windows")
@@ -87,4 +86,4 @@ if held + taken > 0 then windows.write(window) else window = nil; windows.remove
 
 local leasesLapsed, trimDue = nextVisit.plan(window)
 return { table.concat(refs, "\n"), leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill",
-  #refs > 0 and not lines.areEmpty() and "lines" }
+  #refs > 0 and shard.hasLines() and "lines" }

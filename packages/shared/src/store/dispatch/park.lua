@@ -5,17 +5,20 @@
 local hosts = require("hosts")
 local key = require("keys")
 local lines = require("lines")
+local nextVisit = require("next-visit")
 local record = require("record")
 local shard = require("shard")
 local windows = require("windows")
 
+local REMIND_AFTER_JOIN_MS = 2000
 local input = shard.input
+
 -- Release 0.1.0 would never find a parked task.
 if not shard.isFormat2 then return {} end
 
 local mayJoin = {}
 local function accepts(host)
-  if mayJoin[host] == nil then mayJoin[host] = not input.onlyJoins or #lines.first(host, 1) > 0 end
+  if mayJoin[host] == nil then mayJoin[host] = not input.onlyJoins or lines.exists(host) end
   return mayJoin[host]
 end
 
@@ -36,6 +39,13 @@ end
 if #ids > 0 then
   redis.call("ZREM", key.claimed, unpack(ids))
   lines.add(items)
+  -- These never reach a worker, and the one that knew of their line may have died.
+  if input.onlyJoins then lines.remindWithin(REMIND_AFTER_JOIN_MS) end
   windows.refillIfDrained()
+  if redis.call("EXISTS", key.claimed) == 0 and not (windows.read() or {}).fullAtMs then
+    -- Or the poller would come back only to find that no claim is left to watch.
+    windows.remove()
+    nextVisit.plan(nil)
+  end
 end
 return replies

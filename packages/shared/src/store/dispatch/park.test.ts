@@ -7,7 +7,7 @@ import { cancelTasks } from "../tasks/cancel.ts";
 import { createTasks } from "../tasks/create.ts";
 import { moveTasks } from "../tasks/move.ts";
 import { claim } from "./claim.ts";
-import { park, reminders } from "./park.ts";
+import { park, readLine, reminders } from "./park.ts";
 import { start } from "./start.ts";
 import { readVisits } from "./visits.ts";
 
@@ -60,9 +60,15 @@ test("a line gives its tasks in due order, to its own host alone, and leaves not
     parked: { tasks: 6 },
   });
   expect((await reminders(store, shard)).map(({ id }) => id)).toEqual(["t0", "t1"]);
-  async function take(host, fromLine) {
-    const { starts, hasLine } = await start(store, shard, [], "token001", { host, fromLine });
-    return [starts.map(({ task }) => task.id).join(), hasLine];
+  async function take(host, count) {
+    const { starts, hostsWithLines } = await start(
+      store,
+      shard,
+      await readLine(store, shard, host, count),
+      "token001",
+      { hosts: [host] },
+    );
+    return [starts.map(({ task }) => task.id).join(), hostsWithLines.includes(host)];
   }
   expect([await take(refs[1].host, 2), await take(refs[1].host, 2), await take("", 9)]).toEqual([
     ["t1,t3", true],

@@ -5,6 +5,7 @@ import type { Store } from "../store.ts";
 import { readRefs } from "./refs.ts";
 
 const parkScript = loadScript(new URL("./park.lua", import.meta.url), { acknowledges: false });
+const readScript = loadScript(new URL("./read-line.lua", import.meta.url), { acknowledges: false });
 const remindScript = loadScript(new URL("./remind.lua", import.meta.url), { acknowledges: false });
 
 /** Answers the refs that it did not park. Lines take memory, so a full Redis refuses this. */
@@ -16,6 +17,10 @@ export async function park(store: Store, shard: Shard, refs: Ref[], { onlyJoins 
     left.push(...some.filter((_, index) => !replies[index]));
   }
   return left;
+}
+
+export async function readLine(store: Store, shard: Shard, host: string, count: number): Promise<Ref[]> {
+  return readRefs(await runOnShard<Buffer>(store, readScript, shard, { host, count }));
 }
 
 export async function reminders(store: Store, shard: Shard): Promise<Ref[]> {

@@ -7,7 +7,7 @@ local visits = require("visits")
 local windows = require("windows")
 
 local nowMs = clock.nowMs
-lines.remindNow()
+lines.remindWithin(0)
 local window = windows.read()
 if not window then return "nothing-claimed" end
 window.released, window.lapseAtMs = true, nowMs

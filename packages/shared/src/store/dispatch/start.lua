@@ -1,11 +1,10 @@
 #!lua flags=allow-oom
 -- Begins attempts, and moves their tasks to `running` under a lease.
 -- This is the last check before a delivery: it drops stale and duplicate refs, and holds back early ones. Repeated
--- with the same token it answers the same tasks. With `fromLine` it has no refs, and takes that many from a host's line.
+-- with the same token it answers the same tasks.
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
-local lines = require("lines")
 local record = require("record")
 local shard = require("shard")
 local tasks = require("tasks")
@@ -16,6 +15,7 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 if settings.paused then return "paused" end
 if settings.limited and (input.permitVersion or 0) < settings.version then return "needs-permits" end
 
+local lines = shard.hasLines() and require("lines")
 local replies, seen, payloadBytes = {}, {}, 0
 
 -- A record to deliver, a number of milliseconds to wait, or nothing.
@@ -24,10 +24,14 @@ local function decide(task, version)
   -- A forced cancel changes the version, and cannot take back a start whose answer was lost.
   local isRepeat = task.state == "running" and task.token == input.token
   if not isRepeat then
-    if task.state ~= "scheduled" or task.version ~= (version or task.version) then return false end
-    if task.dueAtMs > nowMs and version then return task.dueAtMs - nowMs end
-    -- Back to `due`: until the attempt that this task replaced has finished or lapsed, or if it was parked too soon.
-    if math.max(task.blockedUntilMs, task.dueAtMs) > nowMs then tasks.save(task); return false end
+    if task.state ~= "scheduled" or task.version ~= version then return false end
+    if task.dueAtMs > nowMs then
+      -- Out of its line, if the clock has gone back since it was parked.
+      if lines then tasks.save(task) end
+      return task.dueAtMs - nowMs
+    end
+    -- Back to `due`, until the attempt that this task replaced has finished or lapsed.
+    if task.blockedUntilMs > nowMs then tasks.save(task); return false end
     if payloadBytes + ending.noticeBytes > input.maxBytes then return 0 end
     if ending.expiresBefore(task, nowMs) then
       -- It is too late for an interrupted attempt to report, too.
@@ -47,19 +51,23 @@ local function decide(task, version)
   return task.bytes .. payload
 end
 
-local ids = input.fromLine and lines.first(input.host, input.fromLine) or input.ids
--- The fast path does not look among the parked.
-local hasLines = not lines.areEmpty()
-
 -- `firstAttempt` is a fast path: for a plain first attempt it does just what `decide` would.
 local function startOne(id, version, bytes)
   if not bytes or firstAttempt.tokens[id] then return false end
-  local mayBeFirst = not hasLines and not tasks.loaded[id]
+  -- It does not look among the parked.
+  local mayBeFirst = not lines and not tasks.loaded[id]
   return mayBeFirst and firstAttempt.start(id, bytes, version, input.token) or decide(tasks.load(id, bytes), version)
 end
 
-for index, bytes in ipairs(tasks.readRecords(ids)) do replies[index] = startOne(ids[index], input.versions[index], bytes) end
+for index, bytes in ipairs(tasks.readRecords(input.ids)) do
+  replies[index] = startOne(input.ids[index], input.versions[index], bytes)
+end
 ending.commitNotices()
 tasks.commit(firstAttempt.commitStarts(nowMs + input.leaseMs))
 windows.refillIfDrained()
-return { nowMs, settings.version, replies, hasLines and #lines.first(input.host or "", 1) or 0, input.fromLine and ids }
+
+local hostsWithLines = {}
+for _, host in ipairs(lines and input.hosts or {}) do
+  if lines.exists(host) then hostsWithLines[#hostsWithLines + 1] = host end
+end
+return { nowMs, settings.version, replies, hostsWithLines }

@@ -17,49 +17,45 @@ export interface Started {
   nowMs: number;
   /** Deliver with settings at least this new. */
   queueVersion: number;
-  /** One for each ref, or for each task that was taken from the line. */
+  /** One for each ref. */
   starts: Start[];
-  /** The host has parked tasks left in this shard. */
-  hasLine: boolean;
+  /** Those of `hosts` that have parked tasks left in this shard. */
+  hostsWithLines: string[];
 }
 
 export interface StartOptions {
   /** The version of the queue under which permits were granted for these refs. */
   permitVersion?: number;
   leaseMs?: number;
-  /** Of the refs, or of the line. */
-  host?: string;
-  /** In place of refs, this many from the front of the host's line. */
-  fromLine?: number;
+  hosts?: string[];
 }
 
-type Reply = [nowMs: number, queueVersion: number, (Buffer | number | null)[], lineLeft: number, lineIds?: Buffer[]];
+type Reply = [nowMs: number, queueVersion: number, (Buffer | number | null)[], hostsWithLines: Buffer[]];
 
 export async function start(
   store: Store,
   shard: Shard,
   refs: Ref[],
   token: string,
-  { permitVersion, leaseMs = LEASE_MS, host, fromLine }: StartOptions = {},
+  { permitVersion, leaseMs = LEASE_MS, hosts }: StartOptions = {},
 ): Promise<Started | Refused> {
   const ids = refs.map((ref) => ref.id);
   const input = {
     token,
     leaseMs,
     permitVersion,
-    host,
-    fromLine,
+    hosts,
     maxBytes: SCRIPT_BYTES,
     ids,
     versions: refs.map((ref) => ref.version),
   };
   const answer = await runOnShard<Buffer | Reply>(store, script, shard, input);
   if (!Array.isArray(answer)) return answer.toString() as Refused;
-  const [nowMs, queueVersion, replies, lineLeft, lineIds] = answer;
-  const starts = (lineIds?.map(String) ?? ids).map((id, index): Start => {
+  const [nowMs, queueVersion, replies, hostsWithLines] = answer;
+  const starts = ids.map((id, index): Start => {
     const reply = replies[index];
     if (typeof reply === "number") return { kind: "early", waitMs: reply };
     return reply ? { kind: "started", task: decodeRecord(id, reply) } : { kind: "dropped" };
   });
-  return { nowMs, queueVersion, starts, hasLine: lineLeft > 0 };
+  return { nowMs, queueVersion, starts, hostsWithLines: hostsWithLines.map(String) };
 }

@@ -16,6 +16,10 @@ export interface BundleOptions {
   modules?: Record<string, string>;
 }
 
+/** Redis runs the whole source at each call, so a module that is required only where needed costs the others nothing. */
+const REQUIRE = `local makers, made = {}, {}
+local function require(name) made[name] = made[name] or makers[name]() return made[name] end`;
+
 /**
  * Joins a script and the modules that it requires into one source, since Redis has no `require`. A module is a file of
  * this folder that returns a table. Two have no file: `layout`, and `keys`, which has each key that any part declares
@@ -27,11 +31,11 @@ export function bundle(file: URL, { flags, modules: given }: BundleOptions = {})
     ["layout", LAYOUT_LUA],
   ]);
   function gather(text: string): void {
-    for (const [, name = ""] of text.matchAll(/^local \w+ = require\("([\w-]+)"\)/gm)) {
+    for (const [, name = ""] of text.matchAll(/\brequire\("([\w-]+)"\)/g)) {
       if (modules.has(name)) continue;
       const module = given?.[name] ?? readFileSync(new URL(`./${name}.lua`, import.meta.url), "utf8");
-      gather(module);
       modules.set(name, module);
+      gather(module);
     }
   }
   const main = readFileSync(file, "utf8");
@@ -51,8 +55,8 @@ export function bundle(file: URL, { flags, modules: given }: BundleOptions = {})
   }
   const [shebang = ""] = main.split(/\r?\n/, 1);
   append("bundle.ts", flags === undefined ? shebang : `#!lua${flags && ` flags=${flags}`}`);
-  append("bundle.ts", "local modules = {} local function require(name) return modules[name] end");
-  for (const [name, text] of modules) append(`${name}.lua`, `modules["${name}"] = (function() ${text}\nend)();`);
+  append("bundle.ts", REQUIRE);
+  for (const [name, text] of modules) append(`${name}.lua`, `makers["${name}"] = function() ${text}\nend`);
   append(file.pathname.split("/").at(-1) as string, main.slice(shebang.length));
   return { source: lines.join("\n"), keyNames, origins };
 }

@@ -22,14 +22,14 @@ local function read(entry)
   return string.sub(entry, timeAt + TIME_DIGITS), string.sub(entry, timeAt, timeAt + TIME_DIGITS - 1), host
 end
 
-function lines.areEmpty() return redis.call("EXISTS", key.parked) == 0 end
-
--- The ids at the front of a host's line.
+-- The tasks at the front of a host's line, each as its id and its due time.
 function lines.first(host, count)
-  local ids = {}
-  for index, entry in ipairs(entriesFrom("[" .. host .. "\0", "(" .. host .. "\1", count)) do ids[index] = read(entry) end
-  return ids
+  local first = {}
+  for index, entry in ipairs(entriesFrom("[" .. host .. "\0", "(" .. host .. "\1", count)) do first[index] = { read(entry) } end
+  return first
 end
+
+function lines.exists(host) return #lines.first(host, 1) > 0 end
 
 -- The first task of the line that follows this host's, or with no host of the first line.
 function lines.firstAfter(host)
@@ -58,7 +58,6 @@ end
 
 -- Takes out those of these tasks that are parked. `contents` has each one's, as it was stored.
 function lines.remove(ids, contents)
-  if lines.areEmpty() then return end
   local entries = {}
   for index, dueAtMs in ipairs(redis.call("ZMSCORE", key.parked, unpack(ids))) do
     for _, host in ipairs(dueAtMs and hosts.everOf(contents[ids[index]]) or {}) do
@@ -68,15 +67,15 @@ function lines.remove(ids, contents)
   if #entries == 0 then return end
   redis.call("ZREM", key.parked, unpack(ids))
   redis.call("ZREM", key.lines, unpack(entries))
-  if lines.areEmpty() then
+  if not shard.hasLines() then
     redis.call("HDEL", key.parking, shard.queue)
     visits.set(lines.REMINDERS, math.huge)
   end
 end
 
--- Has workers told of the lines at once, for a caller that knows them to have forgotten.
-function lines.remindNow()
-  if not lines.areEmpty() then visits.request(lines.REMINDERS, clock.nowMs) end
+-- For a caller that has reason to think that no worker knows of the lines.
+function lines.remindWithin(ms)
+  if shard.hasLines() then visits.request(lines.REMINDERS, clock.nowMs + ms) end
 end
 
 return lines

@@ -1,5 +1,5 @@
 -- The shard that a script works on: one queue's share of a partition.
--- keys: settings queue_settings
+-- keys: settings queue_settings parked
 local format = require("format")
 local key = require("keys")
 
@@ -28,6 +28,9 @@ function shard.refusal(queueVersion)
   if queueVersion < settings.version then return "stale-queue" end
   if shard.input.needsCopy and queueVersion > settings.version then return "unknown-queue" end
 end
+
+-- Few shards have any, so scripts ask this before they require lines.lua.
+function shard.hasLines() return redis.call("EXISTS", key.parked) == 1 end
 
 -- How long a finished task is kept. Nil is for ever.
 function shard.retentionMs(state)

@@ -3,7 +3,6 @@
 -- keys: records due claimed running succeeded dead cancelled expired tags deferred dead_counts barrier
 local clock = require("clock")
 local key = require("keys")
-local lines = require("lines")
 local record = require("record")
 local shard = require("shard")
 local visits = require("visits")
@@ -121,7 +120,7 @@ function tasks.commit(hasWritten)
   end
 
   -- The largest batch is 256 tasks with 8 tags each, two arguments a tag: within the 8,000 that `unpack` can take.
-  if removals.due then lines.remove(removals.due, storedContent) end
+  if removals.due and shard.hasLines() then require("lines").remove(removals.due, storedContent) end
   for name, batch in pairs(removals) do redis.call(name == "records" and "HDEL" or "ZREM", key[name], unpack(batch)) end
   for name, batch in pairs(additions) do redis.call(name == "records" and "HSET" or "ZADD", key[name], unpack(batch)) end
   countDead(#(additions.dead or {}) / 2 - #(removals.dead or {}))

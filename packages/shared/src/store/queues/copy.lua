@@ -23,5 +23,5 @@ if input.paused then
 end
 -- The next visit may rest on the old settings.
 if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
-lines.remindNow()
+lines.remindWithin(0)
 return "copied"
