@@ -1,7 +1,7 @@
 // More than an api has memory for, and more than Redis has. An argument picks cases by name.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Belfry } from "@belfry/client";
+import { Belfry, RawJson } from "@belfry/client";
 import { sleep } from "@belfry/shared/platform";
 import { command } from "@belfry/tests/command";
 import { newNamespace, startService } from "@belfry/tests/processes";
@@ -61,7 +61,10 @@ const retried = (count) => (context) =>
   besideSmallRequests(context, async () => {
     const queue = new Belfry({ url: context.service.api.url, timeoutMs: 120_000 }).queue("q");
     await queue.put(SETTINGS);
-    const results = await Promise.all(range(count).map(() => queue.tasks.createMany(tasksOf(BODY))));
+    // As raw JSON, which the callers can share.
+    const payload = new RawJson(JSON.stringify(BODY));
+    const tasks = range(TASKS).map((id) => ({ id, delay: "1d", payload }));
+    const results = await Promise.all(range(count).map(() => queue.tasks.createMany(tasks)));
     return `all ${figure(results.flat().length)} tasks acknowledged`;
   });
 

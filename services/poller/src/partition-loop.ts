@@ -1,12 +1,11 @@
 import type { Shard } from "@belfry/shared/model";
 import { isSchedules } from "@belfry/shared/model";
 import { Alarm, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { putOffVisit, readLatestDue, readVisits, type Visit } from "@belfry/shared/store";
+import { putOffVisit, readVisits, type Visit } from "@belfry/shared/store";
 import type { Visited } from "./visit.ts";
 import { type VisitContext, visit } from "./visit.ts";
 
 const VISITS_PER_TURN = 16;
-const FROM_EACH_END = 2;
 const CHECK_EVERY_MS = 1000;
 const RETRY_AFTER_MS = 250;
 const IDLE_MS = 5;
@@ -71,8 +70,6 @@ export class PartitionLoop {
     const { store } = this.#context;
     this.#heard.clear();
     const read = await readVisits(store, this.#partition, VISITS_PER_TURN);
-    if (!atOnce && (read[VISITS_PER_TURN - 1]?.atMs ?? Number.POSITIVE_INFINITY) <= store.clock.nowMs())
-      return this.#whileBehind(read);
     // On a whole second, so that an idle poller's reads all leave together.
     const checkAtMs = (Math.floor(performance.now() / CHECK_EVERY_MS) + 1) * CHECK_EVERY_MS;
     while (!signal.aborted) {
@@ -89,11 +86,5 @@ export class PartitionLoop {
       await this.#alarm.wait(Math.min(nextMs - nowMs, leftMs), signal);
     }
     return [];
-  }
-
-  /** With more queues due than a turn takes, the latest share short turns with the oldest. So one that is on time stays so. */
-  async #whileBehind(oldest: Visit[]): Promise<string[]> {
-    const latest = await readLatestDue(this.#context.store, this.#partition, FROM_EACH_END);
-    return [...new Set([...oldest.slice(0, FROM_EACH_END), ...latest].map(({ queue }) => queue))];
   }
 }

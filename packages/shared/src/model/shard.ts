@@ -13,6 +13,8 @@ export interface Ref {
   dueAtMs: number;
   /** Stands for the host of the task's own target. Absent where that is its queue's. */
   host?: string;
+  /** It only tells a worker that the host has a line in this shard. */
+  isReminder?: boolean;
 }
 
 export interface ShardRefs {

@@ -1,15 +1,13 @@
 import type { Ref, ShardRefs } from "@belfry/shared/model";
 import { limits, QUEUE_NAME } from "@belfry/shared/model";
 
-/** `[[queue, partition, [[id, version, dueAtMs, host?], …]], …]`. Release 0.1.0 passes over the host. */
+/** `[[queue, partition, [[id, version, dueAtMs, host?, isReminder?], …]], …]`. Release 0.1.0 reads the first three. */
 export function encodeRefs(batches: ShardRefs[]): string {
-  return JSON.stringify(
-    batches.map(({ shard, refs }) => [
-      shard.queue,
-      shard.partition,
-      refs.map(({ id, version, dueAtMs, host }) => (host ? [id, version, dueAtMs, host] : [id, version, dueAtMs])),
-    ]),
-  );
+  return JSON.stringify(batches.map(({ shard, refs }) => [shard.queue, shard.partition, refs.map(encodeRef)]));
+}
+
+function encodeRef({ id, version, dueAtMs, host, isReminder }: Ref): unknown[] {
+  return host || isReminder ? [id, version, dueAtMs, host ?? "", Number(isReminder ?? false)] : [id, version, dueAtMs];
 }
 
 /** Undefined for a message that no poller wrote. Anyone who can reach the topic can write to it. */
@@ -25,9 +23,15 @@ export function decodeRefs(text: string, partitionCount: number): ShardRefs[] | 
   }
 }
 
-function decodeRef([id, version, dueAtMs, host]: unknown[]): Ref {
+function decodeRef([id, version, dueAtMs, host, isReminder]: unknown[]): Ref {
   if (!isName(id) || !isName(version) || !Number.isSafeInteger(dueAtMs)) throw new Error("not a ref");
-  return { id, version, dueAtMs: dueAtMs as number, host: isName(host) ? host : undefined };
+  return {
+    id,
+    version,
+    dueAtMs: dueAtMs as number,
+    host: isName(host) ? host : undefined,
+    isReminder: isReminder === 1 || undefined,
+  };
 }
 
 /** A field that begins with NUL is a payload, which a script must never read as a record. */

@@ -17,7 +17,7 @@ export { releaseClaims } from "./dispatch/release.ts";
 export { requeue } from "./dispatch/requeue.ts";
 export { LEASE_MS, type Refused, start } from "./dispatch/start.ts";
 export { trim } from "./dispatch/trim.ts";
-export { putOffVisit, readLatestDue, readVisits, type Visit, watchVisits } from "./dispatch/visits.ts";
+export { putOffVisit, readVisits, type Visit, watchVisits } from "./dispatch/visits.ts";
 export { readFlow } from "./flow/holds.ts";
 export { askForPermits, type Grant, type PermitRequest, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";

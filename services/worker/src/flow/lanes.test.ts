@@ -116,3 +116,21 @@ test("a host's lines and its refs take turns", () => {
   for (const partition of [1, 2]) lanes.noteLine({ queue: "q", partition }, "");
   expect(range(3).map(() => lanes.take().shard.partition)).toEqual([1, 0, 2]);
 });
+
+// The limits that docs/flow-control.md states.
+test.each([
+  ["hosts of its own queue", 750, (n) => ["q", `h${n}`], 0],
+  ["other queues", 1750, (n) => [`q${n}`, ""], 0],
+  ["other queues with payloads of 256 KiB", 160, (n) => [`q${n}`, ""], 8],
+])("beside hanging %s, %d of them, a healthy host has a slot", (_, count, placeOf, furtherSlots) => {
+  const lanes = new Lanes(ROOMY);
+  function offer(queue, host, tasks) {
+    const { shard, refs } = run(queue, tasks);
+    lanes.offer({ shard, refs: refs.map((ref) => ({ ...ref, host })) });
+    const begun = started(lanes);
+    lanes.weigh(queue, begun * furtherSlots);
+    return begun;
+  }
+  for (const n of range(count)) offer(...placeOf(n), 300);
+  expect(offer("q", "healthy", 1)).toBe(1);
+});

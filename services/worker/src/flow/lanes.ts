@@ -54,10 +54,12 @@ export class Lanes {
   /** It keeps no duplicates, and only what fits. A dropped ref's claim lapses, and is published again. */
   offer({ shard, refs }: ShardRefs): void {
     for (const [host, ofHost] of groupBy(refs, (ref) => ref.host ?? "")) {
+      const tasks = ofHost.filter(({ isReminder }) => !isReminder);
+      if (tasks.length < ofHost.length) this.noteLine(shard, host);
       this.#change(shard.queue, host, ({ backlog }, queue) => {
         // However full the others are, an empty queue has some room.
         const spare = Math.max(this.#limits.refs - this.#size, 16 - queue.size);
-        return backlog.add(shard.partition, ofHost, Math.min(spare, this.#limits.refsPerLane - backlog.size));
+        return backlog.add(shard.partition, tasks, Math.min(spare, this.#limits.refsPerLane - backlog.size));
       });
     }
     this.#changed.ring();

@@ -2,10 +2,11 @@ import { expect, test } from "vitest";
 import { hostShare, queueRoom } from "./share.ts";
 
 const [ROOMY, BUSY, NEARLY_FULL] = [8000, 4000, 1000].map((free) => ({ all: 8192, free, isParking: true }));
-const backlogged = { hangs: false, earned: 0, silentMs: 0, waiting: 300 };
+const backlogged = { hangs: false, earned: 0, silentMs: 0, waiting: 300, busySlots: 0 };
 
 test.each([
   ["an unknown host, while most slots are free", {}, ROOMY, false, 256],
+  ["the same, where the busy slots are its own", { busySlots: 200 }, { all: 1024, free: 824 }, false, 256],
   ["an unknown host with a backlog, in a busy worker", {}, BUSY, false, 4],
   ["a newcomer that keeps up", { waiting: 1 }, BUSY, false, 64],
   ["one that has been silent for a second", { waiting: 1, silentMs: 1000 }, BUSY, false, 4],

@@ -7,6 +7,8 @@ const SMALL_SHARE = 4;
 const NEWCOMERS_SHARE = 64;
 const NEWCOMERS_BACKLOG = 16;
 const NEWCOMER_FOR_MS = 1000;
+/** Of the slots, to hosts that have earned nothing. So a target that takes minutes still gets its tasks on time. */
+const ON_CREDIT = 1 / 8;
 /** Of the slots, from queues that have their own concurrency. */
 const KEPT_BACK = 1 / 8;
 
@@ -26,18 +28,19 @@ export interface Reputation {
   /** Since it last ended an attempt, or first had a task. */
   silentMs: number;
   waiting: number;
+  busySlots: number;
 }
 
 /** How many attempts a host may have at once. With `ownConcurrency`, the queue's limiter bounds them instead. */
 export function hostShare(
-  { hangs, earned, silentMs, waiting }: Reputation,
+  { hangs, earned, silentMs, waiting, busySlots }: Reputation,
   slots: Slots,
   ownConcurrency: boolean,
 ): number {
   if (hangs && slots.isParking) return SMALL_SHARE;
   if (ownConcurrency && slots.free > slots.all * KEPT_BACK) return Number.POSITIVE_INFINITY;
-  // While most slots are free, a target that takes minutes still gets its tasks on time.
-  if (slots.free > (slots.all * 3) / 4) return MOST_FOR_A_HOST;
+  const heldByOthers = slots.all - slots.free - busySlots;
+  if (heldByOthers < slots.all * ON_CREDIT) return MOST_FOR_A_HOST;
   const keepsUp = silentMs < NEWCOMER_FOR_MS && waiting <= NEWCOMERS_BACKLOG;
   return Math.min(MOST_FOR_A_HOST, Math.max(earned, keepsUp ? NEWCOMERS_SHARE : SMALL_SHARE));
 }

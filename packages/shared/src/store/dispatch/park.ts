@@ -24,7 +24,10 @@ export async function readLine(store: Store, shard: Shard, host: string, count: 
 }
 
 export async function reminders(store: Store, shard: Shard): Promise<Ref[]> {
-  return readRefs(await runOnShard<Buffer>(store, remindScript, shard, {}));
+  return readRefs(await runOnShard<Buffer>(store, remindScript, shard, {})).map((ref) => ({
+    ...ref,
+    isReminder: true,
+  }));
 }
 
 export async function isParked({ redis, keys }: Store, queue: string, id: string): Promise<boolean> {

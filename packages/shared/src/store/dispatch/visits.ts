@@ -1,5 +1,5 @@
 import type { Shard } from "@belfry/shared/model";
-import { chunks, subscribe } from "@belfry/shared/platform";
+import { subscribe } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
 
 /** A queue, and the next moment at which it needs the poller. */
@@ -9,19 +9,13 @@ export interface Visit {
 }
 
 /** A partition's next visits, earliest first. They are stored as `heads`. */
-export function readVisits(store: Store, partition: number, count: number, skip = 0): Promise<Visit[]> {
-  return readRange(store, partition, skip, skip + count - 1);
-}
-
-/** The visits that came due last. */
-export function readLatestDue(store: Store, partition: number, count: number): Promise<Visit[]> {
-  return readRange(store, partition, Math.ceil(store.clock.nowMs()), "-inf", "BYSCORE", "REV", "LIMIT", 0, count);
-}
-
-async function readRange({ redis, keys }: Store, partition: number, ...range: (string | number)[]): Promise<Visit[]> {
+export async function readVisits({ redis, keys }: Store, partition: number, count: number, skip = 0): Promise<Visit[]> {
   const key = keys.ofPartition(partition, "heads");
-  const flat = (await redis.command(key, "zrange", key, ...range, "WITHSCORES")) as Buffer[];
-  return chunks(flat, 2).map(([queue, atMs]) => ({ queue: String(queue), atMs: Number(atMs) }));
+  const flat = (await redis.command(key, "zrange", key, skip, skip + count - 1, "WITHSCORES")) as Buffer[];
+  return Array.from({ length: flat.length / 2 }, (_, n) => ({
+    queue: `${flat[2 * n]}`,
+    atMs: Number(flat[2 * n + 1]),
+  }));
 }
 
 /** How long a shard rests after a visit that failed. */
