@@ -1,6 +1,8 @@
 // More than an api has memory for, and more than Redis has. An argument picks cases by name.
+import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Worker } from "node:worker_threads";
 import { Belfry, RawJson } from "@belfry/client";
 import { sleep } from "@belfry/shared/platform";
 import { command } from "@belfry/tests/command";
@@ -20,17 +22,14 @@ const BODY = "x".repeat(250_000);
 async function besideSmallRequests({ service }, work) {
   const queue = service.api.queue("small");
   await queue.configure(SETTINGS);
-  const tookMs = [];
+  const thread = new Worker(new URL("./support/small-requests.js", import.meta.url), {
+    workerData: `${service.api.url}/v1/queues/small/tasks`,
+  });
+  await once(thread, "message");
   const beganAtMs = performance.now();
-  let isDone = false;
-  const working = work().finally(() => (isDone = true));
-  while (!isDone) {
-    const sentAtMs = performance.now();
-    const { status, text } = await queue.create({ delay: "1d" });
-    if (status !== 201) throw new Error(text);
-    tookMs.push(performance.now() - sentAtMs);
-    await sleep(20);
-  }
+  const working = work().finally(() => thread.postMessage("done"));
+  const [[tookMs]] = await Promise.all([once(thread, "message"), working]);
+  await thread.terminate();
   const small = `small requests took ${figure(percentile(tookMs, 0.5))} ms, at worst ${figure(percentile(tookMs, 1))}`;
   const memory = `at most ${Math.round(peakResidentMiB(service.pid))} of the pod's ${podLimitMiB("api")} MiB`;
   return `${await working}, in ${figure((performance.now() - beganAtMs) / 1000)} s; ${small}; ${memory}`;

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { Problem } from "@belfry/shared/input";
 import { limits } from "@belfry/shared/model";
 import { counter } from "@belfry/shared/platform";
+import { Discarder } from "./discard.ts";
 
 /** Of all bodies that are being read or handled. On its way to Redis, a body takes several times its size. */
 const ROOM_BYTES = 2 * limits.requestBytes;
@@ -22,6 +23,7 @@ const CUT_SHORT = new Problem("invalid_request", "The request ended before its b
 /** Reads requests' bodies, within a bound on the memory of all of them together. */
 export class Bodies {
   readonly #overloads = counter("belfry_overloaded_total", "Requests that were refused for want of memory.");
+  readonly #discarder = new Discarder();
   #heldBytes = 0;
 
   /** The body counts until `release`. Bytes count as they arrive, so one that is only announced keeps nobody out. */
@@ -31,11 +33,11 @@ export class Bodies {
       let chunks: Buffer[] = [];
       let bytes = 0;
       const end = (problem?: Problem): void => {
-        // Node discards the rest, so that a client which is still sending can read the answer.
-        request.off("data", add).off("end", end).off("close", close).resume();
+        request.off("data", add).off("end", end).off("close", close);
         if (problem) {
           this.#heldBytes -= bytes;
           if (problem === OVERLOADED) this.#overloads.inc();
+          this.#discarder.discard(request);
           reject(problem);
         } else resolve(Buffer.concat(chunks, bytes));
         chunks = [];
