@@ -34,6 +34,7 @@ test("a final cancel that overtakes its task, and its queue, still holds", async
   expect((await queue.cancel("a", FINAL, { "if-match": "*" })).body.code).toBe("queue_not_found");
   expect(await queue.cancel("a", FINAL)).toMatchObject(CLOSED);
   expect(await queue.create({ id: "a", target: { url: belfry.receiver.target().url } })).toMatchObject(CLOSED);
+  expect((await queue.cancel("belfry:3786825600000:nightly", FINAL)).body.code).toBe("task_not_found");
   expect(await queue.counts()).toMatchObject({ cancelled: 1, scheduled: 0 });
 });
 

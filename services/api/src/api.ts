@@ -1,7 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { Problem } from "@belfry/shared/input";
-import type { Address } from "@belfry/shared/platform";
-import { registry, renderReadings } from "@belfry/shared/platform";
+import { type Address, registry, renderReadings } from "@belfry/shared/platform";
 import fastify from "fastify";
 import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";

@@ -1,7 +1,6 @@
 import { DAY_MS, isSideQueue, MINUTE_MS, SECOND_MS } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
-import type { Store } from "@belfry/shared/store";
-import { memoryOf, readVisits, trim } from "@belfry/shared/store";
+import { memoryOf, readVisits, type Store, trim } from "@belfry/shared/store";
 
 const NEARLY_FULL = 0.9;
 const QUEUES_PER_STEP = 16;

@@ -1,5 +1,4 @@
-import type { Shard } from "@belfry/shared/model";
-import { type Advance, advance, lastTaskIdOf, limits, MINUTE_MS, schedulesOf } from "@belfry/shared/model";
+import { type Advance, advance, lastTaskIdOf, limits, MINUTE_MS, type Shard, schedulesOf } from "@belfry/shared/model";
 import { inSlice, messageOf, StoreFull } from "@belfry/shared/platform";
 import { dueSchedules, putOffVisit, readRecords, saveSchedules } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";

@@ -1,6 +1,5 @@
 import { withDeadline } from "@belfry/shared/platform";
-import type { Store } from "@belfry/shared/store";
-import { keyOnEachNode } from "@belfry/shared/store";
+import { keyOnEachNode, type Store } from "@belfry/shared/store";
 
 const PROBE_WITHIN_MS = 2000;
 const UNFIT_AFTER_MS = 2000;

@@ -1,9 +1,7 @@
-import type { Shard } from "@belfry/shared/model";
-import { isSchedules } from "@belfry/shared/model";
+import { isSchedules, type Shard } from "@belfry/shared/model";
 import { Alarm, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { putOffVisit, readVisits, type Visit } from "@belfry/shared/store";
-import type { Visited } from "./visit.ts";
-import { type VisitContext, visit } from "./visit.ts";
+import { type VisitContext, type Visited, visit } from "./visit.ts";
 
 const VISITS_PER_TURN = 16;
 const CHECK_EVERY_MS = 1000;

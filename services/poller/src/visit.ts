@@ -1,10 +1,18 @@
-import type { Ref, Shard } from "@belfry/shared/model";
-import { isLeftovers, isReminders, isSchedules, parentOf } from "@belfry/shared/model";
-import type { Log } from "@belfry/shared/platform";
-import { StoreFull } from "@belfry/shared/platform";
+import { isLeftovers, isReminders, isSchedules, parentOf, type Ref, type Shard } from "@belfry/shared/model";
+import { type Log, StoreFull } from "@belfry/shared/platform";
 import type { PublishRefs } from "@belfry/shared/ready";
-import type { Claim, Store } from "@belfry/shared/store";
-import { claim, LEASE_MS, park, releaseClaims, reminders, requeue, sweep, trim } from "@belfry/shared/store";
+import {
+  type Claim,
+  claim,
+  LEASE_MS,
+  park,
+  releaseClaims,
+  reminders,
+  requeue,
+  type Store,
+  sweep,
+  trim,
+} from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
 import type { HeldSchedules } from "./held-schedules.ts";
 import type { PollerCounters } from "./metrics.ts";

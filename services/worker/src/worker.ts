@@ -29,7 +29,7 @@ const MAX_WAITING_RESULTS = 1024;
  *
  *   intake: until it is due → flow: until it has a slot → attempt: start → delivery → attempt: finish
  *
- * No stage calls an earlier one. What an earlier one must learn is a return value, which this file passes back.
+ * No stage calls an earlier one. What an earlier one must learn, this file passes back.
  */
 export async function runWorker(options: WorkerOptions, signal: AbortSignal): Promise<void> {
   const { store, source, concurrency, log } = options;

@@ -1,5 +1,4 @@
-import type { Log, RedisSettings } from "@belfry/shared/platform";
-import { messageOf, sleep } from "@belfry/shared/platform";
+import { type Log, messageOf, type RedisSettings, sleep } from "@belfry/shared/platform";
 import {
   connectStore,
   keyOnEachNode,

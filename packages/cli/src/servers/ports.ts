@@ -1,8 +1,7 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import type { Address } from "@belfry/shared/platform";
-import { SetupError } from "@belfry/shared/platform";
+import { type Address, SetupError } from "@belfry/shared/platform";
 
 const given = new Set<number>();
 

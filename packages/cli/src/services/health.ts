@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import type { Address } from "@belfry/shared/platform";
-import { registry } from "@belfry/shared/platform";
+import { type Address, registry } from "@belfry/shared/platform";
 import { explainListenError } from "./listen-error.ts";
 
 export interface Signals {

@@ -1,6 +1,13 @@
 import type { AddressInfo } from "node:net";
-import type { Log } from "@belfry/shared/platform";
-import { aborted, exportProcess, formatAddress, isLoopback, SetupError, TargetGuard } from "@belfry/shared/platform";
+import {
+  aborted,
+  exportProcess,
+  formatAddress,
+  isLoopback,
+  type Log,
+  SetupError,
+  TargetGuard,
+} from "@belfry/shared/platform";
 import { loadKafka } from "@belfry/shared/ready";
 import { checkStore, connectStore, followStore, storeIsReady } from "@belfry/shared/store";
 import { DEFAULT_LISTEN, required, type Settings } from "../settings/settings.ts";

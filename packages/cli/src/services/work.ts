@@ -1,9 +1,7 @@
 import { soleOwnership } from "@belfry/poller/ownership/ownership";
 import { runPoller } from "@belfry/poller/poller";
-import type { Log, TargetGuard } from "@belfry/shared/platform";
-import { aborted } from "@belfry/shared/platform";
-import type { Kafka, Producer, RefSource } from "@belfry/shared/ready";
-import { loadKafka, memoryReadyQueue } from "@belfry/shared/ready";
+import { aborted, type Log, type TargetGuard } from "@belfry/shared/platform";
+import { type Kafka, loadKafka, memoryReadyQueue, type Producer, type RefSource } from "@belfry/shared/ready";
 import type { Store } from "@belfry/shared/store";
 import type { Settings } from "../settings/settings.ts";
 

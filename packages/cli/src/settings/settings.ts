@@ -2,13 +2,13 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { EtcdSettings } from "@belfry/poller/ownership/etcd-session";
 import { readDuration } from "@belfry/shared/input";
-import type { RedisSettings } from "@belfry/shared/platform";
 import {
   type Address,
   type AllowList,
   parseAddress,
   parseAllowList,
   parseRedisUrl,
+  type RedisSettings,
   SetupError,
 } from "@belfry/shared/platform";
 import type { KafkaSettings } from "@belfry/shared/ready";

@@ -1,5 +1,4 @@
-import type { Ref, ShardRefs } from "@belfry/shared/model";
-import { limits, QUEUE_NAME } from "@belfry/shared/model";
+import { limits, QUEUE_NAME, type Ref, type ShardRefs } from "@belfry/shared/model";
 
 /** `[[queue, partition, [[id, version, dueAtMs, host?, isReminder?], …]], …]`. Release 0.1.0 reads the first three. */
 export function encodeRefs(batches: ShardRefs[]): string {

@@ -1,5 +1,13 @@
-import type { Log, RedisSettings } from "@belfry/shared/platform";
-import { messageOf, RedisConnection, SetupError, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import {
+  type Log,
+  messageOf,
+  RedisConnection,
+  type RedisSettings,
+  SetupError,
+  StoreFull,
+  StoreUnavailable,
+  sleep,
+} from "@belfry/shared/platform";
 import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";

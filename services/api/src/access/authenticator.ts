@@ -1,8 +1,7 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { Problem } from "@belfry/shared/input";
 import { limits } from "@belfry/shared/model";
-import type { Store } from "@belfry/shared/store";
-import { type ApiKey, readApiKey } from "@belfry/shared/store";
+import { type ApiKey, readApiKey, type Store } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { Caller } from "./caller.ts";
 

@@ -1,8 +1,7 @@
 import { badField, Problem } from "@belfry/shared/input";
 import type { Queue, Spec } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
-import type { Store } from "@belfry/shared/store";
-import { confirmQueues, copyQueue, ensureQueue, QueueCache } from "@belfry/shared/store";
+import { confirmQueues, copyQueue, ensureQueue, QueueCache, type Store } from "@belfry/shared/store";
 import { STORE_FULL, storeProblem } from "../http/store-problems.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 import { Quota, queueFull } from "./quota.ts";

@@ -1,8 +1,6 @@
 import { Problem } from "@belfry/shared/input";
-import type { Queue } from "@belfry/shared/model";
-import { limits } from "@belfry/shared/model";
-import type { Store } from "@belfry/shared/store";
-import { countTasks } from "@belfry/shared/store";
+import { limits, type Queue } from "@belfry/shared/model";
+import { countTasks, type Store } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 
 const RECOUNT_AFTER_MS = 500;

@@ -1,8 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { Problem } from "@belfry/shared/input";
-import type { Log } from "@belfry/shared/platform";
-import { messageOf } from "@belfry/shared/platform";
+import { type Log, messageOf } from "@belfry/shared/platform";
 import type { FastifyError, FastifyReply } from "fastify";
 import { storeProblem } from "./store-problems.ts";
 

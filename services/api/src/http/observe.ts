@@ -1,6 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { Log } from "@belfry/shared/platform";
-import { counter, randomText } from "@belfry/shared/platform";
+import { counter, type Log, randomText } from "@belfry/shared/platform";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 
 declare module "fastify" {

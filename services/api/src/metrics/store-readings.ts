@@ -1,6 +1,5 @@
 import { HOLDS, parentOf } from "@belfry/shared/model";
-import type { Reading } from "@belfry/shared/platform";
-import { StoreUnavailable } from "@belfry/shared/platform";
+import { type Reading, StoreUnavailable } from "@belfry/shared/platform";
 import type { Overdue, Store } from "@belfry/shared/store";
 import type { Survey } from "./survey.ts";
 

@@ -1,5 +1,12 @@
-import type { Store } from "@belfry/shared/store";
-import { type Census, keyOnEachNode, listMembers, type Member, memoryOf, takeCensus } from "@belfry/shared/store";
+import {
+  type Census,
+  keyOnEachNode,
+  listMembers,
+  type Member,
+  memoryOf,
+  type Store,
+  takeCensus,
+} from "@belfry/shared/store";
 
 const REUSE_MS = 2000;
 

@@ -1,7 +1,6 @@
 import { badField, fields, milliseconds } from "@belfry/shared/input";
 import type { Shard, State } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
-import type { Answer as Served, TaskRequest } from "@belfry/shared/store";
 import {
   Bookmark,
   cancelTasks,
@@ -11,6 +10,8 @@ import {
   purgeTasks,
   redriveTasks,
   SCRIPT_TASKS,
+  type Answer as Served,
+  type TaskRequest,
 } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";

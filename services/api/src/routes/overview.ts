@@ -1,7 +1,6 @@
 import { isoTime, parentOf } from "@belfry/shared/model";
 import { groupBy } from "@belfry/shared/platform";
-import type { Store } from "@belfry/shared/store";
-import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, takeCensusOf } from "@belfry/shared/store";
+import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, type Store, takeCensusOf } from "@belfry/shared/store";
 import type { z } from "zod";
 import { type Caller, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";

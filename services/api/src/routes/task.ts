@@ -1,7 +1,14 @@
 import { badField, fields, flag, movedTask, Problem, toWhen } from "@belfry/shared/input";
 import type { Shard } from "@belfry/shared/model";
-import type { Answer as Served, Store, TaskRequest } from "@belfry/shared/store";
-import { cancelTasks, moveTasks, readTask, redriveTasks } from "@belfry/shared/store";
+import {
+  cancelTasks,
+  moveTasks,
+  readTask,
+  redriveTasks,
+  type Answer as Served,
+  type Store,
+  type TaskRequest,
+} from "@belfry/shared/store";
 import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";

@@ -1,8 +1,6 @@
 import { Problem } from "@belfry/shared/input";
-import type { Queue, Schedule, Shard } from "@belfry/shared/model";
-import { shardKey } from "@belfry/shared/model";
+import { type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, inSlice, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import type { Stamped, Store } from "@belfry/shared/store";
 import {
   adds,
   readScheduleHeads,
@@ -10,11 +8,12 @@ import {
   SCRIPT_TASKS,
   type ScheduleChange,
   type ScheduleOutcome,
+  type Stamped,
+  type Store,
   saveSchedules,
 } from "@belfry/shared/store";
 import type { Writer } from "../admission/admission.ts";
-import type { ScheduleDraft } from "./revise.ts";
-import { revise } from "./revise.ts";
+import { revise, type ScheduleDraft } from "./revise.ts";
 
 type Edit = Omit<ScheduleChange, "id" | "ifStamp">;
 

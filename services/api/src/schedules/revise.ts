@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import type { ScheduleInput } from "@belfry/shared/input";
-import { Problem, refuseSpent, toTiming } from "@belfry/shared/input";
+import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
 import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
 import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";

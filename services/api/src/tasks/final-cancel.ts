@@ -1,4 +1,5 @@
 import type { Shard } from "@belfry/shared/model";
+import { RESERVED_ID_PREFIX } from "@belfry/shared/model";
 import {
   type Answer,
   type CancelOutcome,
@@ -19,8 +20,9 @@ export async function cancelFinally(
 ): Promise<Answer<CancelOutcome>[]> {
   // A task that exists comes first, since that also works on a full Redis.
   const answers = await cancelTasks(store, shard, requests);
-  // With If-Match, the request is only about a task that exists.
-  if (answers[0]?.outcome !== "missing" || requests[0]?.ifVersions) return answers;
+  // With If-Match, the request is only about a task that exists. And no POST can bring one of Belfry's own ids.
+  const mayYetCome = requests.every(({ id, ifVersions }) => !ifVersions && !id.startsWith(RESERVED_ID_PREFIX));
+  if (answers[0]?.outcome !== "missing" || !mayYetCome) return answers;
   if ((await ensureQueue(store, shard.queue)) === "too-many") throw tooManyQueues();
   await confirmQueues(store);
   return closeIds(store, shard, requests);

@@ -1,9 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Problem, quote } from "@belfry/shared/input";
-import type { Hold, Queue, Task } from "@belfry/shared/model";
-import { isDue, limits, taskJson } from "@belfry/shared/model";
-import type { Store } from "@belfry/shared/store";
-import { isParked, readFlow, readQueue } from "@belfry/shared/store";
+import { type Hold, isDue, limits, type Queue, type Task, taskJson } from "@belfry/shared/model";
+import { isParked, readFlow, readQueue, type Store } from "@belfry/shared/store";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>

@@ -1,5 +1,4 @@
-import type { Log } from "@belfry/shared/platform";
-import { Alarm, formatAddress, Outage, withDeadline } from "@belfry/shared/platform";
+import { Alarm, formatAddress, type Log, Outage, withDeadline } from "@belfry/shared/platform";
 import { CALL_DEADLINE_MS, type EtcdSettings, Session } from "./etcd-session.ts";
 import type { Ownership } from "./ownership.ts";
 

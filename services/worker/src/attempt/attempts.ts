@@ -1,10 +1,10 @@
 import { isSideQueue, MINUTE_MS, parentOf, type Ref, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import type { Refused } from "@belfry/shared/store";
 import {
   finish,
   LEASE_MS,
   QueueCache,
+  type Refused,
   type Result,
   readLine,
   SCRIPT_BYTES,

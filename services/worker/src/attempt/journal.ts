@@ -1,6 +1,5 @@
 import { isLimited } from "@belfry/shared/model";
-import type { Log } from "@belfry/shared/platform";
-import { counter, gauge, histogram } from "@belfry/shared/platform";
+import { counter, gauge, histogram, type Log } from "@belfry/shared/platform";
 import type { AttemptCounts, Result } from "@belfry/shared/store";
 import type { StartedTask } from "../delivery/deliverer.ts";
 import type { Leases } from "./leases.ts";

@@ -1,9 +1,6 @@
-import type { Shard } from "@belfry/shared/model";
-import { shardKey } from "@belfry/shared/model";
-import type { Log } from "@belfry/shared/platform";
-import { chunks, groupBy, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import type { Store } from "@belfry/shared/store";
-import { heartbeat, LEASE_MS, SCRIPT_TASKS } from "@belfry/shared/store";
+import { type Shard, shardKey } from "@belfry/shared/model";
+import { chunks, groupBy, type Log, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { heartbeat, LEASE_MS, SCRIPT_TASKS, type Store } from "@belfry/shared/store";
 import type { SendControl } from "../delivery/reply.ts";
 
 const RENEW_AFTER_MS = 1000;

@@ -1,7 +1,5 @@
-import type { Attempt, Queue, Task } from "@belfry/shared/model";
-import { retryPolicy } from "@belfry/shared/model";
-import type { TargetGuard } from "@belfry/shared/platform";
-import { messageOf } from "@belfry/shared/platform";
+import { type Attempt, type Queue, retryPolicy, type Task } from "@belfry/shared/model";
+import { messageOf, type TargetGuard } from "@belfry/shared/platform";
 import type { Result, StoreClock } from "@belfry/shared/store";
 import { excerptOf } from "./excerpt.ts";
 import { HttpSender } from "./http.ts";

@@ -1,5 +1,4 @@
-import type { Target } from "@belfry/shared/model";
-import { MASK } from "@belfry/shared/model";
+import { MASK, type Target } from "@belfry/shared/model";
 
 const EXCERPT_LENGTH = 256;
 /** Shorter values, such as "1", would blank out ordinary text, and guard nothing. */

@@ -1,5 +1,4 @@
-import type { Verdict } from "@belfry/shared/model";
-import { backoffMs, durationMs, type RetryPolicy } from "@belfry/shared/model";
+import { backoffMs, durationMs, type RetryPolicy, type Verdict } from "@belfry/shared/model";
 import type { Reply } from "./reply.ts";
 
 export type Outcome = Exclude<Reply, { kind: "withdrawn" }>;

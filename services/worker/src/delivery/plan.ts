@@ -1,4 +1,3 @@
-import type { Retry } from "@belfry/shared/model";
 import {
   currentSecrets,
   DEFAULT_TIMEOUT,
@@ -6,6 +5,7 @@ import {
   durationMs,
   isoTime,
   type Queue,
+  type Retry,
   scheduleIdOf,
   type Target,
   type Task,

@@ -3,8 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Task } from "@belfry/shared/model";
 import { TargetGuard } from "@belfry/shared/platform";
-import type { StoreClock } from "@belfry/shared/store";
-import { newSecret } from "@belfry/shared/store";
+import { newSecret, type StoreClock } from "@belfry/shared/store";
 import { Deliverer } from "./deliverer.ts";
 
 const REHEARSALS = 6000;

@@ -1,5 +1,4 @@
-import type { Attempt, Shard, ShardRefs } from "@belfry/shared/model";
-import { isSideQueue } from "@belfry/shared/model";
+import { type Attempt, isSideQueue, type Shard, type ShardRefs } from "@belfry/shared/model";
 import { Alarm, groupBy } from "@belfry/shared/platform";
 import type { Taken } from "./backlog.ts";
 import type { Lane } from "./lane.ts";

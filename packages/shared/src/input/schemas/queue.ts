@@ -1,5 +1,4 @@
-import type { QueueSettings } from "@belfry/shared/model";
-import { DAY_MS, durationMs } from "@belfry/shared/model";
+import { DAY_MS, durationMs, type QueueSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { badField } from "../problem.ts";
 import { fields, ignored } from "./check.ts";

@@ -1,5 +1,4 @@
-import type { Retry, When } from "@belfry/shared/model";
-import { limits } from "@belfry/shared/model";
+import { limits, type Retry, type When } from "@belfry/shared/model";
 import { z } from "zod";
 import { RawJson } from "../json.ts";
 import { badField, type Problem } from "../problem.ts";

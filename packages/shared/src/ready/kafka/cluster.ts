@@ -1,7 +1,6 @@
 import { createRequire } from "node:module";
 import { deadTopic, readyTopic } from "@belfry/shared/model";
-import type { Log } from "@belfry/shared/platform";
-import { type Address, formatAddress, Outage, sleep } from "@belfry/shared/platform";
+import { type Address, formatAddress, type Log, Outage, sleep } from "@belfry/shared/platform";
 import kafkajs, { type Admin, type Kafka } from "kafkajs";
 import type { KafkaSettings } from "./settings.ts";
 

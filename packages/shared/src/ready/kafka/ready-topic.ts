@@ -1,7 +1,5 @@
-import type { ShardRefs } from "@belfry/shared/model";
-import { readyTopic } from "@belfry/shared/model";
-import type { Log } from "@belfry/shared/platform";
-import { Alarm, coalesce, messageOf, sleep, withDeadline } from "@belfry/shared/platform";
+import { readyTopic, type ShardRefs } from "@belfry/shared/model";
+import { Alarm, coalesce, type Log, messageOf, sleep, withDeadline } from "@belfry/shared/platform";
 import { decodeRefs, encodeRefs } from "../message.ts";
 import type { PublishRefs, RefSource } from "../ready-queue.ts";
 import { type KafkaCluster, RETRY } from "./cluster.ts";

@@ -1,5 +1,4 @@
-import type { Shard } from "@belfry/shared/model";
-import { noticesOf, parentOf, scheduleIdOf, shardKey } from "@belfry/shared/model";
+import { noticesOf, parentOf, type Shard, scheduleIdOf, shardKey } from "@belfry/shared/model";
 import slotOf from "cluster-key-slot";
 import { LRUCache } from "lru-cache";
 

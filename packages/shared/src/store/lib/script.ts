@@ -2,8 +2,7 @@ import { hash } from "node:crypto";
 import type { Shard } from "@belfry/shared/model";
 import type { Argument, Program } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
-import type { Bundle, BundleOptions } from "./bundle.ts";
-import { bundle } from "./bundle.ts";
+import { type Bundle, type BundleOptions, bundle } from "./bundle.ts";
 
 /** The most tasks that one script handles, and about the most payload that it takes or hands back. */
 export const SCRIPT_TASKS = 256;

@@ -1,5 +1,4 @@
-import type { Queue } from "@belfry/shared/model";
-import { limits } from "@belfry/shared/model";
+import { limits, type Queue } from "@belfry/shared/model";
 import { LRUCache } from "lru-cache";
 import type { Store } from "../store.ts";
 import { confirmQueues, readQueue } from "./document.ts";

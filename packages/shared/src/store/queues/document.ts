@@ -1,5 +1,4 @@
-import type { Queue, QueueDocument } from "@belfry/shared/model";
-import { limits } from "@belfry/shared/model";
+import { limits, type Queue, type QueueDocument } from "@belfry/shared/model";
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 

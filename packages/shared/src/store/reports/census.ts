@@ -1,12 +1,10 @@
-import type { Shard } from "@belfry/shared/model";
-import { type Hold, isLeftovers, isReminders, isSchedules, parentOf } from "@belfry/shared/model";
+import { type Hold, isLeftovers, isReminders, isSchedules, parentOf, type Shard } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import { PUT_OFF_MS } from "../dispatch/visits.ts";
 import { readFlow } from "../flow/holds.ts";
 import { readQueue } from "../queues/document.ts";
 import type { Store } from "../store.ts";
-import type { Late } from "./counts.ts";
-import { type Counts, countShards } from "./counts.ts";
+import { type Counts, countShards, type Late } from "./counts.ts";
 
 /** The most queues that are taken from each of a partition's lists. */
 const QUEUES_PER_LIST = 32;

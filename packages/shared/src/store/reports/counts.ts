@@ -1,5 +1,4 @@
-import type { Shard } from "@belfry/shared/model";
-import { STATES, type State } from "@belfry/shared/model";
+import { type Shard, STATES, type State } from "@belfry/shared/model";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import type { Schedule, Shard, Spec } from "@belfry/shared/model";
-import { occurrenceId } from "@belfry/shared/model";
+import { occurrenceId, type Schedule, type Shard, type Spec } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../lib/layout.ts";
 import { encodeContent, encodeSpec } from "../lib/record.ts";

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import type { Shard, Spec, When } from "@belfry/shared/model";
-import { durationMs } from "@belfry/shared/model";
+import { durationMs, type Shard, type Spec, type When } from "@belfry/shared/model";
 import { randomText, StoreFull } from "@belfry/shared/platform";
 import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../lib/layout.ts";
 import { encodeContent, encodeSpec, isLargePayload } from "../lib/record.ts";

@@ -1,5 +1,4 @@
-import type { Task } from "@belfry/shared/model";
-import { shardKey } from "@belfry/shared/model";
+import { shardKey, type Task } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import { decodeRecord } from "../lib/record.ts";
 import { SCRIPT_TASKS } from "../lib/script.ts";
