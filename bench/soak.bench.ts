@@ -60,7 +60,7 @@ printTable(
       traffic.move,
       traffic.cancel,
       repeats,
-      `${Math.round(worstLatenessMs / 1000)} s`,
+      `${(Math.max(...Object.values(worstLatenessMs)) / 1000).toFixed(1)} s`,
     ],
   ],
 );

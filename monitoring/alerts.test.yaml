@@ -137,3 +137,22 @@ tests:
       - alertname: BelfryStoreDown
         eval_time: 20m
         exp_alerts: []
+  - interval: 1m
+    input_series:
+      - { series: "belfry_rescued_total", values: "0+50x30" }
+      - { series: 'belfry_attempts_total{outcome="succeeded"}', values: "0+100x30" }
+    alert_rule_test:
+      - alertname: BelfryRescuing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: "warning" }
+            exp_annotations:
+              summary: Workers take over a tenth of their tasks straight from Redis, because the normal path has stalled.
+  - interval: 1m
+    input_series:
+      - { series: "belfry_rescued_total", values: "0+1x30" }
+      - { series: 'belfry_attempts_total{outcome="succeeded"}', values: "0+100x30" }
+    alert_rule_test:
+      - alertname: BelfryRescuing
+        eval_time: 20m
+        exp_alerts: []

@@ -20,6 +20,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Tasks have waited over a minute for a target that is slow or hangs.
+      - alert: BelfryRescuing
+        expr: sum(rate(belfry_rescued_total[5m])) / sum(rate(belfry_attempts_total[5m])) > 0.1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Workers take over a tenth of their tasks straight from Redis, because the normal path has stalled.
       - alert: BelfryPartitionUnowned
         expr: min(belfry_partitions_unowned) > 0
         for: 2m

@@ -61,8 +61,8 @@ describe("metrics", () => {
     ]);
   });
 
-  test("with no poller, partitions are unowned and due work grows old", async () => {
-    await ofRole("poller").stop();
+  test("with no poller and no worker, partitions are unowned and due work grows old", async () => {
+    await Promise.all([ofRole("poller").stop(), ofRole("worker").stop()]);
     await (await belfry.queue()).createAll(range(100).map((id) => ({ id })));
     await shows(belfry.api, { belfry_partitions_unowned: 64, 'belfry_overdue_tasks{waiting_on="none"}': 100 });
     await until(async () => (await scrape(belfry.api))['belfry_overdue_age_seconds{waiting_on="none"}'] > 1);

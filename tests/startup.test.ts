@@ -49,6 +49,7 @@ test.each([
   ["api", { BELFRY_ALLOWED_TARGETS: "10.0.0.0/99" }, /BELFRY_ALLOWED_TARGETS has "10.0.0.0\/99"/],
   ["poller", { BELFRY_ETCD_ENDPOINTS: "" }, /needs BELFRY_ETCD_ENDPOINTS/],
   ["worker", { BELFRY_WORKER_CONCURRENCY: "many" }, /BELFRY_WORKER_CONCURRENCY must be/],
+  ["worker", { BELFRY_ATTEMPT_LEASE: "500ms" }, /BELFRY_ATTEMPT_LEASE must be a duration from "2s"/],
   ["worker", { BELFRY_KAFKA_TLS_CA: "/nowhere" }, /BELFRY_KAFKA_TLS_CA must be/],
 ])("%s with %j stops with one line that names the setting", async (role, env, why) => {
   expect(await refusal(role, { ...servers, ...env })).toMatch(why);

@@ -114,7 +114,7 @@ test("a fault excuses the repeat of an attempt that was in progress, and of no o
   expect(judged(twice, [{ fromMs: 10_002, toMs: 10_002 }])).toMatchObject({
     violations: [],
     repeats: 1,
-    worstLatenessMs: 6000,
+    worstLatenessMs: { others: 0, inProgress: 6000 },
   });
   expect(broken(twice, [{ fromMs: 12_000, toMs: 17_000 }])).toEqual(["needless-repeat"]);
 });

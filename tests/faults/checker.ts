@@ -58,7 +58,8 @@ export function check(history: History) {
   const violations: { broken: Broken; task: TaskHistory }[] = [];
   const traffic = { tasks: 0, replace: 0, move: 0, cancel: 0, retried: 0 };
   let repeats = 0;
-  let worstLatenessMs = 0;
+  /** Attempts that a fault cut short wait for their lease, and so are apart. */
+  const worstLatenessMs = { others: 0, inProgress: 0 };
 
   for (const recorded of history.tasks.filter(({ create }) => create.status < 300)) {
     const task = { ...recorded, deliveries: attemptsOf(recorded.deliveries, history.timeoutMs) };
@@ -84,10 +85,12 @@ export function check(history: History) {
     if (deliveries.some(({ attempt }) => attempt > 1)) traffic.retried++;
     if (again.length > 0) repeats++;
     // First attempts and their repeats, from when the task was both due and acknowledged.
+    const kind = task.wasRequeued || again.length > 0 ? "inProgress" : "others";
     for (const delivery of deliveries.filter(({ attempt }) => attempt === 1)) {
       const knownAtMs =
         change?.status < 300 && delivery.atMs > change.sentAtMs ? change.answeredAtMs : task.create.answeredAtMs;
-      worstLatenessMs = Math.max(worstLatenessMs, delivery.atMs - Math.max(dueAtMs(task, delivery), knownAtMs));
+      const latenessMs = delivery.atMs - Math.max(dueAtMs(task, delivery), knownAtMs);
+      worstLatenessMs[kind] = Math.max(worstLatenessMs[kind], latenessMs);
     }
   }
   return { violations, traffic, repeats, worstLatenessMs };

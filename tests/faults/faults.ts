@@ -53,13 +53,13 @@ async function expectRedisAway({ ofRole }, { refusals }) {
   );
 }
 
-/** The api must go on accepting tasks. */
+/** Deliveries must go on. */
 const outage =
   (server, ms, wipes = false) =>
   async ({ rig, load }) => {
     const [node] = rig[server].nodes;
     await node.kill();
-    await Promise.all([pause(ms), load.accepts().then(() => server === "etcd" && load.flows())]);
+    await Promise.all([pause(ms), load.flows()]);
     if (wipes) node.wipe();
     await node.start();
   };
@@ -78,19 +78,45 @@ const skew =
     await restartInTurn(services);
   };
 
-const breakLinks =
-  (how) =>
+const freeze =
+  (server) =>
   async ({ rig, load }) => {
-    for (const [server, proxy] of Object.entries(rig.proxies)) {
-      await during(load, server === "Redis", async () => {
-        proxy[how]();
-        await Promise.all([pause(4000), server === "Redis" ? expectRedisAway(rig, load) : load.accepts()]);
-        proxy.mend();
-        await load.accepts();
-      });
-      await load.flows();
-    }
+    const { pid } = rig[server].nodes[0].child;
+    process.kill(pid, "SIGSTOP");
+    await Promise.all([pause(8000), load.flows()]);
+    process.kill(pid, "SIGCONT");
   };
+
+const LINK_FAULTS = { cut: "cut", "half open": "silence" };
+
+const breakServerLink =
+  (server, how) =>
+  async ({ rig, load }) => {
+    async function fault() {
+      rig.proxies[server][how]();
+      await Promise.all([pause(4000), server === "Redis" ? expectRedisAway(rig, load) : load.flows()]);
+      rig.proxies[server].mend();
+    }
+    await (server === "Redis" ? load.withoutRedis(fault) : fault());
+  };
+
+/** It still reaches Kafka and etcd, and so keeps its share of the work. */
+const breakServiceLink =
+  (role, how) =>
+  async ({ load, victim }) => {
+    const { redisLink } = victim(role);
+    await during(load, role === "worker", () => redisLink[how]());
+    await Promise.all([pause(4000), load.flows()]);
+    redisLink.mend();
+  };
+
+const linkFaults = Object.entries(LINK_FAULTS).flatMap(([broken, how]) => [
+  ...ROLES.map((role) => [`${an(role)}'s link to Redis ${broken} for 4 s`, breakServiceLink(role, how)]),
+  ...["Kafka", "etcd", "Redis"].map((server) => [
+    `every link to ${server} ${broken} for 4 s`,
+    breakServerLink(server, how),
+  ]),
+]);
 
 /** By the rig that they need. */
 export const FAULTS = {
@@ -100,10 +126,19 @@ export const FAULTS = {
     "a rolling restart of every service": ({ rig }) => restartInTurn(rig.services),
 
     async "Redis killed, and restarted after 3 s"({ rig, load }) {
-      await load.interrupting(async () => {
+      await load.withoutRedis(async () => {
         await rig.redis.nodes[0].kill();
         await Promise.all([pause(3000), expectRedisAway(rig, load)]);
         await rig.redis.nodes[0].start();
+      });
+    },
+
+    async "Redis frozen for 4 s"({ rig, load }) {
+      const { pid } = rig.redis.nodes[0].child;
+      await load.withoutRedis(async () => {
+        process.kill(pid, "SIGSTOP");
+        await pause(4000);
+        process.kill(pid, "SIGCONT");
       });
     },
 
@@ -120,6 +155,7 @@ export const FAULTS = {
     },
 
     "Kafka down for 30 s": outage("kafka", 30_000),
+    "Kafka frozen for 8 s": freeze("kafka"),
     "Kafka wiped": outage("kafka", 0, true),
 
     async "garbage on the ready topic"({ rig }) {
@@ -147,7 +183,19 @@ export const FAULTS = {
     },
 
     "etcd down for 10 s, and restarted": outage("etcd", 10_000),
+    "etcd frozen for 8 s": freeze("etcd"),
     "etcd wiped": outage("etcd", 0, true),
+
+    async "pollers and workers replaced while Kafka and etcd are down"({ rig, load }) {
+      const servers = [rig.kafka.nodes[0], rig.etcd.nodes[0]];
+      const [firsts, seconds] = [0, 1].map((n) => ["poller", "worker"].map((role) => rig.ofRole(role)[n]));
+      await Promise.all(servers.map((server) => server.kill()));
+      await restartInTurn(firsts);
+      await Promise.all(seconds.map(({ process }) => process.stop()));
+      await load.flows();
+      for (const stopped of [...servers, ...seconds]) await stopped.start();
+    },
+
     "clocks 5 minutes ahead": skew(300_000),
     "clocks 5 minutes behind": skew(-300_000),
 
@@ -159,8 +207,7 @@ export const FAULTS = {
   },
 
   proxied: {
-    "each server's link cut for 4 s": breakLinks("cut"),
-    "each server's link half open for 4 s": breakLinks("silence"),
+    ...Object.fromEntries(linkFaults),
     async "replies lost on every link, ten times"({ rig }) {
       for (const _ of range(10)) {
         for (const proxy of Object.values(rig.proxies)) proxy.loseReplies();
@@ -172,7 +219,8 @@ export const FAULTS = {
   sentinel: {
     async "a Sentinel failover, after kill -9 of the primary"({ rig: { redis }, load }) {
       const old = await redis.primary();
-      await load.interrupting(() => old.kill().then(() => load.accepts()));
+      await load.withoutRedis(() => old.kill().then(() => until(() => redis.hasReplaced(old), 120_000)));
+      await load.accepts();
       await old.start(redis.replicaOf(await until(async () => (await redis.primary()) !== old && redis.primary())));
       await until(redis.isWhole);
     },
@@ -182,7 +230,7 @@ export const FAULTS = {
       const old = await redis.primary();
       await load.interrupting(async () => {
         process.kill(old.child.pid, "SIGSTOP");
-        await Promise.all([pause(10_000), until(async () => (await redis.primary()) !== old, 120_000)]);
+        await Promise.all([pause(10_000), load.withoutRedis(() => until(() => redis.hasReplaced(old), 120_000))]);
         process.kill(old.child.pid, "SIGCONT");
         await load.accepts();
       });
@@ -193,11 +241,8 @@ export const FAULTS = {
   cluster: {
     async "a Redis Cluster failover"({ rig: { redis }, load }) {
       const [old] = await redis.primaries();
-      await load.interrupting(async () => {
-        await old.kill();
-        await until(async () => (await redis.primaries()).length === 3);
-        await load.accepts();
-      });
+      await load.withoutRedis(() => old.kill().then(() => until(() => redis.hasReplaced(old), 120_000)));
+      await load.accepts();
       await old.start();
       await until(redis.isWhole);
     },
@@ -222,4 +267,4 @@ export const FAULTS = {
 };
 
 /** What the soak draws from: the faults of one Redis and one broker that replace none of the services. */
-export const MIXABLE = Object.keys(FAULTS.plain).filter((name) => !/rolling|clocks|Redis full/.test(name));
+export const MIXABLE = Object.keys(FAULTS.plain).filter((name) => !/rolling|replaced|clocks|Redis full/.test(name));

@@ -24,6 +24,8 @@ export interface TaskHistory {
   create: Exchange;
   change?: Exchange & { kind: "replace" | "move" | "cancel"; runAtMs: number; tries: number };
   deliveries: Delivery[];
+  /** A poller found one of its leases lapsed. */
+  wasRequeued?: boolean;
   /** What the api says at the end; absent if it has no such task. */
   finalState?: string;
 }

@@ -47,3 +47,9 @@ export async function startProxy(toPort: number) {
     },
   };
 }
+
+/** Several links that fail as one. */
+export function together(proxies) {
+  const onEach = (action) => [action, () => proxies.map((proxy) => proxy[action]())];
+  return Object.fromEntries(["cut", "silence", "loseReplies", "mend", "close"].map(onEach));
+}

@@ -1,19 +1,21 @@
 import { rmSync } from "node:fs";
 import { freePort } from "@belfry/cli/servers/ports";
 import { apiClient } from "@belfry/tests/client";
+import { sumOfMetric } from "@belfry/tests/metrics";
 import { newNamespace, startService } from "@belfry/tests/processes";
 import { scratchDir } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
-import { startProxy } from "./proxy.ts";
+import { startProxy, together } from "./proxy.ts";
 import { singleEtcd } from "./topologies/etcd.ts";
 import { kafkaBrokers } from "./topologies/kafka.ts";
 import { clusterRedis, sentinelRedis, singleRedis } from "./topologies/redis.ts";
 
 /** A service that comes back on the same address. */
-export async function restartableService(role, env, logs) {
+export async function restartableService(role, env, logs, redisLink?) {
   const listen = `127.0.0.1:${await freePort()}`;
   const service = {
     role,
+    redisLink,
     api: apiClient(`http://${listen}`),
     async start(more = {}, options?) {
       service.process = await startService(role, { ...env, ...more, BELFRY_LISTEN: listen }, options);
@@ -45,19 +47,18 @@ export async function startRig(kind: "plain" | "proxied" | "sentinel" | "cluster
   const env = { ...redis.env, ...kafka.env, ...etcd.env, BELFRY_NAMESPACE: newNamespace() };
   if (kind === "three brokers") env.BELFRY_KAFKA_REPLICATION_FACTOR = "3";
   if (kind === "proxied") {
-    Object.assign(proxies, {
-      Redis: await startProxy(redis.nodes[0].port),
-      etcd: await startProxy(etcd.nodes[0].port),
-    });
-    env.BELFRY_REDIS_URL = redis.urlAt(proxies.Redis.port);
+    proxies.etcd = await startProxy(etcd.nodes[0].port);
     env.BELFRY_KAFKA_BROKERS = `127.0.0.1:${proxies.Kafka.port}`;
     env.BELFRY_ETCD_ENDPOINTS = `http://127.0.0.1:${proxies.etcd.port}`;
   }
 
   const logs = [];
-  const services = await Promise.all(
-    ["api", "api", "poller", "poller", "worker", "worker"].map((role) => restartableService(role, env, logs)),
-  );
+  async function newService(role) {
+    const link = kind === "proxied" ? await startProxy(redis.nodes[0].port) : undefined;
+    return restartableService(role, link ? { ...env, BELFRY_REDIS_URL: redis.urlAt(link.port) } : env, logs, link);
+  }
+  const services = await Promise.all(["api", "api", "poller", "poller", "worker", "worker"].map(newService));
+  if (kind === "proxied") proxies.Redis = together(services.map(({ redisLink }) => redisLink));
   await Promise.all(services.map((service) => service.start()));
   const ofRole = (role) => services.filter((service) => service.role === role);
   const apis = ofRole("api").map(({ api }) => api);
@@ -72,6 +73,7 @@ export async function startRig(kind: "plain" | "proxied" | "sentinel" | "cluster
     ofRole,
     apis,
     output: () => logs.map((output) => output()).join(""),
+    rescued: () => sumOfMetric(ofRole("worker"), "belfry_rescued_total"),
     /** Waits until every service is ready and the pollers have even shares, with no help from anyone. */
     async recovers() {
       for (const { process } of services) await process.ready(120_000);

@@ -1,8 +1,23 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { until } from "@belfry/tests/until";
 import { assertClean, check } from "./checker.ts";
 import { FAULTS, MIXABLE, restartInTurn } from "./faults.ts";
 import { draw, pick, SEED } from "./random.ts";
 import { startWorkload } from "./workload.ts";
+
+/** Rescue would hide a path that never recovers. */
+function flowsThroughKafka(rig, load) {
+  return until(async () => {
+    const before = await rig.rescued();
+    await load.flows();
+    return (await rig.rescued()) === before;
+  }, 120_000);
+}
+
+export function requeuedIds(rig, queue: string): string[] {
+  const lines = rig.output().match(/^\{.*"taskIds".*/gm) ?? [];
+  return lines.map((line) => JSON.parse(line)).flatMap((line) => (line.queue === queue ? line.taskIds : []));
+}
 
 /** Runs one fault under load, waits for Belfry to recover by itself, and judges the history. */
 export async function runFault(rig, name: string, fault, loadOptions?) {
@@ -15,8 +30,10 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     const choose = (choices) => pick(choices, "victim", name);
     await fault({ rig, load, choose, victim: (role) => choose(rig.ofRole(role)) });
     await rig.recovers();
-    await load.flows();
-    const verdict = check(await load.finish());
+    await flowsThroughKafka(rig, load);
+    const history = await load.finish();
+    for (const id of requeuedIds(rig, load.queue)) history.tasks[id].wasRequeued = true;
+    const verdict = check(history);
     assertClean(verdict, SEED);
     const errors = rig.output().match(/.*"level":"(error|fatal)".*/g);
     if (errors) throw new Error(`A service logged an error: ${errors[0]}`);

@@ -19,9 +19,10 @@ export async function startWorkload(
 ) {
   const history: History = { tasks: [], interruptions: [], timeoutMs: TIMEOUT_MS, maxAttempts: MAX_ATTEMPTS };
   const target = await startTarget((id) => history.tasks[id]);
-  const path = `/v1/queues/load-${randomUUID().slice(0, 8)}`;
+  const queue = `load-${randomUUID().slice(0, 8)}`;
+  const path = `/v1/queues/${queue}`;
   const open = new Set();
-  const refusals = { 503: 0, 507: 0, slowest503Ms: 0 };
+  const refusals = { 503: 0, 507: 0, slowest503Ms: 0, redisAwayMs: 0 };
   let turn = 0;
   let openBatches = 0;
   let failure;
@@ -116,6 +117,7 @@ export async function startWorkload(
 
   const recent = () => history.tasks.slice(-20 * perSecond);
   return {
+    queue,
     history,
     target,
     refusals,
@@ -137,6 +139,12 @@ export async function startWorkload(
       const fromMs = Date.now();
       await fault();
       history.interruptions.push({ fromMs, toMs: Date.now() });
+    },
+    /** The same, for a fault that returns as soon as Redis takes writes again. */
+    async withoutRedis(fault) {
+      await this.interrupting(fault);
+      const { fromMs, toMs } = history.interruptions.at(-1);
+      refusals.redisAwayMs = Math.max(refusals.redisAwayMs, toMs - fromMs);
     },
     /** Stops sending, lets Belfry drain, and reads how each task ended. What never drains is the checker's to report. */
     async finish(drainWithinMs = 120_000) {

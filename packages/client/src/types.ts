@@ -173,6 +173,8 @@ export interface Member {
   host: string;
   pid: number;
   clockOffsetMs: number;
+  /** Attempts that a worker started without Kafka, because they had stalled. */
+  rescuedLastMinute?: number;
 }
 
 export interface Cluster {

@@ -1,12 +1,16 @@
 import { counter } from "@belfry/shared/platform";
 
 export type PollerCounters = Record<
-  "interruptions" | "trimmedEarly" | "occurrences" | "passedOver",
+  "covers" | "interruptions" | "trimmedEarly" | "occurrences" | "passedOver",
   ReturnType<typeof counter>
 >;
 
 export function pollerCounters(): PollerCounters {
   return {
+    covers: counter(
+      "belfry_covers_total",
+      "Times that this poller stood in for another, in one partition for a second.",
+    ),
     interruptions: counter("belfry_interruptions_total", "Attempts whose worker went silent."),
     trimmedEarly: counter(
       "belfry_trimmed_early_total",

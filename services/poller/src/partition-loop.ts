@@ -1,26 +1,40 @@
-import { isSchedules, type Shard } from "@belfry/shared/model";
+import { isSchedules, type Shard, STALL_MS } from "@belfry/shared/model";
 import { Alarm, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { putOffVisit, readVisits, type Visit } from "@belfry/shared/store";
+import { putOffVisit, readVisits, readVisitTime, type Visit } from "@belfry/shared/store";
 import { type VisitContext, type Visited, visit } from "./visit.ts";
 
 const VISITS_PER_TURN = 16;
 const CHECK_EVERY_MS = 1000;
-const RETRY_AFTER_MS = 250;
+const RETRY_AFTER_MS = 100;
 const IDLE_MS = 5;
 /** Sleeps end on multiples of this, so that partitions wake together and their refs share a message. */
 const GRID_MS = 200;
+/** After this long, a poller that covers for another looks whether it still has to. */
+const COVER_FOR_MS = 1000;
 
-/** Visits one partition's queues when each has asked for it. */
+/** Visits one partition's queues when each has asked for it. In another poller's partition, only if that one does not. */
 export class PartitionLoop {
   readonly #context: VisitContext;
   readonly #partition: number;
   readonly #alarm = new Alarm();
   /** Visits heard of since the last read. */
   readonly #heard = new Map<string, number>();
+  #isMine = false;
+  #isTakingOver = false;
+  #coversUntilMs = 0;
 
   constructor(context: VisitContext, partition: number) {
     this.#context = context;
     this.#partition = partition;
+  }
+
+  assign(isMine: boolean): void {
+    if (isMine && !this.#isMine) {
+      // The last owner may have died between a claim and its publication.
+      this.#isTakingOver = true;
+      this.#alarm.ring();
+    }
+    this.#isMine = isMine;
   }
 
   hear({ queue, atMs }: Visit): void {
@@ -30,17 +44,11 @@ export class PartitionLoop {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    // The last owner may have died between a claim and its publication.
-    let takingOver = true;
     while (!signal.aborted) {
       try {
-        const queues = await this.#nextDue(takingOver, signal);
-        const visits = queues.map((queue) => this.#visit({ queue, partition: this.#partition }, takingOver));
-        takingOver = false;
-        const visited = await Promise.all(visits);
-        if (visited.includes("unpublished")) await sleep(RETRY_AFTER_MS, signal);
-        // A node whose clock is behind finds nothing due yet, and must not be asked in a tight loop.
-        else if (visited.length > 0 && !visited.includes("worked")) await this.#alarm.wait(IDLE_MS, signal);
+        const due = await this.#nextDue(signal);
+        if (this.#isMine || performance.now() < this.#coversUntilMs) await this.#visitAll(due, signal);
+        else if (due[0]) await this.#coverIfMissed(due[0], signal);
       } catch (error) {
         if (!(error instanceof StoreUnavailable)) {
           this.#context.log.error({ partition: this.#partition }, `polling failed: ${messageOf(error)}`);
@@ -50,11 +58,31 @@ export class PartitionLoop {
     }
   }
 
+  async #coverIfMissed({ queue, atMs }: Visit, signal: AbortSignal): Promise<void> {
+    const { store, counters } = this.#context;
+    // On a grid of its own, so that these reads leave together too.
+    await sleep(STALL_MS + (STALL_MS / 5 - (performance.now() % (STALL_MS / 5))), signal);
+    if ((await readVisitTime(store, { queue, partition: this.#partition })) > atMs || this.#isMine) return;
+    this.#coversUntilMs = performance.now() + COVER_FOR_MS;
+    counters.covers.inc();
+  }
+
+  async #visitAll(due: Visit[], signal: AbortSignal): Promise<void> {
+    const republish = this.#isTakingOver;
+    this.#isTakingOver = false;
+    const queues = [...new Set(due.map(({ queue }) => queue))];
+    const visited = await Promise.all(
+      queues.map((queue) => this.#visit({ queue, partition: this.#partition }, republish)),
+    );
+    // A node whose clock is behind finds nothing due yet, and must not be asked in a tight loop.
+    if (visited.length > 0 && !visited.includes("worked")) await this.#alarm.wait(IDLE_MS, signal);
+  }
+
   /** A shard that fails goes behind the others for a while, so that it neither slows them nor fills their turn. */
-  async #visit(shard: Shard, takingOver: boolean): Promise<Visited> {
+  async #visit(shard: Shard, republish: boolean): Promise<Visited> {
     const { store, log } = this.#context;
     try {
-      return await visit(this.#context, shard, takingOver);
+      return await visit(this.#context, shard, republish);
     } catch (error) {
       if (error instanceof StoreUnavailable) throw error;
       log.error(shard, `polling failed: ${messageOf(error)}`);
@@ -63,8 +91,8 @@ export class PartitionLoop {
     }
   }
 
-  /** The queues that need attention, after waiting up to a second for any. */
-  async #nextDue(atOnce: boolean, signal: AbortSignal): Promise<string[]> {
+  /** The visits that are due, after waiting up to a second for any. */
+  async #nextDue(signal: AbortSignal): Promise<Visit[]> {
     const { store } = this.#context;
     this.#heard.clear();
     const read = await readVisits(store, this.#partition, VISITS_PER_TURN);
@@ -76,7 +104,7 @@ export class PartitionLoop {
       // A script's "now" can be a moment ahead of the estimate here.
       const due = asked.filter(({ atMs }) => atMs <= nowMs + IDLE_MS);
       const leftMs = checkAtMs - performance.now();
-      if (due.length > 0 || atOnce || leftMs < 1) return [...new Set(due.map(({ queue }) => queue))];
+      if (due.length > 0 || (this.#isMine && this.#isTakingOver) || leftMs < 1) return due;
       // A task's visit has a lead that the grid fits in. A schedule's has none.
       const nextMs = Math.min(
         ...asked.map(({ queue, atMs }) => (isSchedules(queue) ? atMs : Math.ceil(atMs / GRID_MS) * GRID_MS)),

@@ -1,14 +1,17 @@
 import { gauge, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
+import type { PublishRefs } from "@belfry/shared/ready";
 import { finishCopies, Membership, watchVisits } from "@belfry/shared/store";
 import { EarlyTrim } from "./early-trim.ts";
 import { Fitness } from "./fitness.ts";
+import { Handover } from "./handover.ts";
 import { HeldSchedules } from "./held-schedules.ts";
 import { pollerCounters } from "./metrics.ts";
 import type { Assignment, Ownership } from "./ownership/ownership.ts";
 import { PartitionLoop } from "./partition-loop.ts";
 import type { VisitContext } from "./visit.ts";
 
-export interface PollerOptions extends Omit<VisitContext, "counters" | "heldSchedules"> {
+export interface PollerOptions extends Omit<VisitContext, "counters" | "handover" | "heldSchedules"> {
+  publish: PublishRefs;
   ownership: Ownership;
   /** Rejects while the ready queue cannot be reached. */
   reachReadyQueue(): Promise<unknown>;
@@ -20,32 +23,19 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   const membership = new Membership(store, "poller");
   const fitness = new Fitness(store, options.reachReadyQueue);
   const counters = pollerCounters();
-  const context: VisitContext = {
-    ...options,
-    counters,
-    heldSchedules: new HeldSchedules(log),
-    publish: (batch) => fitness.watch(options.publish(batch)),
-  };
-  const loops = new Map<number, { loop: PartitionLoop; stop: AbortController }>();
-  const running = new Set<Promise<void>>();
+  const handover = new Handover(store, (batch) => fitness.watch(options.publish(batch)));
+  const context: VisitContext = { ...options, counters, handover, heldSchedules: new HeldSchedules(log) };
+  const loops = store.keys.partitions.map((partition) => new PartitionLoop(context, partition));
   let ownedBefore: number[] = [];
+  let mine: number[] = [];
   gauge("belfry_partitions_owned", "Partitions that this poller holds the lease of.", () => ownedBefore.length);
 
   function assign({ owned, polled }: Assignment): void {
-    for (const [partition, { stop }] of loops) {
-      if (polled.includes(partition)) continue;
-      stop.abort();
-      loops.delete(partition);
-    }
-    for (const partition of polled.filter((id) => !loops.has(id))) {
-      const entry = { loop: new PartitionLoop(context, partition), stop: new AbortController() };
-      loops.set(partition, entry);
-      const done: Promise<void> = entry.loop.run(entry.stop.signal).finally(() => running.delete(done));
-      running.add(done);
-    }
+    mine = polled;
+    for (const [partition, loop] of loops.entries()) loop.assign(polled.includes(partition));
     if (owned.join() === ownedBefore.join()) return;
     ownedBefore = owned;
-    membership.owns(owned);
+    membership.announce({ partitions: owned });
     log.debug({ poller: membership.id }, `owns ${owned.length} partitions`);
   }
 
@@ -61,13 +51,15 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   }
 
   // While Kafka is away no poller is fit, and Redis still needs its upkeep.
-  const partitionsToKeepUp = (): number[] => (fitness.isFit() ? [...loops.keys()] : store.keys.partitions);
+  const partitionsToKeepUp = (): number[] => (fitness.isFit() ? mine : store.keys.partitions);
   const earlyTrim = new EarlyTrim(store, log, (erased) => counters.trimmedEarly.inc(erased));
   await Promise.all([
     ownership({ id: membership.id, isFit: () => fitness.isFit(), format: () => store.format, assign }, signal).finally(
       () => assign({ owned: [], polled: [] }),
     ),
-    watchVisits(store, (partition, visit) => loops.get(partition)?.loop.hear(visit), signal),
+    watchVisits(store, (partition, visit) => loops[partition]?.hear(visit), signal),
+    // Each has a signal of its own, since one with many listeners is slow to add another.
+    ...loops.map((loop) => loop.run(AbortSignal.any([signal]))),
     membership.report(signal),
     upkeep(() => fitness.probe().then(() => 500)),
     upkeep(async () => ((await earlyTrim.step(partitionsToKeepUp())) ? 20 : 1000)),
@@ -77,5 +69,5 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
       return 500;
     }),
   ]);
-  await Promise.all(running);
+  await handover.settled();
 }

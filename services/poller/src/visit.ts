@@ -1,54 +1,44 @@
 import { isLeftovers, isReminders, isSchedules, parentOf, type Ref, type Shard } from "@belfry/shared/model";
 import { type Log, StoreFull } from "@belfry/shared/platform";
-import type { PublishRefs } from "@belfry/shared/ready";
-import {
-  type Claim,
-  claim,
-  LEASE_MS,
-  park,
-  releaseClaims,
-  reminders,
-  requeue,
-  type Store,
-  sweep,
-  trim,
-} from "@belfry/shared/store";
+import { type Claim, claim, park, reminders, requeue, type Store, sweep, trim } from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
+import type { Handover } from "./handover.ts";
 import type { HeldSchedules } from "./held-schedules.ts";
 import type { PollerCounters } from "./metrics.ts";
 
 export interface VisitContext {
   store: Store;
-  publish: PublishRefs;
+  handover: Handover;
   deadLetterTopic: boolean;
+  leaseMs: number;
   counters: PollerCounters;
   heldSchedules: HeldSchedules;
   log: Log;
 }
 
-export type Visited = "worked" | "idle" | "unpublished";
+export type Visited = "worked" | "idle";
+
+const LOGGED_IDS = 32;
 
 /** One bounded turn of everything that a shard needs. With `republish`, its standing claims are published again. */
 export async function visit(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
-  const { store } = context;
+  const { store, handover } = context;
   const parent = { ...shard, queue: parentOf(shard.queue) };
   if (isSchedules(shard.queue)) return (await fireSchedules(context, parent)) ? "worked" : "idle";
-  if (isReminders(shard.queue)) return publishRefs(context, parent, await reminders(store, parent), true);
-  if (isLeftovers(shard.queue)) return sweep(store, shard).then(() => "idle");
-  return visitTasks(context, shard, republish);
+  if (isReminders(shard.queue)) handover.send({ shard: parent, refs: await reminders(store, parent), canWait: true });
+  else if (isLeftovers(shard.queue)) await sweep(store, shard);
+  else return visitTasks(context, shard, republish);
+  return "idle";
 }
 
 /** Claims the tasks that are nearly due, and publishes their refs for the workers. Meanwhile it tidies up. */
 async function visitTasks(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
-  const { store } = context;
-  const claimed = await claim(store, shard, { republish, requeueFromMs: requeueFromMs(store, shard) });
+  const { store, handover } = context;
+  const claimed = await claim(store, shard, { republish, requeueFromMs: requeueFromMs(context, shard) });
   const refs = claimed.hasLines ? await joinLines(store, shard, claimed.refs) : claimed.refs;
-  const [published] = await Promise.all([
-    publishRefs(context, shard, refs, claimed.isRefill),
-    tidy(context, shard, claimed),
-  ]);
-  const hadWork = claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim;
-  return published === "idle" && hadWork ? "worked" : published;
+  handover.send({ shard, refs, canWait: claimed.isRefill });
+  await tidy(context, shard, claimed);
+  return claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim ? "worked" : "idle";
 }
 
 /** A due task whose host has a line goes straight to its end, with no trip to a worker. Answers the other refs. */
@@ -61,39 +51,23 @@ async function joinLines(store: Store, shard: Shard, refs: Ref[]): Promise<Ref[]
   return [...notParked, ...refs.filter(({ dueAtMs }) => dueAtMs > nowMs)];
 }
 
-async function publishRefs(
-  { store, publish }: VisitContext,
-  shard: Shard,
-  refs: Ref[],
-  canWait: boolean,
-): Promise<Visited> {
-  if (refs.length === 0) return "idle";
-  try {
-    await publish({ shard, refs, canWait });
-    return "worked";
-  } catch {
-    // The ready queue reports its own outage.
-    await releaseClaims(store, shard);
-    return "unpublished";
-  }
-}
-
 async function tidy(
   { store, deadLetterTopic, counters, log }: VisitContext,
   shard: Shard,
   claimed: Claim,
 ): Promise<void> {
   if (claimed.needsRequeue) {
-    const interrupted = await requeue(store, shard, deadLetterTopic);
-    counters.interruptions.inc(interrupted);
-    if (interrupted > 0) log.info({ ...shard, interrupted }, "requeued attempts whose worker went silent");
+    const ids = await requeue(store, shard, deadLetterTopic);
+    counters.interruptions.inc(ids.length);
+    const fields = { ...shard, interrupted: ids.length, taskIds: ids.slice(0, LOGGED_IDS) };
+    if (ids.length > 0) log.info(fields, "requeued attempts whose worker went silent");
   }
   if (claimed.needsTrim) await trim(store, shard);
 }
 
-/** After an outage or a jump of the clock, every lease looks lapsed. Workers get one lease's time to report first. */
-function requeueFromMs({ redis, keys, clock }: Store, shard: Shard): number | undefined {
+/** After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get one lease's time to report first. */
+function requeueFromMs({ store: { redis, keys, clock }, leaseMs }: VisitContext, shard: Shard): number | undefined {
   const waitMs =
-    Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs) + LEASE_MS - performance.now();
+    Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs) + leaseMs - performance.now();
   return waitMs > 0 ? Math.ceil(clock.nowMs() + waitMs) : undefined;
 }

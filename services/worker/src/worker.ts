@@ -5,11 +5,13 @@ import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/sh
 import { Attempts, type OpenAttempt } from "./attempt/attempts.ts";
 import { Journal } from "./attempt/journal.ts";
 import { Leases } from "./attempt/leases.ts";
+import { RescueCount } from "./attempt/rescue-count.ts";
 import { Deliverer, type DelivererOptions } from "./delivery/deliverer.ts";
 import { warmUp } from "./delivery/warm-up.ts";
 import { Flow } from "./flow/flow.ts";
 import type { Batch } from "./flow/queue-lanes.ts";
 import { Intake } from "./intake/intake.ts";
+import { rescueStalls } from "./intake/rescue.ts";
 
 export interface WorkerOptions extends DelivererOptions {
   store: Store;
@@ -18,7 +20,10 @@ export interface WorkerOptions extends DelivererOptions {
   concurrency: number;
   /** How long a stop waits for attempts in progress. */
   drainMs: number;
-  warmsUp: boolean;
+  /** How long an attempt stays this worker's without a sign of life. */
+  leaseMs: number;
+  /** Otherwise its poller is in this process, and nothing can fail between them. */
+  isInCluster: boolean;
   log: Log;
 }
 
@@ -32,15 +37,23 @@ const MAX_WAITING_RESULTS = 1024;
  * No stage calls an earlier one. What an earlier one must learn, this file passes back.
  */
 export async function runWorker(options: WorkerOptions, signal: AbortSignal): Promise<void> {
-  const { store, source, concurrency, log } = options;
+  const { store, source, concurrency, leaseMs, isInCluster, log } = options;
   const stopped = new AbortController();
   const membership = new Membership(store, "worker");
   const counts = new AttemptCounts(store);
-  const leases = new Leases(store, log);
+  const leases = new Leases(store, log, leaseMs);
   const journal = new Journal(log, counts, leases);
-  const flow = new Flow({ store, worker: membership.id, slots: concurrency, log }, stopped.signal);
+  const rescued = new RescueCount();
+  const flow = new Flow({ store, worker: membership.id, slots: concurrency, leaseMs, log }, stopped.signal);
   const intake = new Intake(store.clock, flow);
-  const attempts = new Attempts({ store, leases, journal, deadLetterTopic: options.producer !== undefined, log });
+  const attempts = new Attempts({
+    store,
+    leases,
+    journal,
+    rescued,
+    deadLetterTopic: options.producer !== undefined,
+    log,
+  });
   const deliverer = new Deliverer(options, store.clock);
 
   async function start(batches: Batch[]): Promise<void> {
@@ -76,6 +89,12 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     await giveBackRefs();
   }
 
+  async function rescue(): Promise<void> {
+    membership.announce({ rescues: true, rescuedLastMinute: 0 });
+    await rescueStalls({ store, worker: membership.id, flow, intake, log }, signal);
+    membership.announce({ rescues: false });
+  }
+
   async function giveBackRefs(): Promise<void> {
     const shards = new Map([...intake.drain(), ...flow.close()].map((shard) => [shardKey(shard), shard]));
     await Promise.allSettled([...shards.values()].map((shard) => releaseClaims(store, shard)));
@@ -86,14 +105,15 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     while ((!flow.isIdle || leases.size > 0) && performance.now() < untilMs) await sleep(10);
   }
 
-  if (options.warmsUp) await warmUp(store.clock, signal);
+  if (isInCluster) await warmUp(store.clock, signal);
   const background = [
     leases.keep(stopped.signal),
     membership.report(stopped.signal),
     counts.flush(stopped.signal),
+    rescued.report(membership, log, stopped.signal),
     flow.run(),
   ];
-  await Promise.all([source.consume((refs) => intake.accept(refs), signal), startBatches()]);
+  await Promise.all([source.consume((refs) => intake.accept(refs), signal), isInCluster && rescue(), startBatches()]);
 
   await giveBackRefs();
   await idleWithin(options.drainMs);

@@ -52,6 +52,12 @@ async function redisNode(root, access, config = []) {
 const hasReplicas = async (node, count) =>
   (await node.cli("info", "replication")).match(/state=online/g)?.length === count;
 
+/** How many of the nodes are primaries whose writes a replica confirms. */
+async function countWritable(nodes) {
+  const infos = await Promise.all(nodes.map((node) => node.cli("info", "replication")));
+  return infos.filter((info) => info.includes("role:master") && info.includes("state=online")).length;
+}
+
 export async function singleRedis(root, { tls } = {}) {
   const access = await redisAccess(tls);
   const node = await redisNode(root, access);
@@ -109,6 +115,7 @@ export async function sentinelRedis(root, { tls } = {}) {
     data,
     primary,
     replicaOf,
+    hasReplaced: async (old) => (await countWritable(data.filter((node) => node !== old))) === 1,
     isWhole: async () => hasReplicas(await primary(), 2),
     env: {
       BELFRY_REDIS_URL: `${access.scheme}+sentinel://:${PASSWORD}@${addresses(sentinels)}/main`,
@@ -151,6 +158,7 @@ export async function clusterRedis(root, { tls } = {}) {
   return {
     nodes,
     primaries,
+    hasReplaced: async (old) => (await countWritable(nodes.filter((node) => node !== old))) === 3,
     isWhole,
     env: { BELFRY_REDIS_URL: `${access.scheme}+cluster://:${PASSWORD}@${addresses(nodes.slice(0, 3))}` },
   };

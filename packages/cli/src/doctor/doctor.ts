@@ -22,6 +22,13 @@ function releaseFinding({ format = 1, pollers, workers }: Cluster): Finding {
   return finding("release", !versions.includes(FIRST_VERSION), detail, remedy);
 }
 
+function rescueFinding({ workers }: Cluster): Finding {
+  const rescued = workers.reduce((sum, { rescuedLastMinute = 0 }) => sum + rescuedLastMinute, 0);
+  const remedy =
+    "Workers are making up for Kafka, a poller or another worker. If this goes on, their logs say which has failed.";
+  return finding("rescue", rescued === 0, `${rescued} tasks bypassed Kafka in the last minute`, remedy, "warning");
+}
+
 async function checkApi(settings: Settings): Promise<Finding[]> {
   const belfry = clientOf(settings, 0);
   try {
@@ -47,6 +54,7 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
         "Start `belfry poller`, and see that it reaches etcd and Kafka.",
       ),
       finding("workers", workers.length > 0, String(workers.length), "Start `belfry worker`."),
+      rescueFinding(cluster),
       releaseFinding(cluster),
       ...(worst ? [clockFinding(`clock of ${worst.host}`, worst.clockOffsetMs)] : []),
     ];

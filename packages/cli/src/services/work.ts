@@ -31,15 +31,18 @@ async function newProducer(kafka: Kafka, createsTopics: boolean): Promise<Produc
 async function worker(
   { settings, store, guard, kafka, log }: Parts,
   source: RefSource,
-  warmsUp = false,
+  isInCluster = false,
 ): Promise<Work> {
   const { runWorker } = await import("@belfry/worker/worker");
-  const { namespace, workerConcurrency: concurrency, drainMs } = settings;
+  const { namespace, workerConcurrency: concurrency, drainMs, leaseMs } = settings;
   return {
     isReady: source.isReady,
     async run(signal) {
       const producer = kafka && (await newProducer(kafka, true));
-      await runWorker({ store, guard, source, producer, namespace, concurrency, drainMs, warmsUp, log }, signal);
+      await runWorker(
+        { store, guard, source, producer, namespace, concurrency, drainMs, leaseMs, isInCluster, log },
+        signal,
+      );
       await producer?.close();
     },
   };
@@ -63,6 +66,7 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
             publish: refPublisher(producer, settings.namespace),
             reachReadyQueue: () => producer.connect(),
             deadLetterTopic: true,
+            leaseMs: settings.leaseMs,
             log,
           },
           signal,
@@ -78,7 +82,7 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
   },
 
   async standalone(parts) {
-    const { store, kafka, log } = parts;
+    const { settings, store, kafka, log } = parts;
     const ready = memoryReadyQueue();
     const { run, isReady } = await worker(parts, ready);
     const poller = {
@@ -87,6 +91,7 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
       publish: ready.publish,
       reachReadyQueue: async () => undefined,
       deadLetterTopic: kafka !== undefined,
+      leaseMs: settings.leaseMs,
       log,
     };
     return { isReady, run: (signal) => Promise.all([run(signal), runPoller(poller, signal)]) };

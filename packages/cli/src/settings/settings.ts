@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { EtcdSettings } from "@belfry/poller/ownership/etcd-session";
 import { readDuration } from "@belfry/shared/input";
+import { MINUTE_MS } from "@belfry/shared/model";
 import {
   type Address,
   type AllowList,
@@ -12,6 +13,7 @@ import {
   SetupError,
 } from "@belfry/shared/platform";
 import type { KafkaSettings } from "@belfry/shared/ready";
+import { LEASE_MS } from "@belfry/shared/store";
 import { Environment } from "./environment.ts";
 
 export interface Settings {
@@ -30,6 +32,7 @@ export interface Settings {
   allowedTargets?: AllowList;
   workerConcurrency: number;
   drainMs: number;
+  leaseMs: number;
   /** For the client commands. */
   url: string;
   apiKey?: string;
@@ -49,6 +52,10 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
   const drainMs = env.read("BELFRY_DRAIN_TIMEOUT", 'a duration, like "25s"', (text) => {
     const ms = readDuration(text);
     return typeof ms === "number" ? ms : undefined;
+  });
+  const leaseMs = env.read("BELFRY_ATTEMPT_LEASE", 'a duration from "2s" to "10m"', (text) => {
+    const ms = readDuration(text);
+    return typeof ms === "number" && ms >= LEASE_MS && ms <= 10 * MINUTE_MS ? ms : undefined;
   });
   return {
     listen: env.read("BELFRY_LISTEN", "host:port, like 127.0.0.1:8080", (text) =>
@@ -75,6 +82,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     allowedTargets: readAllowedTargets(env),
     workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
     drainMs: drainMs ?? 25_000,
+    leaseMs: leaseMs ?? LEASE_MS,
     url:
       env.read("BELFRY_URL", "an http or https URL", (text) =>
         /^https?:\/\//.test(text) ? URL.parse(text)?.href.replace(/\/$/, "") : undefined,

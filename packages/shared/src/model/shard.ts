@@ -15,9 +15,14 @@ export interface Ref {
   host?: string;
   /** It only tells a worker that the host has a line in this shard. */
   isReminder?: boolean;
+  /** Its worker took it straight from the store. */
+  isRescued?: boolean;
 }
 
 export interface ShardRefs {
   shard: Shard;
   refs: Ref[];
 }
+
+/** Work that has stood still for this long is taken over, without waiting to learn what has failed. */
+export const STALL_MS = 250;

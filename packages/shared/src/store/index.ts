@@ -10,15 +10,15 @@ export {
   saveApiKey,
 } from "./api-keys/api-keys.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
-export { finish, type Result } from "./dispatch/finish.ts";
+export { finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
 export { heartbeat } from "./dispatch/heartbeat.ts";
 export { isParked, park, readLine, reminders } from "./dispatch/park.ts";
 export { releaseClaims } from "./dispatch/release.ts";
 export { requeue } from "./dispatch/requeue.ts";
 export { LEASE_MS, type Refused, start } from "./dispatch/start.ts";
 export { trim } from "./dispatch/trim.ts";
-export { putOffVisit, readVisits, type Visit, watchVisits } from "./dispatch/visits.ts";
-export { readFlow } from "./flow/holds.ts";
+export { putOffVisit, readVisits, readVisitTime, type Visit, watchVisits } from "./dispatch/visits.ts";
+export { isBehindItsLimit, readFlow } from "./flow/holds.ts";
 export { askForPermits, type Grant, type PermitRequest, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";
 export { LATEST_FORMAT, raiseFormat, readFormat, refreshFormat } from "./format/format.ts";
@@ -39,6 +39,7 @@ export { countTasks } from "./reports/counts.ts";
 export { forecast } from "./reports/forecast.ts";
 export { FIRST_VERSION, listMembers, type Member, Membership } from "./reports/members.ts";
 export { keyOnEachNode, memoryOf, serverInfo, storeIsReady } from "./reports/server-info.ts";
+export { findStalls, noteUnpublished, rescue, type Stall } from "./rescue/rescue.ts";
 export { dueSchedules, readSchedule, readScheduleHeads, scheduleIds } from "./schedules/read.ts";
 export type { Stamped, StoredSchedule } from "./schedules/record.ts";
 export { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "./schedules/save.ts";

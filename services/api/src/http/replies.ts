@@ -186,6 +186,9 @@ const member = z.strictObject({
   host: z.string(),
   pid: count,
   clockOffsetMs: z.int().describe("How far its host's date is ahead of the store's."),
+  rescuedLastMinute: count
+    .optional()
+    .describe("Attempts that a worker started without Kafka, because they had stalled."),
 });
 export const upgrade = z.strictObject({ format: count, previousFormat: count });
 export const cluster = z.strictObject({

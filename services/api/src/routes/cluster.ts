@@ -43,7 +43,14 @@ export function clusterRoutes({ store, log }: ApiContext): Route[] {
         const ofRole = (wanted: Member["role"]): object[] =>
           members
             .filter(({ role }) => role === wanted)
-            .map(({ id, version, host, pid, clockOffsetMs }) => ({ id, version, host, pid, clockOffsetMs }));
+            .map(({ id, version, host, pid, clockOffsetMs, rescuedLastMinute }) => ({
+              id,
+              version,
+              host,
+              pid,
+              clockOffsetMs,
+              rescuedLastMinute,
+            }));
         return answer({
           format,
           partitions: store.keys.partitions.map((id) => ({ id, owner: owners.get(id) ?? null })),

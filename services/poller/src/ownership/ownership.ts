@@ -2,7 +2,7 @@ import { aborted } from "@belfry/shared/platform";
 
 export interface Assignment {
   owned: number[];
-  /** The owned partitions, and any that may have no owner. Polling one twice wastes a little and harms nothing. */
+  /** The owned partitions, and any that may have no owner. In the others, a poller only makes the visits that are missed. */
   polled: number[];
 }
 

@@ -2,7 +2,6 @@ import { isSideQueue, MINUTE_MS, parentOf, type Ref, type Shard, shardKey } from
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
   finish,
-  LEASE_MS,
   QueueCache,
   type Refused,
   type Result,
@@ -12,12 +11,14 @@ import {
   type Store,
   start,
   TOKEN_LENGTH,
+  takeBackStarts,
 } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { StartedTask } from "../delivery/deliverer.ts";
 import type { Batch } from "../flow/queue-lanes.ts";
 import type { Journal } from "./journal.ts";
 import type { HeldLease, Leases } from "./leases.ts";
+import type { RescueCount } from "./rescue-count.ts";
 
 /** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
 const FINISH_FOR_MS = 60 * 60_000;
@@ -26,6 +27,7 @@ export interface AttemptsOptions {
   store: Store;
   leases: Leases;
   journal: Journal;
+  rescued: RescueCount;
   deadLetterTopic: boolean;
   log: Log;
 }
@@ -77,13 +79,13 @@ export class Attempts {
 
   /** Batches of one shard, in one script. Answers what came of each. */
   async start(batches: Batch[]): Promise<Begun[]> {
-    const { store } = this.#options;
+    const { store, leases } = this.#options;
     const { shard } = batches[0] as Batch;
     // The same token and refs for each try, so that a start whose reply was lost is answered again.
     const token = randomText(TOKEN_LENGTH);
     let refs: Ref[][] | undefined;
     let tries = 0;
-    const outcome = await this.#persist(LEASE_MS / 2, async () => {
+    const outcome = await this.#persist(leases.lengthMs / 2, async () => {
       refs ??= await Promise.all(
         batches.map((one) => (one.refs.length > 0 ? one.refs : readLine(store, shard, one.host, one.slots))),
       );
@@ -94,8 +96,9 @@ export class Attempts {
 
     if (refs && (outcome === "fault" || outcome === "outage" || tries > 1)) {
       // A start whose answer was lost may have happened. Given back, it does not count as an interruption.
-      const results = refs.flat().map(({ id }) => ({ id, token }));
-      await finish(store, shard, results, false).catch(() => undefined);
+      const unsure = refs.flat().map(({ id }) => ({ id, token }));
+      // Not awaited, so that one node of a cluster that is away holds no slots.
+      this.#persist(FINISH_FOR_MS, () => takeBackStarts(store, shard, unsure)).catch(() => undefined);
     }
     const needsPermits = outcome === "needs-permits";
     return batches.map((batch) => {
@@ -118,11 +121,12 @@ export class Attempts {
   }
 
   async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | Refused> {
-    const { store, leases } = this.#options;
+    const { store, leases, rescued } = this.#options;
     const { shard, permitVersion } = batches[0] as Batch;
     const sentAtMs = performance.now();
     const started = await start(store, shard, refs.flat(), token, {
       permitVersion,
+      leaseMs: leases.lengthMs,
       hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;
@@ -140,6 +144,7 @@ export class Attempts {
         if (outcome?.kind === "started") {
           const lease = leases.hold(shard, ref.id, token, sentAtMs);
           begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
+          if (ref.isRescued) rescued.add();
         } else if (outcome?.kind === "early") {
           // With no wait, it only did not fit in the reply, and keeps its place in the order.
           begun.early.push(outcome.waitMs === 0 ? ref : { ...ref, dueAtMs: store.clock.nowMs() + outcome.waitMs });

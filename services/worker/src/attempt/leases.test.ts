@@ -8,7 +8,7 @@ test("a heartbeat that fails is logged with its shard and cause", async () => {
   const shard = { queue: "q", partition: 0 };
   await store.redis.command("", "set", store.keys.ofShard(shard, "records"), "not a hash");
   const [logged, stop] = [[], new AbortController()];
-  const leases = new Leases(store, { error: (...line) => logged.push(line) });
+  const leases = new Leases(store, { error: (...line) => logged.push(line) }, 2000);
   leases.hold(shard, "a", "token001", performance.now());
   const keeping = leases.keep(stop.signal);
   onTestFinished(() => stop.abort() ?? keeping.then(() => store.redis.close()));

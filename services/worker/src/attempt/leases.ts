@@ -1,34 +1,35 @@
 import { type Shard, shardKey } from "@belfry/shared/model";
 import { chunks, groupBy, type Log, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { heartbeat, LEASE_MS, SCRIPT_TASKS, type Store } from "@belfry/shared/store";
+import { heartbeat, SCRIPT_TASKS, type Store } from "@belfry/shared/store";
 import type { SendControl } from "../delivery/reply.ts";
 
-const RENEW_AFTER_MS = 1000;
+/** Of a lease's length. */
+const RENEW_AFTER = 1 / 4;
 /** A request that leaves with less than this left could arrive after the lease has lapsed. */
 const SEND_MARGIN_MS = 500;
 
 /** Attempts that hang may be in thousands of shards. Renewed all at once, they would make other tasks' starts wait. */
-const CALLS_AT_ONCE = 64;
-const BETWEEN_CALLS_MS = 10;
+const SHARDS_AT_ONCE = 128;
+const BETWEEN_CALLS_MS = 4;
 
 export class HeldLease implements SendControl {
   readonly shard: Shard;
   readonly id: string;
   readonly token: string;
-  /** When the call that granted or renewed it was sent, on the monotonic clock. The store counts from later. */
-  renewedAtMs: number;
+  /** On the monotonic clock, counted from when the call that granted or renewed it was sent. The store counts from later. */
+  endsAtMs: number;
   withdraw: (() => void) | undefined;
   onSend: (() => void) | undefined;
 
-  constructor(shard: Shard, id: string, token: string, renewedAtMs: number) {
+  constructor(shard: Shard, id: string, token: string, endsAtMs: number) {
     this.shard = shard;
     this.id = id;
     this.token = token;
-    this.renewedAtMs = renewedAtMs;
+    this.endsAtMs = endsAtMs;
   }
 
   maySend(): boolean {
-    return performance.now() < this.renewedAtMs + LEASE_MS - SEND_MARGIN_MS;
+    return performance.now() < this.endsAtMs - SEND_MARGIN_MS;
   }
 }
 
@@ -36,11 +37,13 @@ export class HeldLease implements SendControl {
 export class Leases {
   /** The worker is stopping, and has cut its attempts short. */
   areWithdrawn = false;
+  readonly lengthMs: number;
   readonly #store: Store;
   readonly #log: Log;
   readonly #held = new Set<HeldLease>();
 
-  constructor(store: Store, log: Log) {
+  constructor(store: Store, log: Log, lengthMs: number) {
+    this.lengthMs = lengthMs;
     this.#store = store;
     this.#log = log;
   }
@@ -50,7 +53,7 @@ export class Leases {
   }
 
   hold(shard: Shard, id: string, token: string, askedAtMs: number): HeldLease {
-    const lease = new HeldLease(shard, id, token, askedAtMs);
+    const lease = new HeldLease(shard, id, token, askedAtMs + this.lengthMs);
     this.#held.add(lease);
     return lease;
   }
@@ -69,18 +72,22 @@ export class Leases {
   async keep(signal: AbortSignal): Promise<void> {
     const renewing = new Set<string>();
     while (!signal.aborted) {
-      const aging = [...this.#held].filter((lease) => performance.now() - lease.renewedAtMs > RENEW_AFTER_MS);
+      const byMs = performance.now() + this.lengthMs * (1 - RENEW_AFTER);
+      // By partition, since one call serves several of its shards.
+      const aging = [...this.#held]
+        .filter(({ endsAtMs }) => endsAtMs < byMs)
+        .sort((a, b) => a.shard.partition - b.shard.partition);
       let calls = 0;
       for (const [key, leases] of groupBy(aging, (lease) => shardKey(lease.shard))) {
         if (renewing.has(key)) continue;
-        if (++calls % CALLS_AT_ONCE === 0) await sleep(BETWEEN_CALLS_MS, signal);
+        if (++calls % SHARDS_AT_ONCE === 0) await sleep(BETWEEN_CALLS_MS, signal);
         renewing.add(key);
         // Not awaited, so that one silent node of a cluster delays no other's leases.
         void Promise.all(chunks(leases, SCRIPT_TASKS).map((some) => this.#renew(some))).then(() =>
           renewing.delete(key),
         );
       }
-      await sleep(RENEW_AFTER_MS / 2, signal);
+      await sleep((this.lengthMs * RENEW_AFTER) / 2, signal);
     }
   }
 
@@ -92,9 +99,10 @@ export class Leases {
         this.#store,
         shard,
         leases.map(({ id, token }) => ({ id, token })),
+        this.lengthMs,
       );
       for (const [index, lease] of leases.entries()) {
-        if (replies[index] === "held") lease.renewedAtMs = sentAtMs;
+        if (replies[index] === "held") lease.endsAtMs = sentAtMs + this.lengthMs;
         else lease.withdraw?.();
       }
     } catch (error) {

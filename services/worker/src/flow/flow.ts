@@ -18,6 +18,7 @@ export interface FlowOptions {
   store: Store;
   worker: string;
   slots: number;
+  leaseMs: number;
   log: Log;
 }
 
@@ -45,6 +46,14 @@ export class Flow {
 
   get isIdle(): boolean {
     return this.#lanes.busySlots + this.#gates.size === 0;
+  }
+
+  get isFull(): boolean {
+    return this.#lanes.isFull;
+  }
+
+  queuesWaitingSince(atMs: number): Set<string> {
+    return this.#lanes.queuesWaitingSince(atMs);
   }
 
   offer(due: ShardRefs): void {

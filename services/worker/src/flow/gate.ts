@@ -6,9 +6,7 @@ import { SendTimes } from "./send-times.ts";
 
 /** For this long after a grant, a new attempt may take the place of one that has ended, without asking. */
 const REUSE_MS = 250;
-const REPORT_EVERY_MS = 1000;
-/** A grant that took longer to come, as to a frozen worker, may have lapsed. */
-const STALE_AFTER_MS = 2000;
+const REPORT_EVERY_MS = 400;
 const LINGER_MS = 1000;
 /** For a change of limits to reach both the limiter's partition and the task's. */
 const COPYING_MS = 20;
@@ -17,6 +15,8 @@ export interface GateContext {
   store: Store;
   lanes: Lanes;
   worker: string;
+  /** How long permits stay this worker's without a report. */
+  leaseMs: number;
 }
 
 type News = Pick<PermitRequest, "unspent" | "probeUnspent" | "succeededAtMs" | "failures" | "late">;
@@ -159,17 +159,18 @@ export class Gate {
   }
 
   async #ask({ held, want, oldestMs }: Standing, signal: AbortSignal): Promise<"unlimited" | undefined> {
-    const { store, worker } = this.#context;
+    const { store, worker, leaseMs } = this.#context;
     const request = { worker, held, want: this.#isStarting ? 0 : want, oldestMs, ...this.#news };
     // Never sent twice: giving back the same start again would let one too many through.
     this.#news = { unspent: 0, failures: 0 };
     this.#isWoken = false;
     const sentAtMs = performance.now();
-    const grant = await askForPermits(store, this.#queue, request).catch(async (error) => {
+    const grant = await askForPermits(store, this.#queue, request, leaseMs).catch(async (error) => {
       if (!(error instanceof StoreUnavailable)) throw error;
       await sleep(100, signal);
     });
-    if (!grant || performance.now() - sentAtMs > STALE_AFTER_MS) this.#isWoken = true;
+    // A grant that took long to come, as to a frozen worker, may have lapsed.
+    if (!grant || performance.now() - sentAtMs > leaseMs / 2) this.#isWoken = true;
     else if (grant.kind === "unlimited") return "unlimited";
     else this.#use(grant, held);
     return undefined;

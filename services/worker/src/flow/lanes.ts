@@ -46,6 +46,17 @@ export class Lanes {
     this.#slots.isParking = isParking;
   }
 
+  get isFull(): boolean {
+    return isNearlyFull(this.#slots);
+  }
+
+  /** The queues that have a ref here which was due by then. */
+  queuesWaitingSince(atMs: number): Set<string> {
+    const isWaiting = ({ lanes }: QueueLanes): boolean =>
+      [...lanes.values()].some(({ backlog }) => backlog.oldestMs <= atMs);
+    return new Set([...this.#queues.values()].filter(isWaiting).map(({ queue }) => queue));
+  }
+
   has(queue: string): boolean {
     return this.#queues.has(queue);
   }
@@ -138,7 +149,7 @@ export class Lanes {
   *takeHeldUp(): Generator<ShardRefs> {
     for (const queue of this.#queues.values()) {
       // Notices have no other host to make way for.
-      if (isSideQueue(queue.queue) || isNearlyFull(this.#slots)) continue;
+      if (isSideQueue(queue.queue) || this.isFull) continue;
       const isHeldUp = (lane: Lane): boolean =>
         lane.backlog.size > 0 &&
         lane.isSlow &&

@@ -12,7 +12,7 @@ export interface RedisSettings {
 /** Short enough that a request which needs two calls still fails within 5 s. */
 export const COMMAND_TIMEOUT_MS = 2000;
 
-const reconnectAfterMs = (tries: number): number => Math.min(50 * tries, 250);
+const reconnectAfterMs = (tries: number): number => Math.min(25 * tries, 100);
 
 export function createClient({ url, tls, sentinelPassword }: RedisSettings): Redis | Cluster {
   const options = {
@@ -27,7 +27,7 @@ export function createClient({ url, tls, sentinelPassword }: RedisSettings): Red
     commandTimeout: COMMAND_TIMEOUT_MS,
     socketTimeout: COMMAND_TIMEOUT_MS + 500,
     connectTimeout: COMMAND_TIMEOUT_MS,
-    maxLoadingRetryTime: 250,
+    maxLoadingRetryTime: 100,
     retryStrategy: reconnectAfterMs,
     reconnectOnError: (error) => error.message.startsWith("READONLY"),
   } satisfies RedisOptions;

@@ -9,7 +9,8 @@ import { sleep, withDeadline } from "../wait.ts";
 import { withAdvice } from "./advice.ts";
 import { COMMAND_TIMEOUT_MS, createClient, type RedisSettings } from "./client.ts";
 import { classify, StoreUnavailable } from "./errors.ts";
-import { Replication } from "./replication.ts";
+import { closeWhenHalfOpen } from "./half-open.ts";
+import { Replication, WAIT_MS } from "./replication.ts";
 
 export type Argument = string | number | Buffer;
 
@@ -23,6 +24,8 @@ export interface Program {
 /** Redis Cluster says these before it runs anything, so sending the command again is safe. */
 const REDIRECTED = /^(MOVED|ASK|TRYAGAIN)\b/;
 const REDIRECT_FOR_MS = 1500;
+/** An answer that takes this long is a stall, through which others may not have been heard either. */
+const SLOW_MS = 375;
 
 /**
  * One Redis, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
@@ -34,6 +37,7 @@ export class RedisConnection {
   readonly #slotFailedAtMs = new Map<number, number>();
   readonly #client: Redis | Cluster;
   readonly #outage: Outage;
+  readonly #watches = new Map<Redis, () => void>();
   readonly #replication = new WeakMap<Redis, Replication>();
 
   constructor(settings: RedisSettings, log: Log) {
@@ -48,6 +52,10 @@ export class RedisConnection {
       this.#connectedAtMs = performance.now();
       this.#outage.succeeded();
     });
+    if (this.#client instanceof Cluster) {
+      this.#client.on("+node", (node: Redis) => this.#watch(node));
+      this.#client.on("-node", (node: Redis) => this.#unwatch(node));
+    } else this.#watch(this.#client);
   }
 
   /** Runs a command on the node that holds `key`. */
@@ -78,7 +86,7 @@ export class RedisConnection {
     });
   }
 
-  /** Since when, on the monotonic clock, `key` has been reachable without a break. */
+  /** Since when, on the monotonic clock, `key` has been reachable without a break or a stall. */
   steadySinceMs(key: string): number {
     return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(slotOf(key)) ?? 0);
   }
@@ -102,17 +110,33 @@ export class RedisConnection {
   }
 
   close(): void {
+    for (const node of this.#watches.keys()) this.#unwatch(node);
     this.#client.disconnect();
   }
 
+  /** `WAIT` is silent on purpose. */
+  #watch(node: Redis): void {
+    const isWaiting = (): boolean => this.#replication.get(node)?.isWaiting ?? false;
+    this.#watches.set(
+      node,
+      closeWhenHalfOpen(node, () => SLOW_MS + (isWaiting() ? WAIT_MS : 0)),
+    );
+  }
+
+  #unwatch(node: Redis): void {
+    this.#watches.get(node)?.();
+    this.#watches.delete(node);
+  }
+
   async #onNode(key: string, send: (node: Redis) => Promise<unknown>): Promise<unknown> {
-    const giveUpAtMs = performance.now() + REDIRECT_FOR_MS;
+    const sentAtMs = performance.now();
     for (;;) {
       try {
         const node = this.#nodeOf(key);
         if (node.status !== "ready") await this.#open(node);
         corkForThisTick(node);
         const reply = await send(node);
+        if (performance.now() > sentAtMs + SLOW_MS) this.#slotFailedAtMs.set(slotOf(key), performance.now());
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
         if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
         return reply;
@@ -121,7 +145,7 @@ export class RedisConnection {
         if (!(error instanceof StoreUnavailable)) throw error;
         this.#slotFailedAtMs.set(slotOf(key), performance.now());
         if (this.#client instanceof Cluster) this.#refreshSlots(this.#client);
-        if (!REDIRECTED.test(error.message) || performance.now() > giveUpAtMs) {
+        if (!REDIRECTED.test(error.message) || performance.now() > sentAtMs + REDIRECT_FOR_MS) {
           // A connection that is still being made reports its own, more telling, error.
           if (this.#client.status === "ready") this.#outage.failed(error);
           throw error;

@@ -1,13 +1,14 @@
 import type { Redis } from "ioredis";
 import { StoreUnavailable } from "./errors.ts";
 
-const WAIT_MS = 1000;
+export const WAIT_MS = 1000;
 
 /**
  * Confirms that replicas hold what one connection wrote. `WAIT` blocks its connection, so only one is out at a
  * time, and the writes that were answered meanwhile share the next.
  */
 export class Replication {
+  isWaiting = false;
   readonly #node: Redis;
   readonly #minReplicas: number;
   #current: Promise<unknown> = Promise.resolve();
@@ -32,7 +33,10 @@ export class Replication {
   async #wait(): Promise<object> {
     if (this.#node.status !== "ready") throw new StoreUnavailable("the connection broke before replicas confirmed");
     const socket = this.#node.stream;
-    const replicas = await this.#node.wait(this.#minReplicas, WAIT_MS);
+    this.isWaiting = true;
+    const replicas = await this.#node.wait(this.#minReplicas, WAIT_MS).finally(() => {
+      this.isWaiting = false;
+    });
     if (replicas < this.#minReplicas) {
       throw new StoreUnavailable(
         `${replicas} replicas confirmed a write, and BELFRY_REDIS_MIN_REPLICAS asks for ${this.#minReplicas}`,

@@ -8,10 +8,23 @@ import type { KafkaProducer } from "./producer.ts";
 const PUBLISH_DEADLINE_MS = 2000;
 const REFS_PER_MESSAGE = 1024;
 const COMMIT_EVERY_MS = 1000;
+/** A worker works without Kafka too, so after this long it is ready even if it has not joined its group. */
+const JOIN_WITHIN_MS = 15_000;
 
-/** Messages go to the topic's partitions in turn, so refs that are published again usually reach another worker. */
+/**
+ * Messages go to the topic's partitions in turn, so refs that are published again usually reach another worker. While
+ * Kafka is away, one message at a time tries it, and the others fail at once.
+ */
 export function refPublisher(producer: KafkaProducer, namespace: string): PublishRefs {
   let turn = 0;
+  let sending = 0;
+  let hasFailed = false;
+
+  async function send(value: string): Promise<void> {
+    const partitionCount = await producer.connect();
+    await producer.send(readyTopic(namespace), [{ value, partition: turn++ % partitionCount }], PUBLISH_DEADLINE_MS);
+  }
+
   const publish = coalesce<undefined, Parameters<PublishRefs>[0], void>({
     keyOf: () => "",
     maxItems: REFS_PER_MESSAGE,
@@ -19,10 +32,18 @@ export function refPublisher(producer: KafkaProducer, namespace: string): Publis
     // A message costs the broker and both clients as much as a hundred refs do.
     linger: { ms: 40, untilItems: 16, isUrgent: (batch) => !batch.canWait },
     async run(_, batches) {
-      const partitionCount = await producer.connect();
-      const message = { value: encodeRefs(batches), partition: turn++ % partitionCount };
-      await producer.send(readyTopic(namespace), [message], PUBLISH_DEADLINE_MS);
-      return [];
+      if (hasFailed && sending > 0) throw new Error("Kafka is away");
+      sending++;
+      try {
+        await send(encodeRefs(batches));
+        hasFailed = false;
+        return [];
+      } catch (error) {
+        hasFailed = true;
+        throw error;
+      } finally {
+        sending--;
+      }
     },
   });
   return (batch) => publish(undefined, batch);
@@ -30,7 +51,7 @@ export function refPublisher(producer: KafkaProducer, namespace: string): Publis
 
 export function refConsumer(cluster: KafkaCluster, partitionCount: number, log: Log): RefSource {
   const { namespace } = cluster.settings;
-  let joined = false;
+  let readyAtMs = performance.now() + JOIN_WITHIN_MS;
   let failures = 0;
 
   /** One consumer's life: until it crashes or `signal` aborts. */
@@ -56,7 +77,7 @@ export function refConsumer(cluster: KafkaCluster, partitionCount: number, log: 
     // kafkajs would try the same silent socket again, several times.
     consumer.on(consumer.events.REQUEST_TIMEOUT, ({ payload }) => fail(`${payload.broker} did not answer`));
     consumer.on(consumer.events.GROUP_JOIN, () => {
-      joined = true;
+      readyAtMs = 0;
       cluster.outage.succeeded();
     });
 
@@ -99,13 +120,12 @@ export function refConsumer(cluster: KafkaCluster, partitionCount: number, log: 
 
     run().catch(fail);
     await ended.wait(2 ** 31 - 1, signal);
-    joined = false;
     await withDeadline(commit(), 500).catch(() => undefined);
     await withDeadline(consumer.disconnect(), 2000).catch(() => undefined);
   }
 
   return {
-    isReady: () => joined,
+    isReady: () => performance.now() >= readyAtMs,
     async consume(take, signal) {
       while (!signal.aborted) {
         await session(take, signal);

@@ -2,12 +2,13 @@
 -- Moves tasks that are nearly due from `due` to `claimed`, and answers refs to them and to claims that nobody has started.
 -- Safe from two pollers at once: a ref only invites a `start`, which decides.
 -- The window bounds how many claims a shard has at once, so that a backlog stays in `due`: see windows.lua.
--- keys: records
+-- keys: unvisited
 local clock = require("clock")
 local hosts = require("hosts")
 local key = require("keys")
 local nextVisit = require("next-visit")
 local shard = require("shard")
+local stalls = require("stalls")
 local windows = require("windows")
 
 local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
@@ -69,21 +70,20 @@ elseif taken > 0 or not window.fullAtMs then
   window.fullAtMs = math.max(nowMs, tonumber(fresh[2]))
 end
 
-local refs = {}
-if #entries > 0 then
-  local ids = {}
-  for at = 1, #entries, 2 do ids[#ids + 1] = entries[at] end
-  for index, bytes in ipairs(redis.call("HMGET", key.records, unpack(ids))) do
-    refs[index] = hosts.ref(ids[index], bytes, entries[2 * index])
-  end
-end
+local refs = hosts.refs(entries)
 
 if taken > 0 then
   redis.call("ZADD", key.claimed, unpack(claims))
   redis.call("ZPOPMIN", key.due, taken)
 end
 if held + taken > 0 then windows.write(window) else window = nil; windows.remove() end
+redis.call("ZREM", key.unvisited, shard.queue)
+if held == 0 then
+  stalls.expect(taken > 0 and tonumber(fresh[2]))
+elseif taken > 0 then
+  stalls.expectToo(tonumber(fresh[2]))
+end
 
 local leasesLapsed, trimDue = nextVisit.plan(window)
-return { table.concat(refs, "\n"), leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill",
-  #refs > 0 and shard.hasLines() and "lines" }
+return { refs, leasesLapsed and "requeue", trimDue and "trim", isRefill and "refill",
+  #entries > 0 and shard.hasLines() and "lines" }

@@ -1,9 +1,12 @@
 import type { Ref, Shard } from "@belfry/shared/model";
-import { loadScript, runOnShard } from "../lib/script.ts";
+import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 import { readRefs } from "./refs.ts";
 
-const script = loadScript(new URL("./claim.lua", import.meta.url), { acknowledges: false });
+const run = loadSharedScript(new URL("./claim.lua", import.meta.url), { acknowledges: false });
+
+/** How many tasks a claim takes is not known beforehand. */
+const USUAL_CLAIM = 16;
 
 export interface ClaimOptions {
   /** Publish the standing claims again now: whoever made them may have died before publishing. */
@@ -24,6 +27,6 @@ export interface Claim {
 
 export async function claim(store: Store, shard: Shard, options: ClaimOptions = {}): Promise<Claim> {
   type Flag = Buffer | null;
-  const [refs, requeue, trim, refill, lines] = await runOnShard<[Buffer, ...Flag[]]>(store, script, shard, options);
+  const [refs, requeue, trim, refill, lines] = await run<[Buffer, ...Flag[]]>(store, shard, options, USUAL_CLAIM);
   return { refs: readRefs(refs), isRefill: !!refill, hasLines: !!lines, needsRequeue: !!requeue, needsTrim: !!trim };
 }

@@ -158,7 +158,7 @@ test("a task that keeps killing its worker uses no attempts, is scattered, and a
       await store.redis.command(key, "hset", key, "a", record);
     }
     expect(kinds(await start(store, shard, [ref], String(n).padStart(8, "t"), { leaseMs: -1 }))).toEqual(["started"]);
-    expect(await requeue(store, shard, true)).toBe(1);
+    expect(await requeue(store, shard, true)).toEqual(["a"]);
   }
   expect(await read("a")).toMatchObject({ state: "dead", endReason: "interrupted" });
   expect(await members(store, shard, "notice_due")).toHaveLength(1);

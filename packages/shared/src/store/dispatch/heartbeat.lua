@@ -26,5 +26,5 @@ end
 
 tasks.loadAll(tasks.idsOf(input.leases))
 for index, lease in ipairs(input.leases) do replies[index] = decide(tasks.loaded[lease.id], lease.token) end
-tasks.commit()
+tasks.commit(true)
 return replies

@@ -1,9 +1,9 @@
 import type { Shard } from "@belfry/shared/model";
-import { loadScript, runOnShard } from "../lib/script.ts";
+import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 import { LEASE_MS } from "./start.ts";
 
-const script = loadScript(new URL("./heartbeat.lua", import.meta.url), { acknowledges: false });
+const run = loadSharedScript(new URL("./heartbeat.lua", import.meta.url), { acknowledges: false });
 
 export interface Lease {
   id: string;
@@ -16,6 +16,6 @@ export async function heartbeat(
   leases: Lease[],
   leaseMs = LEASE_MS,
 ): Promise<("held" | "lost")[]> {
-  const replies = await runOnShard<Buffer[]>(store, script, shard, { leases, leaseMs });
+  const replies = await run<Buffer[]>(store, shard, { leases, leaseMs }, leases.length);
   return replies.map((reply) => reply.toString() as "held" | "lost");
 }

@@ -38,4 +38,4 @@ end
 ending.commitNotices()
 tasks.commit()
 nextVisit.plan(windows.read())
-return #ids
+return ids

@@ -4,7 +4,8 @@ import type { Store } from "../store.ts";
 
 const script = loadScript(new URL("./requeue.lua", import.meta.url), { acknowledges: false });
 
-/** Answers how many attempts it found interrupted. */
-export function requeue(store: Store, shard: Shard, deadLetterTopic: boolean): Promise<number> {
-  return runOnShard(store, script, shard, { limit: SCRIPT_TASKS, maxBytes: SCRIPT_BYTES, deadLetterTopic });
+/** Answers the ids of the attempts that it found interrupted. */
+export async function requeue(store: Store, shard: Shard, deadLetterTopic: boolean): Promise<string[]> {
+  const input = { limit: SCRIPT_TASKS, maxBytes: SCRIPT_BYTES, deadLetterTopic };
+  return (await runOnShard<Buffer[]>(store, script, shard, input)).map(String);
 }

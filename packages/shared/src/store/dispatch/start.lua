@@ -7,6 +7,7 @@ local ending = require("ending")
 local firstAttempt = require("first-attempt")
 local record = require("record")
 local shard = require("shard")
+local stalls = require("stalls")
 local tasks = require("tasks")
 local windows = require("windows")
 
@@ -65,6 +66,7 @@ end
 ending.commitNotices()
 tasks.commit(firstAttempt.commitStarts(nowMs + input.leaseMs))
 windows.refillIfDrained()
+stalls.noteStart(input.oldestMs)
 
 local hostsWithLines = {}
 for _, host in ipairs(lines and input.hosts or {}) do

@@ -1,12 +1,13 @@
 import type { Ref, Shard, Task } from "@belfry/shared/model";
 import { decodeRecord } from "../lib/record.ts";
-import { loadScript, runOnShard, SCRIPT_BYTES } from "../lib/script.ts";
+import { SCRIPT_BYTES } from "../lib/script.ts";
+import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 
-const script = loadScript(new URL("./start.lua", import.meta.url), { acknowledges: true });
+const run = loadSharedScript(new URL("./start.lua", import.meta.url), { acknowledges: true });
 
-/** How long an attempt is its worker's without a heartbeat. */
-export const LEASE_MS = 5000;
+/** How long an attempt is its worker's without a heartbeat, by default. */
+export const LEASE_MS = 2000;
 
 export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
 
@@ -47,9 +48,10 @@ export async function start(
     hosts,
     maxBytes: SCRIPT_BYTES,
     ids,
+    oldestMs: Math.min(Number.MAX_SAFE_INTEGER, ...refs.map((ref) => ref.dueAtMs)),
     versions: refs.map((ref) => ref.version),
   };
-  const answer = await runOnShard<Buffer | Reply>(store, script, shard, input);
+  const answer = await run<Buffer | Reply>(store, shard, input, refs.length);
   if (!Array.isArray(answer)) return answer.toString() as Refused;
   const [nowMs, queueVersion, replies, hostsWithLines] = answer;
   const starts = ids.map((id, index): Start => {

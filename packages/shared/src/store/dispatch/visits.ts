@@ -18,6 +18,12 @@ export async function readVisits({ redis, keys }: Store, partition: number, coun
   }));
 }
 
+/** Infinity is never. */
+export async function readVisitTime({ redis, keys }: Store, shard: Shard): Promise<number> {
+  const key = keys.ofShard(shard, "heads");
+  return Number((await redis.command(key, "zscore", key, shard.queue)) ?? Number.POSITIVE_INFINITY);
+}
+
 /** How long a shard rests after a visit that failed. */
 export const PUT_OFF_MS = 1000;
 

@@ -1,10 +1,10 @@
-import { type Hold, isLimited, type Queue } from "@belfry/shared/model";
+import { type Hold, isLimited, type Queue, STALL_MS } from "@belfry/shared/model";
 import type { Store } from "../store.ts";
 import { limiterShard } from "./permits.ts";
 
 /** As permits.lua writes it. */
 interface Limiter {
-  workers: Record<string, { hold?: Hold; waitsUntilMs: number }>;
+  workers: Record<string, { hold?: Hold; waitsUntilMs: number; oldestMs: number }>;
   openedAtMs?: number;
   probeAtMs?: number;
 }
@@ -16,10 +16,27 @@ export interface Flow {
   open?: { sinceMs: number; probeAtMs: number };
 }
 
+const NO_LIMITER: Limiter = { workers: {} };
+
+async function readLimiter(store: Store, queue: string): Promise<Limiter> {
+  const key = store.keys.ofShard(limiterShard(store, queue), "limiters");
+  const stored = await store.redis.command(key, "hget", key, queue);
+  return stored ? JSON.parse(String(stored)) : NO_LIMITER;
+}
+
+/** Whether a worker is waiting for permits, with tasks as late as stalled ones. The queue then has none to spare. */
+export async function isBehindItsLimit(store: Store, queue: string): Promise<boolean> {
+  const { workers } = await readLimiter(store, queue);
+  const nowMs = store.clock.nowMs();
+  return Object.values(workers).some(
+    ({ hold, waitsUntilMs, oldestMs }) => hold && waitsUntilMs > nowMs && oldestMs + STALL_MS <= nowMs,
+  );
+}
+
 export async function readFlow(store: Store, queue: Queue): Promise<Flow> {
-  const key = store.keys.ofShard(limiterShard(store, queue.name), "limiters");
-  const stored = isLimited(queue.settings) && (await store.redis.command(key, "hget", key, queue.name));
-  const { workers, openedAtMs, probeAtMs }: Limiter = stored ? JSON.parse(String(stored)) : { workers: {} };
+  const { workers, openedAtMs, probeAtMs } = isLimited(queue.settings)
+    ? await readLimiter(store, queue.name)
+    : NO_LIMITER;
   const open = queue.settings.breaker && openedAtMs && probeAtMs ? { sinceMs: openedAtMs, probeAtMs } : undefined;
   const waiting = Object.values(workers).find(
     ({ hold, waitsUntilMs }) =>

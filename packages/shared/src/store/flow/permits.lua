@@ -7,7 +7,7 @@ local key = require("keys")
 local shard = require("shard")
 
 local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
-local HELD_FOR_MS, ASK_EVERY_MS, LATE_ASK_MS, OUTAGE_MS = 5000, 500, 500, 3000
+local ASK_EVERY_MS, LATE_ASK_MS, OUTAGE_MS = 250, 500, 1000
 local MIN_WAIT_MS, MAX_WAIT_MS = 10, 10000
 -- A rate's period is taken as a little longer, so that requests which are bunched on their way still keep to it.
 local MARGIN_SHARE, MAX_MARGIN_MS = 0.07, 100
@@ -41,7 +41,7 @@ local heldByOthers, wantedBefore, nextInLine, nextName = 0, 0, nil, nil
 limiter.workers[input.worker] = nil
 for name, other in pairs(limiter.workers) do
   -- If nobody has called, Redis may have been away. The others get a moment to say that they are alive.
-  if nowMs - limiter.seenAtMs > OUTAGE_MS then other.heldUntilMs = math.max(other.heldUntilMs, nowMs + 1000) end
+  if nowMs - limiter.seenAtMs > OUTAGE_MS then other.heldUntilMs = math.max(other.heldUntilMs, nowMs + OUTAGE_MS) end
   if other.heldUntilMs <= nowMs then other.held = 0 end
   heldByOthers = heldByOthers + other.held
   if other.hold and other.waitsUntilMs > nowMs then
@@ -103,7 +103,7 @@ if starts > 0 then
   if intervalMs then lastSlotMs = firstSlotMs + (starts - 1) * intervalMs end
 end
 if hold then waitMs = math.ceil(math.min(math.max(waitMs, MIN_WAIT_MS), MAX_WAIT_MS)) end
-me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, nowMs + HELD_FOR_MS
+me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, nowMs + input.leaseMs
 me.hold, me.want, me.waitsUntilMs = hold, input.want - starts, nowMs + waitMs + LATE_ASK_MS
 if hold or me.held > 0 then limiter.workers[input.worker] = me end
 limiter.version, limiter.seenAtMs, limiter.lastSlotMs = settings.version, nowMs, lastSlotMs and string.format("%.4f", lastSlotMs)

@@ -1,5 +1,6 @@
 import type { Shard } from "@belfry/shared/model";
 import { subscribe } from "@belfry/shared/platform";
+import { LEASE_MS } from "../dispatch/start.ts";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
@@ -43,12 +44,14 @@ export const limiterShard = ({ keys }: Store, queue: string): Shard => keys.shar
 
 const channelOf = ({ keys }: Store): string => keys.meta("permits");
 
+/** What the worker holds stays its own for `leaseMs`. */
 export async function askForPermits(
   store: Store,
   queue: string,
   request: PermitRequest,
+  leaseMs = LEASE_MS,
 ): Promise<Grant | { kind: "unlimited"; version: number }> {
-  const input = { ...request, channel: channelOf(store) };
+  const input = { ...request, leaseMs, channel: channelOf(store) };
   return JSON.parse(String(await runOnShard(store, script, limiterShard(store, queue), input)));
 }
 

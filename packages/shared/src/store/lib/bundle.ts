@@ -14,26 +14,34 @@ export interface BundleOptions {
   flags?: string;
   /** Lua for modules, in place of their files. */
   modules?: Record<string, string>;
+  /** One call may have the keys and the two arguments of several shards: see each-shard.lua. */
+  servesMany?: boolean;
 }
 
 /** Redis runs the whole source at each call, so a module that is required only where needed costs the others nothing. */
-const REQUIRE = `local makers, made = {}, {}
+const REQUIRE = `local KEYS, ARGV, makers, made = KEYS, ARGV, {}, {}
 local function require(name) made[name] = made[name] or makers[name]() return made[name] end`;
+
+/** The build copies every Lua file beside the bundle, so they are found there too. */
+const readModule = (name: string): string => readFileSync(new URL(`./${name}.lua`, import.meta.url), "utf8");
+
+const requiredBy = (text: string): string[] =>
+  [...text.matchAll(/\brequire\("([\w-]+)"\)/g)].map(([, name]) => name as string);
 
 /**
  * Joins a script and the modules that it requires into one source, since Redis has no `require`. A module is a file of
  * this folder that returns a table. Two have no file: `layout`, and `keys`, which has each key that any part declares
- * with `-- keys: a b`. The build copies every Lua file beside the bundle, so they are found there too.
+ * with `-- keys: a b`.
  */
-export function bundle(file: URL, { flags, modules: given }: BundleOptions = {}): Bundle {
+export function bundle(file: URL, { flags, modules: given, servesMany }: BundleOptions = {}): Bundle {
   const modules = new Map([
     ["keys", ""],
     ["layout", LAYOUT_LUA],
   ]);
   function gather(text: string): void {
-    for (const [, name = ""] of text.matchAll(/\brequire\("([\w-]+)"\)/g)) {
+    for (const name of requiredBy(text)) {
       if (modules.has(name)) continue;
-      const module = given?.[name] ?? readFileSync(new URL(`./${name}.lua`, import.meta.url), "utf8");
+      const module = given?.[name] ?? readModule(name);
       modules.set(name, module);
       gather(module);
     }
@@ -54,9 +62,11 @@ export function bundle(file: URL, { flags, modules: given }: BundleOptions = {})
     }
   }
   const [shebang = ""] = main.split(/\r?\n/, 1);
+  const [mainName, body] = [file.pathname.split("/").at(-1) as string, main.slice(shebang.length)];
   append("bundle.ts", flags === undefined ? shebang : `#!lua${flags && ` flags=${flags}`}`);
   append("bundle.ts", REQUIRE);
   for (const [name, text] of modules) append(`${name}.lua`, `makers["${name}"] = function() ${text}\nend`);
-  append(file.pathname.split("/").at(-1) as string, main.slice(shebang.length));
+  append(mainName, servesMany ? `local function main() ${body}\nend` : body);
+  if (servesMany) append("each-shard.lua", readModule("each-shard"));
   return { source: lines.join("\n"), keyNames, origins };
 }

@@ -97,6 +97,7 @@ function argumentsOf(step, n, nowMs) {
     leaseMs: 5000,
     ...step,
     nowMs,
+    oldestMs: nowMs,
     version: n + 1,
     limit: 256,
     maxBytes: 2 ** 20,

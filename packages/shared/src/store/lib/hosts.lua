@@ -1,4 +1,6 @@
 -- A task's host, as refs and lines name it: a short hash of its scheme, name and port, or empty for the queue's own.
+-- keys: records
+local key = require("keys")
 local record = require("record")
 local shard = require("shard")
 
@@ -28,6 +30,17 @@ end
 function hosts.ref(id, bytes, dueAtMs, host)
   local version, contentAt = record.peek(bytes)
   return version .. " " .. dueAtMs .. " " .. (host or hosts.of(bytes, contentAt)) .. " " .. id
+end
+
+-- The same for each of these ids and due times, as ZRANGE answers them.
+function hosts.refs(entries)
+  if #entries == 0 then return "" end
+  local ids, refs = {}, {}
+  for at = 1, #entries, 2 do ids[#ids + 1] = entries[at] end
+  for index, bytes in ipairs(redis.call("HMGET", key.records, unpack(ids))) do
+    refs[index] = hosts.ref(ids[index], bytes, entries[2 * index])
+  end
+  return table.concat(refs, "\n")
 end
 
 return hosts

@@ -8,6 +8,8 @@ const PARTITION_KEYS = new Set([
   "settings",
   "queue_settings",
   "windows",
+  "stalls",
+  "unvisited",
   "deferred",
   "barrier",
   "limiters",

@@ -1,4 +1,4 @@
-import { END_REASONS, STATES } from "@belfry/shared/model";
+import { END_REASONS, STALL_MS, STATES } from "@belfry/shared/model";
 
 /*
  * A task's record, as it is stored. record.ts reads it through these parts, and Lua through a module made from them.
@@ -114,4 +114,5 @@ export const LAYOUT_LUA = `return ${luaTable([
   ["endReasons", luaCodes(END_REASONS)],
   ["NONCE_LENGTH", NONCE_LENGTH],
   ["DIGEST_LENGTH", DIGEST_LENGTH],
+  ["STALL_MS", STALL_MS],
 ])}`;

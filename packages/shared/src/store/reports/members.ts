@@ -11,7 +11,12 @@ export interface Member {
   clockOffsetMs: number;
   partitions: number[];
   seenAtMs: number;
+  /** It is a worker that takes its turn at looking for stalls. */
+  rescues?: boolean;
+  rescuedLastMinute?: number;
 }
+
+type News = Pick<Member, "partitions" | "rescues" | "rescuedLastMinute">;
 
 /** The one release whose processes do not report theirs. */
 export const FIRST_VERSION = "0.1.0";
@@ -19,13 +24,13 @@ export const FIRST_VERSION = "0.1.0";
 const REPORT_EVERY_MS = 1000;
 const GONE_AFTER_MS = 3500;
 
-/** A process's entry in the list behind `GET /v1/cluster`. No task depends on it. */
+/** A process's entry in the list behind `GET /v1/cluster`. No task depends on its being right. */
 export class Membership {
   readonly id: string;
   readonly #store: Store;
   readonly #role: Member["role"];
   readonly #alarm = new Alarm();
-  #partitions: number[] = [];
+  #news: News = { partitions: [] };
 
   constructor(store: Store, role: Member["role"]) {
     this.#store = store;
@@ -33,8 +38,8 @@ export class Membership {
     this.id = `${role}-${randomText(8)}`;
   }
 
-  owns(partitions: number[]): void {
-    this.#partitions = partitions;
+  announce(news: Partial<News>): void {
+    this.#news = { ...this.#news, ...news };
     this.#alarm.ring();
   }
 
@@ -49,7 +54,7 @@ export class Membership {
         host: hostname(),
         pid: process.pid,
         clockOffsetMs: clock.offsetMs(),
-        partitions: this.#partitions,
+        ...this.#news,
         seenAtMs: clock.nowMs(),
       };
       await redis.commandEvenIfFull(key, "hset", this.id, JSON.stringify(member)).catch(() => undefined);

@@ -1,0 +1,15 @@
+-- The end of a script that serves several shards of a partition. It runs the script, as `main`, once for each.
+-- A shard that fails answers false, and holds up no other. Alone, it fails aloud.
+if #ARGV == 2 then return { main() } end
+
+local allKeys, allArguments, replies = KEYS, ARGV, {}
+local keysEach = 2 * #allKeys / #allArguments
+for index = 1, #allArguments / 2 do
+  KEYS = { unpack(allKeys, (index - 1) * keysEach + 1, index * keysEach) }
+  ARGV = { unpack(allArguments, 2 * index - 1, 2 * index) }
+  -- These modules know nothing of a shard. The others are made anew.
+  made = { clock = made.clock, layout = made.layout, record = made.record, format = made.format }
+  local succeeded, reply = pcall(main)
+  replies[index] = succeeded and reply
+end
+return replies

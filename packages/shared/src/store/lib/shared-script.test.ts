@@ -1,0 +1,30 @@
+import { openStore, put } from "@belfry/tests/store";
+import { range } from "@belfry/tests/until";
+import { afterAll, expect, inject, test, vi } from "vitest";
+import { claim } from "../dispatch/claim.ts";
+
+const store = await openStore(inject("servers").BELFRY_REDIS_URL);
+afterAll(() => store.redis.close());
+
+async function shardsWithATask(prefix) {
+  const shards = range(5).map((n) => ({ queue: `${prefix}${n}`, partition: 0 }));
+  for (const shard of shards) await put(store, shard, `of-${shard.queue}`);
+  return shards;
+}
+
+test("one call serves several queues of a partition, each with its own tasks", async () => {
+  const shards = await shardsWithATask("whole");
+  const evaluate = vi.spyOn(store.redis, "evaluate");
+  const claims = await Promise.all(shards.map((shard) => claim(store, shard)));
+  expect(claims.map(({ refs }) => refs.map(({ id }) => id))).toEqual(shards.map(({ queue }) => [`of-${queue}`]));
+  expect(evaluate).toHaveBeenCalledTimes(1);
+});
+
+test("a queue that fails in a shared call says why, and the others are served", async () => {
+  const shards = await shardsWithATask("mixed");
+  const key = store.keys.ofShard(shards[2], "claimed");
+  await store.redis.command(key, "set", key, "not a sorted set");
+  const outcomes = await Promise.allSettled(shards.map((shard) => claim(store, shard)));
+  expect(outcomes.map(({ value }) => value?.refs.length)).toEqual([1, 1, undefined, 1, 1]);
+  expect(outcomes[2].reason.message).toMatch(/WRONGTYPE.*claim\.lua:\d+/);
+});
