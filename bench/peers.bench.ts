@@ -4,7 +4,7 @@ import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { figure, median, percent, printTable, withSpread } from "./support/figures.ts";
 import { burst, forNow, steady, warmUp } from "./support/loads.ts";
-import { postsAlone, startPeer } from "./support/peers.ts";
+import { postsAlone, startPeer, timerAlone } from "./support/peers.ts";
 import { plotLateness } from "./support/plot.ts";
 import { startCounter } from "./support/receiver.ts";
 import { meterCpu } from "./support/usage.ts";
@@ -40,7 +40,7 @@ async function measure(start, appendfsync) {
 }
 
 const results = new Map();
-const alone = [];
+const [alone, timer] = [[], []];
 for (const run of range(runs)) {
   for (const appendfsync of ["everysec", "always"]) {
     for (const [name, start] of Object.entries(SYSTEMS)) {
@@ -54,6 +54,7 @@ for (const run of range(runs)) {
   }
   const counter = await startCounter();
   alone.push(await postsAlone(counter, BURST));
+  timer.push(await timerAlone(counter));
   counter.close();
 }
 
@@ -67,12 +68,15 @@ const COLUMNS = {
 };
 printTable(
   ["system", ...Object.keys(COLUMNS), "early", "burst as a share of POSTs alone"],
-  [...results].map(([key, all]) => [
-    key,
-    ...Object.values(COLUMNS).map((pick) => withSpread(all.map(pick))),
-    sum(all, ({ early }) => early),
-    percent(median(all.map(COLUMNS["burst /s"])) / median(alone)),
-  ]),
+  [
+    ["a bare timer", "", "", ...["p50", "p99"].map((share) => withSpread(timer.map((one) => one[share])))],
+    ...[...results].map(([key, all]) => [
+      key,
+      ...Object.values(COLUMNS).map((pick) => withSpread(all.map(pick))),
+      sum(all, ({ early }) => early),
+      percent(median(all.map(COLUMNS["burst /s"])) / median(alone)),
+    ]),
+  ],
 );
 console.log(`POSTs alone: ${withSpread(alone)} a second.\n`);
 

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -8,7 +10,7 @@ import { ROOT } from "@belfry/tests/processes";
 import { scratchDir, tools } from "@belfry/tests/servers";
 import { range } from "@belfry/tests/until";
 import { startLoneRedis } from "./belfry.ts";
-import { PAYLOAD } from "./loads.ts";
+import { PAYLOAD, steady, warmUp } from "./loads.ts";
 import { watchRedis } from "./usage.ts";
 
 const PEERS = join(ROOT, "bench/peers");
@@ -82,4 +84,16 @@ export async function postsAlone(counter, count: number) {
   const args = [join(PEERS, "no-scheduler.ts"), counter.url, JSON.stringify(PAYLOAD), tally.from, count, startAtMs];
   await Promise.all([launch({ command: process.execPath, args: args.map(String) }).exited, tally.allArrived()]);
   return (1000 * count) / (tally.lastAtMs - startAtMs);
+}
+
+/** The lateness of the same POSTs from a bare timer. */
+export async function timerAlone(counter) {
+  const args = [join(PEERS, "bare-timer.ts"), counter.url, JSON.stringify(PAYLOAD)];
+  const child = spawn(process.execPath, args, { stdio: ["pipe", "inherit", "inherit"] });
+  const add = (tasks) => child.stdin.write(`${JSON.stringify(tasks)}\n`);
+  await warmUp(add, counter);
+  const lateness = await steady(add, counter);
+  child.stdin.end();
+  await once(child, "exit");
+  return lateness;
 }

@@ -32,7 +32,7 @@ const MAX_WAITING_RESULTS = 1024;
 /**
  * Delivers tasks until `signal` aborts, then stops without repeating any that can finish in time.
  *
- *   intake: until it is due → flow: until it has a slot → attempt: start → delivery → attempt: finish
+ *   intake: until it is nearly due → flow: until it has a slot → attempt: start, and hold → delivery → attempt: finish
  *
  * No stage calls an earlier one. What an earlier one must learn, this file passes back.
  */
@@ -45,7 +45,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const journal = new Journal(log, counts, leases);
   const rescued = new RescueCount();
   const flow = new Flow({ store, worker: membership.id, slots: concurrency, leaseMs, log }, stopped.signal);
-  const intake = new Intake(store.clock, flow);
+  const intake = new Intake(store, flow);
   const attempts = new Attempts({
     store,
     leases,
@@ -69,6 +69,8 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     if (batch.permitVersion !== undefined) attempt.lease.onSend = () => flow.noteSend(batch);
     let finishing: Promise<void> | undefined;
     try {
+      const held = attempts.untilDue(attempt);
+      if (held) await held;
       const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
       finishing = attempts.finish(attempt, ended);

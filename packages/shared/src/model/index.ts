@@ -40,7 +40,7 @@ export {
 export { nextRun, RULE_KINDS, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
 export { offsetAtMs } from "./schedule/zone.ts";
-export { type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";
+export { type Ref, type Shard, type ShardRefs, STALL_MS, START_AHEAD_MS, shardKey } from "./shard.ts";
 export {
   type Attempt,
   DEFAULT_TIMEOUT,

@@ -70,6 +70,8 @@ export interface Task {
   attemptsEnded: number;
   /** An attempt has started and has no result yet: it is running, or was interrupted and will repeat. */
   inAttempt: boolean;
+  /** It replaced a task whose attempt was in progress, and that has not reported yet. */
+  awaitsReplacedAttempt: boolean;
   history: Attempt[];
   tags: string[];
   spec: Spec;

@@ -9,6 +9,7 @@ export {
   removeApiKey,
   saveApiKey,
 } from "./api-keys/api-keys.ts";
+export { outlastHeldRequests, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
 export { finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
 export { heartbeat } from "./dispatch/heartbeat.ts";
@@ -22,7 +23,7 @@ export { isBehindItsLimit, readFlow } from "./flow/holds.ts";
 export { askForPermits, type Grant, type PermitRequest, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";
 export { LATEST_FORMAT, raiseFormat, readFormat, refreshFormat } from "./format/format.ts";
-export { StoreClock } from "./lib/clock.ts";
+export { leastStoreMs, type Reading, StoreClock, surelyAtMs } from "./lib/clock.ts";
 export { Keys } from "./lib/keys.ts";
 export { DIGEST_LENGTH, TOKEN_LENGTH } from "./lib/layout.ts";
 export { decodeNoticed, encodeSpec, isLargePayload } from "./lib/record.ts";

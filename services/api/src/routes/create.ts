@@ -12,6 +12,7 @@ import {
 } from "@belfry/shared/input";
 import type { Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
+import { outlastHeldRequests } from "@belfry/shared/store";
 import { batchAnswer, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -62,6 +63,7 @@ export function createRoutes(context: ApiContext): Route[] {
     if (result.outcome === "id-in-use") throw conflict(store, queue, result.task, "id_in_use", ID_IN_USE);
     if (result.outcome === "version-differs")
       throw conflict(store, queue, result.task, "version_mismatch", VERSION_MISMATCH);
+    if (result.outcome === "replaced" && result.task?.awaitsReplacedAttempt) await outlastHeldRequests();
     return taskAnswer(store, queue, result.task as Task, result.outcome === "created" ? 201 : 200, result.hold);
   }
 

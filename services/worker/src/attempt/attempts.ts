@@ -2,7 +2,9 @@ import { isSideQueue, MINUTE_MS, parentOf, type Ref, type Shard, shardKey } from
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
   finish,
+  leastStoreMs,
   QueueCache,
+  type Reading,
   type Refused,
   type Result,
   readLine,
@@ -10,12 +12,15 @@ import {
   SCRIPT_TASKS,
   type Store,
   start,
+  startAheadMs,
+  surelyAtMs,
   TOKEN_LENGTH,
   takeBackStarts,
 } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { StartedTask } from "../delivery/deliverer.ts";
 import type { Batch } from "../flow/queue-lanes.ts";
+import { HeldRequests } from "./held-requests.ts";
 import type { Journal } from "./journal.ts";
 import type { HeldLease, Leases } from "./leases.ts";
 import type { RescueCount } from "./rescue-count.ts";
@@ -34,6 +39,7 @@ export interface AttemptsOptions {
 
 export interface OpenAttempt extends StartedTask {
   lease: HeldLease;
+  reading: Reading;
 }
 
 /** What came of a batch. The refs that are in none of these were stale. */
@@ -56,6 +62,7 @@ type SizedResult = Result & { payloadBytes: number };
 export class Attempts {
   readonly #options: AttemptsOptions;
   readonly #queues: QueueCache;
+  readonly #held = new HeldRequests();
   readonly #warnedOf = new LRUCache<string, true>({ max: 1000, ttl: MINUTE_MS });
   readonly #finish: (shard: Shard, result: SizedResult) => Promise<unknown>;
 
@@ -107,6 +114,14 @@ export class Attempts {
     });
   }
 
+  /** Holds an attempt that was started ahead, until it is surely due. Undefined if it is. */
+  untilDue(attempt: OpenAttempt): Promise<void> | undefined {
+    const { reading, task } = attempt;
+    return this.#held.until(surelyAtMs(reading, task.dueAtMs))?.then(() => {
+      attempt.startedAtMs = Math.max(task.dueAtMs, Math.floor(leastStoreMs(reading, performance.now())));
+    });
+  }
+
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
   async finish(attempt: OpenAttempt, ended: Result["ended"]): Promise<void> {
     const { shard, id, token } = attempt.lease;
@@ -127,6 +142,7 @@ export class Attempts {
     const started = await start(store, shard, refs.flat(), token, {
       permitVersion,
       leaseMs: leases.lengthMs,
+      aheadMs: startAheadMs(store),
       hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;
@@ -135,6 +151,7 @@ export class Attempts {
     const queueName = parentOf(shard.queue);
     const queue = this.#queues.peek(queueName, started.queueVersion) ?? (await this.#queues.refresh(queueName));
     if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(queueName);
+    const { reading } = started;
     let next = 0;
     return batches.map((batch, index) => {
       const hasLine = started.hostsWithLines.includes(batch.host);
@@ -143,11 +160,13 @@ export class Attempts {
         const outcome = started.starts[next++];
         if (outcome?.kind === "started") {
           const lease = leases.hold(shard, ref.id, token, sentAtMs);
-          begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs: started.nowMs, lease });
+          const startedAtMs = Math.max(started.nowMs, outcome.task.dueAtMs);
+          begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs, lease, reading });
           if (ref.isRescued) rescued.add();
         } else if (outcome?.kind === "early") {
           // With no wait, it only did not fit in the reply, and keeps its place in the order.
-          begun.early.push(outcome.waitMs === 0 ? ref : { ...ref, dueAtMs: store.clock.nowMs() + outcome.waitMs });
+          const dueAtMs = outcome.waitMs === 0 ? ref.dueAtMs : store.clock.nowMs() + outcome.waitMs;
+          begun.early.push({ ...ref, dueAtMs, waitsUntilDue: outcome.waitMs > 0 });
         }
       }
       return begun;

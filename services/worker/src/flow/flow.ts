@@ -52,6 +52,10 @@ export class Flow {
     return this.#lanes.isFull;
   }
 
+  isLimited(queue: string): boolean {
+    return this.#gates.has(queue);
+  }
+
   queuesWaitingSince(atMs: number): Set<string> {
     return this.#lanes.queuesWaitingSince(atMs);
   }

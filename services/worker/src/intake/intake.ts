@@ -1,27 +1,29 @@
 import { type Ref, type Shard, type ShardRefs, shardKey } from "@belfry/shared/model";
 import { groupBy } from "@belfry/shared/platform";
-import type { StoreClock } from "@belfry/shared/store";
+import { type Store, startAheadMs } from "@belfry/shared/store";
 import type { Flow } from "../flow/flow.ts";
 import { TimingWheel } from "./timing-wheel.ts";
 
 const MAX_REFS = 131_072;
 const MAX_GAP_MS = 20;
+/** Tasks that start ahead do so at multiples of this, and so share their system calls and an fsync. */
+const GRID_MS = 30;
 
 interface Entry {
   shard: Shard;
   ref: Ref;
 }
 
-/** Holds each ref until it is due, and then offers it to the flow. One that does not fit is dropped, and its claim lapses. */
+/** Holds each ref until it may start, and then offers it to the flow. One that does not fit is dropped, and its claim lapses. */
 export class Intake {
-  readonly #clock: StoreClock;
+  readonly #store: Store;
   readonly #flow: Flow;
   readonly #wheel: TimingWheel<Entry>;
   /** A running average. */
   #startTookMs = 0;
 
-  constructor(clock: StoreClock, flow: Flow) {
-    this.#clock = clock;
+  constructor(store: Store, flow: Flow) {
+    this.#store = store;
     this.#flow = flow;
     // Each round of starts costs system calls and an fsync. When the machine or the store is short of time, fewer and
     // larger rounds are on time where one for every millisecond would fall behind.
@@ -30,11 +32,14 @@ export class Intake {
   }
 
   accept({ shard, refs }: ShardRefs): void {
-    const nowMs = this.#clock.nowMs();
+    const nowMs = this.#store.clock.nowMs();
+    const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : startAheadMs(this.#store);
     const due: Ref[] = [];
     for (const ref of refs) {
-      if (ref.dueAtMs <= nowMs) due.push(ref);
-      else if (this.#wheel.size < MAX_REFS) this.#wheel.add({ shard, ref }, ref.dueAtMs - nowMs);
+      const startAtMs =
+        aheadMs === 0 || ref.waitsUntilDue ? ref.dueAtMs : Math.ceil((ref.dueAtMs - aheadMs) / GRID_MS) * GRID_MS;
+      if (startAtMs <= nowMs) due.push(ref);
+      else if (this.#wheel.size < MAX_REFS) this.#wheel.add({ shard, ref }, startAtMs - nowMs);
     }
     if (due.length > 0) this.#flow.offer({ shard, refs: due });
   }

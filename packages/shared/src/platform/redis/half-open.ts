@@ -1,9 +1,10 @@
 import type { Redis } from "ioredis";
 
 const LOOK_EVERY_MS = 125;
-/** A probe that has not got through by then is replaced, since its own socket may have been opened too early. */
-const PROBE_EVERY_LOOKS = 2;
-const PROBES_AT_ONCE = 4;
+/** Each look opens a new probe, since the sockets of earlier ones may be half open too. */
+const PROBES_AT_ONCE = 6;
+/** For an answer on the first connection that was on its way together with the probe's. */
+const LAST_CHANCE_MS = 20;
 
 /**
  * A socket that has gone silent may be half open, or Redis may only be slow. To tell which, this opens further
@@ -12,7 +13,6 @@ const PROBES_AT_ONCE = 4;
 export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => void {
   let lastSeen = "";
   let silentLooks = 0;
-  let isReachable = false;
   const probes: Redis[] = [];
 
   function probe(): void {
@@ -25,7 +25,7 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
     const other = node.duplicate(options).on("error", () => undefined);
     other.connect().then(
       () => {
-        isReachable = probes.includes(other);
+        if (probes.includes(other)) setTimeout(() => setImmediate(closeIfStillSilent), LAST_CHANCE_MS).unref();
       },
       () => undefined,
     );
@@ -33,19 +33,28 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
   }
 
   function reset(): void {
-    [silentLooks, isReachable] = [0, false];
+    silentLooks = 0;
     for (const other of probes.splice(0)) other.disconnect();
   }
 
-  function look(): void {
+  /** Since the last call. */
+  function isSilent(): boolean {
     const { stream, status } = node;
     const isWaiting = status === "ready" ? node.commandQueue.length > 0 : status.startsWith("connect");
-    const seen = `${stream?.localPort} ${stream?.bytesRead}`;
-    const isSilent = isWaiting && seen === lastSeen;
-    lastSeen = seen;
-    if (isSilent && isReachable) stream?.destroy(new Error("the connection is silent, though Redis answers a new one"));
-    if (!isSilent || isReachable) reset();
-    else if (++silentLooks * LOOK_EVERY_MS >= afterMs() && silentLooks % PROBE_EVERY_LOOKS === 1) probe();
+    const before = lastSeen;
+    lastSeen = `${stream?.localPort} ${stream?.bytesRead}`;
+    return isWaiting && lastSeen === before;
+  }
+
+  function closeIfStillSilent(): void {
+    if (silentLooks > 0 && isSilent())
+      node.stream?.destroy(new Error("the connection is silent, though Redis answers a new one"));
+    reset();
+  }
+
+  function look(): void {
+    if (!isSilent()) reset();
+    else if (++silentLooks * LOOK_EVERY_MS >= afterMs()) probe();
   }
 
   // After a stall of this process, timers run before sockets are read.

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Begins attempts, and moves their tasks to `running` under a lease.
 -- This is the last check before a delivery: it drops stale and duplicate refs, and holds back early ones. Repeated
--- with the same token it answers the same tasks.
+-- with the same token it answers the same tasks. With `aheadMs` it starts a task that much before it is due, and the
+-- worker holds the request.
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
@@ -16,6 +17,8 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 if settings.paused then return "paused" end
 if settings.limited and (input.permitVersion or 0) < settings.version then return "needs-permits" end
 
+-- A rate is paced by its starts, and a held request would waste a concurrency's permit.
+local dueByMs = nowMs + (not settings.limited and input.aheadMs or 0)
 local lines = shard.hasLines() and require("lines")
 local replies, seen, payloadBytes = {}, {}, 0
 
@@ -26,15 +29,16 @@ local function decide(task, version)
   local isRepeat = task.state == "running" and task.token == input.token
   if not isRepeat then
     if task.state ~= "scheduled" or task.version ~= version then return false end
-    if task.dueAtMs > nowMs then
+    if task.dueAtMs > dueByMs then
       -- Out of its line, if the clock has gone back since it was parked.
       if lines then tasks.save(task) end
       return task.dueAtMs - nowMs
     end
     -- Back to `due`, until the attempt that this task replaced has finished or lapsed.
+    if task.blockedUntilMs > nowMs and task.blockedUntilMs <= dueByMs then return task.blockedUntilMs - nowMs end
     if task.blockedUntilMs > nowMs then tasks.save(task); return false end
     if payloadBytes + ending.noticeBytes > input.maxBytes then return 0 end
-    if ending.expiresBefore(task, nowMs) then
+    if ending.expiresBefore(task, math.max(nowMs, task.dueAtMs)) then
       -- It is too late for an interrupted attempt to report, too.
       task.token = record.NO_TOKEN
       ending.endTask(task, "expired", "expired")
@@ -57,7 +61,7 @@ local function startOne(id, version, bytes)
   if not bytes or firstAttempt.tokens[id] then return false end
   -- It does not look among the parked.
   local mayBeFirst = not lines and not tasks.loaded[id]
-  return mayBeFirst and firstAttempt.start(id, bytes, version, input.token) or decide(tasks.load(id, bytes), version)
+  return mayBeFirst and firstAttempt.start(id, bytes, version, input.token, dueByMs) or decide(tasks.load(id, bytes), version)
 end
 
 for index, bytes in ipairs(tasks.readRecords(input.ids)) do
@@ -72,4 +76,4 @@ local hostsWithLines = {}
 for _, host in ipairs(lines and input.hosts or {}) do
   if lines.exists(host) then hostsWithLines[#hostsWithLines + 1] = host end
 end
-return { nowMs, settings.version, replies, hostsWithLines }
+return { nowMs, settings.version, replies, hostsWithLines, clock.micros }

@@ -1,4 +1,5 @@
 import type { Ref, Shard, Task } from "@belfry/shared/model";
+import type { Reading } from "../lib/clock.ts";
 import { decodeRecord } from "../lib/record.ts";
 import { SCRIPT_BYTES } from "../lib/script.ts";
 import { loadSharedScript } from "../lib/shared-script.ts";
@@ -16,6 +17,8 @@ export type Refused = "paused" | "needs-permits";
 
 export interface Started {
   nowMs: number;
+  /** Send no request until this proves it due. */
+  reading: Reading;
   /** Deliver with settings at least this new. */
   queueVersion: number;
   /** One for each ref. */
@@ -28,22 +31,30 @@ export interface StartOptions {
   /** The version of the queue under which permits were granted for these refs. */
   permitVersion?: number;
   leaseMs?: number;
+  aheadMs?: number;
   hosts?: string[];
 }
 
-type Reply = [nowMs: number, queueVersion: number, (Buffer | number | null)[], hostsWithLines: Buffer[]];
+type Reply = [
+  nowMs: number,
+  queueVersion: number,
+  (Buffer | number | null)[],
+  hostsWithLines: Buffer[],
+  micros: number,
+];
 
 export async function start(
   store: Store,
   shard: Shard,
   refs: Ref[],
   token: string,
-  { permitVersion, leaseMs = LEASE_MS, hosts }: StartOptions = {},
+  { permitVersion, leaseMs = LEASE_MS, aheadMs, hosts }: StartOptions = {},
 ): Promise<Started | Refused> {
   const ids = refs.map((ref) => ref.id);
   const input = {
     token,
     leaseMs,
+    aheadMs,
     permitVersion,
     hosts,
     maxBytes: SCRIPT_BYTES,
@@ -51,13 +62,15 @@ export async function start(
     oldestMs: Math.min(Number.MAX_SAFE_INTEGER, ...refs.map((ref) => ref.dueAtMs)),
     versions: refs.map((ref) => ref.version),
   };
+  const sentAtMs = performance.now();
   const answer = await run<Buffer | Reply>(store, shard, input, refs.length);
   if (!Array.isArray(answer)) return answer.toString() as Refused;
-  const [nowMs, queueVersion, replies, hostsWithLines] = answer;
+  const [nowMs, queueVersion, replies, hostsWithLines, micros] = answer;
+  const reading = store.clock.noteReading(nowMs + micros / 1000, sentAtMs);
   const starts = ids.map((id, index): Start => {
     const reply = replies[index];
     if (typeof reply === "number") return { kind: "early", waitMs: reply };
     return reply ? { kind: "started", task: decodeRecord(id, reply) } : { kind: "dropped" };
   });
-  return { nowMs, queueVersion, starts, hostsWithLines: hostsWithLines.map(String) };
+  return { nowMs, reading, queueVersion, starts, hostsWithLines: hostsWithLines.map(String) };
 }

@@ -1,6 +1,22 @@
 import type { RedisConnection } from "@belfry/shared/platform";
 
 const JUMP_MS = 1000;
+/** How much faster this host's clock may run than the store's. NTP corrects each by half of this at most. */
+const DRIFT = 0.001;
+
+/** At `atMs` on the monotonic clock, the store's had reached `storeMs`. */
+export interface Reading {
+  storeMs: number;
+  atMs: number;
+}
+
+/** A lower bound on the store's clock. */
+export const leastStoreMs = ({ storeMs, atMs }: Reading, nowMs: number): number =>
+  storeMs + (nowMs - atMs) * (1 - DRIFT);
+
+/** When, on the monotonic clock, the store's will surely have reached `targetMs`. */
+export const surelyAtMs = ({ storeMs, atMs }: Reading, targetMs: number): number =>
+  atMs + (targetMs - storeMs) / (1 - DRIFT);
 
 /** The store's time, carried forward on the monotonic clock. The host's own date decides nothing. */
 export class StoreClock {
@@ -9,6 +25,7 @@ export class StoreClock {
   readonly #redis: RedisConnection;
   readonly #key: string;
   #baseMs: number | undefined;
+  #best = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0 };
 
   constructor(redis: RedisConnection, key: string) {
     this.#redis = redis;
@@ -24,10 +41,22 @@ export class StoreClock {
     return Math.round(Date.now() - this.nowMs());
   }
 
+  /**
+   * Takes a reading that has just arrived, and was asked for at `sentAtMs`. Answers the best proof of how late it is at
+   * least. A reply that waited for the disk proves little, so an earlier one stands, unless this one contradicts it.
+   */
+  noteReading(storeMs: number, sentAtMs: number): Reading {
+    const atMs = performance.now();
+    const provenMs = leastStoreMs(this.#best, atMs);
+    if (provenMs <= storeMs || provenMs > storeMs + (atMs - sentAtMs)) this.#best = { storeMs, atMs };
+    return this.#best;
+  }
+
   async measure(): Promise<void> {
     const sentAtMs = performance.now();
     const [seconds, micros] = (await this.#redis.command(this.#key, "time")) as [Buffer, Buffer];
     const storeMs = Number(seconds) * 1000 + Number(micros) / 1000;
+    this.noteReading(storeMs, sentAtMs);
     // The store read its clock between the two local readings. Moving only as far as that proves keeps the estimate
     // from running ahead, and a slow reply from spoiling it.
     const [lowMs, highMs] = [storeMs - performance.now(), storeMs - sentAtMs];

@@ -24,10 +24,10 @@ local function keep(id, bytes)
 end
 
 -- Each answers the new record, or false.
-function firstAttempt.start(id, bytes, version, token)
+function firstAttempt.start(id, bytes, version, token, dueByMs)
   local contentAt = head.read(bytes, 1, task)
   if task.stateCode ~= states.scheduled or task.flags ~= 0 or task.version ~= version then return false end
-  if task.runAtMs > nowMs or task.runAtMs + (shard.settings.expiresAfterMs or math.huge) < nowMs then return false end
+  if task.runAtMs > dueByMs or task.runAtMs + (shard.settings.expiresAfterMs or math.huge) < nowMs then return false end
   task.stateCode, task.flags, task.dueAtMs, task.token = states.running, IN_FIRST_ATTEMPT, task.runAtMs, token
   return keep(id, head.write(task) .. progress.write(task) .. string.sub(bytes, contentAt))
 end

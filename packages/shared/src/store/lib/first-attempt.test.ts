@@ -72,7 +72,7 @@ const steps = fc.array(
       retentionMs: seldom(1),
     }),
     step(2, "claim"),
-    step(6, "start", { leaseMs: fc.constantFrom(1, 5000) }),
+    step(6, "start", { leaseMs: fc.constantFrom(1, 5000), aheadMs: fc.constantFrom(0, 50) }),
     step(6, "finish", { kinds: fc.array(kind, { minLength: 6, maxLength: 6 }) }),
     step(2, "requeue"),
     step(1, "heartbeat"),

@@ -49,6 +49,7 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     attemptsEnded: hasProgress ? PROGRESS.read.attemptsEnded(record, progressAt) : 0,
     endReason: hasProgress ? REASON_BY_CODE[PROGRESS.read.endCode(record, progressAt)] : undefined,
     inAttempt: (flags & FLAG.inAttempt) !== 0,
+    awaitsReplacedAttempt: hasProgress && PROGRESS.read.blockedUntilMs(record, progressAt) > 0,
     history: lines(contentAt - historyBytes, contentAt).map(decodeAttempt),
     tags: lines(tagsAt, specAt - 1),
     spec: specAt + 1 === payloadAt ? {} : decodeSpec(record.toString("utf8", specAt, payloadAt - 1)),

@@ -1,5 +1,6 @@
 import type { Queue, QueueDocument } from "@belfry/shared/model";
 import { StoreUnavailable, sleep } from "@belfry/shared/platform";
+import { outlastHeldRequests } from "../dispatch/ahead.ts";
 import { countTasks } from "../reports/counts.ts";
 import type { Store } from "../store.ts";
 import { copyQueue } from "./copy.ts";
@@ -52,13 +53,15 @@ export function ensureQueue(store: Store, name: string): Promise<Queue | "too-ma
 
 export type Changed = { queue: Queue; created: boolean } | "missing" | "too-many";
 
-/** Answers once every partition has the change. */
+/** Answers once every partition has the change, and no request is held that started without it. */
 export function changeQueue(store: Store, name: string, edit: Edit, { creates = false } = {}): Promise<Changed> {
   return withQueue<Changed>(store, name, async (queue) => {
     if (!queue && !creates) return "missing";
     const document = { ...edit(queue ?? blankQueue(store)), phase: undefined };
     const saved = await saveAndCopy(store, name, queue?.version ?? 0, document);
-    return typeof saved === "string" ? saved : { queue: saved, created: !queue };
+    if (typeof saved === "string") return saved;
+    if (queue) await outlastHeldRequests();
+    return { queue: saved, created: !queue };
   });
 }
 
@@ -83,6 +86,8 @@ export function deleteQueue(store: Store, name: string, force: boolean): Promise
       version = closing.version;
     }
     const deleting = await saveAndCopy(store, name, version, { ...queue, phase: "deleting" });
-    return typeof deleting === "string" ? "changed" : "deleted";
+    if (typeof deleting === "string") return "changed";
+    if (force) await outlastHeldRequests();
+    return "deleted";
   });
 }
