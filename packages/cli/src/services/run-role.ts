@@ -1,4 +1,5 @@
 import type { AddressInfo } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import {
   aborted,
   exportProcess,
@@ -22,6 +23,9 @@ export function refuseOpenApi({ listen = DEFAULT_LISTEN, adminKey, insecureNoAut
 
 /** Runs one role until `signal` aborts. */
 export async function runRole(role: Role, settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
+  // V8 would double its young generation now and then, over hours. At its full size at once, memory is level from the
+  // first load on, and fewer objects are copied.
+  setFlagsFromString("--semi-space-growth-factor=64");
   const servesApi = role === "api" || role === "standalone";
   const redis = required(settings.redis, "BELFRY_REDIS_URL", role);
   if (servesApi) refuseOpenApi(settings);

@@ -73,7 +73,7 @@ export class Leases {
     const renewing = new Set<string>();
     while (!signal.aborted) {
       const byMs = performance.now() + this.lengthMs * (1 - RENEW_AFTER);
-      // By partition, since one call serves several of its shards.
+      // By partition, since on a cluster one call serves only the shards of one.
       const aging = [...this.#held]
         .filter(({ endsAtMs }) => endsAtMs < byMs)
         .sort((a, b) => a.shard.partition - b.shard.partition);

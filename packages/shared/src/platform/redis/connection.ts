@@ -58,6 +58,10 @@ export class RedisConnection {
     } else this.#watch(this.#client);
   }
 
+  get isCluster(): boolean {
+    return this.#client instanceof Cluster;
+  }
+
   /** Runs a command on the node that holds `key`. */
   command(key: string, name: string, ...args: Argument[]): Promise<unknown> {
     return this.#onNode(key, (node) => node.callBuffer(name, args));
@@ -88,7 +92,7 @@ export class RedisConnection {
 
   /** Since when, on the monotonic clock, `key` has been reachable without a break or a stall. */
   steadySinceMs(key: string): number {
-    return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(slotOf(key)) ?? 0);
+    return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(this.#slotOf(key)) ?? 0);
   }
 
   groupByNode(keys: string[]): string[][] {
@@ -114,6 +118,11 @@ export class RedisConnection {
     this.#client.disconnect();
   }
 
+  /** One server fails as a whole. */
+  #slotOf(key: string): number {
+    return this.isCluster ? slotOf(key) : 0;
+  }
+
   /** `WAIT` is silent on purpose. */
   #watch(node: Redis): void {
     const isWaiting = (): boolean => this.#replication.get(node)?.isWaiting ?? false;
@@ -136,14 +145,14 @@ export class RedisConnection {
         if (node.status !== "ready") await this.#open(node);
         corkForThisTick(node);
         const reply = await send(node);
-        if (performance.now() > sentAtMs + SLOW_MS) this.#slotFailedAtMs.set(slotOf(key), performance.now());
+        if (performance.now() > sentAtMs + SLOW_MS) this.#slotFailedAtMs.set(this.#slotOf(key), performance.now());
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
         if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
         return reply;
       } catch (cause) {
         const error = classify(cause);
         if (!(error instanceof StoreUnavailable)) throw error;
-        this.#slotFailedAtMs.set(slotOf(key), performance.now());
+        this.#slotFailedAtMs.set(this.#slotOf(key), performance.now());
         if (this.#client instanceof Cluster) this.#refreshSlots(this.#client);
         if (!REDIRECTED.test(error.message) || performance.now() > sentAtMs + REDIRECT_FOR_MS) {
           // A connection that is still being made reports its own, more telling, error.

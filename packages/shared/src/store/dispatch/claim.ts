@@ -6,7 +6,7 @@ import { readRefs } from "./refs.ts";
 const run = loadSharedScript(new URL("./claim.lua", import.meta.url), { acknowledges: false });
 
 /** How many tasks a claim takes is not known beforehand. */
-const USUAL_CLAIM = 16;
+const USUAL_CLAIM = 32;
 
 export interface ClaimOptions {
   /** Publish the standing claims again now: whoever made them may have died before publishing. */

@@ -1,4 +1,4 @@
--- The end of a script that serves several shards of a partition. It runs the script, as `main`, once for each.
+-- The end of a script that serves several shards. It runs the script, as `main`, once for each.
 -- A shard that fails answers false, and holds up no other. Alone, it fails aloud.
 if #ARGV == 2 then return { main() } end
 

@@ -1,18 +1,19 @@
 import { openStore, put } from "@belfry/tests/store";
 import { range } from "@belfry/tests/until";
-import { afterAll, expect, inject, test, vi } from "vitest";
+import { afterAll, afterEach, expect, inject, test, vi } from "vitest";
 import { claim } from "../dispatch/claim.ts";
 
-const store = await openStore(inject("servers").BELFRY_REDIS_URL);
+const store = await openStore(inject("servers").BELFRY_REDIS_URL, { partitions: 2 });
 afterAll(() => store.redis.close());
+afterEach(() => vi.restoreAllMocks());
 
 async function shardsWithATask(prefix) {
-  const shards = range(5).map((n) => ({ queue: `${prefix}${n}`, partition: 0 }));
+  const shards = range(5).map((n) => ({ queue: `${prefix}${n}`, partition: n % 2 }));
   for (const shard of shards) await put(store, shard, `of-${shard.queue}`);
   return shards;
 }
 
-test("one call serves several queues of a partition, each with its own tasks", async () => {
+test("one call serves several shards, each with its own tasks", async () => {
   const shards = await shardsWithATask("whole");
   const evaluate = vi.spyOn(store.redis, "evaluate");
   const claims = await Promise.all(shards.map((shard) => claim(store, shard)));
@@ -27,4 +28,16 @@ test("a queue that fails in a shared call says why, and the others are served", 
   const outcomes = await Promise.allSettled(shards.map((shard) => claim(store, shard)));
   expect(outcomes.map(({ value }) => value?.refs.length)).toEqual([1, 1, undefined, 1, 1]);
   expect(outcomes[2].reason.message).toMatch(/WRONGTYPE.*claim\.lua:\d+/);
+});
+
+test("a server that refuses a call across partitions gets one for each", async () => {
+  const [first, second] = [await shardsWithATask("first"), await shardsWithATask("second")];
+  const evaluate = vi.spyOn(store.redis, "evaluate");
+  evaluate.mockRejectedValueOnce(new Error("CROSSSLOT Keys in request don't hash to the same slot"));
+  for (const shards of [first, second]) {
+    evaluate.mock.calls.length = 0;
+    const claims = await Promise.all(shards.map((shard) => claim(store, shard)));
+    expect(claims.map(({ refs }) => refs.length)).toEqual([1, 1, 1, 1, 1]);
+  }
+  expect(evaluate).toHaveBeenCalledTimes(2);
 });

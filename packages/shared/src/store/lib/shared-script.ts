@@ -1,5 +1,5 @@
 import type { Shard } from "@belfry/shared/model";
-import { coalesce, type Program } from "@belfry/shared/platform";
+import { coalesce, messageOf, type Program } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
 import { loadScript, run, SCRIPT_TASKS } from "./script.ts";
 
@@ -14,14 +14,23 @@ interface Call {
 /** `tasks` is about how many the call will handle. */
 export type SharedScript = <Reply>(store: Store, shard: Shard, input: object, tasks: number) => Promise<Reply>;
 
-/** A script whose calls for one partition, in one turn of the event loop, become one. It must be safe to repeat. */
+/** Those behind a proxy that looks like one Redis, and has several. They refuse a call that spans partitions. */
+const partedStores = new WeakSet<Store>();
+
+/**
+ * A script whose calls in one turn of the event loop become one: on a cluster, those for one partition. It must be safe
+ * to repeat.
+ */
 export function loadSharedScript(file: URL, options: Pick<Program, "acknowledges">): SharedScript {
   const script = loadScript(file, { ...options, servesMany: true });
   const joiners = new WeakMap<Store, (partition: number, call: Call) => Promise<unknown>>();
 
   function runAll(store: Store, calls: Call[]): Promise<unknown[]> {
-    const keys = calls.flatMap(({ shard }) => store.keys.ofScript(shard, script));
-    const args = calls.flatMap(({ shard, input }) => [shard.queue, input]);
+    const [keys, args]: [string[], string[]] = [[], []];
+    for (const { shard, input } of calls) {
+      keys.push(...store.keys.ofScript(shard, script));
+      args.push(shard.queue, input);
+    }
     return run(store, script, keys, args);
   }
 
@@ -29,10 +38,15 @@ export function loadSharedScript(file: URL, options: Pick<Program, "acknowledges
     const joiner =
       joiners.get(store) ??
       coalesce<number, Call, unknown>({
-        keyOf: String,
+        keyOf: (partition) => (store.redis.isCluster || partedStores.has(store) ? String(partition) : ""),
         maxItems: SHARDS_PER_CALL,
         bytes: { max: SCRIPT_TASKS, of: ({ tasks }) => tasks },
-        run: (_, calls) => runAll(store, calls),
+        run: (_, calls) =>
+          runAll(store, calls).catch((error) => {
+            if (!messageOf(error).includes("CROSSSLOT")) throw error;
+            partedStores.add(store);
+            return [];
+          }),
       });
     joiners.set(store, joiner);
     return joiner;

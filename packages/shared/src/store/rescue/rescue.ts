@@ -1,10 +1,11 @@
 import type { Ref, Shard } from "@belfry/shared/model";
 import { claim } from "../dispatch/claim.ts";
 import { readRefs } from "../dispatch/refs.ts";
-import { loadScript, run, runOnShard } from "../lib/script.ts";
+import { loadScript, runOnShard } from "../lib/script.ts";
+import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 
-const findScript = loadScript(new URL("./find-stalls.lua", import.meta.url), { acknowledges: false });
+const runFind = loadSharedScript(new URL("./find-stalls.lua", import.meta.url), { acknowledges: false });
 const rescueScript = loadScript(new URL("./rescue.lua", import.meta.url), { acknowledges: false });
 
 export interface Stall {
@@ -15,8 +16,7 @@ export interface Stall {
 
 /** Each stall is told to one caller, and to another only after a while. */
 export async function findStalls(store: Store, partition: number): Promise<Stall[]> {
-  const keys = store.keys.ofScript({ queue: "", partition }, findScript);
-  const found = await run<[queue: Buffer, reason: Buffer][]>(store, findScript, keys, []);
+  const found = await runFind<[queue: Buffer, reason: Buffer][]>(store, { queue: "", partition }, {}, 1);
   return found.map(([queue, reason]) => ({
     shard: { queue: String(queue), partition },
     reason: String(reason) as Stall["reason"],
