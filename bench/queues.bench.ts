@@ -4,7 +4,7 @@ import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { steady, warmUp } from "./support/loads.ts";
 import { idOf, startCounter } from "./support/receiver.ts";
-import { describeIdle, describeLateness, stepReport } from "./support/report.ts";
+import { describeIdle, describeIdleWithTenWorkers, describeLateness, stepReport } from "./support/report.ts";
 
 const QUEUES = 10_000;
 const WAITING = 20;
@@ -39,6 +39,7 @@ await step("Lateness at 1,000 a second, each task in the next queue", async () =
 );
 await sleep(5000);
 await step("Idle, share of a core", () => describeIdle(belfry));
+await step("The same, with ten workers", () => describeIdleWithTenWorkers(belfry));
 
 await belfry.stop();
 counter.close();

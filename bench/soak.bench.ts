@@ -1,5 +1,5 @@
 // Mixed faults under load, for 20 minutes or as many as the argument says. It fails on a broken promise, on too few
-// tasks, and on a service that leaks or outgrows its pod.
+// tasks, on one that is 15 s late, and on a service that leaks or outgrows its pod.
 import { range } from "@belfry/tests/until";
 import { restartInTurn } from "../tests/faults/faults.ts";
 import { SEED } from "../tests/faults/random.ts";
@@ -11,6 +11,7 @@ import { residentMiB } from "./support/usage.ts";
 const minutes = Number(process.argv[2] ?? 20);
 const PER_SECOND = 860;
 const LEAST_PER_MINUTE = 50_000;
+const MOST_LATENESS_MS = 15_000;
 const MOST_GROWTH = 1.25;
 /** The limits in k8s/base. */
 const MOST_RESIDENT_MIB = { api: 1024, poller: 512, worker: 1024 };
@@ -45,6 +46,7 @@ const { traffic, repeats, worstLatenessMs } = await runFault(rig, "the soak", mi
   perSecond: PER_SECOND,
   changesPerSecond: 30,
 });
+const worstMs = Math.max(...Object.values(worstLatenessMs));
 clearInterval(sampler);
 await rig.stop();
 
@@ -60,34 +62,40 @@ printTable(
       traffic.move,
       traffic.cancel,
       repeats,
-      `${(Math.max(...Object.values(worstLatenessMs)) / 1000).toFixed(1)} s`,
+      `${(worstMs / 1000).toFixed(1)} s`,
     ],
   ],
 );
-const memory = followed.map(({ role, process, samples }) => ({
-  role,
-  // The least of each quarter, because a backlog comes and goes, and a leak raises the floor.
-  live: byQuarter(
-    process
-      .output()
-      .match(/^\{"atMs".*/gm)
-      .map((line) => JSON.parse(line)),
-  ).map((all) => Math.min(...all)),
-  resident: byQuarter(samples).map((all) => Math.round(median(all))),
-  peak: Math.round(Math.max(...samples.map(({ mib }) => mib))),
-}));
+const memory = followed.map(({ role, process, samples }) => {
+  const collections = process
+    .output()
+    .match(/^\{"atMs".*/gm)
+    .map((line) => JSON.parse(line));
+  return {
+    role,
+    // The least of each quarter, because a backlog comes and goes, and a leak raises the floor.
+    live: byQuarter(collections).map((all) => Math.min(...all)),
+    heap: byQuarter(collections.map(({ atMs, heapMiB }) => ({ atMs, mib: heapMiB }))).map((all) =>
+      Math.round(median(all)),
+    ),
+    resident: byQuarter(samples).map((all) => Math.round(median(all))),
+    peak: Math.round(Math.max(...samples.map(({ mib }) => mib))),
+  };
+});
 console.log();
 printTable(
-  ["MiB", "least in use, by quarter", "median resident, by quarter", "peak resident"],
-  memory.map(({ role, live, resident, peak }) => [
+  ["MiB", "least in use, by quarter", "V8's heap, by quarter", "median resident, by quarter", "peak resident"],
+  memory.map(({ role, live, heap, resident, peak }) => [
     role,
     live.map((mib) => mib.toFixed(1)).join(", "),
+    heap.join(", "),
     resident.join(", "),
     peak,
   ]),
 );
 
 if (traffic.tasks < minutes * LEAST_PER_MINUTE) throw new Error("Too little traffic.");
+if (worstMs > MOST_LATENESS_MS) throw new Error("A task was too late.");
 // The first quarter is left out, because code is still being loaded and compiled.
 if (memory.some(({ live: [, second, , last] }) => !(last <= second * MOST_GROWTH)))
   throw new Error("A service's memory grew.");

@@ -63,6 +63,7 @@ export async function startBelfry(mode: "cluster" | "standalone", appendfsync: s
   return {
     ...belfry,
     ...(await queue("bench")),
+    addService: belfry.add,
     infra,
     redis,
     pids,

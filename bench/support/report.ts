@@ -1,4 +1,5 @@
 import { sleep } from "@belfry/shared/platform";
+import { range } from "@belfry/tests/until";
 import { figure, percent, printTable } from "./figures.ts";
 import { meterCpu, residentMiB } from "./usage.ts";
 
@@ -32,6 +33,13 @@ export async function describeIdle({ pids: { Kafka: _kafka, etcd: _etcd, ...pids
   return meters
     .map(([name, read]) => `${name} ${percent(Math.max(...Object.values(read())) / 1000 / forMs)}`)
     .join(", ");
+}
+
+/** The new workers are not among those that are measured. */
+export async function describeIdleWithTenWorkers(belfry) {
+  await Promise.all(range(10 - belfry.pids.worker.length).map(() => belfry.addService("worker")));
+  await sleep(3000);
+  return describeIdle(belfry);
 }
 
 export const describeResident = ({ pids }) =>

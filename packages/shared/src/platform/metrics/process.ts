@@ -10,7 +10,7 @@ export function exportProcess(clock: { offsetMs(): number }): () => Promise<stri
   gauge("process_resident_memory_bytes", "Resident memory.", process.memoryUsage.rss);
   gauge(
     "belfry_young_heap_bytes",
-    "The part of resident memory that V8 keeps for new objects. It doubles under load, up to a limit of V8's.",
+    "The part of resident memory that V8 keeps for new objects. Under load it grows to a limit of V8's.",
     () => getHeapSpaceStatistics().find((space) => space.space_name === "new_space")?.physical_space_size ?? 0,
   );
   const cpu = counter("process_cpu_seconds_total", "User and system CPU time.");
