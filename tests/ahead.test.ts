@@ -45,14 +45,20 @@ describe.each([
     expect(queue.target.deliveries.map(({ id }) => id).sort()).toEqual(refused.map(({ id }) => id).sort());
   });
 
-  test("a replacement in the last moment is answered only when a held request is due", async () => {
-    const queue = await belfry.queue();
-    const tasks = await aimAtTheLastMoment(queue, 200, 10, (id) => queue.put(id, { delay: "0s", payload: "new" }));
-    await queue.counted({ succeeded: 200 });
-    const ranOld = new Set(queue.target.deliveries.filter(({ body }) => body === '"old"').map(({ id }) => id));
-    expect(ranOld.size).toBeGreaterThan(0);
-    expect(tasks.filter(({ id, answeredAtMs, runAt }) => ranOld.has(id) && answeredAtMs < runAt)).toEqual([]);
-  });
+  test.each([1, 2])(
+    "a replacement in the last moment, in %i copies, is answered only when a held request is due",
+    async (copies) => {
+      const queue = await belfry.queue();
+      const replacement = { runAt: Date.now(), payload: "new" };
+      const tasks = await aimAtTheLastMoment(queue, 200, 10, (id) =>
+        Promise.race(range(copies).map(() => queue.put(id, replacement))),
+      );
+      await queue.counted({ succeeded: 200 });
+      const ranOld = new Set(queue.target.deliveries.filter(({ body }) => body === '"old"').map(({ id }) => id));
+      expect(ranOld.size).toBeGreaterThan(0);
+      expect(tasks.filter(({ id, answeredAtMs, runAt }) => ranOld.has(id) && answeredAtMs < runAt)).toEqual([]);
+    },
+  );
 
   test("no task that is due after the answer to a pause is delivered", async () => {
     for (const _ of range(3)) {

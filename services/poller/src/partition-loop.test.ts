@@ -15,7 +15,6 @@ test("shards that fail are logged and tried again, and hold up no other of their
   const [published, failed, stop] = [new Set(), new Set(), new AbortController()];
   const context = {
     store,
-    leaseMs: 0,
     handover: { send: ({ shard, refs }) => refs.length > 0 && published.add(shard.queue) },
     log: { error: ({ queue }) => failed.add(queue) },
   };
@@ -34,7 +33,7 @@ test("a poller visits another's partition when that one does not", async () => {
   await put(store, { queue: "q", partition: 0 }, "a");
   const [published, stop, inc] = [[], new AbortController(), vi.fn()];
   const handover = { send: ({ refs }) => published.push(...refs) };
-  const running = new PartitionLoop({ store, leaseMs: 0, handover, counters: { covers: { inc } } }, 0).run(stop.signal);
+  const running = new PartitionLoop({ store, handover, counters: { covers: { inc } } }, 0).run(stop.signal);
   onTestFinished(() => stop.abort() ?? running.then(() => store.redis.close()));
   await until(() => published.length > 0);
   expect(published).toMatchObject([{ id: "a" }]);

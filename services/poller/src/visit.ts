@@ -1,6 +1,6 @@
 import { isLeftovers, isReminders, isSchedules, parentOf, type Ref, type Shard } from "@belfry/shared/model";
 import { type Log, StoreFull } from "@belfry/shared/platform";
-import { type Claim, claim, park, reminders, requeue, type Store, sweep, trim } from "@belfry/shared/store";
+import { type Claim, claim, LEASE_MS, park, reminders, requeue, type Store, sweep, trim } from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
 import type { Handover } from "./handover.ts";
 import type { HeldSchedules } from "./held-schedules.ts";
@@ -10,7 +10,6 @@ export interface VisitContext {
   store: Store;
   handover: Handover;
   deadLetterTopic: boolean;
-  leaseMs: number;
   counters: PollerCounters;
   heldSchedules: HeldSchedules;
   log: Log;
@@ -34,7 +33,7 @@ export async function visit(context: VisitContext, shard: Shard, republish: bool
 /** Claims the tasks that are nearly due, and publishes their refs for the workers. Meanwhile it tidies up. */
 async function visitTasks(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
   const { store, handover } = context;
-  const claimed = await claim(store, shard, { republish, requeueFromMs: requeueFromMs(context, shard) });
+  const claimed = await claim(store, shard, { republish, tidyFromMs: tidyFromMs(context, shard) });
   const refs = claimed.hasLines ? await joinLines(store, shard, claimed.refs) : claimed.refs;
   handover.send({ shard, refs, canWait: claimed.isRefill });
   await tidy(context, shard, claimed);
@@ -65,9 +64,9 @@ async function tidy(
   if (claimed.needsTrim) await trim(store, shard);
 }
 
-/** After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get one lease's time to report first. */
-function requeueFromMs({ store: { redis, keys, clock }, leaseMs }: VisitContext, shard: Shard): number | undefined {
+/** After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get a moment to report first. */
+function tidyFromMs({ store: { redis, keys, clock } }: VisitContext, shard: Shard): number | undefined {
   const waitMs =
-    Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs) + leaseMs - performance.now();
+    Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs) + LEASE_MS - performance.now();
   return waitMs > 0 ? Math.ceil(clock.nowMs() + waitMs) : undefined;
 }

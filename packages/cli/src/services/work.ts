@@ -66,7 +66,6 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
             publish: refPublisher(producer, settings.namespace),
             reachReadyQueue: () => producer.connect(),
             deadLetterTopic: true,
-            leaseMs: settings.leaseMs,
             log,
           },
           signal,
@@ -82,7 +81,7 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
   },
 
   async standalone(parts) {
-    const { settings, store, kafka, log } = parts;
+    const { store, kafka, log } = parts;
     const ready = memoryReadyQueue();
     const { run, isReady } = await worker(parts, ready);
     const poller = {
@@ -91,7 +90,6 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
       publish: ready.publish,
       reachReadyQueue: async () => undefined,
       deadLetterTopic: kafka !== undefined,
-      leaseMs: settings.leaseMs,
       log,
     };
     return { isReady, run: (signal) => Promise.all([run(signal), runPoller(poller, signal)]) };

@@ -3,6 +3,7 @@ import type { Shard } from "@belfry/shared/model";
 import {
   cancelTasks,
   moveTasks,
+  outlastHeldRequests,
   readTask,
   redriveTasks,
   type Answer as Served,
@@ -37,6 +38,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
     };
     const refusal = refusals[outcome];
     if (refusal) throw conflict(store, queue, task, ...refusal);
+    if (task.awaitsReplacedAttempt) await outlastHeldRequests();
     return taskAnswer(store, queue, task, outcome === "cancelling" ? 202 : 200);
   }
 

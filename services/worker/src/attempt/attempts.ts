@@ -27,6 +27,9 @@ import type { RescueCount } from "./rescue-count.ts";
 
 /** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
 const FINISH_FOR_MS = 60 * 60_000;
+/** Short, since a start holds slots that tasks of other nodes could use. */
+const START_FOR_MS = 1000;
+const MOST_TAKE_BACKS = 256;
 
 export interface AttemptsOptions {
   store: Store;
@@ -64,6 +67,7 @@ export class Attempts {
   readonly #queues: QueueCache;
   readonly #held = new HeldRequests();
   readonly #warnedOf = new LRUCache<string, true>({ max: 1000, ttl: MINUTE_MS });
+  #takeBacks = 0;
   readonly #finish: (shard: Shard, result: SizedResult) => Promise<unknown>;
 
   constructor(options: AttemptsOptions) {
@@ -86,13 +90,13 @@ export class Attempts {
 
   /** Batches of one shard, in one script. Answers what came of each. */
   async start(batches: Batch[]): Promise<Begun[]> {
-    const { store, leases } = this.#options;
+    const { store } = this.#options;
     const { shard } = batches[0] as Batch;
     // The same token and refs for each try, so that a start whose reply was lost is answered again.
     const token = randomText(TOKEN_LENGTH);
     let refs: Ref[][] | undefined;
     let tries = 0;
-    const outcome = await this.#persist(leases.lengthMs / 2, async () => {
+    const outcome = await this.#persist(START_FOR_MS, async () => {
       refs ??= await Promise.all(
         batches.map((one) => (one.refs.length > 0 ? one.refs : readLine(store, shard, one.host, one.slots))),
       );
@@ -101,12 +105,9 @@ export class Attempts {
     }).catch((error) => (this.#report(error, shard) ? "outage" : "fault"));
     if (typeof outcome === "object") return outcome;
 
-    if (refs && (outcome === "fault" || outcome === "outage" || tries > 1)) {
-      // A start whose answer was lost may have happened. Given back, it does not count as an interruption.
-      const unsure = refs.flat().map(({ id }) => ({ id, token }));
-      // Not awaited, so that one node of a cluster that is away holds no slots.
-      this.#persist(FINISH_FOR_MS, () => takeBackStarts(store, shard, unsure)).catch(() => undefined);
-    }
+    // Not awaited, so that one node of a cluster that is away holds no slots.
+    if (refs && (outcome === "fault" || outcome === "outage" || tries > 1))
+      void this.#takeBack(shard, refs.flat(), token);
     const needsPermits = outcome === "needs-permits";
     return batches.map((batch) => {
       const hasLine = batch.refs.length === 0 && (needsPermits || outcome === "outage");
@@ -133,6 +134,15 @@ export class Attempts {
     } finally {
       this.#options.leases.drop(attempt.lease);
     }
+  }
+
+  /** A start whose answer was lost may have happened. Given back, it does not count as an interruption. */
+  async #takeBack(shard: Shard, refs: Ref[], token: string): Promise<void> {
+    if (this.#takeBacks === MOST_TAKE_BACKS) return;
+    this.#takeBacks++;
+    const unsure = refs.map(({ id }) => ({ id, token }));
+    await this.#persist(FINISH_FOR_MS, () => takeBackStarts(this.#options.store, shard, unsure)).catch(() => undefined);
+    this.#takeBacks--;
   }
 
   async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | Refused> {

@@ -5,6 +5,8 @@ import type { SendControl } from "../delivery/reply.ts";
 
 /** Of a lease's length. */
 const RENEW_AFTER = 1 / 4;
+/** However long leases are, since after an outage a poller waits only briefly for them to be renewed. */
+const LOOK_EVERY_MS = 250;
 /** A request that leaves with less than this left could arrive after the lease has lapsed. */
 const SEND_MARGIN_MS = 500;
 
@@ -87,7 +89,7 @@ export class Leases {
           renewing.delete(key),
         );
       }
-      await sleep((this.lengthMs * RENEW_AFTER) / 2, signal);
+      await sleep(LOOK_EVERY_MS, signal);
     }
   }
 

@@ -25,7 +25,10 @@ export interface Program {
 const REDIRECTED = /^(MOVED|ASK|TRYAGAIN)\b/;
 const REDIRECT_FOR_MS = 1500;
 /** An answer that takes this long is a stall, through which others may not have been heard either. */
-const SLOW_MS = 375;
+const STALL_MS = 625;
+/** A Redis that is always slow is not stalling, or no lease would ever count as lapsed. */
+const BETWEEN_STALLS_MS = 4000;
+const SILENT_MS = 375;
 
 /**
  * One Redis, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
@@ -35,6 +38,7 @@ export class RedisConnection {
   readonly settings: RedisSettings;
   #connectedAtMs = performance.now();
   readonly #slotFailedAtMs = new Map<number, number>();
+  readonly #slotStalledAtMs = new Map<number, number>();
   readonly #client: Redis | Cluster;
   readonly #outage: Outage;
   readonly #watches = new Map<Redis, () => void>();
@@ -92,7 +96,8 @@ export class RedisConnection {
 
   /** Since when, on the monotonic clock, `key` has been reachable without a break or a stall. */
   steadySinceMs(key: string): number {
-    return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(this.#slotOf(key)) ?? 0);
+    const slot = this.#slotOf(key);
+    return Math.max(this.#connectedAtMs, this.#slotFailedAtMs.get(slot) ?? 0, this.#slotStalledAtMs.get(slot) ?? 0);
   }
 
   groupByNode(keys: string[]): string[][] {
@@ -123,12 +128,17 @@ export class RedisConnection {
     return this.isCluster ? slotOf(key) : 0;
   }
 
+  #noteStall(slot: number): void {
+    const lastMs = this.#slotStalledAtMs.get(slot) ?? Number.NEGATIVE_INFINITY;
+    if (performance.now() > lastMs + BETWEEN_STALLS_MS) this.#slotStalledAtMs.set(slot, performance.now());
+  }
+
   /** `WAIT` is silent on purpose. */
   #watch(node: Redis): void {
     const isWaiting = (): boolean => this.#replication.get(node)?.isWaiting ?? false;
     this.#watches.set(
       node,
-      closeWhenHalfOpen(node, () => SLOW_MS + (isWaiting() ? WAIT_MS : 0)),
+      closeWhenHalfOpen(node, () => SILENT_MS + (isWaiting() ? WAIT_MS : 0)),
     );
   }
 
@@ -145,7 +155,7 @@ export class RedisConnection {
         if (node.status !== "ready") await this.#open(node);
         corkForThisTick(node);
         const reply = await send(node);
-        if (performance.now() > sentAtMs + SLOW_MS) this.#slotFailedAtMs.set(this.#slotOf(key), performance.now());
+        if (performance.now() > sentAtMs + STALL_MS) this.#noteStall(this.#slotOf(key));
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
         if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
         return reply;

@@ -1,4 +1,4 @@
-import type { Redis } from "ioredis";
+import { type Redis, ReplyError } from "ioredis";
 
 const LOOK_EVERY_MS = 125;
 /** Each look opens a new probe, since the sockets of earlier ones may be half open too. */
@@ -23,12 +23,10 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
       failoverDetector: false,
     };
     const other = node.duplicate(options).on("error", () => undefined);
-    other.connect().then(
-      () => {
-        if (probes.includes(other)) setTimeout(() => setImmediate(closeIfStillSilent), LAST_CHANCE_MS).unref();
-      },
-      () => undefined,
-    );
+    void isAnswered(other).then((answered) => {
+      if (answered && probes.includes(other))
+        setTimeout(() => setImmediate(closeIfStillSilent), LAST_CHANCE_MS).unref();
+    });
     if (probes.push(other) > PROBES_AT_ONCE) probes.shift()?.disconnect();
   }
 
@@ -43,7 +41,8 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
     const isWaiting = status === "ready" ? node.commandQueue.length > 0 : status.startsWith("connect");
     const before = lastSeen;
     lastSeen = `${stream?.localPort} ${stream?.bytesRead}`;
-    return isWaiting && lastSeen === before;
+    // A large command may still be on its way out.
+    return isWaiting && lastSeen === before && !stream?.writableLength;
   }
 
   function closeIfStillSilent(): void {
@@ -63,4 +62,15 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
     clearInterval(timer);
     reset();
   };
+}
+
+/** Asks with a script that might write, since a failover pauses writes and goes on answering everything else. */
+async function isAnswered(probe: Redis): Promise<boolean> {
+  try {
+    await probe.connect();
+    await probe.eval("#!lua flags=allow-oom\nreturn 1", 0);
+    return true;
+  } catch (error) {
+    return error instanceof ReplyError;
+  }
 }

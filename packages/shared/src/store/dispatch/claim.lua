@@ -3,6 +3,7 @@
 -- Safe from two pollers at once: a ref only invites a `start`, which decides.
 -- The window bounds how many claims a shard has at once, so that a backlog stays in `due`: see windows.lua.
 -- keys: unvisited
+local budget = require("budget")
 local clock = require("clock")
 local hosts = require("hosts")
 local key = require("keys")
@@ -71,6 +72,7 @@ elseif taken > 0 or not window.fullAtMs then
 end
 
 local refs = hosts.refs(entries)
+budget.spent = budget.spent + #entries / 2 / MAX_WINDOW
 
 if taken > 0 then
   redis.call("ZADD", key.claimed, unpack(claims))

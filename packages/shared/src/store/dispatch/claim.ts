@@ -11,8 +11,8 @@ const USUAL_CLAIM = 32;
 export interface ClaimOptions {
   /** Publish the standing claims again now: whoever made them may have died before publishing. */
   republish?: boolean;
-  /** Leases that lapse before this time are left until then. */
-  requeueFromMs?: number;
+  /** Nothing is requeued or trimmed before this time. */
+  tidyFromMs?: number;
 }
 
 export interface Claim {

@@ -166,7 +166,7 @@ test("a task that keeps killing its worker uses no attempts, is scattered, and a
 
 test("lapsed leases wait for the time that the poller gives", async () => {
   await start(store, shard, [refTo((await put(store, shard, "a")).task)], "token001", { leaseMs: -1 });
-  expect((await claim(store, shard, { requeueFromMs: FUTURE.runAtMs })).needsRequeue).toBe(false);
+  expect((await claim(store, shard, { tidyFromMs: FUTURE.runAtMs })).needsRequeue).toBe(false);
   expect((await claim(store, shard)).needsRequeue).toBe(true);
 });
 

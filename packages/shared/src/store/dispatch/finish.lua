@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Records how attempts ended. A task leaves `running` for `due` if it is to be tried again, or else for the set of its
 -- last state. A result is accepted until another attempt has started, and repeating it changes nothing.
+local budget = require("budget")
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
@@ -65,4 +66,5 @@ for index, bytes in ipairs(tasks.readRecords(tasks.idsOf(input.results))) do
 end
 ending.commitNotices()
 tasks.commit(firstAttempt.commitSuccesses())
+budget.spent = budget.spent + ending.noticeBytes / input.maxBytes
 return replies

@@ -1,5 +1,6 @@
 import type { Attempt, Shard, Verdict } from "@belfry/shared/model";
 import { encodeAttempt } from "../lib/record.ts";
+import { SCRIPT_BYTES } from "../lib/script.ts";
 import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 import type { Lease } from "./heartbeat.ts";
@@ -26,12 +27,12 @@ export async function finish(
   results: Result[],
   deadLetterTopic: boolean,
 ): Promise<("recorded" | "stale")[]> {
-  const input = { deadLetterTopic, results: results.map(encodeResult) };
+  const input = { deadLetterTopic, maxBytes: SCRIPT_BYTES, results: results.map(encodeResult) };
   const replies = await run<Buffer[]>(store, shard, input, results.length);
   return replies.map((reply) => reply.toString() as "recorded" | "stale");
 }
 
 /** Undoes starts that may have happened. It does not wait for replicas: if it is lost, a lease lapses instead. */
 export async function takeBackStarts(store: Store, shard: Shard, leases: Lease[]): Promise<void> {
-  await runUnconfirmed(store, shard, { results: leases.map(encodeResult) }, leases.length);
+  await runUnconfirmed(store, shard, { maxBytes: SCRIPT_BYTES, results: leases.map(encodeResult) }, leases.length);
 }

@@ -3,6 +3,7 @@
 -- This is the last check before a delivery: it drops stale and duplicate refs, and holds back early ones. Repeated
 -- with the same token it answers the same tasks. With `aheadMs` it starts a task that much before it is due, and the
 -- worker holds the request.
+local budget = require("budget")
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
@@ -71,6 +72,7 @@ ending.commitNotices()
 tasks.commit(firstAttempt.commitStarts(nowMs + input.leaseMs))
 windows.refillIfDrained()
 stalls.noteStart(input.oldestMs)
+budget.spent = budget.spent + (payloadBytes + ending.noticeBytes) / input.maxBytes
 
 local hostsWithLines = {}
 for _, host in ipairs(lines and input.hosts or {}) do

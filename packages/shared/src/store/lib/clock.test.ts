@@ -35,3 +35,15 @@ test("a reply that waited for the disk makes no request late", () => {
   now.mockReturnValue(140);
   expect(surelyAtMs(clock.noteReading(5120, 120), 5160)).toBeCloseTo(160, 0);
 });
+
+test("once a reading has shown that the store's clock is being slowed, no request is early", () => {
+  const now = vi.spyOn(performance, "now");
+  const clock = new StoreClock(undefined, "");
+  const storeMsAt = (hostMs) => (hostMs * 11) / 12;
+  for (let hostMs = 0; hostMs < 9000; hostMs += 30) {
+    now.mockReturnValue(hostMs);
+    const dueAtMs = storeMsAt(hostMs) + 50;
+    const leavesAtMs = surelyAtMs(clock.noteReading(storeMsAt(hostMs), hostMs), dueAtMs);
+    if (hostMs > 0) expect(storeMsAt(leavesAtMs)).toBeGreaterThanOrEqual(dueAtMs);
+  }
+});

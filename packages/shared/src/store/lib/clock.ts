@@ -3,20 +3,25 @@ import type { RedisConnection } from "@belfry/shared/platform";
 const JUMP_MS = 1000;
 /** How much faster this host's clock may run than the store's. NTP corrects each by half of this at most. */
 const DRIFT = 0.001;
+/** chrony mends a large error at up to a twelfth. This holds for a while after a reading has shown more than `DRIFT`. */
+const SLEWING_DRIFT = 0.1;
+const SLEWING_FOR_MS = 10_000;
 
 /** At `atMs` on the monotonic clock, the store's had reached `storeMs`. */
 export interface Reading {
   storeMs: number;
   atMs: number;
+  /** From then on it runs at least this fast, against the monotonic clock. */
+  speed: number;
 }
 
 /** A lower bound on the store's clock. */
-export const leastStoreMs = ({ storeMs, atMs }: Reading, nowMs: number): number =>
-  storeMs + (nowMs - atMs) * (1 - DRIFT);
+export const leastStoreMs = ({ storeMs, atMs, speed }: Reading, nowMs: number): number =>
+  storeMs + (nowMs - atMs) * speed;
 
 /** When, on the monotonic clock, the store's will surely have reached `targetMs`. */
-export const surelyAtMs = ({ storeMs, atMs }: Reading, targetMs: number): number =>
-  atMs + (targetMs - storeMs) / (1 - DRIFT);
+export const surelyAtMs = ({ storeMs, atMs, speed }: Reading, targetMs: number): number =>
+  atMs + (targetMs - storeMs) / speed;
 
 /** The store's time, carried forward on the monotonic clock. The host's own date decides nothing. */
 export class StoreClock {
@@ -25,7 +30,8 @@ export class StoreClock {
   readonly #redis: RedisConnection;
   readonly #key: string;
   #baseMs: number | undefined;
-  #best = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0 };
+  #best: Reading = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0, speed: 1 };
+  #slewsUntilMs = 0;
 
   constructor(redis: RedisConnection, key: string) {
     this.#redis = redis;
@@ -48,7 +54,10 @@ export class StoreClock {
   noteReading(storeMs: number, sentAtMs: number): Reading {
     const atMs = performance.now();
     const provenMs = leastStoreMs(this.#best, atMs);
-    if (provenMs <= storeMs || provenMs > storeMs + (atMs - sentAtMs)) this.#best = { storeMs, atMs };
+    const isContradicted = provenMs > storeMs + (atMs - sentAtMs);
+    if (isContradicted) this.#slewsUntilMs = atMs + SLEWING_FOR_MS;
+    if (provenMs <= storeMs || isContradicted)
+      this.#best = { storeMs, atMs, speed: 1 - (atMs < this.#slewsUntilMs ? SLEWING_DRIFT : DRIFT) };
     return this.#best;
   }
 

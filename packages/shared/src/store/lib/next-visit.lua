@@ -13,11 +13,13 @@ end
 
 -- Answers whether leases have lapsed, and whether finished tasks are past their retention.
 function nextVisit.plan(window)
-  local requeueAtMs = math.max(firstScore(key.running), shard.input.requeueFromMs or 0)
+  local tidyFromMs = shard.input.tidyFromMs or 0
+  local requeueAtMs = math.max(firstScore(key.running), tidyFromMs)
   local trimAtMs = math.huge
   for _, state in ipairs(nextVisit.FINISHED_STATES) do
     if shard.retentionMs(state) then trimAtMs = math.min(trimAtMs, shard.trimAtMs(state, firstScore(key[state]))) end
   end
+  trimAtMs = math.max(trimAtMs, tidyFromMs)
   local atMs = math.min(requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge)
   -- A full window is refilled when `start` has drained half of it.
   local mayClaim = not (shard.settings.paused or (window and window.fullAtMs))

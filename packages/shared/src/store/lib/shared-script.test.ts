@@ -2,6 +2,8 @@ import { openStore, put } from "@belfry/tests/store";
 import { range } from "@belfry/tests/until";
 import { afterAll, afterEach, expect, inject, test, vi } from "vitest";
 import { claim } from "../dispatch/claim.ts";
+import { start } from "../dispatch/start.ts";
+import { SCRIPT_BYTES } from "./script.ts";
 
 const store = await openStore(inject("servers").BELFRY_REDIS_URL, { partitions: 2 });
 afterAll(() => store.redis.close());
@@ -40,4 +42,14 @@ test("a server that refuses a call across partitions gets one for each", async (
     expect(claims.map(({ refs }) => refs.length)).toEqual([1, 1, 1, 1, 1]);
   }
   expect(evaluate).toHaveBeenCalledTimes(2);
+});
+
+test("the shards of one call share its bound on payloads, and those past it are served alone", async () => {
+  const shards = range(8).map((n) => ({ queue: `large${n}`, partition: 0 }));
+  for (const shard of shards) await put(store, shard, "a", { payload: Buffer.alloc(SCRIPT_BYTES / 4, "1") });
+  const claims = await Promise.all(shards.map((shard) => claim(store, shard)));
+  const evaluate = vi.spyOn(store.redis, "evaluate");
+  const started = await Promise.all(shards.map((shard, n) => start(store, shard, claims[n].refs, "consumer")));
+  expect(started.map(({ starts }) => starts[0].kind)).toEqual(shards.map(() => "started"));
+  expect((await evaluate.mock.results[0].value).filter(Boolean)).toHaveLength(4);
 });

@@ -54,7 +54,7 @@ export function loadSharedScript(file: URL, options: Pick<Program, "acknowledges
 
   return async <Reply>(store: Store, shard: Shard, input: object, tasks: number) => {
     const call = { shard, input: JSON.stringify(input), tasks };
-    // Where it failed among others, it runs again alone, for an error that says why.
+    // Where it failed among others, or they left it no room, it runs alone. An error then says why.
     return ((await joinerOf(store)(shard.partition, call)) ?? (await runAll(store, [call]))[0]) as Reply;
   };
 }

@@ -23,6 +23,7 @@ function stalls.expectToo(dueAtMs) redis.call("ZADD", key.stalls, "LT", timeFor(
 
 -- A backlog that drains from its front is not stalled. A claim that later ones overtake may be, so its time stands.
 function stalls.noteStart(startedFromMs)
+  if redis.call("ZSCORE", key.stalls, shard.queue) == "0" then return end
   local oldestMs = stalls.oldestMs()
   if not oldestMs or oldestMs >= math.min(startedFromMs, clock.nowMs) then stalls.expect(oldestMs) end
 end

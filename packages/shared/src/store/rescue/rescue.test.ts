@@ -3,6 +3,7 @@ import { draft, members, openStore, put } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
 import { afterEach, beforeEach, expect, inject, test } from "vitest";
 import { claim } from "../dispatch/claim.ts";
+import { park } from "../dispatch/park.ts";
 import { start } from "../dispatch/start.ts";
 import { changeQueue } from "../queues/change.ts";
 import { createTasks } from "../tasks/create.ts";
@@ -65,4 +66,28 @@ test("a paused queue gives a rescuer nothing", async () => {
   await changeQueue(store, shard.queue, (queue) => ({ ...queue, paused: true }), { creates: true });
   for (const reason of ["unvisited", "unpublished", "unstarted"])
     expect(await rescue(store, { shard, reason })).toEqual([]);
+});
+
+test("the start of one claim does not hide others that never reached the ready queue", async () => {
+  await createTasks(store, shard, [draft("a"), draft("b")]);
+  const { refs } = await claim(store, shard);
+  await noteUnpublished(store, shard);
+  await start(store, shard, refs.slice(0, 1), "consumer");
+  expect(await findStalls(store, 0)).toEqual([{ shard, reason: "unpublished" }]);
+});
+
+test("a line whose reminder never reached the ready queue is rescued", async () => {
+  await put(store, shard, "a");
+  expect(await park(store, shard, (await claim(store, shard)).refs)).toEqual([]);
+  await rescue(store, { shard, reason: "unstarted" });
+  await noteUnpublished(store, shard);
+  expect(await rescue(store, await stallOf("unpublished"))).toMatchObject([{ id: "a", isReminder: true }]);
+});
+
+test("a lapsed lease, which only a poller requeues, does not keep its shard's visit overdue", async () => {
+  await put(store, shard, "a");
+  const { nowMs } = await start(store, shard, (await claim(store, shard)).refs, "consumer", { leaseMs: 0 });
+  await rescue(store, { shard, reason: "unvisited" });
+  const key = store.keys.ofShard(shard, "heads");
+  expect(Number(await store.redis.command(key, "zscore", key, shard.queue))).toBeGreaterThan(nowMs + STALL_MS);
 });

@@ -1,5 +1,6 @@
 import type { Ref, Shard } from "@belfry/shared/model";
 import { claim } from "../dispatch/claim.ts";
+import { reminders } from "../dispatch/park.ts";
 import { readRefs } from "../dispatch/refs.ts";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import { loadSharedScript } from "../lib/shared-script.ts";
@@ -7,6 +8,9 @@ import type { Store } from "../store.ts";
 
 const runFind = loadSharedScript(new URL("./find-stalls.lua", import.meta.url), { acknowledges: false });
 const rescueScript = loadScript(new URL("./rescue.lua", import.meta.url), { acknowledges: false });
+
+/** Only a poller requeues and trims. A visit that stayed overdue for that would hide other shards' visits. */
+const TIDY_AFTER_MS = 1000;
 
 export interface Stall {
   shard: Shard;
@@ -24,15 +28,19 @@ export async function findStalls(store: Store, partition: number): Promise<Stall
 }
 
 /** Refs to a stalled shard's tasks, without the ready queue. None if it has moved on meanwhile. */
-export async function rescue(store: Store, { shard, reason }: Stall): Promise<Ref[]> {
-  const refs =
-    reason === "unvisited"
-      ? (await claim(store, shard)).refs
-      : readRefs(await runOnShard<Buffer>(store, rescueScript, shard, { isUnpublished: reason === "unpublished" }));
-  return refs.map((ref) => ({ ...ref, isRescued: true }));
+export async function rescue(store: Store, stall: Stall): Promise<Ref[]> {
+  return (await refsOf(store, stall)).map((ref) => ({ ...ref, isRescued: true }));
 }
 
-/** Has a worker rescue the shard's claims at its next look, before they are late. */
+async function refsOf(store: Store, { shard, reason }: Stall): Promise<Ref[]> {
+  if (reason === "unvisited")
+    return (await claim(store, shard, { tidyFromMs: Math.ceil(store.clock.nowMs()) + TIDY_AFTER_MS })).refs;
+  const isUnpublished = reason === "unpublished";
+  const [refs, hasLines] = await runOnShard<[Buffer, 1 | null]>(store, rescueScript, shard, { isUnpublished });
+  return [...readRefs(refs), ...(isUnpublished && hasLines ? await reminders(store, shard) : [])];
+}
+
+/** Has a worker rescue the shard's claims and lines at its next look, before they are late. */
 export async function noteUnpublished({ redis, keys }: Store, shard: Shard): Promise<void> {
-  await redis.commandEvenIfFull(keys.ofShard(shard, "stalls"), "zadd", "XX", 0, shard.queue);
+  await redis.commandEvenIfFull(keys.ofShard(shard, "stalls"), "zadd", 0, shard.queue);
 }
