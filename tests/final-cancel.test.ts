@@ -60,6 +60,7 @@ test("a running or finished task answers as without final, and a forced cancel c
   ]) {
     const { body } = await queue.cancel(id, FINAL);
     expect([body.code, body.task.final]).toEqual(["task_running", undefined]);
+    expect(body.detail).toContain("The id is still open.");
     expect((await queue.cancel(id, `${FINAL}&force=true`)).status).toBe(202);
     deliveries
       .find((one) => one.id === id)
@@ -78,5 +79,9 @@ test("the client and the command line make final cancels", async () => {
   const cancel = (...args) =>
     command(["tasks", "cancel", ...args, "-q", name, "--final", "--json"], { BELFRY_URL: belfry.api.url });
   expect((await cancel("b")).json).toMatchObject(CLOSED.body);
+  expect(await command(["tasks", "create", "b", "-q", name], { BELFRY_URL: belfry.api.url })).toMatchObject({
+    exit: 0,
+    stderr: expect.stringContaining("Nothing was scheduled"),
+  });
   expect(await cancel("--all")).toMatchObject({ exit: 2, stderr: expect.stringContaining("needs the id") });
 });

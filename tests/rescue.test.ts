@@ -34,11 +34,13 @@ test("with no Kafka and no etcd, tasks and schedules run and are trimmed, and th
   expect(await sumOfMetric([services[2]], "belfry_rescued_total")).toBe(102);
   await until(() => services[2].output().includes("takes them from Redis"));
   await until(async () => (await api.send("GET", "/v1/cluster")).body.workers[0].rescuedLastMinute > 0);
-  expect((await command(["doctor"], { BELFRY_URL: api.url })).stdout).toMatch(/[1-9]\d* tasks bypassed Kafka/);
+  const { stdout } = await command(["doctor"], { BELFRY_URL: api.url });
+  expect(stdout).toMatch(/[1-9]\d* tasks bypassed Kafka/);
+  expect(stdout).toContain("only while it reaches both etcd and Kafka");
 });
 
 test("with no poller either, a worker delivers by itself, within the queue's limits", async () => {
-  const { queue, target } = await startWithOnlyRedis(["api", "worker"]);
+  const { api, queue, target } = await startWithOnlyRedis(["api", "worker"]);
   let [atOnce, most] = [0, 0];
   target.answer = async () => {
     most = Math.max(most, ++atOnce);
@@ -51,4 +53,5 @@ test("with no poller either, a worker delivers by itself, within the queue's lim
   await queue.counted({ succeeded: 50 });
   expect(target.deliveries).toHaveLength(50);
   expect(most).toBeLessThanOrEqual(2);
+  expect((await command(["doctor"], { BELFRY_URL: api.url })).stdout).toContain("no schedule creates a task");
 });

@@ -51,7 +51,9 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
         "pollers",
         pollers.length > 0 && unowned === 0,
         `${pollers.length}, and ${unowned} partitions with no owner`,
-        "Start `belfry poller`, and see that it reaches etcd and Kafka.",
+        pollers.length === 0
+          ? "Start `belfry poller`. Until then no schedule creates a task, and no interrupted attempt repeats."
+          : "A poller takes partitions only while it reaches both etcd and Kafka. Its log says which is away.",
       ),
       finding("workers", workers.length > 0, String(workers.length), "Start `belfry worker`."),
       rescueFinding(cluster),
@@ -96,7 +98,7 @@ async function checkKafka(kafka: KafkaSettings, log: Log): Promise<Finding[]> {
         finding(
           `${name} copies`,
           topic.replicas >= Math.min(brokers, 3),
-          `${topic.replicas} on ${brokers} brokers`,
+          `${topic.replicas}, of a possible ${brokers}`,
           "Reassign it to three brokers, so that one can fail.",
           "warning",
         ),

@@ -4,6 +4,7 @@ import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import type { Define, Session } from "./action.ts";
 import { type ContentOptions, contentOf, inQueue, limitOption, withContent } from "./options.ts";
+import { warn } from "./output.ts";
 
 type In<Options> = Options & { queue: string };
 
@@ -57,7 +58,11 @@ export function addTaskCommands(program: Command, define: Define): void {
       { belfry, out },
       id: string | undefined,
       { queue, runAt, delay, timezone, ...content }: In<When & ContentOptions>,
-    ) => out.one(await belfry.queue(queue).tasks.create({ id, runAt, delay, timezone, ...contentOf(content) })),
+    ) => {
+      const task = await belfry.queue(queue).tasks.create({ id, runAt, delay, timezone, ...contentOf(content) });
+      if (task.final) warn("Nothing was scheduled: a final cancel has closed this id.");
+      return out.one(task);
+    },
   );
   withContent(withTime(inQueue(create)));
 

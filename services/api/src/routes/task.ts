@@ -104,7 +104,8 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       async handle(request) {
         const { force, final } = request.query;
         if (final) await requireFormat2(store, "A final cancel");
-        const remedy = { running: "Add ?force=true to make it the last.", finished: "There is nothing to cancel." };
+        const running = `${final ? "The id is still open. " : ""}Add force=true to make this attempt the last.`;
+        const remedy = { running, finished: "There is nothing to cancel." };
         return change(request, final ? cancelFinally : cancelTasks, { force, final }, remedy);
       },
     }),

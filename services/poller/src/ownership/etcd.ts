@@ -41,7 +41,10 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
           // Forgotten first: if it cannot be revoked, it expires.
           const givenUp = leaseId;
           leaseId = undefined;
-          if (givenUp) await withDeadline(session.revoke(givenUp), CALL_DEADLINE_MS);
+          if (givenUp) {
+            log.warn("This poller gives up its partitions until it reaches both Redis and Kafka again.");
+            await withDeadline(session.revoke(givenUp), CALL_DEADLINE_MS);
+          }
         }
       } catch (error) {
         assign({ owned: [], polled: isFit() ? partitions : [] });
