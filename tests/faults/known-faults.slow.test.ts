@@ -22,13 +22,14 @@ async function belfryOf(roles, answer?) {
 }
 
 test("20,000 overdue tasks all arrive, once, though the poller is killed as it drains them", async () => {
-  const { belfry, target, queue } = await belfryOf(["api", "worker"]);
+  const { belfry, target, queue } = await belfryOf(["api"]);
   await queue.createAll(range(20_000).map((id) => ({ id })));
-  const starting = belfry.add("poller").catch(() => undefined);
+  const poller = await belfry.add("poller");
+  const starting = belfry.add("worker");
   await target.received(500);
-  await belfry.services.at(-1).stop("SIGKILL");
-  await starting;
+  await poller.stop("SIGKILL");
   expect((await queue.counts()).scheduled).toBeGreaterThan(0);
+  await starting;
   await belfry.add("poller");
   await queue.counted({ succeeded: 20_000 }, 120_000);
   expect([target.deliveries.length, new Set(target.deliveries.map(({ id }) => id)).size]).toEqual([20_000, 20_000]);
