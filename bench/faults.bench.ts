@@ -17,7 +17,7 @@ function within(bound, value, text = value) {
 
 async function measure(rig, name, fault) {
   const stopBystanders = await startBystanders(rig);
-  const { traffic, repeats, worstLatenessMs, redisAwayMs } = await runFault(rig, name, fault);
+  const { traffic, repeats, worstLatenessMs, redisAwayMs, redisFullMs } = await runFault(rig, name, fault);
   const beside = await stopBystanders();
   const late = (ms, boundMs) => within(redisAwayMs > 0 ? redisAwayMs + 1000 : boundMs, ms, seconds(ms));
   return [
@@ -26,7 +26,8 @@ async function measure(rig, name, fault) {
     seconds(redisAwayMs),
     late(worstLatenessMs.others, 1000),
     late(Math.max(worstLatenessMs.inProgress, beside.inProgressMs), 3000),
-    late(beside.occurrenceMs, 1000),
+    // A full Redis takes no new task, so schedules wait for room.
+    late(beside.occurrenceMs, redisFullMs + 1000),
     late(beside.roomyMs, 1000),
     late(beside.longestGapMs, 3000),
     `${within(TIGHT.rate.limit, beside.busiestSecond)}, ${within(TIGHT.concurrency, beside.mostAtOnce)}`,

@@ -145,6 +145,7 @@ export const FAULTS = {
     async "Redis full"({ rig, load }) {
       const [node] = rig.redis.nodes;
       load.history.trimmedEarly = true;
+      const fromMs = Date.now();
       await node.cli("config", "set", "maxmemory", 1);
       await until(() => load.refusals[507] > 0);
       // What is stored must drain meanwhile.
@@ -152,6 +153,7 @@ export const FAULTS = {
         create?.status < 300 && change?.kind !== "cancel" && deliveries.length === 0;
       await until(() => !load.history.tasks.some(isOwed) && rig.output().includes("erased early"));
       await node.cli("config", "set", "maxmemory", 0);
+      load.refusals.redisFullMs = Date.now() - fromMs;
     },
 
     "Kafka down for 30 s": outage("kafka", 30_000),

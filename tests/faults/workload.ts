@@ -22,7 +22,7 @@ export async function startWorkload(
   const queue = `load-${randomUUID().slice(0, 8)}`;
   const path = `/v1/queues/${queue}`;
   const open = new Set();
-  const refusals = { 503: 0, 507: 0, slowest503Ms: 0, redisAwayMs: 0 };
+  const refusals = { 503: 0, 507: 0, slowest503Ms: 0, redisAwayMs: 0, redisFullMs: 0 };
   let turn = 0;
   let openBatches = 0;
   let failure;
