@@ -37,19 +37,29 @@ export async function startBelfry(mode: "cluster" | "standalone", appendfsync: s
   const pids = Object.fromEntries(Object.entries(infra.servers).map(([name, { pid }]) => [name, [pid]]));
   for (const { role, pid } of belfry.services) pids[role] = [...(pids[role] ?? []), pid];
 
+  const answerTo = async (path, body) => (await pool.request({ method: "POST", path, body })).body.text();
+  const wrong = (path, text) => new Error(`${path} answered ${text.slice(0, 100)} … ${text.slice(-400)}`);
+
   async function post(path, body, isRight) {
-    const text = await (await pool.request({ method: "POST", path, body })).body.text();
-    if (!isRight(text)) throw new Error(`${path} answered ${text.slice(0, 500)}`);
+    const text = await answerTo(path, body);
+    if (!isRight(text)) throw wrong(path, text);
+  }
+
+  /** A disk that stalls gives 503s. The batch then goes once more, as the client would send it, and that time counts. */
+  async function postBatch(path, tasks) {
+    const body = `{"tasks":[${tasks.join(",")}]}`;
+    const text = await answerTo(path, body);
+    if (text.startsWith(`{"created":${tasks.length},`)) return;
+    if (!text.includes('"store_unavailable"')) throw wrong(path, text);
+    console.error(`Sending a batch again: ${wrong(path, text).message}`);
+    await post(path, body, (again) => again.includes('"failed":0,'));
   }
 
   function into(name, target?) {
     const toJson = (task) => taskJson(task, target && `"target":${JSON.stringify(target)},`);
     const path = `/v1/queues/${name}/tasks`;
     return {
-      add: (tasks) =>
-        post(`${path}/batch`, `{"tasks":[${tasks.map(toJson).join(",")}]}`, (text) =>
-          text.startsWith(`{"created":${tasks.length},`),
-        ),
+      add: (tasks) => postBatch(`${path}/batch`, tasks.map(toJson)),
       addOne: (task) => post(path, toJson(task), (text) => text.includes('"state":"scheduled"')),
     };
   }
