@@ -6,15 +6,13 @@ import { SEED } from "../tests/faults/random.ts";
 import { startRig } from "../tests/faults/rig.ts";
 import { mixedFaults, runFault } from "../tests/faults/run.ts";
 import { median, printTable } from "./support/figures.ts";
-import { residentMiB } from "./support/usage.ts";
+import { podLimitMiB, residentMiB } from "./support/usage.ts";
 
 const minutes = Number(process.argv[2] ?? 20);
 const PER_SECOND = 860;
 const LEAST_PER_MINUTE = 50_000;
 const MOST_LATENESS_MS = 15_000;
 const MOST_GROWTH = 1.25;
-/** The limits in k8s/base. */
-const MOST_RESIDENT_MIB = { api: 1024, poller: 512, worker: 1024 };
 
 const rig = await startRig("plain");
 const firsts = ["api", "poller", "worker"].map((role) => rig.ofRole(role)[0]);
@@ -99,5 +97,5 @@ if (worstMs > MOST_LATENESS_MS) throw new Error("A task was too late.");
 // The first quarter is left out, because code is still being loaded and compiled.
 if (memory.some(({ live: [, second, , last] }) => !(last <= second * MOST_GROWTH)))
   throw new Error("A service's memory grew.");
-if (memory.some(({ role, peak }) => peak > MOST_RESIDENT_MIB[role]))
+if (memory.some(({ role, peak }) => peak > podLimitMiB(role)))
   throw new Error("A service outgrew its pod's memory limit.");
