@@ -8,7 +8,7 @@ const CHECK_EVERY_MS = 1000;
 const RETRY_AFTER_MS = 100;
 const IDLE_MS = 5;
 /** Sleeps end on multiples of this, so that partitions wake together and their refs share a message. */
-const GRID_MS = 200;
+const GRID_MS = 100;
 /** After this long, a poller that covers for another looks whether it still has to. */
 const COVER_FOR_MS = 1000;
 

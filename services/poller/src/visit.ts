@@ -18,6 +18,8 @@ export interface VisitContext {
 export type Visited = "worked" | "idle";
 
 const LOGGED_IDS = 32;
+/** Refs that are due no sooner than this can wait for others to share their message. */
+const IN_NO_HURRY_MS = 150;
 
 /** One bounded turn of everything that a shard needs. With `republish`, its standing claims are published again. */
 export async function visit(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
@@ -35,7 +37,8 @@ async function visitTasks(context: VisitContext, shard: Shard, republish: boolea
   const { store, handover } = context;
   const claimed = await claim(store, shard, { republish, tidyFromMs: tidyFromMs(context, shard) });
   const refs = claimed.hasLines ? await joinLines(store, shard, claimed.refs) : claimed.refs;
-  handover.send({ shard, refs, canWait: claimed.isRefill });
+  const soonMs = store.clock.nowMs() + IN_NO_HURRY_MS;
+  handover.send({ shard, refs, canWait: claimed.isRefill || refs.every(({ dueAtMs }) => dueAtMs > soonMs) });
   await tidy(context, shard, claimed);
   return claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim ? "worked" : "idle";
 }
