@@ -71,6 +71,17 @@ test("the client covers every route of the OpenAPI document", async () => {
     (await schedules.deleteMany({ tag: "t" })).count,
     (await queue.get()).schedules,
   ]).toEqual([1, 1, 0]);
+  const { groups } = queue;
+  const inGroup = { group: "a/b?" };
+  expect((await groups.pause(inGroup.group)).paused).toBe(true);
+  expect(await groups.put(inGroup.group, { concurrency: 2 })).toEqual(await groups.get(inGroup.group));
+  await tasks.put("g", { delay: "1h" }, inGroup);
+  await tasks.move("g", { delay: "2h" }, inGroup);
+  expect(await all(groups.list())).toMatchObject([{ ...inGroup, nextTaskId: "g", concurrency: 2 }]);
+  expect(await tasks.cancel("g", inGroup)).toEqual(await tasks.get("g", inGroup));
+  await groups.reset(inGroup.group);
+  await groups.resume(inGroup.group);
+  expect(await all(groups.list())).toEqual([]);
   expect(await client.previewSchedule({ every: "1h", count: 2 })).toHaveLength(2);
   const { id } = await client.createKey({ name: "n", queues: ["*"], access: "read" });
   expect(await all(client.listKeys())).toMatchObject([{ id }]);
@@ -90,6 +101,19 @@ test("the client covers every route of the OpenAPI document", async () => {
       (route) => ![...called].some((call) => new RegExp(`^${route.replace(/\{\w+\}/g, "[^/]+")}$`).test(call)),
     ),
   ).toEqual([]);
+});
+
+test("a group keeps its order when a part of its batch meets an outage", async () => {
+  const queue = await belfry.queue();
+  let requests = 0;
+  const client = clientWith(async (url, request) => {
+    if (requests++ > 0) return fetch(url, request);
+    const results = range(1000).map(() => ({ status: 503, error: { status: 503, code: "store_unavailable" } }));
+    return Response.json({ results });
+  });
+  const ids = range(1500).map(String);
+  await client.queue(queue.name).tasks.createMany(ids.map((id) => ({ id, group: "g", runAt: "2090-01-01T00:00Z" })));
+  expect((await queue.list("group=g&limit=1000")).map(({ id }) => id)).toEqual(ids);
 });
 
 test("a create whose reply was lost is sent again, and makes one task", async () => {

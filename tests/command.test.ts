@@ -41,6 +41,30 @@ test("JSON keeps every digit, and a table keeps users' text from driving the ter
   );
 });
 
+test("tasks and groups are managed by their group's name", async () => {
+  const queue = await belfry.queue();
+  const json = async (line) => (await run(`${line} -q ${queue.name} --json`)).json;
+  await run(`queues set ${queue.name} --group-rate 5/s`);
+  expect((await run(`queues set ${queue.name} --no-group-ordered --json`)).json.perGroup).toEqual({
+    ordered: false,
+    rate: { limit: 5, per: "1s" },
+  });
+  await json("groups pause acme");
+  await json("groups set acme --concurrency 3");
+  await json("tasks create a -g acme");
+  expect(await json("groups set acme --rate 1/m")).toMatchObject({
+    concurrency: 3,
+    rate: { limit: 1 },
+    waitingOn: "group",
+  });
+  expect(await json("groups list")).toMatchObject([{ group: "acme", unfinished: 1, paused: true }]);
+  expect(await run(`tasks cancel a -q ${queue.name}`)).toMatchObject({
+    exit: 3,
+    stderr: expect.stringMatching(/"acme".*--group/),
+  });
+  expect((await json("tasks cancel a --group acme")).state).toBe("cancelled");
+});
+
 test("queues set changes what it is given, and leaves the rest", async () => {
   const { url } = belfry.receiver.target();
   expect((await run(`queues set limits --url ${url} --concurrency 3 --json`)).json.concurrency).toBe(3);

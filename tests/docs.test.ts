@@ -89,12 +89,22 @@ test("the debounce delivers only the last revision", async () => {
 });
 
 test("the recipes of flow control and the examples of schedules are accepted", async () => {
-  const run = async (file, heading) =>
-    Promise.all(
-      blocks(file, heading, "sh").map(async (code) => JSON.parse(await shell(code, belfry.receiver.target()))),
-    );
+  async function run(file, heading) {
+    const replies = [];
+    for (const code of blocks(file, heading, "sh"))
+      replies.push(JSON.parse(await shell(code, belfry.receiver.target())));
+    return replies;
+  }
   expect(await run("docs/flow-control.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
   expect(await run("docs/flow-control.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
+  expect(await run("docs/groups.md", "Ordered webhooks")).toMatchObject([
+    { created: 3 },
+    { id: "review", group: "acme" },
+  ]);
+  expect(await run("docs/groups.md", "A fair share")).toMatchObject([
+    { perGroup: { concurrency: 5 } },
+    { concurrency: 25 },
+  ]);
   const [schedule, { next }] = await run("docs/schedules.md", "Schedules");
   expect([schedule.nextRunAt, ...next]).toEqual(
     [/T0[78]:00:00/, /T08:00:00/, /T08:00:00/, /T08:00:00/].map((time) => expect.stringMatching(time)),

@@ -36,7 +36,7 @@ test("every operation accepts its own example, and answers as the document says"
 
     const reply = await belfry.api.send(
       method.toUpperCase(),
-      path.replace("{queue}", queue.name).replace("{id}", id) + query,
+      path.replace("{queue}", queue.name).replace("{id}", id).replace("{group}", "g") + query,
       body,
     );
     expect(reply.status, `${operationId}: ${reply.text}`).toBeLessThan(300);

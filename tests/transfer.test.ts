@@ -131,6 +131,34 @@ test("an export, imported, gives the same waiting tasks and schedules", async ()
   expect((await to.schedules())[0].cron).toBe("@hourly");
 });
 
+test.each(["jsonl", "csv"])("an export in %s, imported, keeps each group's line", async (format) => {
+  const [from, to] = [await belfry.queue(), await belfry.queue()];
+  const runAt = "2090-01-01T00:00:00.000Z";
+  await from.createAll([
+    ...range(3500).map((n) => ({ id: 9999 - n, group: "007", runAt })),
+    { id: "1", group: "=x", runAt },
+    { id: "1", runAt },
+  ]);
+  const { stdout } = await run(["export", "-q", from.name, "--format", format]);
+  expect((await run(["import", "-q", to.name, "--json"], stdout)).json).toMatchObject({ rows: 3502, imported: 3502 });
+  const listed = async (queue, query) =>
+    (await queue.list(`${query}&limit=1000`)).map(({ id, group, payload }) => [id, group, payload]);
+  for (const query of ["group=007", "ids=1"]) expect(await listed(to, query)).toEqual(await listed(from, query));
+});
+
+test.each([["id,delay,group\n1,1h,a"], ['{"id":1,"delay":"1h","group":"a"}']])(
+  "a group beside no payload is part of the payload, unless --groups says otherwise: %s",
+  async (text) => {
+    const queue = await belfry.queue();
+    expect((await run(["import", "-q", queue.name], text)).stderr).toContain("--groups");
+    await run(["import", "-q", queue.name, "--groups"], text);
+    expect((await queue.list("ids=1")).map(({ group, payload }) => [group, payload])).toEqual([
+      [undefined, { group: "a" }],
+      ["a", undefined],
+    ]);
+  },
+);
+
 test("a schedule that has run out is refused by a dry run too, and is not exported though it is paused", async () => {
   const queue = await belfry.queue();
   const spent = '{"id":"a","every":"1s","endAt":"2020-01-01T00:00Z"}';

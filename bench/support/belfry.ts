@@ -23,9 +23,9 @@ export async function startLoneRedis(appendfsync: string) {
   };
 }
 
-export function taskJson({ id, runAtMs }, more = "") {
+export function taskJson({ id, group, runAtMs }, more = "") {
   const runAt = runAtMs ? `"runAt":"${new Date(runAtMs).toISOString()}",` : "";
-  return `{"id":"${id}",${runAt}${more}"payload":${PAYLOAD_JSON}}`;
+  return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
 }
 
 /** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. */
@@ -60,6 +60,8 @@ export async function startBelfry(mode: "cluster" | "standalone", appendfsync: s
     const path = `/v1/queues/${name}/tasks`;
     return {
       add: (tasks) => postBatch(`${path}/batch`, tasks.map(toJson)),
+      pause: () => belfry.api.queue(name).send("POST", "/pause"),
+      resume: () => belfry.api.queue(name).send("POST", "/resume"),
       addOne: (task) => post(path, toJson(task), (text) => text.includes('"state":"scheduled"')),
     };
   }

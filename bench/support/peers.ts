@@ -50,10 +50,14 @@ async function startPostgres(appendfsync: string) {
 }
 
 /** A peer on a new server, with as many workers as Belfry's cluster has. */
-export async function startPeer(name: "bullmq" | "graphile-worker" | "pg-boss", appendfsync: string, url: string) {
+export async function startPeer(
+  name: "bullmq" | "groupmq" | "graphile-worker" | "pg-boss",
+  appendfsync: string,
+  url: string,
+) {
   if (!existsSync(join(PEERS, "node_modules", name)))
     await run({ ...tools, cwd: PEERS }, "npm", ["install", "--ignore-scripts", "--no-package-lock"]);
-  const server = await (name === "bullmq" ? startLoneRedis(appendfsync) : startPostgres(appendfsync));
+  const server = await (name.endsWith("mq") ? startLoneRedis(appendfsync) : startPostgres(appendfsync));
   const storeUrl = server.url ?? server.env.BELFRY_REDIS_URL;
   const producer = await (await import(`../peers/${name}.ts`)).producer(storeUrl, PAYLOAD);
   const redis = name === "bullmq" ? await watchRedis(storeUrl) : undefined;

@@ -126,6 +126,36 @@ test("a worker that thaws may send what it had begun before it froze, and nothin
   expect(broken(afterRepeat(20_000), frozen)).toEqual(["needless-repeat"]);
 });
 
+/** Tasks of one group, sent in one batch and due together. Each is a list of its deliveries. */
+function brokenInGroup(runs, { limit = 1, interruptions = [] } = {}) {
+  const tasks = runs.map((deliveries, id) => ({
+    id: String(id),
+    group: "g",
+    runAtMs: 10_000,
+    create: { sentAtMs: 0, answeredAtMs: 10, status: 201 },
+    deliveries: deliveries.map((one) => ({ ...one, closedAtMs: one.answeredAtMs })),
+    finalState: "succeeded",
+  }));
+  const history = { tasks, interruptions, timeoutMs: 3000, maxAttempts: 3, concurrencies: { g: limit } };
+  return check(history).violations.map((violation) => violation.broken);
+}
+
+test("a group is judged on its order and its concurrency", () => {
+  const retried = [delivery(10_000, { status: 500 }), delivery(10_100, { attempt: 2 })];
+  expect(brokenInGroup([retried, [delivery(10_105)]])).toEqual([]);
+  expect(brokenInGroup([retried, [delivery(10_050)]])).toEqual(["out-of-order"]);
+  expect(brokenInGroup([[delivery(10_010)], [delivery(10_000)]])).toEqual(["out-of-order"]);
+  const together = [10_000, 10_001, 10_002].map((atMs) => [delivery(atMs)]);
+  expect([2, 3].map((limit) => brokenInGroup(together, { limit }))).toEqual([["over-concurrency"], []]);
+});
+
+test("a frozen worker's repeat may arrive beside the next task, and nothing excuses passing a task that has not ended", () => {
+  const interruptions = [{ fromMs: 10_000, toMs: 12_600 }];
+  const twice = [delivery(12_100), delivery(12_501, { sentAtMs: 10_000 })];
+  expect(brokenInGroup([twice, [delivery(12_500)]], { interruptions })).toEqual([]);
+  expect(brokenInGroup([twice, [delivery(11_000)]], { interruptions })).toEqual(["out-of-order"]);
+});
+
 test("a run fails with its seed, also when it only had too little traffic", () => {
   expect(() => assertClean(judged({ deliveries: [] }), 7)).toThrow(/broken promises.*SEED=7/);
   expect(() => assertClean(judged({}), 7)).toThrow(/Too little traffic.*SEED=7/);

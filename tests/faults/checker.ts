@@ -1,5 +1,7 @@
+import { groupBy } from "@belfry/shared/platform";
 import { type Attempt, attemptsOf } from "./attempts.ts";
 import type { Delivery, History, TaskHistory } from "./history.ts";
+import { outOfOrder, overConcurrency } from "./order.ts";
 
 export type Broken = "lost" | "early" | "after-cancel" | "after-change" | "needless-repeat" | "wrong-webhook-id";
 
@@ -53,15 +55,34 @@ function repeated(run: Attempt[]): Attempt[] {
 const wasInterrupted = ({ inProgress }: Attempt, history: History): boolean =>
   history.interruptions.some(({ fromMs, toMs }) => inProgress.fromMs <= toMs && inProgress.toMs >= fromMs);
 
-/** Judges promises 1 to 4, task by task. */
+/** A worker that has lost its lease may still have a request open, or on its way, when its group has gone on. */
+function holdsItsSlot(task: TaskHistory, delivery: Delivery, history: History): boolean {
+  const mayBeStale = task.change || task.deliveries.some((one) => one !== delivery && one.attempt === delivery.attempt);
+  return !(mayBeStale && wasInterrupted(attemptsOf([delivery], history.timeoutMs)[0], history));
+}
+
+function checkGroups(tasks: TaskHistory[], history: History) {
+  const counts = (task, delivery) => holdsItsSlot(task, delivery, history);
+  return [...groupBy(tasks, ({ group }) => group)].flatMap(([group, all]) => {
+    const limit = history.concurrencies?.[group] ?? 1;
+    return [
+      ...(limit === 1 ? outOfOrder(all, history) : []).map((task) => ({ broken: "out-of-order", task })),
+      ...overConcurrency(all, limit, history, counts).map((task) => ({ broken: "over-concurrency", task })),
+    ];
+  });
+}
+
+/** Judges promises 1 to 4 task by task, and then each group's order and concurrency. */
 export function check(history: History) {
-  const violations: { broken: Broken; task: TaskHistory }[] = [];
-  const traffic = { tasks: 0, replace: 0, move: 0, cancel: 0, retried: 0 };
+  const stored = history.tasks.filter(({ create }) => create.status < 300);
+  const grouped = stored.filter(({ group }) => group);
+  const violations: { broken: string; task: TaskHistory }[] = checkGroups(grouped, history);
+  const traffic = { tasks: 0, grouped: grouped.length, replace: 0, move: 0, cancel: 0, retried: 0 };
   let repeats = 0;
   /** Attempts that a fault cut short wait for their lease, and so are apart. */
   const worstLatenessMs = { others: 0, inProgress: 0 };
 
-  for (const recorded of history.tasks.filter(({ create }) => create.status < 300)) {
+  for (const recorded of stored) {
     const task = { ...recorded, deliveries: attemptsOf(recorded.deliveries, history.timeoutMs) };
     const { deliveries, change } = task;
     const runs = [1, 2].map((revision) => deliveries.filter((delivery) => delivery.revision === revision));
@@ -77,13 +98,14 @@ export function check(history: History) {
       "wrong-webhook-id":
         runs.some((run) => idsOf(run) > 1) || idsOf(deliveries) < runs.filter((run) => run.length > 0).length,
     };
-    for (const [broken, isBroken] of Object.entries(verdicts))
-      if (isBroken) violations.push({ broken: broken as Broken, task });
+    for (const [broken, isBroken] of Object.entries(verdicts)) if (isBroken) violations.push({ broken, task });
 
     traffic.tasks++;
     if (change?.status < 300) traffic[change.kind]++;
     if (deliveries.some(({ attempt }) => attempt > 1)) traffic.retried++;
     if (again.length > 0) repeats++;
+    // A grouped task may be late because of the one ahead of it.
+    if (task.group) continue;
     // First attempts and their repeats, from when the task was both due and acknowledged.
     const kind = task.wasRequeued || again.length > 0 ? "inProgress" : "others";
     for (const delivery of deliveries.filter(({ attempt }) => attempt === 1)) {
@@ -96,7 +118,7 @@ export function check(history: History) {
   return { violations, traffic, repeats, worstLatenessMs };
 }
 
-const LEAST_TRAFFIC = { tasks: 500, replace: 5, move: 5, cancel: 5, retried: 5 };
+const LEAST_TRAFFIC = { tasks: 500, grouped: 50, replace: 5, move: 5, cancel: 5, retried: 5 };
 
 /** Throws unless the run kept every promise, under enough traffic to mean something. */
 export function assertClean({ violations, traffic }: ReturnType<typeof check>, seed: number): void {

@@ -16,10 +16,13 @@ export interface Delivery {
   /** Absent where the receiver never answered. */
   answeredAtMs?: number;
   status?: number;
+  /** When the receiver began its answer, or the connection closed. */
+  closedAtMs?: number;
 }
 
 export interface TaskHistory {
   id: string;
+  group?: string;
   runAtMs: number;
   create: Exchange;
   change?: Exchange & { kind: "replace" | "move" | "cancel"; runAtMs: number; tries: number };
@@ -36,6 +39,8 @@ export interface History {
   interruptions: { fromMs: number; toMs: number }[];
   timeoutMs: number;
   maxAttempts: number;
+  /** Of the groups that have one of their own. The others are ordered. */
+  concurrencies?: Record<string, number>;
   /** Redis was nearly full, and so may have erased succeeded and cancelled tasks. */
   trimmedEarly?: boolean;
 }

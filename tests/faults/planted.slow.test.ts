@@ -25,6 +25,8 @@ test.each([
     "  local id = result.id\n",
     `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", shard.settingsKey, id, "") == 1 then result.kind = "released" end\n`,
   ],
+  ["out-of-order", "groups.lua", " or (task.staysFirst and task.isLinedUp and group.ordered)", ""],
+  ["over-concurrency", "groups.lua", "group.running < group.concurrency", "group.running < 2 * group.concurrency - 1"],
 ])("the checker finds a task that is %s by a bug planted in %s", async (expected, file, sound, buggy) => {
   // Inside the project, so that the copy finds its dependencies.
   const copy = mkdtempSync(join(ROOT, "node_modules/.planted-"));
@@ -42,6 +44,6 @@ test.each([
   onTestFinished(() => belfry.stop("SIGKILL"));
   const load = await startWorkload([belfry.api], { changesPerSecond: expected === "after-cancel" ? 40 : 0 });
   onTestFinished(load.close);
-  await until(() => load.history.tasks.length >= 800);
+  await until(() => load.history.tasks.length >= (expected === "out-of-order" ? 4000 : 800));
   expect(check(await load.finish()).violations.map(({ broken }) => broken)).toContain(expected);
 });

@@ -16,7 +16,10 @@ function flowsThroughKafka(rig, load) {
 
 export function requeuedIds(rig, queue: string): string[] {
   const lines = rig.output().match(/^\{.*"taskIds".*/gm) ?? [];
-  return lines.map((line) => JSON.parse(line)).flatMap((line) => (line.queue === queue ? line.taskIds : []));
+  return lines
+    .map((line) => JSON.parse(line))
+    .flatMap((line) => (line.queue === queue ? line.taskIds : []))
+    .map((id) => id.split("/").at(-1));
 }
 
 /** Runs one fault under load, waits for Belfry to recover by itself, and judges the history. */

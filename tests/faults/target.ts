@@ -52,20 +52,28 @@ export async function startTarget(taskOf) {
         atMs,
         answeredAtMs: undefined,
         status: undefined,
+        closedAtMs: undefined,
       };
-      taskOf(id).deliveries.push(delivery);
+      const { deliveries, group } = taskOf(id);
+      deliveries.push(delivery);
+      const close = () => (delivery.closedAtMs ??= Date.now());
+      response.on("close", close);
       target.maxClockErrorMs = Math.max(target.maxClockErrorMs, Math.abs(atMs - delivery.sentAtMs));
       const luck = draw("answer", id, body, attempt);
       const hostility = target.hostile && luck > 0.8 && pick(Object.values(HOSTILE), "hostile", id);
       const answered = (status) =>
         status &&
+        close() &&
         Object.assign(delivery, { status, answeredAtMs: Date.now() + (hostility === HOSTILE.drip ? DRIP_READ_MS : 0) });
       const answer = (status) => answered(response.writeHead(status).end().statusCode);
 
+      if (hostility === HOSTILE.reset) close();
       if (hostility) answered(hostility(response));
       else if (luck < 0.002) answer(410);
       else if (luck < 0.04) answer(500);
       else if (luck < 0.1) setTimeout(answer, 100 + 4000 * luck, 200);
+      // Long enough for two requests of a group to overlap, if they are let.
+      else if (group) setTimeout(answer, 20, 200);
       else answer(200);
     });
   });

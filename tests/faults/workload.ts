@@ -9,13 +9,14 @@ import { startTarget } from "./target.ts";
 const TICK_MS = 100;
 const TIMEOUT_MS = 4000;
 const MAX_ATTEMPTS = 8;
+const GROUPED_TOGETHER = 5;
 const MAX_OPEN_BATCHES = 100;
 const GIVE_UP_AFTER_MS = 120_000;
 
 /** A steady mix of creates, replaces, moves and cancels against `apis`, with its history. */
 export async function startWorkload(
   apis,
-  { perSecond = 200, changesPerSecond = 40, limits = {}, finalCancels = true } = {},
+  { perSecond = 200, changesPerSecond = 40, limits = {}, isFormat1 = false } = {},
 ) {
   const history: History = { tasks: [], interruptions: [], timeoutMs: TIMEOUT_MS, maxAttempts: MAX_ATTEMPTS };
   const target = await startTarget((id) => history.tasks[id]);
@@ -62,22 +63,40 @@ export async function startWorkload(
       move: ["PATCH", { runAt: runAtMs }],
       cancel: ["DELETE"],
     }[kind];
-    const isFinal = kind === "cancel" && finalCancels && draw("final", task.id) < 0.5;
-    const route = `/tasks/${task.id}${isFinal ? "?final=true" : ""}`;
+    const isFinal = kind === "cancel" && !isFormat1 && draw("final", task.id) < 0.5;
+    const { id, group } = task;
+    const route =
+      `/tasks/${id}?${new URLSearchParams({ ...(isFinal && { final: "true" }), ...(group && { group }) })}`.replace(
+        /\?$/,
+        "",
+      );
     const { status, sentAtMs, answeredAtMs, tries, body } = await send(method, route, content);
     // A try with an unknown outcome may have moved the task, which then ran and made the last try a 409.
     const movedBefore = kind === "move" && tries > 1 && Date.parse(body.task?.runAt) === runAtMs;
     task.change = { kind, tries, runAtMs, sentAtMs, answeredAtMs, status: movedBefore ? 200 : status };
     // As a relay would. If that brought the task back, the checker would find it delivered after its cancel.
-    if (isFinal && status === 200) await send("POST", "/tasks", { id: task.id, runAt: task.runAtMs, payload: 1 });
+    if (isFinal && status === 200) await send("POST", "/tasks", { id, group, runAt: task.runAtMs, payload: 1 });
+  }
+
+  /** A sixth of the tasks are in groups, a few in a row and due together. Each group gets about two a second. */
+  function groupOf(number) {
+    const run = Math.floor(number / GROUPED_TOGETHER);
+    if (isFormat1 || run % 6 !== 0) return undefined;
+    const names =
+      draw("wide", run) < 0.25
+        ? Object.keys(history.concurrencies)
+        : range(Math.ceil(perSecond / 20)).map((n) => `g${n}`);
+    return pick(names, "group", run);
   }
 
   async function createBatch(count) {
+    const nowMs = Date.now();
     const tasks = range(count).map(() => {
-      const id = String(history.tasks.length);
+      const [id, group] = [String(history.tasks.length), groupOf(history.tasks.length)];
       const task = {
         id,
-        runAtMs: Date.now() + Math.floor(3000 * draw("delay", id)),
+        group,
+        runAtMs: nowMs + Math.floor(3000 * draw("delay", group ? Math.floor(id / GROUPED_TOGETHER) : id)),
         create: undefined,
         change: undefined,
         deliveries: [],
@@ -87,7 +106,7 @@ export async function startWorkload(
       return task;
     });
     const { body, sentAtMs, answeredAtMs, tries } = await send("POST", "/tasks/batch", {
-      tasks: tasks.map(({ id, runAtMs }) => ({ id, runAt: runAtMs, payload: 1 })),
+      tasks: tasks.map(({ id, group, runAtMs }) => ({ id, group, runAt: runAtMs, payload: 1 })),
     });
     for (const [index, task] of tasks.entries()) {
       const { status } = body.results[index];
@@ -106,6 +125,11 @@ export async function startWorkload(
     retry: { maxAttempts: MAX_ATTEMPTS, initialDelay: "100ms", maxDelay: "500ms" },
   };
   await send("PUT", "", settings);
+  history.concurrencies = Object.fromEntries(
+    range(isFormat1 ? 0 : Math.ceil(perSecond / 50)).map((n) => [`wide${n}`, 2]),
+  );
+  for (const [group, concurrency] of Object.entries(history.concurrencies))
+    await send("PUT", `/groups/${group}`, { concurrency });
   const beganAtMs = Date.now();
   const ticker = setInterval(() => {
     // By the clock, so that a late tick does not lower the rate.

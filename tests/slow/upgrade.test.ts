@@ -48,7 +48,7 @@ test.each([
   async (order, limits) => {
     const { env, add, services, output, upgrade } = await released();
     const apis = [services.api.api];
-    const load = await startWorkload(apis, { limits, finalCancels: false });
+    const load = await startWorkload(apis, { limits, isFormat1: true });
     onTestFinished(load.close);
     await underSchedules({ apis }, async () => {
       for (const role of order.split(", ")) {

@@ -7,6 +7,7 @@ import { cluster, infra } from "./commands/local.ts";
 import { standalone } from "./commands/standalone.ts";
 import { definer, EXIT, EXIT_HELP, wholeNumber } from "./manage/action.ts";
 import { addAdministrationCommands } from "./manage/administration.ts";
+import { addGroupCommands } from "./manage/groups.ts";
 import { addQueueCommands } from "./manage/queues.ts";
 import { addScheduleCommands } from "./manage/schedules.ts";
 import { addTaskCommands } from "./manage/tasks.ts";
@@ -107,6 +108,7 @@ const define = definer(() => readSettings(process.env));
 for (const add of [
   addTaskCommands,
   addQueueCommands,
+  addGroupCommands,
   addScheduleCommands,
   addTransferCommands,
   addAdministrationCommands,

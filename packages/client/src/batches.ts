@@ -26,7 +26,7 @@ export async function sendBatches(
   transport: Transport,
   route: string,
   field: string,
-  items: { id: string | number }[],
+  items: { id: string | number; group?: string | number }[],
   headers?: Call["headers"],
 ): Promise<ItemResult[]> {
   const bodies = items.map(bodyOf);
@@ -35,10 +35,18 @@ export async function sendBatches(
     results[index] = { id: String(items[index]?.id), status, error };
   };
 
+  const groupAt = (index: number): string => String(items[index]?.group ?? "");
+
   let pending = [...items.keys()];
   try {
     for (let tries = 0; ; tries++) {
-      for (const batch of split(pending, bodies)) {
+      // Once an item has met an outage, the later ones of its group wait for the next try, and so keep their order.
+      const interrupted = new Map<string, ItemResult["error"]>();
+      for (const all of split(pending, bodies)) {
+        for (const index of all)
+          if (interrupted.has(groupAt(index))) settle(index, 503, interrupted.get(groupAt(index)));
+        const batch = all.filter((index) => !interrupted.has(groupAt(index)));
+        if (batch.length === 0) continue;
         const body = `{"${field}":[${batch.map((index) => bodies[index]).join(",")}]}`;
         const reply = await transport
           .json<{ results: { status: number; error?: Problem }[] }>("POST", route, {
@@ -54,6 +62,8 @@ export async function sendBatches(
           });
         for (const [at, { status, error }] of reply.results.entries())
           settle(batch[at] as number, status, error && new BelfryError(error));
+        for (const index of batch)
+          if (results[index]?.status === 503 && groupAt(index)) interrupted.set(groupAt(index), results[index].error);
       }
       pending = pending.filter((index) => results[index]?.status === 503);
       if (pending.length === 0 || tries >= transport.retries) break;

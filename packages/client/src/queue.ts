@@ -1,3 +1,4 @@
+import { Groups } from "./groups.ts";
 import { Schedules } from "./schedules.ts";
 import { Tasks } from "./tasks.ts";
 import { path, type Transport } from "./transport.ts";
@@ -6,6 +7,7 @@ import type { CountedQueue, Duration, QueueSettings, Time } from "./types.ts";
 export class QueueClient {
   readonly tasks: Tasks;
   readonly schedules: Schedules;
+  readonly groups: Groups;
   readonly #transport: Transport;
   readonly #path: string;
 
@@ -14,6 +16,7 @@ export class QueueClient {
     this.#path = path`/v1/queues/${name}`;
     this.tasks = new Tasks(transport, this.#path);
     this.schedules = new Schedules(transport, this.#path);
+    this.groups = new Groups(transport, this.#path);
   }
 
   get(): Promise<CountedQueue> {

@@ -1,7 +1,7 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import type { ItemResult } from "./errors.ts";
 import { path, type Transport } from "./transport.ts";
-import type { BulkResult, NewSchedule, Schedule, Task } from "./types.ts";
+import type { BulkResult, InGroup, NewSchedule, Schedule, Task } from "./types.ts";
 
 export class Schedules {
   readonly #transport: Transport;
@@ -27,32 +27,32 @@ export class Schedules {
     });
   }
 
-  async get(id: string | number): Promise<Schedule> {
-    return this.#transport.json("GET", this.#path + path`/${id}`);
+  async get(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+    return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
-  list(filter: { tag?: string } = {}): AsyncGenerator<Schedule> {
+  list(filter: { tag?: string } & InGroup = {}): AsyncGenerator<Schedule> {
     return this.#transport.pages(this.#path, filter);
   }
 
-  async pause(id: string | number): Promise<Schedule> {
-    return this.#transport.json("POST", this.#path + path`/${id}/pause`, { repeatable: true });
+  async pause(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+    return this.#transport.json("POST", this.#path + path`/${id}/pause`, { query: { group }, repeatable: true });
   }
 
-  async resume(id: string | number): Promise<Schedule> {
-    return this.#transport.json("POST", this.#path + path`/${id}/resume`, { repeatable: true });
+  async resume(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+    return this.#transport.json("POST", this.#path + path`/${id}/resume`, { query: { group }, repeatable: true });
   }
 
   /** Runs it once, now. */
-  async trigger(id: string | number): Promise<Task> {
-    return this.#transport.json("POST", this.#path + path`/${id}/trigger`);
+  async trigger(id: string | number, { group }: InGroup = {}): Promise<Task> {
+    return this.#transport.json("POST", this.#path + path`/${id}/trigger`, { query: { group } });
   }
 
-  async delete(id: string | number): Promise<void> {
-    await this.#transport.json("DELETE", this.#path + path`/${id}`);
+  async delete(id: string | number, { group }: InGroup = {}): Promise<void> {
+    await this.#transport.json("DELETE", this.#path + path`/${id}`, { query: { group } });
   }
 
-  deleteMany(which: { ids: string[] } | { tag: string }): Promise<BulkResult> {
+  deleteMany(which: ({ ids: string[] } | { tag: string } | Required<InGroup>) & InGroup): Promise<BulkResult> {
     return untilDone(() => this.#transport.json("POST", `${this.#path}/delete`, { body: which, repeatable: true }));
   }
 }

@@ -1,9 +1,9 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import { BelfryError, ConnectionError, type ItemResult } from "./errors.ts";
 import { path, type Transport } from "./transport.ts";
-import type { BulkFilter, BulkResult, Duration, Filter, NewTask, Task, When } from "./types.ts";
+import type { BulkFilter, BulkResult, Duration, Filter, InGroup, NewTask, Task, When } from "./types.ts";
 
-export interface Conditions {
+export interface Conditions extends InGroup {
   /** Act only if the task still has this `version`. */
   ifMatch?: string;
 }
@@ -55,18 +55,20 @@ export class Tasks {
     };
     return this.#transport.json("PUT", this.#path + path`/${id}`, {
       body: task,
+      query: { group: options.group },
       headers,
       repeatable: isFixed(task, options) && !options.ifAbsent,
     });
   }
 
-  async get(id: string | number): Promise<Task> {
-    return this.#transport.json("GET", this.#path + path`/${id}`);
+  async get(id: string | number, { group }: InGroup = {}): Promise<Task> {
+    return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
   async move(id: string | number, when: When & { spread?: boolean }, options: Conditions = {}): Promise<Task> {
     return this.#transport.json("PATCH", this.#path + path`/${id}`, {
       body: when,
+      query: { group: options.group },
       headers: { "if-match": options.ifMatch },
       repeatable: isFixed(when, options),
     });
@@ -75,17 +77,20 @@ export class Tasks {
   /** With `force`, an attempt in progress is accepted as the last. With `final`, the id stays closed to new tasks. */
   async cancel(
     id: string | number,
-    { force, final, ifMatch }: Conditions & { force?: boolean; final?: boolean } = {},
+    { force, final, group, ifMatch }: Conditions & { force?: boolean; final?: boolean } = {},
   ): Promise<Task> {
     return this.#transport.json("DELETE", this.#path + path`/${id}`, {
-      query: { force, final },
+      query: { force, final, group },
       headers: { "if-match": ifMatch },
       repeatable: true,
     });
   }
 
-  async redrive(id: string | number, { ifMatch }: Conditions = {}): Promise<Task> {
-    return this.#transport.json("POST", this.#path + path`/${id}/redrive`, { headers: { "if-match": ifMatch } });
+  async redrive(id: string | number, { group, ifMatch }: Conditions = {}): Promise<Task> {
+    return this.#transport.json("POST", this.#path + path`/${id}/redrive`, {
+      query: { group },
+      headers: { "if-match": ifMatch },
+    });
   }
 
   async *list(filter: Filter = {}): AsyncGenerator<Task> {

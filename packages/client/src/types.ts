@@ -4,7 +4,7 @@ export type Duration = string;
 export type Time = Date | string | number;
 
 export type State = "scheduled" | "running" | "succeeded" | "dead" | "cancelled" | "expired";
-export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots";
+export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots" | "group";
 
 export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
@@ -42,7 +42,12 @@ export interface When {
   timezone?: string;
 }
 
-export interface NewTask extends Content, When {
+/** An id is unique only within its group, so whatever names a grouped task or schedule names the group too. */
+export interface InGroup {
+  group?: string | number;
+}
+
+export interface NewTask extends Content, When, InGroup {
   id?: string | number;
 }
 
@@ -57,6 +62,7 @@ export interface Attempt {
 export interface Task extends Content {
   id: string;
   queue: string;
+  group?: string;
   scheduleId?: string;
   state: State;
   runAt: string;
@@ -74,7 +80,7 @@ export interface Task extends Content {
   payloadOmitted?: true;
 }
 
-export interface Filter {
+export interface Filter extends InGroup {
   ids?: string[];
   tag?: string;
   state?: State;
@@ -108,7 +114,7 @@ export interface Rule {
   endAt?: Time;
 }
 
-export interface NewSchedule extends Content, Rule {
+export interface NewSchedule extends Content, Rule, InGroup {
   maxRuns?: number;
   overlap?: "allow" | "skip";
   misfire?: "latest" | "all" | "skip";
@@ -119,6 +125,7 @@ export interface NewSchedule extends Content, Rule {
 export interface Schedule extends NewSchedule {
   id: string;
   queue: string;
+  group?: string;
   timezone: string;
   startAt?: string;
   endAt?: string;
@@ -130,6 +137,22 @@ export interface Schedule extends NewSchedule {
   lastTaskId: string | null;
 }
 
+export interface GroupSettings {
+  concurrency?: number;
+  ordered?: boolean;
+  rate?: { limit: number; per: Duration };
+}
+
+/** With its own settings, if it has any. */
+export interface Group extends GroupSettings {
+  group: string;
+  unfinished: number;
+  paused: boolean;
+  nextTaskId: string | null;
+  /** That task's. */
+  waitingOn?: Hold | "backoff";
+}
+
 export interface QueueSettings extends Defaults {
   retention?: Duration;
   deadRetention?: Duration;
@@ -137,6 +160,7 @@ export interface QueueSettings extends Defaults {
   concurrency?: number;
   rate?: { limit: number; per: Duration };
   breaker?: { failures: number; cooldown: Duration };
+  perGroup?: GroupSettings;
   spread?: Duration;
   maxTasks?: number;
 }

@@ -13,6 +13,7 @@ export interface Delivery {
   /** The signature does not cover the rest. */
   queue: string;
   taskId: string;
+  group?: string;
   scheduleId?: string;
   attempt: number;
   runAt: Date;
@@ -77,6 +78,7 @@ export async function verify({ secret, headers, body, toleranceMs = 300_000 }: V
         body: typeof body === "string" ? body : new TextDecoder("utf-8", { ignoreBOM: true }).decode(body),
         queue: header("belfry-queue"),
         taskId: decodeURIComponent(header("belfry-task-id")),
+        group: decodeURIComponent(header("belfry-group")) || undefined,
         scheduleId: decodeURIComponent(header("belfry-schedule-id")) || undefined,
         attempt: Number(header("belfry-attempt")),
         runAt: new Date(header("belfry-run-at")),

@@ -13,7 +13,15 @@ export function link(path: string[], query: Record<string, string | undefined> =
   return `#/${path.map(encodeURIComponent).join("/")}${search.size > 0 ? `?${search}` : ""}`;
 }
 
-export const taskLink = ({ queue, id }: { queue: string; id: string }): string => link(["queues", queue, "tasks", id]);
+/** What names a task or schedule. */
+export interface Name {
+  queue: string;
+  id: string;
+  group?: string;
+}
+
+export const taskLink = ({ queue, id, group }: Name): string => link(["queues", queue, "tasks", id], { group });
+export const scheduleLink = ({ queue, id, group }: Name): string => link(["queues", queue, "schedules", id], { group });
 
 export function go(hash: string): void {
   location.hash = hash;

@@ -37,5 +37,6 @@ export const WAITING = {
   concurrency: "the queue's concurrency limit",
   breaker: "the queue's breaker is open",
   slots: "the share of the workers that a slow target may hold",
+  group: "an earlier task of its group, or the group's limits or pause",
   backoff: "the wait before its next attempt",
 };

@@ -24,8 +24,9 @@ function viewOf({ path: [section, queue, tab, id], query }: Address): JSX.Elemen
   if (section === "search" && query.q) return <Search key={query.q} text={query.q} />;
   if (section === "queues" && !queue) return <Queues key={query.prefix} prefix={query.prefix} />;
   if (section === "queues" && queue && !/^\.+$/.test(queue)) {
-    if (tab === "tasks" && id) return <Task key={`${queue}/${id}`} queue={queue} id={id} />;
-    if (tab === "schedules" && id) return <OneSchedule key={`${queue}/${id}`} queue={queue} id={id} />;
+    const name = id && { queue, id, group: query.group };
+    if (tab === "tasks" && name) return <Task key={JSON.stringify(name)} {...name} />;
+    if (tab === "schedules" && name) return <OneSchedule key={JSON.stringify(name)} {...name} />;
     return <Queue key={queue} name={queue} tab={tab} query={query} />;
   }
   return <Heading title="There is no such page" trail={[["Overview", link([])]]} />;

@@ -1,4 +1,13 @@
-import { type Advance, advance, lastTaskIdOf, limits, MINUTE_MS, type Shard, schedulesOf } from "@belfry/shared/model";
+import {
+  type Advance,
+  advance,
+  lastTaskIdOf,
+  limits,
+  MINUTE_MS,
+  readableId,
+  type Shard,
+  schedulesOf,
+} from "@belfry/shared/model";
 import { inSlice, messageOf, StoreFull } from "@belfry/shared/platform";
 import { dueSchedules, putOffVisit, readRecords, saveSchedules } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";
@@ -37,7 +46,7 @@ export async function fireSchedules(
     ).catch((error) => {
       // As for a zone that only a newer Node.js knows. The schedule keeps its place, and holds up no other.
       log.error(
-        { queue: shard.queue, scheduleId: schedule.id },
+        { queue: shard.queue, scheduleId: readableId(schedule.id) },
         `a schedule's next time is unknown: ${messageOf(error)}`,
       );
       return { schedule, runAtMs: [], lookAtMs: nowMs + MINUTE_MS };

@@ -1,6 +1,26 @@
-import { isLeftovers, isReminders, isSchedules, parentOf, type Ref, type Shard } from "@belfry/shared/model";
+import {
+  isGroupTimers,
+  isLeftovers,
+  isReminders,
+  isSchedules,
+  parentOf,
+  type Ref,
+  readableId,
+  type Shard,
+} from "@belfry/shared/model";
 import { type Log, StoreFull } from "@belfry/shared/platform";
-import { type Claim, claim, LEASE_MS, park, reminders, requeue, type Store, sweep, trim } from "@belfry/shared/store";
+import {
+  type Claim,
+  claim,
+  LEASE_MS,
+  park,
+  reminders,
+  requeue,
+  type Store,
+  sweep,
+  tendGroups,
+  trim,
+} from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
 import type { Handover } from "./handover.ts";
 import type { HeldSchedules } from "./held-schedules.ts";
@@ -26,6 +46,8 @@ export async function visit(context: VisitContext, shard: Shard, republish: bool
   const { store, handover } = context;
   const parent = { ...shard, queue: parentOf(shard.queue) };
   if (isSchedules(shard.queue)) return (await fireSchedules(context, parent)) ? "worked" : "idle";
+  if (isGroupTimers(shard.queue))
+    return (await tendGroups(store, parent, tidyFromMs(context, shard))) ? "worked" : "idle";
   if (isReminders(shard.queue)) handover.send({ shard: parent, refs: await reminders(store, parent), canWait: true });
   else if (isLeftovers(shard.queue)) await sweep(store, shard);
   else return visitTasks(context, shard, republish);
@@ -61,7 +83,7 @@ async function tidy(
   if (claimed.needsRequeue) {
     const ids = await requeue(store, shard, deadLetterTopic);
     counters.interruptions.inc(ids.length);
-    const fields = { ...shard, interrupted: ids.length, taskIds: ids.slice(0, LOGGED_IDS) };
+    const fields = { ...shard, interrupted: ids.length, taskIds: ids.slice(0, LOGGED_IDS).map(readableId) };
     if (ids.length > 0) log.info(fields, "requeued attempts whose worker went silent");
   }
   if (claimed.needsTrim) await trim(store, shard);

@@ -1,8 +1,8 @@
-import { shardKey } from "@belfry/shared/model";
+import { groupOf, shardKey } from "@belfry/shared/model";
 import { type Log, messageOf, sleep } from "@belfry/shared/platform";
 import type { RefSource } from "@belfry/shared/ready";
 import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/shared/store";
-import { Attempts, type OpenAttempt } from "./attempt/attempts.ts";
+import { Attempts, type OpenAttempt, type Sequel } from "./attempt/attempts.ts";
 import { Journal } from "./attempt/journal.ts";
 import { Leases } from "./attempt/leases.ts";
 import { RescueCount } from "./attempt/rescue-count.ts";
@@ -57,32 +57,38 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const deliverer = new Deliverer(options, store.clock);
 
   async function start(batches: Batch[]): Promise<void> {
-    for (const { batch, attempts: begun, early, needsPermits, hasLine, tookMs } of await attempts.start(batches)) {
+    for (const { batch, attempts: begun, later, needsPermits, hasLine, tookMs } of await attempts.start(batches)) {
       for (const attempt of begun) flow.weigh(batch, attempt.task, deliver(batch, attempt));
       flow.noteStart(batch, { begun: begun.length, needsPermits, hasLine });
       if (tookMs !== undefined) intake.noteStart(tookMs);
-      intake.accept({ shard: batch.shard, refs: early });
+      intake.accept({ shard: batch.shard, refs: later });
     }
   }
 
   async function deliver(batch: Batch, attempt: OpenAttempt): Promise<void> {
     if (batch.permitVersion !== undefined) attempt.lease.onSend = () => flow.noteSend(batch);
-    let finishing: Promise<void> | undefined;
+    let finishing: Promise<Sequel | undefined> | undefined;
+    let keepsSlot = false;
     try {
       const held = attempts.untilDue(attempt);
       if (held) await held;
       const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
-      finishing = attempts.finish(attempt, ended);
+      const wish = groupOf(attempt.task.id) === undefined ? undefined : flow.wishAfter(batch);
+      keepsSlot = wish?.slotFor !== undefined;
+      finishing = attempts.finish(attempt, ended, wish);
     } catch (error) {
       // Its lease lapses, and the task comes round again.
       leases.drop(attempt.lease);
       log.error(batch.shard, `an attempt broke down: ${messageOf(error)}`);
     }
     // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
-    if (leases.size > concurrency + Math.min(concurrency, MAX_WAITING_RESULTS)) await finishing;
-    flow.free(batch, 1);
-    await finishing;
+    keepsSlot ||= leases.size > concurrency + Math.min(concurrency, MAX_WAITING_RESULTS);
+    if (!keepsSlot) flow.free(batch, 1);
+    const sequel = await finishing;
+    if (sequel) intake.accept({ shard: batch.shard, refs: sequel.refs });
+    if (sequel?.attempt) flow.weigh(batch, sequel.attempt.task, deliver(batch, sequel.attempt));
+    else if (keepsSlot) flow.free(batch, 1);
   }
 
   async function startBatches(): Promise<void> {

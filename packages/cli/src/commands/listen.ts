@@ -65,8 +65,11 @@ export async function listen({ settings, signal }: Invocation, options: ListenOp
     try {
       const body = await readBody(request);
       const { accepted, verdict } = await verify(headers, body);
+      const group = headers["belfry-group"]
+        ? ` in the group ${decodeURIComponent(String(headers["belfry-group"]))}`
+        : "";
       const task = headers["belfry-task-id"]
-        ? `${headers["belfry-queue"]}/${decodeURIComponent(String(headers["belfry-task-id"]))}, attempt ${headers["belfry-attempt"]}, ${arrived.getTime() - Date.parse(String(headers["belfry-run-at"]))} ms after runAt, `
+        ? `${headers["belfry-queue"]}/${decodeURIComponent(String(headers["belfry-task-id"]))}${group}, attempt ${headers["belfry-attempt"]}, ${arrived.getTime() - Date.parse(String(headers["belfry-run-at"]))} ms after runAt, `
         : "";
       console.log(printable(`${arrived.toISOString()} ${request.method} ${request.url}: ${task}${verdict}`));
       if (body.length > 0) console.log(`  ${printable(body.toString())}`);

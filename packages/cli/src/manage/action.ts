@@ -47,7 +47,10 @@ function explain(error: unknown): [exit: number, message: string] {
   const exits: Record<number, number> = { 403: EXIT.denied, 404: EXIT.notFound, 503: EXIT.unavailable };
   return [
     exits[error.status] ?? EXIT.failed,
-    error.message.replace("?force=true", "--force").replace("all: must be true", "Give --all"),
+    error.message
+      .replace("?force=true", "--force")
+      .replace("?group=", "--group")
+      .replace("all: must be true", "Give --all"),
   ];
 }
 

@@ -6,8 +6,23 @@ import { wholeNumber } from "./action.ts";
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const inQueue = (command: Command): Command => command.requiredOption("-q, --queue <name>", "the queue");
+/** For a command that names one task or schedule. */
+export const inGroup = (command: Command): Command =>
+  inQueue(command).option("-g, --group <group>", "its group, if it has one");
 export const limitOption = (): Option =>
   new Option("--limit <count>", "print at most this many").argParser(wholeNumber(1, 100_000));
+
+/** "10/s" or "10/30s". */
+export function countPer(text: string): [count: number, duration: string] {
+  const [, count, per] = /^(\d+) *\/ *(.+)$/.exec(text) ?? [];
+  if (!count || !per) throw new InvalidArgumentError("Write it as a count and a duration, like 10/1s.");
+  return [Number(count), /^\d/.test(per) ? per : `1${per}`];
+}
+
+export function rateOf(text: string): { limit: number; per: string } {
+  const [limit, per] = countPer(text);
+  return { limit, per };
+}
 
 export function header(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^\s*([^:\s]+)\s*:\s*(.*)$/s.exec(text) ?? [];

@@ -1,42 +1,46 @@
-import type { QueueSettings } from "@belfry/client";
+import type { GroupSettings, QueueSettings } from "@belfry/client";
 import { readJson } from "@belfry/shared/input";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
-import { contentOf, type DeliveryOptions, limitOption, repeated, withDelivery } from "./options.ts";
+import { contentOf, countPer, type DeliveryOptions, limitOption, rateOf, repeated, withDelivery } from "./options.ts";
 import { toJson, warn } from "./output.ts";
-
-/** "10/s" or "10/30s". */
-function countPer(text: string): [count: number, duration: string] {
-  const [, count, per] = /^(\d+) *\/ *(.+)$/.exec(text) ?? [];
-  if (!count || !per) throw new InvalidArgumentError("Write it as a count and a duration, like 10/1s.");
-  return [Number(count), /^\d/.test(per) ? per : `1${per}`];
-}
 
 interface SetOptions
   extends DeliveryOptions,
-    Pick<QueueSettings, "concurrency" | "spread" | "retention" | "deadRetention" | "maxTasks"> {
-  rate?: [number, string];
+    Pick<QueueSettings, "concurrency" | "rate" | "spread" | "retention" | "deadRetention" | "maxTasks"> {
+  groupConcurrency?: number;
+  groupRate?: GroupSettings["rate"];
+  groupOrdered?: boolean;
   breaker?: [number, string];
   settings?: string;
   reset?: string[];
 }
 
-function settingsOf({
-  rate,
-  breaker,
-  settings = "{}",
-  reset = [],
-  concurrency,
-  spread,
-  retention,
-  deadRetention,
-  maxTasks,
-  ...delivery
-}: SetOptions): QueueSettings {
+function settingsOf(
+  {
+    rate,
+    breaker,
+    settings = "{}",
+    reset = [],
+    concurrency,
+    spread,
+    retention,
+    deadRetention,
+    maxTasks,
+    groupConcurrency,
+    groupRate,
+    groupOrdered,
+    ...delivery
+  }: SetOptions,
+  before: QueueSettings | undefined,
+): QueueSettings {
+  const perGroup = JSON.parse(
+    JSON.stringify({ concurrency: groupConcurrency, rate: groupRate, ordered: groupOrdered }),
+  );
   const given = {
     ...contentOf(delivery),
-    ...{ concurrency, spread, retention, deadRetention, maxTasks },
-    rate: rate && { limit: rate[0], per: rate[1] },
+    ...{ concurrency, rate, spread, retention, deadRetention, maxTasks },
+    perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },
     ...Object.fromEntries(reset.map((name) => [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), null])),
   };
@@ -65,10 +69,12 @@ export function addQueueCommands(program: Command, define: Define): void {
       "change a queue's settings, and create it if need be",
       "belfry queues set orders --url http://localhost:9000/expire --rate 10/1s --reset concurrency",
       async ({ belfry, out }, name: string, options: SetOptions) => {
-        const [queue, settings] = [belfry.queue(name), settingsOf(options)];
-        const before =
-          settings.target && !settings.target.headers ? await queue.get().catch(() => undefined) : undefined;
-        if (before?.target?.headers)
+        const queue = belfry.queue(name);
+        const before = await queue
+          .get()
+          .catch((error) => (error.code === "queue_not_found" ? undefined : Promise.reject(error)));
+        const settings = settingsOf(options, before);
+        if (settings.target && !settings.target.headers && before?.target?.headers)
           warn(
             `A target is replaced whole, so these headers are dropped: ${Object.keys(before.target.headers).join(", ")}.`,
           );
@@ -80,9 +86,13 @@ export function addQueueCommands(program: Command, define: Define): void {
       },
     ),
   )
-    .option("--rate <count/duration>", "the most starts in that long", countPer)
+    .option("--rate <count/duration>", "the most starts in that long", rateOf)
     .option("--concurrency <count>", "the most attempts at once", wholeNumber(1, 1_000_000))
     .option("--breaker <failures/cooldown>", "hold the tasks after that many failures in a row", countPer)
+    .option("--group-concurrency <count>", "the most attempts of one group at once", wholeNumber(1, 1_000_000))
+    .option("--group-rate <count/duration>", "the most starts of one group in that long", rateOf)
+    .option("--group-ordered", "a task that has started keeps its group waiting until it ends")
+    .option("--no-group-ordered", "a group goes on while a task waits for its retry")
     .option("--spread <duration>", "scatter new tasks over this long")
     .option("--retention <duration>", "how long finished tasks are kept")
     .option("--dead-retention <duration>", "how long dead tasks are kept")

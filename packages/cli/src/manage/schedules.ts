@@ -3,7 +3,7 @@ import { hasEnded, MISFIRES, OVERLAPS, offsetAtMs } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
-import { type ContentOptions, contentOf, inQueue, limitOption, withContent } from "./options.ts";
+import { type ContentOptions, contentOf, inGroup, inQueue, limitOption, withContent } from "./options.ts";
 
 const withRule = (command: Command): Command =>
   command
@@ -33,16 +33,17 @@ export function addScheduleCommands(program: Command, define: Define): void {
 
   withContent(
     withRule(
-      inQueue(
+      inGroup(
         define(
           schedules,
           "put <id>",
           "create or replace a schedule",
           "belfry schedules put digest -q orders --cron '0 9 * * MON-FRI' --timezone Europe/Berlin --url http://localhost:9000/digest",
           async ({ belfry, out }, id: string, options: NewSchedule & ContentOptions & { queue: string }) => {
-            const { queue, cron, every, rrule, timezone, startAt, endAt, maxRuns, overlap, misfire } = options;
+            const { queue, group, cron, every, rrule, timezone, startAt, endAt, maxRuns, overlap, misfire } = options;
             await out.one(
               await belfry.queue(queue).schedules.put(id, {
+                group,
                 cron,
                 every,
                 rrule,
@@ -92,14 +93,15 @@ export function addScheduleCommands(program: Command, define: Define): void {
       "list",
       "list a queue's schedules",
       "belfry schedules list -q orders",
-      ({ belfry, out }, { queue, tag, limit }: { queue: string; tag?: string; limit?: number }) =>
+      ({ belfry, out }, { queue, limit, ...filter }: { queue: string; tag?: string; group?: string; limit?: number }) =>
         out.many(
-          withColumns(belfry.queue(queue).schedules.list({ tag })),
-          ["id", "rule", "timezone", "state", "nextRunAt", "lastRunAt"],
+          withColumns(belfry.queue(queue).schedules.list(filter)),
+          ["id", "rule", "timezone", "state", "nextRunAt", "lastRunAt", "group"],
           limit,
         ),
     ),
   )
+    .option("-g, --group <group>", "only those of this group")
     .option("--tag <tag>", "only those with this tag")
     .addOption(limitOption());
 
@@ -110,31 +112,35 @@ export function addScheduleCommands(program: Command, define: Define): void {
     trigger: "run it once, now",
   } as const;
   for (const action of Object.keys(ACTIONS) as (keyof typeof ACTIONS)[]) {
-    inQueue(
+    inGroup(
       define(
         schedules,
         `${action} <id>`,
         ACTIONS[action],
         `belfry schedules ${action} digest -q orders`,
-        async ({ belfry, out }, id: string, { queue }: { queue: string }) =>
-          out.one(await belfry.queue(queue).schedules[action](id)),
+        async ({ belfry, out }, id: string, { queue, group }: { queue: string; group?: string }) =>
+          out.one(await belfry.queue(queue).schedules[action](id, { group })),
       ),
     );
   }
 
-  inQueue(
+  inGroup(
     define(
       schedules,
       "delete [id]",
       "delete a schedule, or those with a tag",
       "belfry schedules delete digest -q orders",
-      async ({ belfry, out }, id: string | undefined, { queue, tag }: { queue: string; tag?: string }) => {
+      async (
+        { belfry, out },
+        id: string | undefined,
+        { queue, tag, group }: { queue: string; tag?: string; group?: string },
+      ) => {
         if ((id === undefined) === (tag === undefined)) throw new SetupError("Give either an id or --tag.");
         const inIt = belfry.queue(queue).schedules;
         const { count } =
           tag === undefined
-            ? await inIt.delete(id as string).then(() => ({ count: 1 }))
-            : await inIt.deleteMany({ tag });
+            ? await inIt.delete(id as string, { group }).then(() => ({ count: 1 }))
+            : await inIt.deleteMany({ tag, group });
         await out.one({ count }, `${count} deleted.`);
       },
     ),

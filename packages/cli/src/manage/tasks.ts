@@ -3,12 +3,12 @@ import { STATES } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import type { Define, Session } from "./action.ts";
-import { type ContentOptions, contentOf, inQueue, limitOption, withContent } from "./options.ts";
+import { type ContentOptions, contentOf, inGroup, inQueue, limitOption, withContent } from "./options.ts";
 import { warn } from "./output.ts";
 
-type In<Options> = Options & { queue: string };
+type In<Options> = Options & { queue: string; group?: string };
 
-const COLUMNS: (keyof Task)[] = ["id", "state", "runAt", "attempts", "waitingOn", "tags"];
+const COLUMNS: (keyof Task)[] = ["id", "state", "runAt", "attempts", "waitingOn", "tags", "group"];
 
 const withTime = (command: Command): Command =>
   command
@@ -19,6 +19,7 @@ const withTime = (command: Command): Command =>
 const withFilter = (command: Command): Command =>
   inQueue(command)
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
+    .option("-g, --group <group>", "only those of this group; with an id, its group")
     .option("--tag <tag>", "only those with this tag")
     .option("--run-at-from <time>", "the earliest runAt")
     .option("--run-at-to <time>", "the latest runAt")
@@ -42,7 +43,7 @@ function report(
   );
 }
 
-function refuseFilterWithId(filter: object): void {
+function refuseFilterWithId({ group: _group, ...filter }: BulkFilter): void {
   if (Object.keys(filter).length > 0) throw new SetupError("Give either an id, or a filter with its options.");
 }
 
@@ -57,22 +58,23 @@ export function addTaskCommands(program: Command, define: Define): void {
     async (
       { belfry, out },
       id: string | undefined,
-      { queue, runAt, delay, timezone, ...content }: In<When & ContentOptions>,
+      { queue, group, runAt, delay, timezone, ...content }: In<When & ContentOptions>,
     ) => {
-      const task = await belfry.queue(queue).tasks.create({ id, runAt, delay, timezone, ...contentOf(content) });
+      const task = await belfry.queue(queue).tasks.create({ id, group, runAt, delay, timezone, ...contentOf(content) });
       if (task.final) warn("Nothing was scheduled: a final cancel has closed this id.");
       return out.one(task);
     },
   );
-  withContent(withTime(inQueue(create)));
+  withContent(withTime(inGroup(create)));
 
-  inQueue(
+  inGroup(
     define(
       tasks,
       "get <id>",
       "show a task, with its attempts",
       "belfry tasks get order-42 -q orders",
-      async ({ belfry, out }, id: string, { queue }: In<object>) => out.one(await belfry.queue(queue).tasks.get(id)),
+      async ({ belfry, out }, id: string, { queue, group }: In<object>) =>
+        out.one(await belfry.queue(queue).tasks.get(id, { group })),
     ),
   );
 
@@ -99,14 +101,14 @@ export function addTaskCommands(program: Command, define: Define): void {
     .addOption(limitOption());
 
   withTime(
-    inQueue(
+    inGroup(
       define(
         tasks,
         "move <id>",
         "give a scheduled task another time",
         "belfry tasks move order-42 -q orders --delay 2h",
-        async ({ belfry, out }, id: string, { queue, ...when }: In<When>) =>
-          out.one(await belfry.queue(queue).tasks.move(id, when)),
+        async ({ belfry, out }, id: string, { queue, group, ...when }: In<When>) =>
+          out.one(await belfry.queue(queue).tasks.move(id, when, { group })),
       ),
     ),
   );
@@ -126,7 +128,7 @@ export function addTaskCommands(program: Command, define: Define): void {
         if (id === undefined && final) throw new SetupError("--final needs the id of one task.");
         if (id === undefined) return report(session, await inIt.cancelMany(filter), filter, "cancelled");
         refuseFilterWithId(filter);
-        return session.out.one(await inIt.cancel(id, { force, final }));
+        return session.out.one(await inIt.cancel(id, { force, final, group: filter.group }));
       },
     ),
   )
@@ -143,7 +145,7 @@ export function addTaskCommands(program: Command, define: Define): void {
         const { tasks: inIt } = session.belfry.queue(queue);
         if (id === undefined) return report(session, await inIt.redriveMany(filter), filter, "redriven");
         refuseFilterWithId(filter);
-        return session.out.one(await inIt.redrive(id));
+        return session.out.one(await inIt.redrive(id, { group: filter.group }));
       },
     ),
   ).option("--spread <duration>", "scatter their starts over this long");

@@ -5,7 +5,8 @@ import { header, inQueue } from "../manage/options.ts";
 
 const IMPORT_HELP = `
 It reads CSV, TSV, JSON and JSON Lines. The columns are id, runAt or delay, timezone, url, payload and tags. Where there is
-no payload column, the other columns become the payload. A bad row is reported with its line, and the rest are imported.
+no payload column, the other columns become the payload. A group column is the task's group beside a payload column, or with
+--groups. A bad row is reported with its line, and the rest are imported.
 
 It can be run again: tasks that Belfry still retains are skipped, also for rows with no id, and nothing is replaced.
 Tasks that were cancelled, or trimmed after their retention, come back. Rows with no id that are the same make one task.`;
@@ -29,6 +30,7 @@ export function addTransferCommands(program: Command, define: Define): void {
     .option("--header <name: value>", "the value of a header that an export masked; may be repeated", header)
     .addOption(new Option("--date-order <order>", "how to read a date like 03/04/2031").choices(["dmy", "mdy"]))
     .option("--encoding <name>", "for a file that is not UTF-8, UTF-16 or Windows-1252")
+    .option("--groups", "take a group column as the group, even where the other columns become the payload")
     .option("--dry-run", "only check")
     .option("--from-bullmq <redis-url>", "copy a BullMQ queue's delayed and waiting jobs and its job schedulers")
     .option("--source-queue <name>", "BullMQ's name for it; the same as --queue by default")
@@ -51,6 +53,7 @@ export function addTransferCommands(program: Command, define: Define): void {
         .default("jsonl"),
     )
     .addOption(new Option("--state <state>", "the tasks in this state, and no schedules").choices(STATES))
+    .option("-g, --group <group>", "only those of this group")
     .option("--tag <tag>", "only those with this tag")
     .addHelpText("after", EXPORT_HELP);
 }

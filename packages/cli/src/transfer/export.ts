@@ -1,20 +1,49 @@
-import type { Belfry, Content, Schedule, State, Task } from "@belfry/client";
+import {
+  type Belfry,
+  BelfryError,
+  type Content,
+  type Filter,
+  type QueueClient,
+  type Schedule,
+  type State,
+  type Task,
+} from "@belfry/client";
 import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
 import { textOf, toJson, warn, write } from "../manage/output.ts";
 
-export const CSV_COLUMNS = ["id", "runAt", "url", "payload", "tags", "state", "attempts", "lastError"];
+export const CSV_COLUMNS = ["id", "runAt", "url", "payload", "tags", "state", "attempts", "lastError", "group"];
 
 export interface ExportOptions {
   queue: string;
   format: "jsonl" | "csv";
   state?: State;
   tag?: string;
+  group?: string;
 }
 
-function contentOf({ target, retry, timeout, expiresAfter, tags, contentType, body, payload }: Content): Content {
-  return { target, retry, timeout, expiresAfter, tags, contentType, body, payload };
+function contentOf(item: Task | Schedule): object {
+  const { group, target, retry, timeout, expiresAfter, tags, contentType, body, payload } = item;
+  // Where a row says nothing of its content, an import would make the group its payload.
+  const noBody = group !== undefined && payload === undefined ? null : undefined;
+  return { group, target, retry, timeout, expiresAfter, tags, contentType, body: body ?? noBody, payload };
+}
+
+/** Only a group's own list has the order of its tasks that are due together, so a group with several comes by itself. */
+async function* tasksOf(queue: QueueClient, filter: Filter): AsyncGenerator<Task> {
+  const listed = new Set<string | undefined>();
+  if (filter.state === "scheduled" && filter.group === undefined && filter.tag === undefined) {
+    try {
+      for await (const { group, unfinished } of queue.groups.list())
+        if (unfinished > 1 && listed.size < listed.add(group).size)
+          yield* queue.tasks.list({ state: "scheduled", group });
+    } catch (error) {
+      // A store of format 1 has no groups, and nor has an api of 0.1.0.
+      if (!(error instanceof BelfryError && ["upgrade_needed", "not_found"].includes(error.code))) throw error;
+    }
+  }
+  for await (const task of queue.tasks.list(filter)) if (!listed.has(task.group)) yield task;
 }
 
 /** As a PUT that makes it go on from where it is. */
@@ -35,19 +64,19 @@ async function hasRunsLeft(belfry: Belfry, schedule: Schedule): Promise<boolean>
 const asText = (cell: string): string =>
   /^\s*[=+\-@'＝＋－＠]|^[\t\r]|^[\d\s.,:/%eE+-]+$|^(true|false)$/i.test(cell) ? `'${cell}` : cell;
 
-function csvLine({ id, runAt, target, payload, body, tags, state, attempts, history }: Task): string {
+function csvLine({ id, group, runAt, target, payload, body, tags, state, attempts, history }: Task): string {
   const url = target && "url" in target ? target.url : undefined;
   const cells = [id, runAt, url, body === undefined ? payload : JSON.stringify(body), tags, state].map((cell) =>
     asText(textOf(cell)),
   );
-  return stringify([[...cells, String(attempts), asText(history?.at(-1)?.error ?? "")]], {
+  return stringify([[...cells, String(attempts), asText(history?.at(-1)?.error ?? ""), asText(group ?? "")]], {
     quoted_match: /[;\t]|^\s|\s$/,
   });
 }
 
 export async function exportQueue(
   { belfry }: Session,
-  { queue: name, format, state, tag }: ExportOptions,
+  { queue: name, format, state, tag, group }: ExportOptions,
 ): Promise<void> {
   const queue = belfry.queue(name);
   const { schedules } = await queue.get();
@@ -64,7 +93,7 @@ export async function exportQueue(
     lines = "";
   }
 
-  for await (const task of queue.tasks.list({ state: state ?? "scheduled", tag })) {
+  for await (const task of tasksOf(queue, { state: state ?? "scheduled", tag, group })) {
     if (task.id.startsWith(RESERVED_ID_PREFIX)) continue;
     await add(
       "tasks",
@@ -73,7 +102,7 @@ export async function exportQueue(
     );
   }
   if (format === "jsonl" && !state) {
-    for await (const schedule of queue.schedules.list({ tag })) {
+    for await (const schedule of queue.schedules.list({ tag, group })) {
       if (await hasRunsLeft(belfry, schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
     }
   }

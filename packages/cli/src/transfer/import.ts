@@ -14,6 +14,7 @@ export interface ImportOptions extends Defaults {
   queue: string;
   dryRun?: boolean;
   encoding?: string;
+  groups?: boolean;
   fromBullmq?: string;
   sourceQueue?: string;
   prefix: string;
@@ -55,7 +56,7 @@ export async function importRows(
   };
   const source =
     redisUrl === undefined
-      ? fileRows(await bytesOf(file ?? "-"), options.encoding, warn)
+      ? fileRows(await bytesOf(file ?? "-"), options.encoding, warn, options.groups)
       : bullMqRows({ ...options, redisUrl, queue: options.sourceQueue ?? queue, lacks }, lacks);
   // A long import should outlast a failover.
   const loader = new Loader(clientOf(settings, 6).queue(queue), options);

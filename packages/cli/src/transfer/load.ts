@@ -41,21 +41,21 @@ export class Loader {
       () => this.#say(`${this.totals.rows} rows read, ${this.totals.failed} failed`, isTTY ? "" : "\n"),
       isTTY ? 200 : 5000,
     );
-    const sending: { ids: Set<string | number | undefined>; sent: Promise<void> }[] = [];
+    const sending: { names: Set<string>; sent: Promise<void> }[] = [];
     let reported = Promise.resolve();
     let [batch, reads] = [[] as Row[], 0];
     const flush = async (): Promise<void> => {
       const rows = batch;
       [batch, reads] = [[], 0];
       const good = rows.filter((row): row is Good => !this.#causes.has(row));
-      const ids = good.map((row) => itemOf(row).id);
-      // So that of two rows with one id, the first is the one that is kept.
-      const ahead = sending.filter((other) => ids.some((id) => other.ids.has(id)));
+      const names = good.map(itemOf).map(({ id, group }) => (group === undefined ? String(id) : `\n${group}`));
+      // So that of two rows with one id the first is kept, and a group's rows are accepted in their order.
+      const ahead = sending.filter((other) => names.some((name) => other.names.has(name)));
       const sent = Promise.all(ahead.map((other) => other.sent)).then(() =>
         this.#options.dryRun ? this.#check(good) : this.#send(good),
       );
       reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
-      if (sending.push({ ids: new Set(ids), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
+      if (sending.push({ names: new Set(names), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
     };
     try {
       for await (const rows of source) {

@@ -26,5 +26,9 @@ export interface Defaults {
 /** So that `Run At`, `run_at` and `runAt` are one name. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
+/** Release 0.1.0 made such a column part of the payload, and receivers rely on that. */
+export const GROUP_IN_PAYLOAD =
+  "With no payload given, group becomes part of the payload. To make it the task's group, add --groups.";
+
 /** Far more than the largest task, even with every character escaped. */
 export const MAX_ROW_CHARACTERS = 4 * 1024 * 1024;

@@ -111,6 +111,7 @@ export const Tags = ({ tags = [] }: { tags?: string[] }): JSX.Element => (
 export const TaskId = (task: Task): JSX.Element => (
   <a class="id" href={taskLink(task)}>
     {task.id}
+    {task.group && <span class="muted"> in {task.group}</span>}
   </a>
 );
 

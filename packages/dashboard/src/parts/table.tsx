@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { type Name, taskLink } from "../address.ts";
 import { count } from "../format.ts";
 import type { Listed } from "./load.tsx";
 
@@ -37,13 +38,7 @@ export function Table<Item>({
         </thead>
         <tbody>
           {items.map((item, index) => (
-            <tr
-              key={
-                (item as { id?: string }).id
-                  ? `${(item as { queue?: string }).queue}/${(item as { id?: string }).id}`
-                  : index
-              }
-            >
+            <tr key={(item as Partial<Name>).id ? taskLink(item as Name) : index}>
               {shown.map(({ label, kind, cell }) => (
                 <td key={label} data-label={label} class={kind}>
                   {cell(item)}

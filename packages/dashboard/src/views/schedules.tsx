@@ -1,7 +1,7 @@
 import type { Schedule } from "@belfry/client";
 import { hasEnded, remainderOf } from "@belfry/shared/model";
 import type { JSX } from "preact";
-import { go, link, taskLink } from "../address.ts";
+import { go, link, type Name, scheduleLink, taskLink } from "../address.ts";
 import { moment, relative } from "../format.ts";
 import { Field, useAction, valuesOf } from "../parts/act.tsx";
 import { Loaded, useList, useLoad } from "../parts/load.tsx";
@@ -14,8 +14,8 @@ const NEXT_RUNS = 5;
 
 const Rule = ({ cron, rrule, every }: Schedule): JSX.Element => <code>{cron ?? rrule ?? `every ${every}`}</code>;
 const Idle = (schedule: Schedule): JSX.Element => <Badge is={hasEnded(schedule, Date.now()) ? "ended" : "paused"} />;
-const LastRun = ({ queue, lastTaskId, lastRunAt }: Schedule): JSX.Element | null =>
-  lastTaskId && lastRunAt ? <a href={taskLink({ queue, id: lastTaskId })}>{relative(lastRunAt)}</a> : null;
+const LastRun = ({ queue, group, lastTaskId, lastRunAt }: Schedule): JSX.Element | null =>
+  lastTaskId && lastRunAt ? <a href={taskLink({ queue, group, id: lastTaskId })}>{relative(lastRunAt)}</a> : null;
 
 export function Schedules({ name, query: { tag } }: { name: string; query: Record<string, string> }): JSX.Element {
   const load = useList((belfry) => belfry.queue(name).schedules.list({ tag }));
@@ -34,9 +34,10 @@ export function Schedules({ name, query: { tag } }: { name: string; query: Recor
             {...list}
             empty={tag ? "No schedule has that tag." : "This queue has no schedules."}
             columns={{
-              Schedule: ({ id }) => (
-                <a class="id" href={link(["queues", name, "schedules", id])}>
-                  {id}
+              Schedule: (one) => (
+                <a class="id" href={scheduleLink(one)}>
+                  {one.id}
+                  {one.group && <span class="muted"> in {one.group}</span>}
                 </a>
               ),
               Rule,
@@ -58,11 +59,11 @@ export function Schedules({ name, query: { tag } }: { name: string; query: Recor
   );
 }
 
-export function OneSchedule({ queue, id }: { queue: string; id: string }): JSX.Element {
+export function OneSchedule({ queue, id, group }: Name): JSX.Element {
   const { belfry, may } = useSession();
   const { schedules } = belfry.queue(queue);
   const load = useLoad(async () => {
-    const schedule = await schedules.get(id);
+    const schedule = await schedules.get(id, { group });
     if (!schedule.nextRunAt) return { schedule, next: [] };
     const { maxRuns = NEXT_RUNS, ...rule } = remainderOf(schedule);
     const after = Date.parse(schedule.nextRunAt) - 1;
@@ -85,7 +86,7 @@ export function OneSchedule({ queue, id }: { queue: string; id: string }): JSX.E
             <button
               type="button"
               disabled={isBusy}
-              onClick={() => run(() => schedules[known.paused ? "resume" : "pause"](id))}
+              onClick={() => run(() => schedules[known.paused ? "resume" : "pause"](id, { group }))}
             >
               {known.paused ? "Resume" : "Pause"}
             </button>
@@ -93,7 +94,7 @@ export function OneSchedule({ queue, id }: { queue: string; id: string }): JSX.E
               type="button"
               class="primary"
               disabled={isBusy}
-              onClick={() => run(async () => go(taskLink(await schedules.trigger(id))))}
+              onClick={() => run(async () => go(taskLink(await schedules.trigger(id, { group }))))}
             >
               Run now
             </button>
@@ -110,6 +111,7 @@ export function OneSchedule({ queue, id }: { queue: string; id: string }): JSX.E
                 <Facts
                   of={{
                     Rule: Rule(schedule),
+                    Group: group,
                     "Time zone": schedule.timezone,
                     Ends: schedule.endAt && <Time at={schedule.endAt} />,
                     Runs: schedule.maxRuns ? `${schedule.runs} of ${schedule.maxRuns}` : schedule.runs,

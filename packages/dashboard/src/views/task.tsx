@@ -1,7 +1,7 @@
 import type { Content, Task as Stored } from "@belfry/client";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { link } from "../address.ts";
+import { link, type Name, scheduleLink } from "../address.ts";
 import { duration, relative, WAITING } from "../format.ts";
 import { Dialog, TimeFields, useAction, viewerZone } from "../parts/act.tsx";
 import { Loaded, useLoad } from "../parts/load.tsx";
@@ -68,7 +68,7 @@ export function InheritedTarget({ queue }: { queue: string }): JSX.Element {
 
 function Details({ task }: { task: Stored }): JSX.Element {
   const [tone, text] = story(task);
-  const { queue, scheduleId, history = [] } = task;
+  const { queue, group, scheduleId, history = [] } = task;
   return (
     <>
       <p class={`notice ${tone}`}>{text}</p>
@@ -83,7 +83,8 @@ function Details({ task }: { task: Stored }): JSX.Element {
               Created: <Time at={task.createdAt} />,
               Finished: task.finishedAt && <Time at={task.finishedAt} />,
               Target: describeTarget(task.target) ?? <InheritedTarget queue={queue} />,
-              Schedule: scheduleId && <a href={link(["queues", queue, "schedules", scheduleId])}>{scheduleId}</a>,
+              Group: group && <a href={link(["queues", queue, "tasks"], { group })}>{group}</a>,
+              Schedule: scheduleId && <a href={scheduleLink({ queue, group, id: scheduleId })}>{scheduleId}</a>,
               Tags: task.tags && <Tags tags={task.tags} />,
               "Webhook id": <code>{task.webhookId}</code>,
             }}
@@ -115,15 +116,15 @@ function Details({ task }: { task: Stored }): JSX.Element {
   );
 }
 
-export function Task({ queue, id }: { queue: string; id: string }): JSX.Element {
+export function Task({ queue, id, group }: Name): JSX.Element {
   const { belfry, may } = useSession();
   const { tasks } = belfry.queue(queue);
-  const load = useLoad(() => tasks.get(id));
+  const load = useLoad(() => tasks.get(id, { group }));
   const { run, isBusy, outcome } = useAction(load.reload);
   const [dialog, setDialog] = useState<{ kind: "move" | "cancel"; ifMatch?: string }>();
   const state = may("write") ? load.value?.state : undefined;
   // So that it acts on the task that was shown, and not on one that has replaced it, even behind a dialog.
-  const shown = { ifMatch: load.value?.version };
+  const shown = { group, ifMatch: load.value?.version };
   const close = (): unknown => [setDialog(undefined), load.reload()];
   return (
     <>
@@ -168,7 +169,7 @@ export function Task({ queue, id }: { queue: string; id: string }): JSX.Element 
           confirm="Move"
           submit={async (when) => {
             if (!when.delay && !when.runAt) throw new Error("Give a delay or a time.");
-            await tasks.move(id, { ...when, timezone: viewerZone() }, dialog);
+            await tasks.move(id, { ...when, timezone: viewerZone() }, { group, ifMatch: dialog.ifMatch });
           }}
           close={close}
         >
@@ -180,7 +181,7 @@ export function Task({ queue, id }: { queue: string; id: string }): JSX.Element 
           title="Cancel this task?"
           confirm="Cancel the task"
           isDangerous
-          submit={() => tasks.cancel(id, { ifMatch: dialog.ifMatch, force: true })}
+          submit={() => tasks.cancel(id, { group, ifMatch: dialog.ifMatch, force: true })}
           close={close}
         >
           <p>No further attempt starts. One that is in progress may still succeed.</p>

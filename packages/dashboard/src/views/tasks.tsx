@@ -17,12 +17,12 @@ const COLUMNS = {
 
 export function Tasks({
   name,
-  query: { state = "scheduled", tag },
+  query: { state = "scheduled", tag, group },
 }: {
   name: string;
   query: Record<string, string>;
 }): JSX.Element {
-  const load = useList((belfry) => belfry.queue(name).tasks.list({ state: state as State, tag }));
+  const load = useList((belfry) => belfry.queue(name).tasks.list({ state: state as State, tag, group }));
   return (
     <section>
       <form class="row filter" onSubmit={(event) => go(link(["queues", name, "tasks"], valuesOf(event)))}>
@@ -36,6 +36,7 @@ export function Tasks({
             ))}
           </select>
         </label>
+        <Field label="Group" name="group" defaultValue={group} />
         <Field label="Tag" name="tag" defaultValue={tag} />
         <button type="submit">Filter</button>
       </form>

@@ -4,6 +4,7 @@ export { ExactNumber, RawJson, readJson } from "./json.ts";
 export { badField, PROBLEMS, Problem } from "./problem.ts";
 export { quote, Refusal } from "./refusal.ts";
 export { check, checked, field, fields } from "./schemas/check.ts";
+export { groupBody, groupName, inGroup, ORDER_NEEDS_ONE } from "./schemas/group.ts";
 export { type GivenSettings, mergeSettings, settingsBody } from "./schemas/queue.ts";
 export {
   documentedScheduleBatch,

@@ -1,6 +1,7 @@
 // What Belfry works with, and the rules that need no I/O: tasks, queues, retries and schedules.
 
 export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
+export { fullId, GROUP_END, type GroupSettings, groupOf, ownId, readableId } from "./group.ts";
 export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
 export { nearestName } from "./nearest.ts";
 export {
@@ -8,6 +9,7 @@ export {
   DEFAULT_RETENTION,
   HOLDS,
   type Hold,
+  isGroupTimers,
   isLeftovers,
   isLimited,
   isReminders,
@@ -56,4 +58,4 @@ export {
   type When,
 } from "./task.ts";
 export { deadTopic, readyTopic } from "./topics.ts";
-export { isDue, isoTime, MASK, maskTarget, taskJson, withContent } from "./view.ts";
+export { isDue, isoTime, MASK, maskTarget, taskJson, waitingOn, withContent } from "./view.ts";

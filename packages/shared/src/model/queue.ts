@@ -1,4 +1,5 @@
 import type { Duration } from "./duration.ts";
+import type { GroupSettings } from "./group.ts";
 import type { Retry } from "./retry.ts";
 import type { Target } from "./task.ts";
 
@@ -13,12 +14,13 @@ export interface QueueSettings {
   concurrency?: number;
   rate?: { limit: number; per: Duration };
   breaker?: { failures: number; cooldown: Duration };
+  perGroup?: GroupSettings;
   spread?: Duration;
   maxTasks?: number;
 }
 
 /** What may keep a queue's due tasks from starting. */
-export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots"] as const;
+export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots", "group"] as const;
 export type Hold = (typeof HOLDS)[number];
 
 /** Whether its attempts need permits. */
@@ -65,6 +67,8 @@ export const schedulesOf = (queue: string): string => `${queue}:schedules`;
 export const isSchedules = (name: string): boolean => name.endsWith(":schedules");
 /** Likewise, for reminding workers of the queue's parked tasks. */
 export const isReminders = (name: string): boolean => name.endsWith(":parked");
+/** Likewise, for the timers of the queue's groups. */
+export const isGroupTimers = (name: string): boolean => name.endsWith(":groups");
 /** Holds the records of a deleted queue, until a poller has cleared them. */
 export const leftoversOf = (queue: string, version: number): string => `${queue}:deleted:${version}`;
 export const isLeftovers = (name: string): boolean => name.includes(":deleted:");

@@ -56,6 +56,7 @@ export type Verdict =
   | { kind: "dead"; reason: "exhausted" | "refused" | "forbidden" };
 
 export interface Task {
+  /** Its full id: see group.ts. */
   id: string;
   state: State;
   version: string;
@@ -64,6 +65,8 @@ export interface Task {
   createdAtMs: number;
   /** When the next attempt is due: `runAtMs`, unless a retry or a redrive set it. */
   dueAtMs: number;
+  /** Until when its group holds it back, or did. Infinity while it is in the group's line. */
+  letGoAtMs?: number;
   finishedAtMs?: number;
   endReason?: EndReason;
   /** Attempts that have a result. */

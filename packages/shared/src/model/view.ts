@@ -1,3 +1,4 @@
+import { groupOf, ownId } from "./group.ts";
 import type { Hold } from "./queue.ts";
 import { scheduleIdOf } from "./schedule/occurrence.ts";
 import type { Spec, Target, Task } from "./task.ts";
@@ -37,14 +38,21 @@ export function withContent(
   return hasBody || payload.length === 0 ? json : `${json.slice(0, -1)},"payload":${payload.toString()}}`;
 }
 
+/** `hold` is what holds the queue's due tasks, or this one's host. */
+export function waitingOn(task: Task, nowMs: number, hold?: Hold): Hold | "backoff" | undefined {
+  if (isDue(task, nowMs)) return hold !== "paused" && (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : hold;
+  const isRetry = task.dueAtMs !== task.runAtMs && task.attemptsEnded > 0 && !task.inAttempt;
+  return task.state === "scheduled" && isRetry ? "backoff" : undefined;
+}
+
 /** A task as users see it. */
 export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold): string {
   const deferred = task.state === "scheduled" && task.dueAtMs !== task.runAtMs;
-  const backingOff = deferred && task.attemptsEnded > 0 && !task.inAttempt && task.dueAtMs > nowMs;
   const fields = {
-    id: task.id,
+    id: ownId(task.id),
     queue,
-    scheduleId: scheduleIdOf(task.id),
+    group: groupOf(task.id),
+    scheduleId: scheduleIdOf(ownId(task.id)),
     state: task.state,
     runAt: isoTime(task.runAtMs),
     createdAt: isoTime(task.createdAtMs),
@@ -52,7 +60,7 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
     webhookId: task.webhookId,
     version: task.version,
     nextAttemptAt: deferred ? isoTime(task.dueAtMs) : undefined,
-    waitingOn: (isDue(task, nowMs) && hold) || (backingOff ? "backoff" : undefined),
+    waitingOn: waitingOn(task, nowMs, hold),
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
     final: task.closesId || undefined,

@@ -36,6 +36,6 @@ function decodeRef([id, version, dueAtMs, host, isReminder]: unknown[]): Ref {
 /** A field that begins with NUL is a payload, which a script must never read as a record. */
 function isName(value: unknown): value is string {
   return (
-    typeof value === "string" && value.length <= 2 * limits.idBytes && value.charCodeAt(0) > 0 && value.isWellFormed()
+    typeof value === "string" && value.length <= 3 * limits.idBytes && value.charCodeAt(0) > 0 && value.isWellFormed()
   );
 }

@@ -184,12 +184,9 @@ async function play(all) {
       if (starts[0].kind === "started") tokens[id].push(fresh);
     } else if (kind === "finish" && token) {
       const verdict = VERDICTS[step.verdict];
-      await finish(
-        store,
-        shard,
-        [{ id, token, ended: verdict && { verdict, attempt: { startedAtMs: 1, durationMs: 1 } } }],
-        false,
-      );
+      await finish(store, shard, [
+        { id, token, ended: verdict && { verdict, attempt: { startedAtMs: 1, durationMs: 1 } } },
+      ]);
       model.finish(task, token, step.verdict);
     } else if (kind === "heartbeat" && token) {
       agree((await heartbeat(store, shard, [{ id, token }], HOUR_MS))[0], model.heartbeat(task, token));

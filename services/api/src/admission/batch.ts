@@ -1,13 +1,15 @@
 import { badField, Problem, Refusal, readName, readNewId } from "@belfry/shared/input";
-import { limits } from "@belfry/shared/model";
+import { fullId, groupOf, limits, ownId } from "@belfry/shared/model";
 import type { Answer } from "../http/route.ts";
 
-/** The id of a PUT, which its body may repeat. */
-export function idInPath(id: string, inBody: string | null | undefined): string {
+/** The full id of a PUT. Its body may repeat the id and the group, or be alone in naming the group. */
+export function idInPath(named: string, body: { id?: string | null; group?: string | null }): string {
+  const [id, group = body.group] = [ownId(named), groupOf(named)];
   const refusal = readNewId(id);
   if (refusal instanceof Refusal) throw badField("id", refusal.message);
-  if ((inBody ?? id) !== id) throw badField("id", "differs from the id in the path; leave it out");
-  return id;
+  if ((body.id ?? id) !== id) throw badField("id", "differs from the id in the path; leave it out");
+  if ((body.group ?? group) !== group) throw badField("group", "differs from the one in ?group=; leave it out");
+  return fullId(id, group);
 }
 
 /**
@@ -26,7 +28,7 @@ export function batchAnswer<Total extends string>(
   let next = 0;
   const results = ids.map((own, position) => {
     const given =
-      own instanceof Problem ? readName((items[position] as { id?: unknown } | null)?.id, limits.idBytes) : own;
+      own instanceof Problem ? readName((items[position] as { id?: unknown } | null)?.id, limits.idBytes) : ownId(own);
     const id = JSON.stringify(given instanceof Refusal ? null : given);
     const total = own instanceof Problem ? own : (stored[next++] as Total | Problem);
     totals[total instanceof Problem ? "failed" : total]++;

@@ -1,5 +1,5 @@
-import { badField, checked, decodeBody, fields, Problem, quote, readJson } from "@belfry/shared/input";
-import { QUEUE_NAME } from "@belfry/shared/model";
+import { badField, checked, decodeBody, fields, inGroup, Problem, quote, readJson } from "@belfry/shared/input";
+import { fullId, QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Authenticator } from "../access/authenticator.ts";
 import { type Caller, refuseCaller } from "../access/caller.ts";
@@ -14,7 +14,7 @@ declare module "fastify" {
   }
 }
 
-type InPath = { Params: { queue?: string; id?: string } };
+type InPath = { Params: { queue?: string; group?: string; id?: string } };
 
 const UNREAD = Symbol("unread");
 
@@ -33,18 +33,20 @@ function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | und
 }
 
 function handle(route: Route, request: FastifyRequest<InPath>, body: unknown): Promise<Answer> {
-  const { queue = "", id } = request.params;
+  const { queue = "", group, id } = request.params;
   // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
   if (body === undefined && route.body && !route.bodyIsOptional) {
     throw new Problem("invalid_json", "The body is empty. Send JSON; {} takes every default.");
   }
+  const query =
+    route.query || request.url.includes("?")
+      ? checked(route.query ?? (route.body ? onlyBody : noQuery), { ...(request.query as object) })
+      : undefined;
   return route.handle({
     queue,
-    id: id === undefined ? "" : checked(idInPath, { id }).id,
-    query:
-      route.query || request.url.includes("?")
-        ? checked(route.query ?? (route.body ? onlyBody : noQuery), { ...(request.query as object) })
-        : undefined,
+    group: group === undefined ? "" : (checked(inGroup, { group }).group as string),
+    id: id === undefined ? "" : fullId(checked(idInPath, { id }).id, (query as { group?: string } | undefined)?.group),
+    query,
     body: checked(route.body ?? noBody, body === undefined ? {} : body),
     hasBody: body !== undefined,
     headers: request.headers,

@@ -9,6 +9,7 @@ const PARAMETERS = {
     example: "orders",
     description: "1–100 of A-Z a-z 0-9 . _ -, starting with a letter or digit.",
   },
+  group: { in: "path", required: true, example: "customer-7", description: "Percent-encoded." },
   id: { in: "path", required: true, example: "order-42", description: "Percent-encoded." },
   "If-Match": { in: "header", description: "Act only if the task still has this `version`; otherwise 412." },
   "If-None-Match": { in: "header", description: "With `*`, act only if the id is free; otherwise 412." },
@@ -19,6 +20,7 @@ const PARAMETERS = {
 const NAMED = new Map<z.ZodType, string>([
   [replies.task, "Task"],
   [replies.schedule, "Schedule"],
+  [replies.group, "Group"],
   [replies.problem, "Problem"],
   [replies.countedQueue, "Queue"],
 ]);

@@ -44,6 +44,7 @@ export const task = z
     webhookId: z.string().describe("The `webhook-id` header of every delivery of this task."),
     version: z.string().describe("Opaque, and also the ETag. Requests change it; attempts do not."),
     ...optional({
+      group: z.string(),
       scheduleId: z.string().describe("The schedule that it is an occurrence of."),
       nextAttemptAt: time,
       waitingOn: z.enum([...HOLDS, "backoff"]),
@@ -99,6 +100,7 @@ export const schedule = task
   .pick({
     id: true,
     queue: true,
+    group: true,
     createdAt: true,
     target: true,
     retry: true,
@@ -132,6 +134,19 @@ export const bulkCancelResult = bulkResult.extend({
   running: count.describe("Matching tasks with an attempt in progress."),
 });
 
+const rate = z.strictObject({ limit: count, per: z.string() });
+const groupSettings = z.strictObject(optional({ concurrency: count, ordered: z.boolean(), rate }));
+export const group = groupSettings.extend({
+  group: z.string(),
+  unfinished: count.describe("Its scheduled and running tasks."),
+  paused: z.boolean(),
+  nextTaskId: z.string().nullable().describe("The task that is to start next."),
+  waitingOn: z
+    .enum([...HOLDS, "backoff"])
+    .describe("That task's.")
+    .optional(),
+});
+
 export const queue = z.strictObject({
   name: z.string(),
   createdAt: time,
@@ -145,7 +160,8 @@ export const queue = z.strictObject({
     deadRetention: z.string(),
     onFailure: target,
     concurrency: count,
-    rate: z.strictObject({ limit: count, per: z.string() }),
+    rate,
+    perGroup: groupSettings,
     breaker: z.strictObject({ failures: count, cooldown: z.string() }),
     spread: z.string(),
     maxTasks: count,

@@ -4,8 +4,9 @@ import type { z } from "zod";
 import type { Caller } from "../access/caller.ts";
 
 export interface Request<Query, Body> {
-  /** The path's `{queue}` and `{id}`; empty where it has none. */
+  /** The path's `{queue}`, `{group}` and `{id}`; empty where it has none. With a `?group=`, the id is the full one. */
   queue: string;
+  group: string;
   id: string;
   query: Query;
   body: Body;
@@ -28,7 +29,7 @@ export interface Route<Query = unknown, Body = unknown> {
   path: string;
   /** The OpenAPI operation id. */
   name: string;
-  group: "Tasks" | "Schedules" | "Queues" | "Administration";
+  group: "Tasks" | "Schedules" | "Groups" | "Queues" | "Administration";
   summary: string;
   description?: string;
   /** The level that a scoped key needs, on the path's queue if it has one. */

@@ -5,6 +5,7 @@ import { ScheduleEditor } from "../schedules/editor.ts";
 import { bulkRoutes } from "./bulk.ts";
 import { clusterRoutes } from "./cluster.ts";
 import { createRoutes } from "./create.ts";
+import { groupRoutes } from "./groups.ts";
 import { keyRoutes } from "./keys.ts";
 import { overviewRoutes } from "./overview.ts";
 import { putScheduleRoutes } from "./put-schedules.ts";
@@ -23,6 +24,7 @@ export function allRoutes(context: ApiContext, authenticator: Authenticator): Ro
     ...searchRoutes(context),
     ...bulkRoutes(context),
     ...queueRoutes(context),
+    ...groupRoutes(context),
     ...secretRoutes(context),
     ...overviewRoutes(context),
     ...clusterRoutes(context),

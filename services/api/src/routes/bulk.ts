@@ -1,5 +1,5 @@
 import { badField, fields, milliseconds } from "@belfry/shared/input";
-import type { Shard, State } from "@belfry/shared/model";
+import { groupOf, type Shard, type State } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import {
   Bookmark,
@@ -44,7 +44,7 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
     if (!body.all && Object.values(given).every((condition) => condition === undefined)) {
       throw badField(
         "all",
-        `must be true to ${action.name} with no condition; or give ids, tag, state or a range of times`,
+        `must be true to ${action.name} with no condition; or give ids, group, tag, state or a range of times`,
       );
     }
     if (body.state && !action.states.includes(body.state))
@@ -127,7 +127,10 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
           redriveTasks(
             store,
             shard,
-            requests.map((request) => ({ ...request, delayMs: spreadMs(request.id, body.spread ?? 0) })),
+            requests.map((request) => ({
+              ...request,
+              delayMs: spreadMs(groupOf(request.id) ?? request.id, body.spread ?? 0),
+            })),
           );
         const { count, hasMore } = await act(queue, body, {
           name: "redrive",

@@ -3,14 +3,16 @@ import {
   badField,
   check,
   documentedTaskBatch,
+  inGroup,
   newTask,
   Problem,
   Refusal,
   readNewId,
   replacingTask,
+  type TaskInput,
   taskBatch,
 } from "@belfry/shared/input";
-import type { Task } from "@belfry/shared/model";
+import { fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "@belfry/shared/store";
 import { batchAnswer, idInPath } from "../admission/batch.ts";
@@ -23,16 +25,16 @@ import { type Stored, TaskWriter } from "../tasks/writer.ts";
 
 const ID_IN_USE = "A different task has this id. Choose another id, or replace the task with PUT.";
 
-/** The id of a task that names none. */
-function idFor(headers: IncomingHttpHeaders, suffix = ""): string | Problem {
+/** A new task's full id. Where it names no id, that is its Idempotency-Key, or made up. */
+function idFor(input: TaskInput, headers: IncomingHttpHeaders, suffix = ""): string | Problem {
   const key = headers["idempotency-key"];
-  if (typeof key !== "string") return `t${randomText(21)}`;
+  if (input.id || typeof key !== "string") return fullId(input.id ?? `t${randomText(21)}`, input.group);
   // Node reads headers as Latin-1, and the IETF's form of this one is in quotes.
   const text = Buffer.from(key, "latin1")
     .toString()
     .replace(/^"(.*)"$/, "$1");
   const id = readNewId(text && text + suffix);
-  return id instanceof Refusal ? badField("Idempotency-Key", id.message) : id;
+  return id instanceof Refusal ? badField("Idempotency-Key", id.message) : fullId(id, input.group);
 }
 
 /** A request's way: its schema, a draft that is valid in itself, admission to its queue, and the writer. */
@@ -70,7 +72,7 @@ export function createRoutes(context: ApiContext): Route[] {
   async function draftOfItem(item: unknown, position: number, headers: IncomingHttpHeaders): Promise<Draft | Problem> {
     const input = check(newTask, item);
     if (input instanceof Problem) return input;
-    const id = input.id ?? idFor(headers, `:${position}`);
+    const id = idFor(input, headers, `:${position}`);
     return id instanceof Problem ? id : toDraft(context, id, input, traceparentOf(headers));
   }
 
@@ -103,7 +105,7 @@ export function createRoutes(context: ApiContext): Route[] {
         409: ["`id_in_use`, with the stored `task`.", replies.problem],
       },
       async handle({ queue, body, headers }) {
-        const id = body.id ?? idFor(headers);
+        const id = idFor(body, headers);
         return storeOne(queue, id instanceof Problem ? id : await toDraft(context, id, body, traceparentOf(headers)));
       },
     }),
@@ -131,10 +133,11 @@ export function createRoutes(context: ApiContext): Route[] {
         "Replaces a task in any state. The replacement waits for an attempt in progress, whose result no longer counts. Repeating it with the same `runAt` and content changes nothing.",
       access: "write",
       headers: ["If-Match", "If-None-Match", "traceparent"],
+      query: inGroup,
       body: replacingTask,
       replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
       async handle({ queue, id, body, headers }) {
-        const draft = await toDraft(context, idInPath(id, body.id), body, traceparentOf(headers));
+        const draft = await toDraft(context, idInPath(id, body), body, traceparentOf(headers));
         const onlyIfFree = asksForFreeId(headers);
         const ifVersions = versionsIn(headers["if-match"]);
         return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions }, onlyIfFree);

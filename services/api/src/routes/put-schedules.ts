@@ -3,6 +3,7 @@ import {
   badField,
   checked,
   documentedScheduleBatch,
+  inGroup,
   newSchedule,
   nextRuns,
   Problem,
@@ -11,7 +12,7 @@ import {
   scheduleBatch,
   toTiming,
 } from "@belfry/shared/input";
-import { isoTime } from "@belfry/shared/model";
+import { fullId, isoTime } from "@belfry/shared/model";
 import { batchAnswer, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -28,10 +29,10 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
     try {
       const input = checked(newSchedule, item);
       return input.id
-        ? await toScheduleDraft(context, input.id, input, asksForFreeId(headers))
+        ? await toScheduleDraft(context, fullId(input.id, input.group), input, asksForFreeId(headers))
         : badField("id", "is required");
     } catch (error) {
-      if (error instanceof Problem) return error;
+      if (error instanceof Problem && error.code !== "upgrade_needed") return error;
       throw error;
     }
   }
@@ -58,10 +59,11 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         "With the same rule, zone and `startAt` it keeps its place and its count of runs. It never undoes a pause.",
       access: "write",
       headers: ["If-None-Match"],
+      query: inGroup,
       body: newSchedule,
       replies: { 201: ["Created.", replies.schedule], 200: ["Replaced, or unchanged.", replies.schedule] },
       async handle({ queue, id, body, headers }) {
-        const draft = await toScheduleDraft(context, idInPath(id, body.id), body, asksForFreeId(headers));
+        const draft = await toScheduleDraft(context, idInPath(id, body), body, asksForFreeId(headers));
         const [result] = (await admission.submit(queue, [draft], editor)) as [Edited | Problem];
         if (result instanceof Problem) throw result;
         const json = scheduleJson(queue, {

@@ -11,6 +11,7 @@ import {
 import { changeQueue, countTasks, deleteQueue, queueNames, readFlow, readQueues } from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
+import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
@@ -33,7 +34,7 @@ function view({ name, createdAtMs, settings, paused = false }: Queue): z.input<t
 
 export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
   async function withCounts(queue: Queue, status = 200): Promise<Answer> {
-    const [{ counts, schedules, oldestOverdueAtMs, parked }, { hold, open }] = await Promise.all([
+    const [{ counts, schedules, oldestOverdueAtMs, parked, linedUp }, { hold, open }] = await Promise.all([
       countTasks(store, queue.name),
       readFlow(store, queue),
     ]);
@@ -43,7 +44,10 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
         counts,
         schedules,
         oldestOverdueAt: oldestOverdueAtMs === undefined ? null : isoTime(oldestOverdueAtMs),
-        waitingOn: counts.overdue > 0 ? (hold ?? (parked.tasks > 0 ? "slots" : undefined)) : undefined,
+        waitingOn:
+          counts.overdue > 0
+            ? (hold ?? (parked.tasks > 0 ? "slots" : linedUp.tasks > 0 ? "group" : undefined))
+            : undefined,
         breakerOpenedAt: open && isoTime(open.sinceMs),
         nextProbeAt: open && isoTime(open.probeAtMs),
       },
@@ -61,6 +65,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
     { queue: name, body: given, caller }: Request<unknown, GivenSettings>,
     { creates = false, replaces = false },
   ): Promise<Answer> {
+    if (given.perGroup) await requireFormat2(store, "perGroup");
     for (const path of ["target", "onFailure"] as const) {
       const refusal = given[path] && (await guard.refusal(given[path]));
       if (refusal) throw badField(path, refusal);

@@ -1,27 +1,29 @@
-import { badField, fields, Problem, quote, scheduleDeletion, tag } from "@belfry/shared/input";
-import { lastTaskIdOf, limits, placedNow, type Schedule } from "@belfry/shared/model";
+import { badField, fields, groupName, inGroup, Problem, scheduleDeletion, tag } from "@belfry/shared/input";
+import { fullId, groupOf, lastTaskIdOf, limits, ownId, placedNow, type Schedule } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
-import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
+import { groupsWithSchedule, readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
 import { z } from "zod";
+import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import type { ScheduleEditor } from "../schedules/editor.ts";
 import { scheduleJson } from "../schedules/view.ts";
 import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../tasks/filter.ts";
-import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
+import { existingQueue, GROUPS_NAMED, notFound, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;
 
 export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleEditor): Route[] {
-  async function notFound(queue: string, id: string): Promise<Problem> {
+  async function missing(queue: string, id: string): Promise<Problem> {
+    if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
     await existingQueue(store, queue);
-    return new Problem("schedule_not_found", `Queue ${quote(queue)} has no schedule ${quote(id)}.`);
+    return notFound("schedule", queue, id, await groupsWithSchedule(store, queue, ownId(id), GROUPS_NAMED + 1));
   }
 
   async function show(queue: string, id: string): Promise<Answer> {
     const stored = await readSchedule(store, queue, id);
-    if (!stored) throw await notFound(queue, id);
+    if (!stored) throw await missing(queue, id);
     return { status: 200, json: scheduleJson(queue, stored) };
   }
 
@@ -42,6 +44,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       group: "Schedules",
       summary: "Read a schedule",
       access: "read",
+      query: inGroup,
       replies: { 200: ["The schedule.", replies.schedule] },
       handle: ({ queue, id }) => show(queue, id),
     }),
@@ -50,14 +53,15 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       path: `${QUEUE_PATH}/schedules`,
       name: "listSchedules",
       group: "Schedules",
-      summary: "List a queue's schedules, by id",
+      summary: "List a queue's schedules, by group and id",
       access: "read",
-      query: fields({ tag: tag.optional(), ...pageFields }),
+      query: fields({ tag: tag.optional(), group: groupName("Only those of this group.").optional(), ...pageFields }),
       replies: { 200: ["A page.", replies.pageOf(replies.schedule)] },
-      async handle({ queue, query: { tag, cursor, limit = DEFAULT_PAGE_ITEMS } }) {
+      async handle({ queue, query: { tag, group, cursor, limit = DEFAULT_PAGE_ITEMS } }) {
         await existingQueue(store, queue);
         const { ids, hasMore } = await scheduleIds(store, queue, {
           tag,
+          group,
           limit,
           afterId: cursors.decode(cursor, z.string()),
         });
@@ -83,6 +87,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       summary: "Pause a schedule",
       description: "After the answer it creates no task, until it is resumed. Those that it has created go on.",
       access: "write",
+      query: inGroup,
       replies: { 200: ["Paused.", replies.schedule] },
       handle: setPaused(true),
     }),
@@ -94,6 +99,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       summary: "Resume a schedule",
       description: "The time that it spent paused is not caught up.",
       access: "write",
+      query: inGroup,
       replies: { 200: ["Running.", replies.schedule] },
       handle: setPaused(undefined),
     }),
@@ -105,6 +111,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       summary: "Run a schedule once, now",
       description: "Also while it is paused or has ended. It does not count towards `maxRuns`, or move `nextRunAt`.",
       access: "write",
+      query: inGroup,
       replies: { 201: ["The new task.", replies.task] },
       async handle({ queue, id }) {
         const edited = await editor.edit(queue, id, (old, nowMs) => {
@@ -117,7 +124,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
             isTriggered: true,
           };
         });
-        if (edited instanceof Problem || edited.outcome === "missing") throw await notFound(queue, id);
+        if (edited instanceof Problem || edited.outcome === "missing") throw await missing(queue, id);
         const taskId = lastTaskIdOf(edited.schedule as Schedule) as string;
         const task = await readTask(store, { queue, id: taskId });
         if (!task) throw await taskNotFound(store, queue, taskId);
@@ -132,10 +139,11 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       summary: "Delete a schedule",
       description: "The tasks that it has created go on.",
       access: "write",
+      query: inGroup,
       replies: { 200: ["Deleted.", replies.deletedSchedule] },
       async handle({ queue, id }) {
-        if (!(await editor.remove(queue, id))) throw await notFound(queue, id);
-        return answer({ id, deleted: true });
+        if (!(await editor.remove(queue, id))) throw await missing(queue, id);
+        return answer({ id: ownId(id), deleted: true });
       },
     }),
     route({
@@ -143,18 +151,20 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       path: `${QUEUE_PATH}/schedules/delete`,
       name: "deleteSchedules",
       group: "Schedules",
-      summary: "Delete schedules, by their ids or a tag",
+      summary: "Delete schedules, by their ids, a tag or a group",
       description: "Deletes up to 1,000: repeat the request until `hasMore` is false.",
       access: "write",
       body: scheduleDeletion,
       replies: { 200: ["How many were deleted.", replies.bulkResult] },
       async handle({ queue, body }) {
-        if (!body.ids === !body.tag) throw badField("ids", "or tag is required, and only one of them");
+        const [tag, group] = [body.tag ?? undefined, body.group ?? undefined];
+        if (body.ids ? tag : !(tag ?? group))
+          throw badField("ids", "or tag is required, and only one of them; or give a group alone");
         await existingQueue(store, queue);
-        const { ids, hasMore } = body.tag
-          ? await scheduleIds(store, queue, { tag: body.tag, limit: limits.batchTasks })
-          : { ids: body.ids ?? [], hasMore: false };
-        const removed = await Promise.all(ids.map((id) => editor.remove(queue, id, body.tag ?? undefined)));
+        const { ids, hasMore } = body.ids
+          ? { ids: body.ids.map((id) => fullId(id, group)), hasMore: false }
+          : await scheduleIds(store, queue, { tag, group, limit: limits.batchTasks });
+        const removed = await Promise.all(ids.map((id) => editor.remove(queue, id, tag)));
         return answer({ count: removed.filter(Boolean).length, hasMore });
       },
     }),

@@ -5,6 +5,7 @@ import {
   everyQueueIndex,
   findTasks,
   forecast,
+  groupedIdIndex,
   indexesFor,
   matches,
   readTask,
@@ -79,16 +80,18 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
       path: "/v1/tasks",
       name: "findTasks",
       group: "Tasks",
-      summary: "Find tasks in any queue, by id or tag",
+      summary: "Find tasks in any queue and group, by id or tag",
       access: "read",
       query: fields({ id: id.optional(), tag: tag.optional(), ...pageFields }),
       replies: { 200: ["A page, from the queues that the key covers.", replies.pageOf(replies.task)] },
       async handle({ query, caller }) {
-        const index =
-          query.id === undefined ? query.tag && tagIndex(store, query.tag) : everyQueueIndex(store, query.id);
-        if (!index) throw badField("id", "or tag is required");
+        const indexes =
+          query.id === undefined
+            ? query.tag && [tagIndex(store, query.tag)]
+            : [everyQueueIndex(store, query.id), groupedIdIndex(store, [query.id])];
+        if (!indexes) throw badField("id", "or tag is required");
         return page(
-          { indexes: [index], accepts: (task, queue) => maySee(caller, queue) && matches(task, { tag: query.tag }) },
+          { indexes, accepts: (task, queue) => maySee(caller, queue) && matches(task, { tag: query.tag }) },
           query,
         );
       },

@@ -1,4 +1,4 @@
-import { badField, fields, flag, movedTask, Problem, toWhen } from "@belfry/shared/input";
+import { badField, fields, flag, inGroup, movedTask, Problem, toWhen } from "@belfry/shared/input";
 import type { Shard } from "@belfry/shared/model";
 import {
   cancelTasks,
@@ -50,6 +50,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       group: "Tasks",
       summary: "Read a task",
       access: "read",
+      query: inGroup,
       replies: { 200: ["The task.", replies.task] },
       async handle({ queue, id }) {
         const task = await readTask(store, { queue, id });
@@ -66,6 +67,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       description: "After the answer, it never starts at its old time.",
       access: "write",
       headers: ["If-Match"],
+      query: inGroup,
       body: movedTask,
       replies: { 200: ["Moved.", replies.task], 409: ["`task_running` or `task_finished`.", replies.problem] },
       async handle(request) {
@@ -91,6 +93,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       access: "write",
       headers: ["If-Match"],
       query: fields({
+        ...inGroup.shape,
         force: flag("Accept an attempt in progress as the last.").optional(),
         final: flag(
           "Keep the id closed for the queue's retention, even if it has no task yet: a POST of it creates nothing.",
@@ -118,6 +121,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       description: "It gets fresh attempts, and keeps its `webhookId`.",
       access: "write",
       headers: ["If-Match"],
+      query: inGroup,
       replies: {
         200: ["Scheduled.", replies.task],
         409: ["`task_scheduled`, `task_running` or `task_finished`.", replies.problem],

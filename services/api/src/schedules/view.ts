@@ -1,13 +1,15 @@
-import { isoTime, lastTaskIdOf, withContent } from "@belfry/shared/model";
+import { groupOf, isoTime, lastTaskIdOf, ownId, withContent } from "@belfry/shared/model";
 import type { StoredSchedule } from "@belfry/shared/store";
 
 const timeOf = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
 
 export function scheduleJson(queue: string, stored: Omit<StoredSchedule, "stamp">): string {
   const { schedule } = stored;
+  const lastTaskId = lastTaskIdOf(schedule);
   const fields = {
-    id: schedule.id,
+    id: ownId(schedule.id),
     queue,
+    group: groupOf(schedule.id),
     [schedule.kind]: schedule.rule,
     timezone: schedule.timezone,
     startAt: timeOf(schedule.startAtMs),
@@ -20,7 +22,7 @@ export function scheduleJson(queue: string, stored: Omit<StoredSchedule, "stamp"
     runs: schedule.runs,
     nextRunAt: timeOf(schedule.nextRunAtMs) ?? null,
     lastRunAt: timeOf(schedule.lastRunAtMs) ?? null,
-    lastTaskId: lastTaskIdOf(schedule) ?? null,
+    lastTaskId: lastTaskId ? ownId(lastTaskId) : null,
   };
   return withContent(fields, stored);
 }

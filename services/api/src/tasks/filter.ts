@@ -3,6 +3,7 @@ import {
   field,
   fields,
   flag,
+  groupName,
   list,
   number,
   Refusal,
@@ -25,6 +26,7 @@ export const id = field(readId, { type: "string", examples: ["order-42"] });
 
 const conditions = {
   ids: list(id, 0, limits.batchTasks).nullish(),
+  group: groupName("Without it, tasks of any group match, and those of none.").nullish(),
   tag: tag.nullish(),
   state: z.enum(STATES).nullish(),
   runAtFrom: time("The earliest `runAt`.").nullish(),
@@ -70,6 +72,7 @@ export const bulkFields = {
 export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filter {
   const filter: Filter = {
     ids: given.ids ?? undefined,
+    group: given.group ?? undefined,
     tag: given.tag ?? undefined,
     states: given.state ? [given.state] : undefined,
   };

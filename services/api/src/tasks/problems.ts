@@ -1,7 +1,18 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Problem, quote } from "@belfry/shared/input";
-import { type Hold, isDue, limits, type Queue, type Task, taskJson } from "@belfry/shared/model";
-import { isParked, readFlow, readQueue, type Store } from "@belfry/shared/store";
+import {
+  groupOf,
+  type Hold,
+  isDue,
+  limits,
+  ownId,
+  type Queue,
+  readableId,
+  type Task,
+  taskJson,
+} from "@belfry/shared/model";
+import { groupsWithTask, isParked, readFlow, readQueue, type Store } from "@belfry/shared/store";
+import { requireFormat2 } from "../admission/format.ts";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>
@@ -22,12 +33,29 @@ export async function existingQueue(store: Store, name: string): Promise<Queue> 
   return queue;
 }
 
+/** How many of the other groups that have an id are named. */
+export const GROUPS_NAMED = 3;
+
+/** The 404 of a task or schedule. `elsewhere` has groups in which its id is in use, and one more if there are too many. */
+export function notFound(kind: "task" | "schedule", queue: string, id: string, elsewhere: string[]): Problem {
+  const group = groupOf(id);
+  const asked = `Queue ${quote(queue)} has no ${kind} ${quote(ownId(id))}`;
+  const where =
+    group === undefined ? (elsewhere.length > 0 ? " outside a group" : "") : ` in the group ${quote(group)}`;
+  const names = elsewhere.slice(0, GROUPS_NAMED).map((name) => JSON.stringify(name));
+  const advice =
+    elsewhere.length > 0
+      ? ` That id is in the group${names.length > 1 ? "s" : ""} ${names.join(", ")}${elsewhere.length > GROUPS_NAMED ? " and more" : ""}: name it with ?group=.`
+      : kind === "task"
+        ? " Finished tasks are kept only for the queue's retention, or less where Redis is nearly full."
+        : "";
+  return new Problem(`${kind}_not_found`, `${asked}${where}.${advice}`);
+}
+
 export async function taskNotFound(store: Store, queue: string, id: string): Promise<Problem> {
+  if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
   await existingQueue(store, queue);
-  return new Problem(
-    "task_not_found",
-    `Queue ${quote(queue)} has no task ${quote(id)}. Finished tasks are kept only for the queue's retention, or less where Redis is nearly full.`,
-  );
+  return notFound("task", queue, id, await groupsWithTask(store, queue, ownId(id), GROUPS_NAMED + 1));
 }
 
 /** Says why a task waits, if it is due. It reads each queue once. */
@@ -45,7 +73,12 @@ export function holdFinder(store: Store): (queue: string, task: Task) => Promise
 }
 
 export function taskAnswer(store: Store, queue: string, task: Task, status = 200, hold?: Hold): Answer {
-  return { status, json: taskJson(queue, task, store.clock.nowMs(), hold), version: task.version, taskId: task.id };
+  return {
+    status,
+    json: taskJson(queue, task, store.clock.nowMs(), hold),
+    version: task.version,
+    taskId: readableId(task.id),
+  };
 }
 
 /** A problem that carries the task as it stands. */

@@ -1,4 +1,4 @@
-import { type Hold, type Queue, type Shard, shardKey } from "@belfry/shared/model";
+import { groupOf, type Hold, type Queue, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce } from "@belfry/shared/platform";
 import {
   type Answer,
@@ -18,6 +18,8 @@ export type Stored = Answer<Exclude<CreateOutcome, TurnedAway["outcome"]>> & { h
 export class TaskWriter implements Writer<Draft, Stored> {
   readonly #store: Store;
   readonly #create: (shard: Shard, task: NewTask) => Promise<Stored | TurnedAway>;
+  /** For each shard, the last script with grouped tasks of those that are leaving together. */
+  readonly #lastSent = new Map<string, Promise<(Stored | TurnedAway)[]>>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -25,8 +27,7 @@ export class TaskWriter implements Writer<Draft, Stored> {
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
       bytes: { max: SCRIPT_BYTES, of: (task: NewTask) => task.payload.length },
-      run: (shard: Shard, tasks: NewTask[]) =>
-        createTasks(store, shard, tasks, { needsCopy: true }) as Promise<(Stored | TurnedAway)[]>,
+      run: (shard: Shard, tasks: NewTask[]) => this.#createInOrder(shard, tasks),
     });
   }
 
@@ -37,5 +38,23 @@ export class TaskWriter implements Writer<Draft, Stored> {
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
     return queue.paused ? stored.then((answer) => ({ ...answer, hold: "paused" })) : stored;
+  }
+
+  /**
+   * A group's tasks keep the order of their request, which may take several scripts. So each of those waits for the one
+   * before it, and is not run if that one failed or has to be sent again.
+   */
+  #createInOrder(shard: Shard, tasks: NewTask[]): Promise<(Stored | TurnedAway)[]> {
+    const create = (): Promise<(Stored | TurnedAway)[]> =>
+      createTasks(this.#store, shard, tasks, { needsCopy: true }) as Promise<(Stored | TurnedAway)[]>;
+    if (tasks.every(({ id }) => groupOf(id) === undefined)) return create();
+    const created =
+      this.#lastSent.get(shardKey(shard))?.then((before) => {
+        const refusal = before.find(({ outcome }) => outcome === "stale-queue" || outcome === "unknown-queue");
+        return refusal ? tasks.map(() => refusal) : create();
+      }) ?? create();
+    if (this.#lastSent.size === 0) queueMicrotask(() => this.#lastSent.clear());
+    this.#lastSent.set(shardKey(shard), created);
+    return created;
   }
 }

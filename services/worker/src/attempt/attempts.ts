@@ -1,8 +1,20 @@
-import { isSideQueue, MINUTE_MS, parentOf, type Ref, type Shard, shardKey } from "@belfry/shared/model";
+import {
+  groupOf,
+  isSideQueue,
+  MINUTE_MS,
+  parentOf,
+  type Queue,
+  type Ref,
+  type Shard,
+  shardKey,
+  type Task,
+} from "@belfry/shared/model";
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
+  type Finished,
   finish,
   leastStoreMs,
+  type Moment,
   QueueCache,
   type Reading,
   type Refused,
@@ -49,8 +61,8 @@ export interface OpenAttempt extends StartedTask {
 export interface Begun {
   batch: Batch;
   attempts: OpenAttempt[];
-  /** Not due yet, by the store's clock. */
-  early: Ref[];
+  /** To be tried later: those that are not due yet by the store's clock, and the next tasks of groups. */
+  later: Ref[];
   /** The queue is limited, and the batch had no permits, or outdated ones. */
   needsPermits: boolean;
   /** The host has parked tasks left in the shard, as far as is known. */
@@ -59,6 +71,14 @@ export interface Begun {
   tookMs?: number;
 }
 
+/** What the end of a grouped task has let go. */
+export interface Sequel {
+  refs: Ref[];
+  /** Started in the same slot. */
+  attempt?: OpenAttempt;
+}
+
+type Recorded = Finished & { moment: Moment; nextToken: string; refs: Ref[] };
 type SizedResult = Result & { payloadBytes: number };
 
 /** Starts and finishes attempts in the store, through its outages. Neither throws: a claim or lease lapses instead. */
@@ -68,7 +88,7 @@ export class Attempts {
   readonly #held = new HeldRequests();
   readonly #warnedOf = new LRUCache<string, true>({ max: 1000, ttl: MINUTE_MS });
   #takeBacks = 0;
-  readonly #finish: (shard: Shard, result: SizedResult) => Promise<unknown>;
+  readonly #finish: (shard: Shard, result: SizedResult) => Promise<Recorded>;
 
   constructor(options: AttemptsOptions) {
     this.#options = options;
@@ -82,9 +102,9 @@ export class Attempts {
         of: ({ ended, payloadBytes }: SizedResult) => (ended?.verdict.kind === "succeeded" ? 0 : payloadBytes),
       },
       // A result makes nobody late, so a steady trickle of them can share a system call and an fsync.
-      linger: { ms: 20, untilItems: 1024 },
-      run: (shard: Shard, results: SizedResult[]) =>
-        this.#persist(FINISH_FOR_MS, () => finish(options.store, shard, results, options.deadLetterTopic)),
+      // But a group waits for its own.
+      linger: { ms: 20, untilItems: 1024, isUrgent: ({ id }) => groupOf(id) !== undefined },
+      run: (shard: Shard, results: SizedResult[]) => this.#record(shard, results),
     });
   }
 
@@ -111,7 +131,7 @@ export class Attempts {
     const needsPermits = outcome === "needs-permits";
     return batches.map((batch) => {
       const hasLine = batch.refs.length === 0 && (needsPermits || outcome === "outage");
-      return { batch, attempts: [], early: [], needsPermits, hasLine };
+      return { batch, attempts: [], later: [], needsPermits, hasLine };
     });
   }
 
@@ -124,16 +144,35 @@ export class Attempts {
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
-  async finish(attempt: OpenAttempt, ended: Result["ended"]): Promise<void> {
+  async finish(
+    attempt: OpenAttempt,
+    ended: Result["ended"],
+    wish?: Pick<Result, "takesNext" | "slotFor">,
+  ): Promise<Sequel | undefined> {
     const { shard, id, token } = attempt.lease;
     try {
-      const recorded = await this.#finish(shard, { id, token, ended, payloadBytes: attempt.task.payload.length });
-      if (recorded === "recorded") this.#options.journal.note(attempt, ended);
+      const result = { id, token, ended, payloadBytes: attempt.task.payload.length, ...wish };
+      const { outcome, successor, moment, nextToken, refs } = await this.#finish(shard, result);
+      if (outcome === "recorded") this.#options.journal.note(attempt, ended);
+      if (!successor) return refs.length > 0 ? { refs } : undefined;
+      return { refs, attempt: this.#open(shard, successor, nextToken, moment, await this.#queueOf(shard, moment)) };
     } catch (error) {
       this.#report(error, shard);
+      return undefined;
     } finally {
       this.#options.leases.drop(attempt.lease);
     }
+  }
+
+  /** The refs that come of all the results go with the first. */
+  async #record(shard: Shard, results: SizedResult[]): Promise<Recorded[]> {
+    const { store, deadLetterTopic, leases } = this.#options;
+    const nextToken = randomText(TOKEN_LENGTH);
+    const options = { deadLetterTopic, nextToken, leaseMs: leases.lengthMs };
+    const { moment, finished } = await this.#persist(FINISH_FOR_MS, () => finish(store, shard, results, options));
+    return finished.map(({ outcome, successor }, index) => {
+      return { outcome, successor, moment, nextToken, refs: index === 0 ? moment.nextRefs : [] };
+    });
   }
 
   /** A start whose answer was lost may have happened. Given back, it does not count as an interruption. */
@@ -148,7 +187,6 @@ export class Attempts {
   async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | Refused> {
     const { store, leases, rescued } = this.#options;
     const { shard, permitVersion } = batches[0] as Batch;
-    const sentAtMs = performance.now();
     const started = await start(store, shard, refs.flat(), token, {
       permitVersion,
       leaseMs: leases.lengthMs,
@@ -157,30 +195,40 @@ export class Attempts {
     });
     if (typeof started === "string") return started;
 
-    const tookMs = performance.now() - sentAtMs;
-    const queueName = parentOf(shard.queue);
-    const queue = this.#queues.peek(queueName, started.queueVersion) ?? (await this.#queues.refresh(queueName));
-    if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(queueName);
-    const { reading } = started;
+    const { moment } = started;
+    const tookMs = performance.now() - moment.sentAtMs;
+    const queue = await this.#queueOf(shard, moment);
     let next = 0;
     return batches.map((batch, index) => {
       const hasLine = started.hostsWithLines.includes(batch.host);
-      const begun: Begun = { batch, attempts: [], early: [], needsPermits: false, hasLine, tookMs };
+      const later = index === 0 ? moment.nextRefs : [];
+      const begun: Begun = { batch, attempts: [], later, needsPermits: false, hasLine, tookMs };
       for (const ref of refs[index] ?? []) {
         const outcome = started.starts[next++];
         if (outcome?.kind === "started") {
-          const lease = leases.hold(shard, ref.id, token, sentAtMs);
-          const startedAtMs = Math.max(started.nowMs, outcome.task.dueAtMs);
-          begun.attempts.push({ task: outcome.task, queueName, queue, startedAtMs, lease, reading });
+          begun.attempts.push(this.#open(shard, outcome.task, token, moment, queue));
           if (ref.isRescued) rescued.add();
         } else if (outcome?.kind === "early") {
           // With no wait, it only did not fit in the reply, and keeps its place in the order.
           const dueAtMs = outcome.waitMs === 0 ? ref.dueAtMs : store.clock.nowMs() + outcome.waitMs;
-          begun.early.push({ ...ref, dueAtMs, waitsUntilDue: outcome.waitMs > 0 });
+          later.push({ ...ref, dueAtMs, waitsUntilDue: outcome.waitMs > 0 });
         }
       }
       return begun;
     });
+  }
+
+  async #queueOf(shard: Shard, { queueVersion }: Moment): Promise<Queue | undefined> {
+    const name = parentOf(shard.queue);
+    const queue = this.#queues.peek(name, queueVersion) ?? (await this.#queues.refresh(name));
+    if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(name);
+    return queue;
+  }
+
+  #open(shard: Shard, task: Task, token: string, moment: Moment, queue: Queue | undefined): OpenAttempt {
+    const lease = this.#options.leases.hold(shard, task.id, token, moment.sentAtMs);
+    const startedAtMs = Math.max(moment.nowMs, task.dueAtMs);
+    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, lease, reading: moment.reading };
   }
 
   /** Repeats a call through an outage of the store, for up to `forMs`. */

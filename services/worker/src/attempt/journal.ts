@@ -1,4 +1,4 @@
-import { isLimited } from "@belfry/shared/model";
+import { isLimited, readableId } from "@belfry/shared/model";
 import { counter, gauge, histogram, type Log } from "@belfry/shared/platform";
 import type { AttemptCounts, Result } from "@belfry/shared/store";
 import type { StartedTask } from "../delivery/deliverer.ts";
@@ -40,8 +40,9 @@ export class Journal {
   #count({ task, queue, startedAtMs }: StartedTask, ended: Result["ended"]): void {
     this.#attempts.inc({ outcome: ended?.verdict.kind ?? "withdrawn" });
     if (!ended) return;
-    // A task that was created with a time in the past could not have started before it was created.
-    const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs);
+    // A task that was created with a time in the past could not have started before it was created, nor any
+    // before its group let it go.
+    const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs, task.letGoAtMs ?? 0);
     const limited = queue !== undefined && isLimited(queue.settings);
     this.#counts.add(ended.verdict.kind === "succeeded", limited ? undefined : lateMs);
     this.#lateness.observe({ limited: String(limited) }, lateMs / 1000);
@@ -53,7 +54,7 @@ export class Journal {
     if (kind !== "dead" && !this.#log.isLevelEnabled("debug")) return;
     const fields = {
       queue: queueName,
-      taskId: task.id,
+      taskId: readableId(task.id),
       attempt: task.attemptsEnded + 1,
       traceparent: task.spec.traceparent,
       error: ended.attempt.error,

@@ -18,7 +18,7 @@ test("once its queue is deleted, a dead letter still goes out, and a later queue
     verdict: { kind: "dead", reason: "refused" },
     attempt: { startedAtMs: 1, durationMs: 1, status: 410 },
   };
-  await finish(store, shard, [{ id: "a", token: "token001", ended }], true);
+  await finish(store, shard, [{ id: "a", token: "token001", ended }], { deadLetterTopic: true });
   const notices = (await startAll({ ...shard, queue: "q:notices" })).map(({ task }) => task);
 
   const targets = (current) =>

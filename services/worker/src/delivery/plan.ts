@@ -3,9 +3,12 @@ import {
   DEFAULT_TIMEOUT,
   deadTopic,
   durationMs,
+  groupOf,
   isoTime,
+  ownId,
   type Queue,
   type Retry,
+  readableId,
   scheduleIdOf,
   type Target,
   type Task,
@@ -49,7 +52,7 @@ export function planDelivery(task: Task, queueName: string, queue: Queue | undef
   const onFailure = queue && queue.createdAtMs <= task.createdAtMs ? settings.onFailure : undefined;
   const isDeadLetter = spec.notice === "topic";
   return {
-    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${ended.id}` } : onFailure,
+    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(ended.id)}` } : onFailure,
     isDeadLetter,
     taskId: ended.id,
     body: Buffer.from(`{"type":"task.${ended.state}","task":${taskJson(queueName, ended, task.createdAtMs)}}`),
@@ -71,7 +74,7 @@ export function deliveryHeaders(
     "webhook-id": task.webhookId,
     "webhook-timestamp": timestamp,
     "belfry-queue": queueName,
-    "belfry-task-id": encodeURIComponent(delivery.taskId),
+    "belfry-task-id": encodeURIComponent(ownId(delivery.taskId)),
     "belfry-attempt": String(task.attemptsEnded + 1),
     "belfry-run-at": isoTime(task.runAtMs),
     "user-agent": "Belfry",
@@ -79,7 +82,9 @@ export function deliveryHeaders(
   if (queue)
     headers["webhook-signature"] = sign(currentSecrets(queue, nowMs), task.webhookId, timestamp, delivery.body);
   if (delivery.contentType) headers["content-type"] = delivery.contentType;
-  const scheduleId = scheduleIdOf(delivery.taskId);
+  const group = groupOf(delivery.taskId);
+  if (group) headers["belfry-group"] = encodeURIComponent(group);
+  const scheduleId = scheduleIdOf(ownId(delivery.taskId));
   if (scheduleId) headers["belfry-schedule-id"] = encodeURIComponent(scheduleId);
   if (task.spec.traceparent) headers.traceparent = task.spec.traceparent;
   // The api lets a target name only those of the headers above that are not Belfry's own.

@@ -1,4 +1,4 @@
-import { type Shard, type ShardRefs, shardKey, type Task } from "@belfry/shared/model";
+import { type Shard, type ShardRefs, STALL_MS, shardKey, type Task } from "@belfry/shared/model";
 import { groupBy, type Log, messageOf } from "@belfry/shared/platform";
 import { type Result, SCRIPT_TASKS, type Store, watchPermits } from "@belfry/shared/store";
 import { Gate } from "./gate.ts";
@@ -99,6 +99,19 @@ export class Flow {
   noteEnd({ shard, host }: Batch, { verdict, attempt }: NonNullable<Result["ended"]>): void {
     this.#lanes.noteEnd(shard.queue, host, attempt);
     this.#gates.get(shard.queue)?.noteVerdict(verdict);
+  }
+
+  /**
+   * What this worker wants of a group whose attempt has ended. It takes the next task unless it is behind, so that other
+   * workers get their part. It keeps the slot for it only if nothing else could use that.
+   */
+  wishAfter({ shard, host, permitVersion }: Batch): Pick<Result, "takesNext" | "slotFor"> {
+    if (this.#turnedAway) return {};
+    const { hasSpareSlot, oldestMs } = this.#lanes.pressureOn(shard.queue, host);
+    return {
+      takesNext: oldestMs + STALL_MS > this.#options.store.clock.nowMs(),
+      slotFor: hasSpareSlot && permitVersion === undefined ? host : undefined,
+    };
   }
 
   free({ shard, host }: Batch, slots: number): void {

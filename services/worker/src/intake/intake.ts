@@ -1,4 +1,4 @@
-import { type Ref, type Shard, type ShardRefs, shardKey } from "@belfry/shared/model";
+import { groupOf, type Ref, type Shard, type ShardRefs, shardKey } from "@belfry/shared/model";
 import { groupBy } from "@belfry/shared/platform";
 import { type Store, startAheadMs } from "@belfry/shared/store";
 import type { Flow } from "../flow/flow.ts";
@@ -36,8 +36,8 @@ export class Intake {
     const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : startAheadMs(this.#store);
     const due: Ref[] = [];
     for (const ref of refs) {
-      const startAtMs =
-        aheadMs === 0 || ref.waitsUntilDue ? ref.dueAtMs : Math.ceil((ref.dueAtMs - aheadMs) / GRID_MS) * GRID_MS;
+      const startsAhead = aheadMs > 0 && !ref.waitsUntilDue && groupOf(ref.id) === undefined;
+      const startAtMs = startsAhead ? Math.ceil((ref.dueAtMs - aheadMs) / GRID_MS) * GRID_MS : ref.dueAtMs;
       if (startAtMs <= nowMs) due.push(ref);
       else if (this.#wheel.size < MAX_REFS) this.#wheel.add({ shard, ref }, startAtMs - nowMs);
     }

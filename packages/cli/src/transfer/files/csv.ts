@@ -1,7 +1,7 @@
 import { type NewTask, RawJson } from "@belfry/client";
 import { messageOf } from "@belfry/shared/platform";
 import { CSV_COLUMNS } from "../export.ts";
-import type { Row } from "../row.ts";
+import { GROUP_IN_PAYLOAD, plainName, type Row } from "../row.ts";
 import { type Field, findHeader, type Header } from "./csv-header.ts";
 import { type CsvRecord, CsvRecords } from "./csv-records.ts";
 
@@ -51,20 +51,25 @@ function refuseShape({ names, delimiter, columnOf }: Header, cells: string[]): s
 function taskReader(
   header: Header,
   warn: (message: string) => void,
+  takesGroups: boolean,
 ): (cells: string[]) => { task: NewTask; leftOut?: string } {
-  const { names, columnOf } = header;
+  const { names } = header;
+  const groupAt = names.findIndex((name) => plainName(name) === "group");
+  const hasGroups = groupAt >= 0 && (takesGroups || header.columnOf.payload !== undefined);
+  if (groupAt >= 0 && !hasGroups) warn(GROUP_IN_PAYLOAD);
+  const columnOf = { ...header.columnOf, group: hasGroups ? groupAt : undefined };
   const others = [...names.entries()].filter(
     ([column, name]) => name !== "" && !Object.values(columnOf).includes(column),
   );
-  // An export puts an apostrophe before what a spreadsheet would not take as text.
-  const isExport = names.join() === CSV_COLUMNS.join();
+  // An export puts an apostrophe before what a spreadsheet would not take as text. Those of 0.1.0 have no group.
+  const isExport = [names, [...names, "group"]].some((all) => all.join() === CSV_COLUMNS.join());
   if (columnOf.payload !== undefined && others.length > 0 && !isExport)
     warn(`The file has a payload column, so these are left out: ${others.map(([, name]) => name).join(", ")}.`);
 
   return (cells) => {
     const refusal = refuseShape(header, cells);
     if (refusal) throw new Error(refusal);
-    const cell = (field: Field): string | undefined => {
+    const cell = (field: Field | "group"): string | undefined => {
       const text = cells[columnOf[field] ?? -1];
       return (isExport ? text?.replace(/^'/, "") : text?.trim()) || undefined;
     };
@@ -73,7 +78,13 @@ function taskReader(
       throw new Error(
         `id ${id} is a long number that a spreadsheet has rounded; format the column as text, and fill it again`,
       );
-    const task: NewTask = { id, runAt: cell("runAt"), delay: cell("delay"), timezone: cell("timezone") };
+    const task: NewTask = {
+      id,
+      group: cell("group"),
+      runAt: cell("runAt"),
+      delay: cell("delay"),
+      timezone: cell("timezone"),
+    };
     if (url) task.target = { url };
     if (tags) task.tags = tagsOf(tags);
     if (payload) task.payload = payloadOf(payload);
@@ -90,12 +101,13 @@ export async function* csvRows(
   head: string,
   rest: AsyncIterable<string>,
   warn: (message: string) => void,
+  takesGroups: boolean,
 ): AsyncGenerator<Row[]> {
   const lines = head.split("\n");
   const header = findHeader(lines);
   if (lines.slice(0, header.line - 1).some((text) => /[^\s,;|]/.test(text)))
     warn(`The header is on line ${header.line}, and what is above it is left out.`);
-  const read = taskReader(header, warn);
+  const read = taskReader(header, warn, takesGroups);
 
   function rowsOf({ line, cells }: CsvRecord): Row[] {
     const where = `line ${line}`;

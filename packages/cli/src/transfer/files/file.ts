@@ -10,6 +10,7 @@ export async function* fileRows(
   bytes: AsyncIterable<Buffer>,
   encoding: string | undefined,
   warn: (message: string) => void,
+  takesGroups = false,
 ): AsyncGenerator<Row[]> {
   let hasWarned = false;
   const texts = decode(bytes, encoding, () => {
@@ -21,5 +22,5 @@ export async function* fileRows(
   if (/^\s*(?:(?:```|\/\/|# ).*\r?\n\s*)+(?:\{\s*"|\[\s*\{)/.test(head))
     throw new SetupError("The file has a comment or a code fence before its JSON. Remove that.");
   const cutter = cutterFor(head);
-  yield* cutter ? jsonRows(head, rest, cutter, warn) : csvRows(head, rest, warn);
+  yield* cutter ? jsonRows(head, rest, cutter, warn, takesGroups) : csvRows(head, rest, warn, takesGroups);
 }

@@ -2,12 +2,13 @@ import { type NewSchedule, type NewTask, RawJson } from "@belfry/client";
 import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
 import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
-import { plainName, type Row } from "../row.ts";
+import { GROUP_IN_PAYLOAD, plainName, type Row } from "../row.ts";
 import { tagsOf } from "./csv.ts";
 import type { Cutter, Item } from "./json-items.ts";
 
 const CONTENT = [
   "id",
+  "group",
   "timezone",
   "url",
   "target",
@@ -33,16 +34,18 @@ const SCHEDULE_FIELDS = byPlainName([
   "paused",
 ]);
 
-function toRow(where: string, text: string, leaveOut: (name: string) => void): Row {
+function toRow(where: string, text: string, takesGroups: boolean, warn: (message: string) => void): Row {
   const given = readJson(text);
   if (typeof given !== "object" || given === null || !text.startsWith("{")) throw new Error("it is not a JSON object");
   const names = Object.keys(given).map(plainName);
   const isSchedule = names.some((name) => RULES.includes(name)) && !names.includes("runat") && !names.includes("delay");
+  const hasGroup = takesGroups || names.includes("payload") || names.includes("body");
+  if (!hasGroup && names.includes("group")) warn(GROUP_IN_PAYLOAD);
   const fields: Record<string, unknown> = {};
   const others: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(given)) {
     const field = (isSchedule ? SCHEDULE_FIELDS : TASK_FIELDS).get(plainName(name));
-    if (!field) others[name] = value;
+    if (!field || (field === "group" && !hasGroup)) others[name] = value;
     else if (field in fields) throw new Error(`it gives ${field} twice`);
     else if (field === "payload") fields.payload = new RawJson(toJson(value));
     else if (field === "body" || (value !== null && value !== ""))
@@ -54,7 +57,9 @@ function toRow(where: string, text: string, leaveOut: (name: string) => void): R
   if (typeof rest.tags === "string") rest.tags = tagsOf(rest.tags);
   if (typeof rest.id === "number") rest.id = String(rest.id);
   const hasContent = rest.payload || rest.body !== undefined;
-  if (hasContent) Object.keys(others).forEach(leaveOut);
+  if (hasContent)
+    for (const name of Object.keys(others))
+      warn(`"${name}" is no field of a task, and is left out where a row has a payload.`);
   else if (Object.keys(others).length > 0) rest.payload = new RawJson(toJson(others));
   return isSchedule
     ? { where, schedule: rest as unknown as NewSchedule & { id: string } }
@@ -68,11 +73,11 @@ export async function* jsonRows(
   rest: AsyncIterable<string>,
   cut: Cutter,
   warn: (message: string) => void,
+  takesGroups: boolean,
 ): AsyncGenerator<Row[]> {
-  const leftOut = new Set<string>();
-  function leaveOut(name: string): void {
-    if (leftOut.size < MAX_WARNINGS && leftOut.size < leftOut.add(name).size)
-      warn(`"${name}" is no field of a task, and is left out where a row has a payload.`);
+  const warned = new Set<string>();
+  function warnOnce(message: string): void {
+    if (warned.size < MAX_WARNINGS && warned.size < warned.add(message).size) warn(message);
   }
   let [count, lastLine] = [0, 0];
   function read(item: Item, index: number, items: Item[]): Row {
@@ -81,7 +86,7 @@ export async function* jsonRows(
     const where = sharesLine ? `line ${item.line}, item ${count}` : `line ${item.line}`;
     lastLine = item.line;
     try {
-      return "error" in item ? { where, error: item.error } : toRow(where, item.text, leaveOut);
+      return "error" in item ? { where, error: item.error } : toRow(where, item.text, takesGroups, warnOnce);
     } catch (error) {
       return {
         where,

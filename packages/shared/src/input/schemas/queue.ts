@@ -2,6 +2,7 @@ import { DAY_MS, durationMs, type QueueSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { badField } from "../problem.ts";
 import { fields, ignored } from "./check.ts";
+import { perGroup, rateFields } from "./group.ts";
 import { target } from "./target.ts";
 import { deliveryFields, toRetry } from "./task.ts";
 import { duration, number, withoutNulls } from "./values.ts";
@@ -27,12 +28,8 @@ const settingFields = {
   ).nullish(),
   onFailure: target.nullish(),
   concurrency: number(1, 1_000_000, "The most attempts at once, across all workers.").nullish(),
-  rate: fields({
-    limit: number(1, 1_000_000_000, "This many starts,"),
-    per: duration("in this long.", "1s", 1, 366 * DAY_MS),
-  })
-    .meta({ description: "Across all workers. Starts are paced evenly." })
-    .nullish(),
+  rate: rateFields.meta({ description: "Across all workers. Starts are paced evenly." }).nullish(),
+  perGroup: perGroup.nullish(),
   breaker: fields({
     failures: number(1, 1_000_000, "After this many failed attempts in a row, the queue holds its tasks."),
     cooldown: duration("It then sends one probe in this long, until one succeeds.", "30s", 1, 366 * DAY_MS),

@@ -2,6 +2,7 @@ import { limits, MISFIRES, OVERLAPS, SECOND_MS } from "@belfry/shared/model";
 import { z } from "zod";
 import { Refusal } from "../refusal.ts";
 import { field, fields, ignored } from "./check.ts";
+import { groupName } from "./group.ts";
 import { taskFields } from "./task.ts";
 import { duration, flag, list, number, readName, readNewId, tag, time, timezone } from "./values.ts";
 
@@ -78,6 +79,7 @@ export const scheduleDeletion = fields({
     limits.batchTasks,
   ).nullish(),
   tag: tag.nullish(),
+  group: groupName("Only those of this group. Without it, `ids` names schedules that have none.").nullish(),
 }).meta({ examples: [{ tag: "customer:7" }] });
 
 export const preview = fields({

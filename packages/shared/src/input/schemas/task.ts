@@ -5,6 +5,7 @@ import { badField, type Problem } from "../problem.ts";
 import { Refusal } from "../refusal.ts";
 import { readInstant, refuseOutOfRange } from "../time/instant.ts";
 import { field, fields } from "./check.ts";
+import { groupName } from "./group.ts";
 import { HEADER_VALUE, target } from "./target.ts";
 import { duration, flag, list, milliseconds, number, readNewId, tag, time, timezone, withoutNulls } from "./values.ts";
 
@@ -72,9 +73,10 @@ function readContentType(value: unknown): string | Refusal {
 export const taskFields = {
   id: field(readNewId, {
     type: ["string", "integer"],
-    description: "Unique in its queue. When absent, it is the Idempotency-Key header, or made up.",
+    description: "Unique in its queue and group. When absent, it is the Idempotency-Key header, or made up.",
     examples: ["order-42"],
   }).nullish(),
+  group: groupName("Such as a customer. A group's tasks start in order, within the queue's `perGroup`.").nullish(),
   ...timeFields,
   ...deliveryFields,
   payload: field(readPayload, {
@@ -118,9 +120,11 @@ export type TaskInput = z.output<typeof replacingTask>;
 export const movedTask = fields(
   { ...timeFields, spread: flag("With false, it starts at that very time, whatever the queue's spread.").nullish() },
   (name) =>
-    Object.hasOwn(taskFields, name)
-      ? "cannot be changed by PATCH, which only moves a task; replace the task with PUT"
-      : undefined,
+    name === "group"
+      ? "goes in the query, as ?group=; a task cannot change its group"
+      : Object.hasOwn(taskFields, name)
+        ? "cannot be changed by PATCH, which only moves a task; replace the task with PUT"
+        : undefined,
 ).meta({ examples: [{ delay: "1h" }] });
 
 /** Items are checked one by one afterwards, so that a bad one fails alone. */

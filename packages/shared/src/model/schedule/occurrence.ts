@@ -1,3 +1,4 @@
+import { fullId, groupOf, ownId } from "../group.ts";
 import { RESERVED_ID_PREFIX } from "../limits.ts";
 
 const BEFORE_SCHEDULE_ID = /^belfry:(trigger-)?\d+:/;
@@ -5,12 +6,15 @@ const BEFORE_SCHEDULE_ID = /^belfry:(trigger-)?\d+:/;
 /** How much longer than its schedule's id an occurrence's can be. */
 export const OCCURRENCE_PREFIX_BYTES = 32;
 
+/** These ids are full ones, so an occurrence is in its schedule's group. */
 export function occurrenceId(scheduleId: string, atMs: number, isTriggered = false): string {
-  return `${RESERVED_ID_PREFIX}${isTriggered ? "trigger-" : ""}${atMs}:${scheduleId}`;
+  const id = `${RESERVED_ID_PREFIX}${isTriggered ? "trigger-" : ""}${atMs}:${ownId(scheduleId)}`;
+  return fullId(id, groupOf(scheduleId));
 }
 
 /** Undefined for a task that is no occurrence. */
 export function scheduleIdOf(taskId: string): string | undefined {
-  const prefix = taskId.startsWith(RESERVED_ID_PREFIX) ? BEFORE_SCHEDULE_ID.exec(taskId)?.[0] : undefined;
-  return prefix && taskId.slice(prefix.length);
+  const id = ownId(taskId);
+  const prefix = id.startsWith(RESERVED_ID_PREFIX) ? BEFORE_SCHEDULE_ID.exec(id)?.[0] : undefined;
+  return prefix && fullId(id.slice(prefix.length), groupOf(taskId));
 }

@@ -16,14 +16,11 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 
 -- Well beyond a visit's lead, so that one claim serves a steady stream for a while.
 local LOOK_AHEAD_MS = 800
-local MIN_WINDOW, FIRST_WINDOW, MAX_WINDOW = 4, 32, 512
+local MIN_WINDOW, MAX_WINDOW = 4, 512
 -- A window that takes this long to drain by half doubles or halves, so that refs wait about a second in workers.
 local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
-local FIRST_LAPSE_MS, MAX_LAPSE_MS = 1500, 3000
--- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost.
-if settings.limited then FIRST_WINDOW, FIRST_LAPSE_MS, MAX_LAPSE_MS = MIN_WINDOW, 3000, 30000 end
 
-local window = windows.read() or { size = FIRST_WINDOW, lapses = 0 }
+local window = windows.read() or windows.new()
 local held = redis.call("ZCARD", key.claimed)
 local watchedIsHeld = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
 local entries = {}
@@ -33,7 +30,7 @@ if held > 0 and (input.republish or window.released or (watchedIsHeld and window
   entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES")
   window.lapses = (input.republish or window.released) and 1 or window.lapses + 1
   window.size = math.max(MIN_WINDOW, window.size / 2)
-  window.lapseAtMs = nowMs + math.min(FIRST_LAPSE_MS * 2 ^ window.lapses, MAX_LAPSE_MS)
+  window.lapseAtMs = nowMs + math.min(windows.FIRST_LAPSE_MS * 2 ^ window.lapses, windows.MAX_LAPSE_MS)
 elseif window.fullAtMs and held <= window.size / 2 then
   local drainMs = nowMs - window.fullAtMs
   if drainMs < GROW_UNDER_MS then window.size = math.min(MAX_WINDOW, window.size * 2) end
@@ -63,7 +60,7 @@ end
 if oldest then
   if #oldest == 0 then oldest = fresh end
   window.watched, window.lapses = oldest[1], 0
-  window.lapseAtMs = math.max(nowMs, tonumber(oldest[2]) or 0) + FIRST_LAPSE_MS
+  window.lapseAtMs = math.max(nowMs, tonumber(oldest[2]) or 0) + windows.FIRST_LAPSE_MS
 end
 if #fresh / 2 == taken then
   window.fullAtMs = nil

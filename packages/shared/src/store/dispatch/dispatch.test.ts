@@ -58,7 +58,7 @@ test("a backlog waits in due order behind the window, which refills as workers s
   expect(first.map(({ id }) => id)).toEqual(range(32).map((n) => `t${n}`));
   expect(await members(store, shard, "due")).toHaveLength(168);
 
-  const { nowMs } = await start(store, shard, first, "token001");
+  const { nowMs } = (await start(store, shard, first, "token001")).moment;
   expect(await headOf(shard.queue)).toBeLessThanOrEqual(nowMs);
   expect((await claim(store, shard)).refs[0].id).toBe("t32");
 });
@@ -104,8 +104,8 @@ test("a late heartbeat cannot revive a replaced attempt once the task is cancell
 
 test("an early start is told how long to wait, whatever its ref claims", async () => {
   const { task } = await put(store, shard, "a", { when: FUTURE });
-  const { starts, nowMs } = await start(store, shard, [{ ...refTo(task), dueAtMs: 0 }], "token001");
-  expect(starts).toEqual([{ kind: "early", waitMs: FUTURE.runAtMs - nowMs }]);
+  const { starts, moment } = await start(store, shard, [{ ...refTo(task), dueAtMs: 0 }], "token001");
+  expect(starts).toEqual([{ kind: "early", waitMs: FUTURE.runAtMs - moment.nowMs }]);
 });
 
 test("a start repeats its answer for the same token, and starts a task once for any other", async () => {
@@ -138,7 +138,10 @@ test("a repeated finish counts once, and history keeps the last ten attempts", a
     const token = String(n).padStart(8, "t");
     await until(async () => kinds(await start(store, shard, [ref], token))[0] === "started");
     const result = { id: "a", token, ended: ended({ kind: "retry", waitMs: 0 }, n) };
-    expect(await finish(store, shard, [result, result], false)).toEqual(["recorded", "recorded"]);
+    expect((await finish(store, shard, [result, result])).finished).toEqual([
+      { outcome: "recorded" },
+      { outcome: "recorded" },
+    ]);
   }
   const task = await read("a");
   expect(task.attemptsEnded).toBe(12);
@@ -177,7 +180,7 @@ test("a death writes its notices with the whole task, and a notice's death write
   const payload = `"${"x".repeat(5000)}"`;
   await start(store, shard, [refTo((await put(store, shard, "a:b", { payload })).task)], "token001");
   const death = ended({ kind: "dead", reason: "refused" });
-  await finish(store, shard, [{ id: "a:b", token: "token001", ended: death }], true);
+  await finish(store, shard, [{ id: "a:b", token: "token001", ended: death }], { deadLetterTopic: true });
 
   const notices = { ...shard, queue: `${shard.queue}:notices` };
   const tasks = (await start(store, notices, (await claim(store, notices)).refs, "token002")).starts.map(
@@ -191,7 +194,7 @@ test("a death writes its notices with the whole task, and a notice's death write
     store,
     notices,
     tasks.map(({ id }) => ({ id, token: "token002", ended: death })),
-    true,
+    { deadLetterTopic: true },
   );
   expect([await members(store, notices, "records"), await members(store, notices, "notice_due")]).toEqual([[], []]);
 });

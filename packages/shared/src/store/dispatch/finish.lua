@@ -64,7 +64,12 @@ local replies = {}
 for index, bytes in ipairs(tasks.readRecords(tasks.idsOf(input.results))) do
   replies[index] = finishOne(input.results[index], bytes)
 end
+local successors = {}
+for index, result in ipairs(tasks.groups and input.results or {}) do
+  successors[index] = result.slotFor and require("handover").startNextTask(result.id, result.slotFor) or false
+end
+local nextRefs = tasks.groups and input.takesNext and require("handover").claimNextTasks() or ""
 ending.commitNotices()
 tasks.commit(firstAttempt.commitSuccesses())
 budget.spent = budget.spent + ending.noticeBytes / input.maxBytes
-return replies
+return { { nowMs, clock.micros, shard.settings.version, nextRefs }, replies, successors }

@@ -30,10 +30,13 @@ local function decide(task, version)
   local isRepeat = task.state == "running" and task.token == input.token
   if not isRepeat then
     if task.state ~= "scheduled" or task.version ~= version then return false end
-    if task.dueAtMs > dueByMs then
+    if task.turn and not tasks.groups.isNext(task) then return false end
+    local dueAtMs = math.max(task.dueAtMs, task.letGoAtMs or 0)
+    -- A grouped task does not start ahead, since an earlier one may yet join its group.
+    if dueAtMs > (task.turn and nowMs or dueByMs) then
       -- Out of its line, if the clock has gone back since it was parked.
       if lines then tasks.save(task) end
-      return task.dueAtMs - nowMs
+      return dueAtMs - nowMs
     end
     -- Back to `due`, until the attempt that this task replaced has finished or lapsed.
     if task.blockedUntilMs > nowMs and task.blockedUntilMs <= dueByMs then return task.blockedUntilMs - nowMs end
@@ -45,12 +48,11 @@ local function decide(task, version)
       ending.endTask(task, "expired", "expired")
       return false
     end
+    if task.turn then tasks.groups.noteStart(task) end
   end
 
   seen[task.id] = true
-  task.state, task.inAttempt, task.token, task.blockedUntilMs = "running", true, input.token, 0
-  task.leaseUntilMs = nowMs + input.leaseMs
-  tasks.save(task)
+  tasks.begin(task, input.token, nowMs + input.leaseMs)
   local payload = tasks.largePayload(task)
   if not payload then return task.bytes end
   payloadBytes = payloadBytes + #payload
@@ -68,6 +70,7 @@ end
 for index, bytes in ipairs(tasks.readRecords(input.ids)) do
   replies[index] = startOne(input.ids[index], input.versions[index], bytes)
 end
+local nextRefs = tasks.groups and require("handover").claimNextTasks() or ""
 ending.commitNotices()
 tasks.commit(firstAttempt.commitStarts(nowMs + input.leaseMs))
 windows.refillIfDrained()
@@ -78,4 +81,4 @@ local hostsWithLines = {}
 for _, host in ipairs(lines and input.hosts or {}) do
   if lines.exists(host) then hostsWithLines[#hostsWithLines + 1] = host end
 end
-return { nowMs, settings.version, replies, hostsWithLines, clock.micros }
+return { { nowMs, clock.micros, settings.version, nextRefs }, replies, hostsWithLines }

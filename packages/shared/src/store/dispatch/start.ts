@@ -1,9 +1,9 @@
 import type { Ref, Shard, Task } from "@belfry/shared/model";
-import type { Reading } from "../lib/clock.ts";
 import { decodeRecord } from "../lib/record.ts";
 import { SCRIPT_BYTES } from "../lib/script.ts";
 import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
+import { type Moment, type MomentReply, readMoment } from "./moment.ts";
 
 const run = loadSharedScript(new URL("./start.lua", import.meta.url), { acknowledges: true });
 
@@ -16,11 +16,7 @@ export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: n
 export type Refused = "paused" | "needs-permits";
 
 export interface Started {
-  nowMs: number;
-  /** Send no request until this proves it due. */
-  reading: Reading;
-  /** Deliver with settings at least this new. */
-  queueVersion: number;
+  moment: Moment;
   /** One for each ref. */
   starts: Start[];
   /** Those of `hosts` that have parked tasks left in this shard. */
@@ -35,13 +31,7 @@ export interface StartOptions {
   hosts?: string[];
 }
 
-type Reply = [
-  nowMs: number,
-  queueVersion: number,
-  (Buffer | number | null)[],
-  hostsWithLines: Buffer[],
-  micros: number,
-];
+type Reply = [MomentReply, (Buffer | number | null)[], hostsWithLines: Buffer[]];
 
 export async function start(
   store: Store,
@@ -65,12 +55,11 @@ export async function start(
   const sentAtMs = performance.now();
   const answer = await run<Buffer | Reply>(store, shard, input, refs.length);
   if (!Array.isArray(answer)) return answer.toString() as Refused;
-  const [nowMs, queueVersion, replies, hostsWithLines, micros] = answer;
-  const reading = store.clock.noteReading(nowMs + micros / 1000, sentAtMs);
+  const [moment, replies, hostsWithLines] = answer;
   const starts = ids.map((id, index): Start => {
     const reply = replies[index];
     if (typeof reply === "number") return { kind: "early", waitMs: reply };
     return reply ? { kind: "started", task: decodeRecord(id, reply) } : { kind: "dropped" };
   });
-  return { nowMs, reading, queueVersion, starts, hostsWithLines: hostsWithLines.map(String) };
+  return { moment: readMoment(store, moment, sentAtMs), starts, hostsWithLines: hostsWithLines.map(String) };
 }

@@ -1,4 +1,4 @@
-import { noticesOf, parentOf, type Shard, scheduleIdOf, shardKey } from "@belfry/shared/model";
+import { groupOf, noticesOf, parentOf, type Shard, scheduleIdOf, shardKey } from "@belfry/shared/model";
 import slotOf from "cluster-key-slot";
 import { LRUCache } from "lru-cache";
 
@@ -16,6 +16,9 @@ const PARTITION_KEYS = new Set([
   "paused",
   "parking",
   "dead_counts",
+  "group_ids",
+  "last_turn",
+  "lined_up_from",
 ]);
 const REMEMBERED_LISTS = 4096;
 const CLUSTER_SLOTS = 16_384;
@@ -64,10 +67,13 @@ export class Keys {
     return this.partitions.map((partition) => ({ queue, partition }));
   }
 
-  /** FNV-1a over UTF-16 code units, then MurmurHash3's finaliser. It is part of the store's format. */
+  /**
+   * For a full id, or a group's name. FNV-1a over UTF-16 code units, then MurmurHash3's finaliser. It is part of the
+   * store's format.
+   */
   shardOf(queue: string, id: string): Shard {
-    // An occurrence lives beside its schedule, so that one script can make it and move the schedule on.
-    const text = `${queue}/${scheduleIdOf(id) ?? id}`;
+    // A group's tasks live together, and an occurrence beside its schedule, so that one script can see to them all.
+    const text = `${queue}/${groupOf(id) ?? scheduleIdOf(id) ?? id}`;
     let hash = 0x811c9dc5;
     for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
     hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);

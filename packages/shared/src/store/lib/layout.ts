@@ -3,7 +3,7 @@ import { END_REASONS, STALL_MS, STATES } from "@belfry/shared/model";
 /*
  * A task's record, as it is stored. record.ts reads it through these parts, and Lua through a module made from them.
  *
- *   head | expiry? | progress, history? | nonce, digest, tags, NUL, spec, NUL, payload
+ *   head | expiry? | group, let go? | progress, history? | nonce, digest, tags, NUL, spec, NUL, payload
  *
  * Flags say which parts are there. The last stretch is the content, which no transition changes.
  */
@@ -25,6 +25,18 @@ export const FLAG = {
   closesId: 128,
 } as const;
 
+/** Added to the code of the state, for a task that has the group's part. Only format 2 has such tasks. */
+export const IN_GROUP = 128;
+
+export const GROUP_FLAG = {
+  hasLetGo: 1,
+  isLinedUp: 2,
+  // It has started, and the rest of its group waits for it.
+  staysFirst: 4,
+  // It counts against its group's concurrency.
+  takesSlot: 8,
+} as const;
+
 export const HEAD = part({
   stateCode: unsigned(1),
   flags: unsigned(1),
@@ -34,6 +46,9 @@ export const HEAD = part({
 });
 
 export const EXPIRY = part({ expiresAfterMs: unsigned(6) });
+
+export const GROUP = part({ groupFlags: unsigned(1), turn: unsigned(5) });
+export const LET_GO = part({ letGoAtMs: unsigned(6) });
 
 /** Most stored tasks have only ever waited, and pay nothing for this part. */
 export const PROGRESS = part({
@@ -108,8 +123,12 @@ const luaCodes = (words: readonly string[]): string =>
 export const LAYOUT_LUA = `return ${luaTable([
   ["head", HEAD.lua],
   ["expiry", EXPIRY.lua],
+  ["group", GROUP.lua],
+  ["letGo", LET_GO.lua],
   ["progress", PROGRESS.lua],
   ["flag", luaTable(Object.entries(FLAG))],
+  ["groupFlag", luaTable(Object.entries(GROUP_FLAG))],
+  ["IN_GROUP", IN_GROUP],
   ["states", luaCodes(STATES)],
   ["endReasons", luaCodes(END_REASONS)],
   ["NONCE_LENGTH", NONCE_LENGTH],

@@ -1,7 +1,7 @@
 -- Turns a task's record into a table and back. layout.ts says what a record holds.
 local layout = require("layout")
 
-local flag = layout.flag
+local flag, groupFlag = layout.flag, layout.groupFlag
 local NO_TOKEN = "........"
 local TAGS_AT = layout.NONCE_LENGTH + layout.DIGEST_LENGTH + 1
 
@@ -15,24 +15,40 @@ function record.newTask(id, version, runAtMs, createdAtMs, content)
   }
 end
 
+local function setFlags(task, flags, names)
+  for name, value in pairs(names) do
+    if bit.band(flags, value) ~= 0 then task[name] = true end
+  end
+end
+
+-- Reads the parts that come before the progress, and answers where they end.
+local function readStart(bytes, task)
+  local at = layout.head.read(bytes, 1, task)
+  if bit.band(task.flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, task) end
+  if task.stateCode < layout.IN_GROUP then return at end
+  at = layout.group.read(bytes, at, task)
+  return bit.band(task.groupFlags, groupFlag.hasLetGo) ~= 0 and layout.letGo.read(bytes, at, task) or at
+end
+
 function record.decode(id, bytes)
   local task = record.newTask(id, "", 0, 0, "")
-  local at = layout.head.read(bytes, 1, task)
-  local flags = task.flags
-  task.state, task.dueAtMs = layout.states[task.stateCode], task.runAtMs
-  if flags ~= 0 then
-    if bit.band(flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, task) end
-    if bit.band(flags, flag.hasProgress) ~= 0 then
-      local historyAt = layout.progress.read(bytes, at, task)
-      at = historyAt + task.historyBytes
-      task.history, task.endReason = string.sub(bytes, historyAt, at - 1), layout.endReasons[task.endCode]
-    end
-    for name, value in pairs(flag) do
-      if bit.band(flags, value) ~= 0 then task[name] = true end
-    end
+  local at = readStart(bytes, task)
+  task.state, task.dueAtMs = layout.states[task.stateCode % layout.IN_GROUP], task.runAtMs
+  if task.flags ~= 0 then setFlags(task, task.flags, flag) end
+  if task.turn then setFlags(task, task.groupFlags, groupFlag) end
+  if task.hasProgress then
+    local historyAt = layout.progress.read(bytes, at, task)
+    at = historyAt + task.historyBytes
+    task.history, task.endReason = string.sub(bytes, historyAt, at - 1), layout.endReasons[task.endCode]
   end
   task.content = string.sub(bytes, at)
   return task
+end
+
+local function groupPart(task)
+  task.groupFlags = (task.letGoAtMs and groupFlag.hasLetGo or 0) + (task.isLinedUp and groupFlag.isLinedUp or 0)
+    + (task.staysFirst and groupFlag.staysFirst or 0) + (task.takesSlot and groupFlag.takesSlot or 0)
+  return layout.group.write(task) .. (task.letGoAtMs and layout.letGo.write(task) or "")
 end
 
 function record.encode(task)
@@ -45,16 +61,15 @@ function record.encode(task)
     task.endCode, task.historyBytes = layout.endReasons[task.endReason] or 0, #task.history
     flags, progress = flags + flag.hasProgress, layout.progress.write(task) .. task.history
   end
-  task.stateCode, task.flags = layout.states[task.state], flags
-  return layout.head.write(task) .. expiry .. progress .. task.content
+  task.stateCode, task.flags = layout.states[task.state] + (task.turn and layout.IN_GROUP or 0), flags
+  return layout.head.write(task) .. expiry .. (task.turn and groupPart(task) or "") .. progress .. task.content
 end
 
 local parts = {}
 
 -- A record's version, and where its content begins. It makes no table, and so is quicker than `decode`.
 function record.peek(bytes)
-  local at = layout.head.read(bytes, 1, parts)
-  if bit.band(parts.flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, parts) end
+  local at = readStart(bytes, parts)
   if bit.band(parts.flags, flag.hasProgress) ~= 0 then at = layout.progress.read(bytes, at, parts) + parts.historyBytes end
   return parts.version, at
 end

@@ -7,7 +7,18 @@ import {
   scheduleIdOf,
   type Task,
 } from "@belfry/shared/model";
-import { DIGEST_LENGTH, EXPIRY, FLAG, HEAD, NONCE_LENGTH, PROGRESS } from "./layout.ts";
+import {
+  DIGEST_LENGTH,
+  EXPIRY,
+  FLAG,
+  GROUP,
+  GROUP_FLAG,
+  HEAD,
+  IN_GROUP,
+  LET_GO,
+  NONCE_LENGTH,
+  PROGRESS,
+} from "./layout.ts";
 
 const INLINE_PAYLOAD_BYTES = 1024;
 const REASON_BY_CODE = [undefined, ...END_REASONS];
@@ -25,7 +36,10 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
   const flags = HEAD.read.flags(record, 0);
   const runAtMs = HEAD.read.runAtMs(record, 0);
   const createdAtMs = HEAD.read.createdAtMs(record, 0);
-  const progressAt = HEAD.bytes + (flags & FLAG.hasExpiry ? EXPIRY.bytes : 0);
+  const stateCode = HEAD.read.stateCode(record, 0);
+  const groupAt = HEAD.bytes + (flags & FLAG.hasExpiry ? EXPIRY.bytes : 0);
+  const group = stateCode > IN_GROUP ? decodeGroupPart(record, groupAt) : undefined;
+  const progressAt = group?.endsAt ?? groupAt;
   const hasProgress = (flags & FLAG.hasProgress) !== 0;
   const historyBytes = hasProgress ? PROGRESS.read.historyBytes(record, progressAt) : 0;
   const contentAt = progressAt + (hasProgress ? PROGRESS.bytes + historyBytes : 0);
@@ -36,7 +50,7 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     from === to ? [] : record.toString("utf8", from, to).split("\n");
   return {
     id,
-    state: STATES[HEAD.read.stateCode(record, 0) - 1] as State,
+    state: STATES[(stateCode % IN_GROUP) - 1] as State,
     version: HEAD.read.version(record, 0),
     // An occurrence's whole identity is a hash of its queue, schedule and time.
     webhookId: scheduleIdOf(id)
@@ -45,6 +59,7 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     runAtMs,
     createdAtMs,
     dueAtMs: hasProgress ? PROGRESS.read.dueAtMs(record, progressAt) : runAtMs,
+    letGoAtMs: group?.letGoAtMs,
     finishedAtMs: (hasProgress && PROGRESS.read.finishedAtMs(record, progressAt)) || undefined,
     attemptsEnded: hasProgress ? PROGRESS.read.attemptsEnded(record, progressAt) : 0,
     endReason: hasProgress ? REASON_BY_CODE[PROGRESS.read.endCode(record, progressAt)] : undefined,
@@ -57,6 +72,15 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     payloadApart: (flags & FLAG.payloadApart) !== 0,
     closesId: (flags & FLAG.closesId) !== 0,
     payloadOmitted: (flags & FLAG.payloadOmitted) !== 0,
+  };
+}
+
+function decodeGroupPart(record: Buffer, at: number): { letGoAtMs?: number; endsAt: number } {
+  const flags = GROUP.read.groupFlags(record, at);
+  const letGoAtMs = flags & GROUP_FLAG.hasLetGo ? LET_GO.read.letGoAtMs(record, at + GROUP.bytes) : undefined;
+  return {
+    letGoAtMs: flags & GROUP_FLAG.isLinedUp ? Number.POSITIVE_INFINITY : letGoAtMs,
+    endsAt: at + GROUP.bytes + (letGoAtMs === undefined ? 0 : LET_GO.bytes),
   };
 }
 

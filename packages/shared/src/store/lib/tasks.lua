@@ -1,6 +1,7 @@
 -- Scripts do not roll back. So a script loads tasks, changes them in memory, and `commit` makes every write at the
--- end. Only this and first-attempt.lua change a task's state, which keeps each id in exactly one sorted set.
--- keys: records due claimed running succeeded dead cancelled expired tags deferred dead_counts barrier
+-- end, but those to the lines of groups. Only this and first-attempt.lua change a task's state, which keeps each id in
+-- exactly one sorted set.
+-- keys: records due claimed lined_up running succeeded dead cancelled expired tags deferred dead_counts lined_up_from barrier
 local clock = require("clock")
 local key = require("keys")
 local record = require("record")
@@ -12,7 +13,10 @@ local loaded = {}
 local storedState, storedContent, storedApart = {}, {}, {}
 local changedIds, isChanged = {}, {}
 
+-- groups.lua puts itself in as `groups`. It is required only when a grouped task turns up, so the others pay nothing for it.
 local tasks = { loaded = loaded }
+
+function tasks.isGrouped(id) return not shard.isSideQueue and string.find(id, "\31", 1, true) ~= nil end
 
 function tasks.idsOf(items)
   local ids = {}
@@ -26,8 +30,15 @@ function tasks.load(id, bytes)
   if loaded[id] ~= nil then return loaded[id] end
   local task = bytes and record.decode(id, bytes)
   loaded[id] = task
-  if task then storedState[id], storedContent[id], storedApart[id] = task.state, task.content, task.payloadApart end
+  if not task then return task end
+  storedState[id], storedContent[id], storedApart[id] = task.isLinedUp and "lined_up" or task.state, task.content, task.payloadApart
+  if task.turn then require("groups").noteLoaded(task) end
   return task
+end
+
+function tasks.get(id)
+  if loaded[id] ~= nil then return loaded[id] end
+  return tasks.load(id, redis.call("HGET", key.records, id))
 end
 
 function tasks.loadAll(ids)
@@ -38,12 +49,24 @@ local function markChanged(id)
   if not isChanged[id] then isChanged[id], changedIds[#changedIds + 1] = true, id end
 end
 
-function tasks.save(task)
+-- As `save`, for a change that the task's group knows of.
+function tasks.rewrite(task)
   loaded[task.id], task.bytes = task, record.encode(task)
   markChanged(task.id)
 end
 
+function tasks.save(task)
+  if tasks.isGrouped(task.id) then require("groups").noteChange(task) end
+  tasks.rewrite(task)
+end
+
+function tasks.begin(task, token, leaseUntilMs)
+  task.state, task.inAttempt, task.token, task.blockedUntilMs, task.leaseUntilMs = "running", true, token, 0, leaseUntilMs
+  tasks.save(task)
+end
+
 function tasks.erase(task)
+  if task.turn then tasks.groups.noteErased(task.id) end
   loaded[task.id] = false
   markChanged(task.id)
 end
@@ -70,13 +93,16 @@ end
 
 local deferredToMs = 0
 
+function tasks.startAtMs(task) return math.max(task.dueAtMs, task.blockedUntilMs, task.letGoAtMs or 0) end
+
 -- Answers when the task needs the poller.
 local function file(task)
   if task.state == "scheduled" then
-    local dueAtMs = math.max(task.dueAtMs, task.blockedUntilMs)
-    add(additions, "due", dueAtMs, task.id)
+    local set = task.isLinedUp and "lined_up" or task.isClaimed and "claimed" or "due"
+    local dueAtMs = task.isLinedUp and task.dueAtMs or tasks.startAtMs(task)
+    add(additions, set, dueAtMs, task.id)
     if dueAtMs > task.runAtMs then deferredToMs = math.max(deferredToMs, dueAtMs) end
-    return dueAtMs - visits.LEAD_MS
+    return set == "due" and dueAtMs - visits.LEAD_MS or math.huge
   elseif task.state == "running" then
     add(additions, "running", task.leaseUntilMs, task.id)
     return task.leaseUntilMs
@@ -91,6 +117,8 @@ local function store(id, task)
     for _, entry in ipairs(record.tagEntries(shard.queue, id, oldTags)) do add(removals, "tags", entry) end
     for _, entry in ipairs(record.tagEntries(shard.queue, id, newTags)) do add(additions, "tags", "0", entry) end
   end
+  local isNew = not storedState[id]
+  if (isNew or not task) and tasks.isGrouped(id) then require("group-ids")[task and "add" or "remove"](shard.queue, id) end
   if storedApart[id] and not (task and task.payloadApart) then add(removals, "records", record.payloadField(id)) end
   if not task then return add(removals, "records", id) end
   add(additions, "records", id, task.bytes)
@@ -106,8 +134,15 @@ local function countDead(change)
   end
 end
 
+-- Likewise: when each queue's lined-up tasks begin to be overdue.
+local function noteLinedUp()
+  local fromMs = redis.call("ZRANGE", key.lined_up, "0", "0", "WITHSCORES")[2]
+  if fromMs then redis.call("ZADD", key.lined_up_from, fromMs, shard.queue) else redis.call("ZREM", key.lined_up_from, shard.queue) end
+end
+
 -- `hasWritten` says that the script has made a write of its own.
 function tasks.commit(hasWritten)
+  if tasks.groups then tasks.groups.commit() end
   -- WAIT covers only what its connection wrote, and an answer with no change may rest on a write not yet replicated.
   if #changedIds == 0 then return hasWritten or redis.call("SET", key.barrier, clock.nowMs) end
 
@@ -123,6 +158,7 @@ function tasks.commit(hasWritten)
   if removals.due and shard.hasLines() then require("lines").remove(removals.due, storedContent) end
   for name, batch in pairs(removals) do redis.call(name == "records" and "HDEL" or "ZREM", key[name], unpack(batch)) end
   for name, batch in pairs(additions) do redis.call(name == "records" and "HSET" or "ZADD", key[name], unpack(batch)) end
+  if additions.lined_up or removals.lined_up then noteLinedUp() end
   countDead(#(additions.dead or {}) / 2 - #(removals.dead or {}))
   -- Past this time every waiting task is due at its `runAt`, which lets a search by `runAt` stop.
   if deferredToMs > 0 then redis.call("ZADD", key.deferred, "GT", deferredToMs, shard.queue) end

@@ -9,7 +9,11 @@ local key = require("keys")
 local shard = require("shard")
 local visits = require("visits")
 
-local windows = {}
+-- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost.
+local windows = shard.settings.limited and { FIRST_SIZE = 4, FIRST_LAPSE_MS = 3000, MAX_LAPSE_MS = 30000 }
+  or { FIRST_SIZE = 32, FIRST_LAPSE_MS = 1500, MAX_LAPSE_MS = 3000 }
+
+function windows.new() return { size = windows.FIRST_SIZE, lapses = 0, lapseAtMs = clock.nowMs + windows.FIRST_LAPSE_MS } end
 
 function windows.read()
   local stored = redis.call("HGET", key.windows, shard.queue)

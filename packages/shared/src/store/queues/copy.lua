@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Gives a partition what its scripts must know of a queue's settings. The highest version wins.
--- keys: records due claimed windows paused barrier
+-- keys: records due claimed windows paused groups barrier
 local clock = require("clock")
+local groupState = require("group-state")
 local key = require("keys")
 local lines = require("lines")
 local shard = require("shard")
@@ -24,4 +25,9 @@ end
 -- The next visit may rest on the old settings.
 if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
 lines.remindWithin(0)
+-- So may each group's choice of a next task: see tend-groups.lua.
+if cjson.encode(input.perGroup or false) ~= cjson.encode(settings.perGroup or false) and redis.call("EXISTS", key.groups) == 1 then
+  redis.call("HSET", key.groups, "", "0")
+  visits.request(groupState.VISITS, nowMs)
+end
 return "copied"

@@ -1,5 +1,6 @@
 import { durationMs, isLimited, leftoversOf, type Queue } from "@belfry/shared/model";
 import { wakeWorkers } from "../flow/permits.ts";
+import { storedLimits } from "../groups/limits.ts";
 import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 import { readQueues } from "./document.ts";
@@ -19,6 +20,7 @@ export async function copyQueue(store: Store, { name, version, settings, paused,
     hasOnFailure: settings.onFailure && true,
     spreadMs: settings.spread && durationMs(settings.spread),
     origin: settings.target && "url" in settings.target ? new URL(settings.target.url).origin : undefined,
+    perGroup: settings.perGroup && storedLimits(settings.perGroup),
     paused,
     limited: isLimited(settings) || undefined,
     concurrency: settings.concurrency,

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Clears, a step at a time, what a deleted queue left in a partition.
--- keys: records tags parent_records
+-- keys: records tags group_ids parent_records
 local clock = require("clock")
+local groupIds = require("group-ids")
 local key = require("keys")
 local record = require("record")
 local shard = require("shard")
@@ -12,7 +13,7 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 -- Far longer than any process keeps a queue's document.
 local KEEP_COPY_MS = 10 * 60 * 1000
 
-if redis.call("EXISTS", key.tags) == 0 then redis.call("UNLINK", key.records) end
+if redis.call("EXISTS", key.tags, key.group_ids) == 0 then redis.call("UNLINK", key.records) end
 local fields = redis.call("HRANDFIELD", key.records, input.limit)
 for _, id in ipairs(fields) do
   local tags = string.byte(id) ~= 0 and record.tagsOf(record.decode(id, redis.call("HGET", key.records, id)).content) or ""
@@ -24,6 +25,7 @@ for _, id in ipairs(fields) do
       if not inUse[entry] then redis.call("ZREM", key.tags, entry) end
     end
   end
+  if string.find(id, "^%Z+\31") and redis.call("HEXISTS", key.parent_records, id) == 0 then groupIds.remove(shard.parentQueue, id) end
 end
 if #fields > 0 then
   redis.call("HDEL", key.records, unpack(fields))

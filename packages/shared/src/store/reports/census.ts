@@ -1,4 +1,12 @@
-import { type Hold, isLeftovers, isReminders, isSchedules, parentOf, type Shard } from "@belfry/shared/model";
+import {
+  type Hold,
+  isGroupTimers,
+  isLeftovers,
+  isReminders,
+  isSchedules,
+  parentOf,
+  type Shard,
+} from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import { PUT_OFF_MS } from "../dispatch/visits.ts";
 import { readFlow } from "../flow/holds.ts";
@@ -28,7 +36,7 @@ export interface Census {
   isDeadPartial: boolean;
 }
 
-/** A shard with overdue work has a visit that is due or was put off, claims or lines, or is paused. So no other queue is looked at. */
+/** A shard with overdue work has a visit that is due or was put off, claims, lines or lined-up tasks, or is paused. So no other queue is looked at. */
 async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   const read = async (list: string, command: string, ...args: (string | number)[]): Promise<string[]> => {
     const key = keys.ofPartition(partition, list);
@@ -36,7 +44,7 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   };
   const scored = (flat: string[]): [string, number][] =>
     chunks(flat, 2).map(([name, score]) => [name as string, Number(score)]);
-  const [visits, claiming, parking, paused, dead] = await Promise.all([
+  const [visits, claiming, parking, linedUp, paused, dead] = await Promise.all([
     read(
       "heads",
       "zrange",
@@ -50,15 +58,16 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
     ).then(scored),
     read("windows", "hrandfield", QUEUES_PER_LIST),
     read("parking", "hrandfield", QUEUES_PER_LIST),
+    read("lined_up_from", "zrange", "-inf", Math.floor(clock.nowMs()), "BYSCORE", "LIMIT", 0, QUEUES_PER_LIST),
     read("paused", "srandmember", QUEUES_PER_LIST),
     read("dead_counts", "zrange", 0, QUEUES_PER_LIST, "REV", "WITHSCORES").then(scored),
   ]);
-  const queues = new Set([...visits.map(([queue]) => queue), ...claiming, ...parking, ...paused]);
+  const queues = new Set([...visits.map(([queue]) => queue), ...claiming, ...parking, ...linedUp, ...paused]);
   return {
     shards: [...queues]
-      .filter((queue) => !isLeftovers(queue) && !isReminders(queue))
+      .filter((queue) => !isLeftovers(queue) && !isReminders(queue) && !isGroupTimers(queue))
       .map((queue): Shard => ({ queue, partition })),
-    isPartial: [visits, claiming, parking, paused].some((list) => list.length === QUEUES_PER_LIST),
+    isPartial: [visits, claiming, parking, linedUp, paused].some((list) => list.length === QUEUES_PER_LIST),
     dead,
   };
 }
@@ -70,7 +79,7 @@ async function overdueIn(store: Store, name: string, shards: Shard[]): Promise<O
 async function overdueOf(
   store: Store,
   name: string,
-  { counts, oldestOverdueAtMs, parked, notParked }: Counts,
+  { counts, oldestOverdueAtMs, free, parked, linedUp }: Counts,
 ): Promise<Overdue[]> {
   if (counts.overdue === 0) return [];
   const queue = parentOf(name) === name ? await readQueue(store, name) : undefined;
@@ -78,7 +87,7 @@ async function overdueOf(
   const entry = ({ tasks, oldestAtMs }: Late, why: Hold | undefined): Overdue[] =>
     oldestAtMs === undefined ? [] : [{ queue: name, hold: why, tasks, oldestAtMs }];
   if (hold) return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);
-  return [...entry(parked, "slots"), ...entry(notParked, undefined)];
+  return [...entry(parked, "slots"), ...entry(linedUp, "group"), ...entry(free, undefined)];
 }
 
 async function schedulesIn({ redis, keys, clock }: Store, name: string, shards: Shard[]): Promise<Overdue[]> {

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Counts a shard's tasks by state, then the overdue ones that are not parked and those that are, then its schedules.
--- keys: due claimed parked running succeeded dead cancelled expired schedule_index
+-- Counts a shard's tasks by state, then the overdue ones that are free to go, parked and lined up, then its schedules.
+-- keys: due claimed parked lined_up running succeeded dead cancelled expired schedule_index
 local clock = require("clock")
 local key = require("keys")
 
@@ -17,9 +17,10 @@ local function overdueIn(sets)
   return { overdue, oldestMs }
 end
 
-local byState = { redis.call("ZCARD", key.due) + redis.call("ZCARD", key.claimed) + redis.call("ZCARD", key.parked) }
+local byState = { 0 }
+for _, set in ipairs({ key.due, key.claimed, key.parked, key.lined_up }) do byState[1] = byState[1] + redis.call("ZCARD", set) end
 for _, set in ipairs({ key.running, key.succeeded, key.dead, key.cancelled, key.expired }) do
   byState[#byState + 1] = redis.call("ZCARD", set)
 end
 local schedules = redis.call("ZLEXCOUNT", key.schedule_index, "[\0", "(\1")
-return { byState, overdueIn({ key.due, key.claimed }), overdueIn({ key.parked }), schedules }
+return { byState, overdueIn({ key.due, key.claimed }), overdueIn({ key.parked }), overdueIn({ key.lined_up }), schedules }

@@ -9,9 +9,10 @@ export interface Counts {
   counts: Record<State | "overdue", number>;
   schedules: number;
   oldestOverdueAtMs?: number;
-  /** The overdue tasks again, in two parts. */
+  /** The overdue tasks again, by what they wait for: nothing of their own, their host, or their group. */
+  free: Late;
   parked: Late;
-  notParked: Late;
+  linedUp: Late;
 }
 
 export interface Late {
@@ -25,7 +26,7 @@ export function countTasks(store: Store, queue: string): Promise<Counts> {
 
 export async function countShards(store: Store, shards: Shard[]): Promise<Counts> {
   type LateReply = [tasks: number, oldestMs: number | null];
-  type Reply = [byState: number[], notParked: LateReply, parked: LateReply, schedules: number];
+  type Reply = [byState: number[], free: LateReply, parked: LateReply, linedUp: LateReply, schedules: number];
   const replies = await Promise.all(shards.map((shard) => runOnShard<Reply>(store, script, shard, {})));
   const sum = (counts: (number | undefined)[]): number =>
     counts.reduce<number>((total, count) => total + (count ?? 0), 0);
@@ -37,12 +38,13 @@ export async function countShards(store: Store, shards: Shard[]): Promise<Counts
     };
   }
   const byState = STATES.map((state, index) => [state, sum(replies.map(([counts]) => counts[index]))]);
-  const overdue = join(replies.flatMap(([, notParked, parked]) => [notParked, parked]));
+  const overdue = join(replies.flatMap(([, free, parked, linedUp]) => [free, parked, linedUp]));
   return {
     counts: { ...Object.fromEntries(byState), overdue: overdue.tasks },
-    schedules: sum(replies.map(([, , , schedules]) => schedules)),
+    schedules: sum(replies.map(([, , , , schedules]) => schedules)),
     oldestOverdueAtMs: overdue.oldestAtMs,
-    notParked: join(replies.map(([, notParked]) => notParked)),
+    free: join(replies.map(([, free]) => free)),
     parked: join(replies.map(([, , parked]) => parked)),
+    linedUp: join(replies.map(([, , , linedUp]) => linedUp)),
   };
 }

@@ -46,7 +46,7 @@ test("a backlog that has just moved is left to its workers", async () => {
   const { refs } = await claim(store, shard);
   const key = store.keys.ofShard(shard, "stalls");
   const stall = await stallOf("unstarted");
-  const { nowMs } = await start(store, shard, refs.slice(0, 1), "consumer");
+  const { nowMs } = (await start(store, shard, refs.slice(0, 1), "consumer")).moment;
   expect(Number(await store.redis.command(key, "zscore", key, stall.shard.queue))).toBe(nowMs + STALL_MS);
 });
 
@@ -86,7 +86,7 @@ test("a line whose reminder never reached the ready queue is rescued", async () 
 
 test("a lapsed lease, which only a poller requeues, does not keep its shard's visit overdue", async () => {
   await put(store, shard, "a");
-  const { nowMs } = await start(store, shard, (await claim(store, shard)).refs, "consumer", { leaseMs: 0 });
+  const { nowMs } = (await start(store, shard, (await claim(store, shard)).refs, "consumer", { leaseMs: 0 })).moment;
   await rescue(store, { shard, reason: "unvisited" });
   const key = store.keys.ofShard(shard, "heads");
   expect(Number(await store.redis.command(key, "zscore", key, shard.queue))).toBeGreaterThan(nowMs + STALL_MS);

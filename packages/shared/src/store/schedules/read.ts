@@ -1,6 +1,6 @@
-import type { Shard } from "@belfry/shared/model";
+import { fullId, GROUP_END, groupOf, type Shard } from "@belfry/shared/model";
 import { loadScript, runOnShard } from "../lib/script.ts";
-import { lexIndex } from "../search/indexes.ts";
+import { lexIndex, shardsWith } from "../search/indexes.ts";
 import type { Store } from "../store.ts";
 import { decodeHead, decodeSchedule, type Stamped, type StoredSchedule } from "./record.ts";
 
@@ -40,14 +40,17 @@ export async function dueSchedules(
   return { nowMs, due };
 }
 
-/** Up to `limit` of a queue's schedules, or of those with a tag, in the order of their ids. */
+/** Up to `limit` of a queue's schedules, or of those with a tag or in a group, in the order of their full ids. */
 export async function scheduleIds(
   store: Store,
   queue: string,
-  { tag = "", afterId, limit }: { tag?: string; afterId?: string; limit: number },
+  { tag = "", group, afterId, limit }: { tag?: string; group?: string; afterId?: string; limit: number },
 ): Promise<{ ids: string[]; hasMore: boolean }> {
-  const keys = store.keys.shardsOf(queue).map((shard) => store.keys.ofShard(shard, "schedule_index"));
-  const index = lexIndex(store, keys, tag, (member) => ({ queue, id: member.slice(tag.length + 1) }));
+  const keys = shardsWith(store, queue, group).map((shard) => store.keys.ofShard(shard, "schedule_index"));
+  const index = lexIndex(store, keys, `${tag}\0${fullId("", group)}`, (member) => ({
+    queue,
+    id: member.slice(tag.length + 1),
+  }));
   const ids: string[] = [];
   // Each read gives at least one id.
   for (let isDone = false; !isDone && ids.length <= limit; ) {
@@ -60,4 +63,10 @@ export async function scheduleIds(
     isDone = done;
   }
   return { ids: ids.slice(0, limit), hasMore: ids.length > limit };
+}
+
+/** Up to `limit` of the groups that have a schedule with this id. */
+export async function groupsWithSchedule(store: Store, queue: string, id: string, limit: number): Promise<string[]> {
+  const { ids } = await scheduleIds(store, queue, { tag: GROUP_END + id, limit });
+  return ids.flatMap((found) => groupOf(found) ?? []);
 }

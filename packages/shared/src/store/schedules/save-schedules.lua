@@ -15,8 +15,10 @@ local nowMs, input = clock.nowMs, shard.input
 
 local function tagsIn(content) return content and string.match(content, "^%Z*") end
 
--- Every schedule is also filed under the empty tag.
+-- Every schedule is also filed under the empty tag, and one in a group under its own id, as a tag that no user can give.
 local function file(id, tags, ...)
+  local ownId = string.match(id, "\31.*")
+  if ownId then tags = tags == "" and ownId or tags .. "\n" .. ownId end
   local arguments = { ... }
   table.insert(arguments, 2, key.schedule_index)
   local last = #arguments + 1
@@ -30,7 +32,7 @@ local function createOccurrences(request, content)
   local payload = request.hasLargePayload and redis.call("HGET", key.schedules, record.payloadField(request.id))
   for _, run in ipairs(request.occurrences) do
     -- A schedule that was deleted and made again may name a time that has had its task.
-    if not tasks.load(run.id, redis.call("HGET", key.records, run.id)) then
+    if not tasks.get(run.id) then
       local task = record.newTask(run.id, run.version, run.atMs, nowMs, run.identity .. content)
       task.expiresAfterMs = request.expiresAfterMs
       if payload then task.payloadApart, task.newPayload = true, payload end

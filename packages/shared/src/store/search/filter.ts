@@ -1,10 +1,12 @@
-import { STATES, type State, type Task } from "@belfry/shared/model";
+import { fullId, groupOf, STATES, type State, type Task } from "@belfry/shared/model";
 import type { Store } from "../store.ts";
+import { groupedIdIndex, lineIndex } from "./group-indexes.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
 
 /** Every condition must hold. Both ends of a range are included. */
 export interface Filter {
   ids?: string[];
+  group?: string;
   tag?: string;
   states?: readonly State[];
   runAtFrom?: number;
@@ -19,6 +21,7 @@ const inRange = (ms: number | undefined, from?: number, to?: number): boolean =>
 /** Everything but `ids`, which always drives the search where it is given. */
 export function matches(task: Task, filter: Filter): boolean {
   return (
+    (filter.group === undefined || groupOf(task.id) === filter.group) &&
     (filter.tag === undefined || task.tags.includes(filter.tag)) &&
     (filter.states?.includes(task.state) ?? true) &&
     inRange(task.runAtMs, filter.runAtFrom, filter.runAtTo) &&
@@ -28,14 +31,24 @@ export function matches(task: Task, filter: Filter): boolean {
 
 /** The narrowest indexes for a filter. States go in the order of a task's life, so one that moves on is not missed. */
 export function indexesFor(store: Store, queue: string, filter: Filter): Index[] {
-  if (filter.ids) return [idIndex(queue, filter.ids)];
-  if (filter.tag !== undefined) return [tagIndex(store, filter.tag, queue)];
+  const { ids, group, tag } = filter;
+  if (ids && group === undefined) return [idIndex(queue, ids), groupedIdIndex(store, ids, queue)];
+  if (ids)
+    return [
+      idIndex(
+        queue,
+        ids.map((id) => fullId(id, group)),
+      ),
+    ];
+  if (tag !== undefined) return [tagIndex(store, tag, queue, group)];
   const onlyFinished = filter.finishedFrom !== undefined || filter.finishedTo !== undefined;
   return STATES.filter((state) => filter.states?.includes(state) ?? true).flatMap((state) => {
     if (state !== "scheduled" && state !== "running") {
-      return stateIndex(store, queue, state, { fromMs: filter.finishedFrom, toMs: filter.finishedTo });
+      return stateIndex(store, queue, state, { fromMs: filter.finishedFrom, toMs: filter.finishedTo }, group);
     }
+    if (onlyFinished) return [];
+    if (state === "scheduled" && group !== undefined) return lineIndex(store, queue, group);
     const bounds = state === "scheduled" ? { fromMs: filter.runAtFrom, toMs: filter.runAtTo } : {};
-    return onlyFinished ? [] : stateIndex(store, queue, state, bounds);
+    return stateIndex(store, queue, state, bounds, group);
   });
 }

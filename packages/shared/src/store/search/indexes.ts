@@ -1,4 +1,4 @@
-import type { State } from "@belfry/shared/model";
+import { fullId, type Shard, type State } from "@belfry/shared/model";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import { queueNames } from "../queues/document.ts";
 import type { Store } from "../store.ts";
@@ -27,15 +27,21 @@ export interface Bounds {
 }
 
 /** Waiting tasks by due time, running ones by the end of their lease, and the rest by finish time. */
-export function stateIndex(store: Store, queue: string, state: State, { fromMs = 0, toMs }: Bounds): Index {
+export function stateIndex(
+  store: Store,
+  queue: string,
+  state: State,
+  { fromMs = 0, toMs }: Bounds,
+  group?: string,
+): Index {
+  const shards = shardsWith(store, queue, group);
   const byRunAt = state === "scheduled";
-  const sets = byRunAt ? ["due", "claimed", "parked"] : [state];
+  const sets = byRunAt ? ["due", "claimed", "parked", "lined_up"] : [state];
   return {
     state,
     async read(after, wanted) {
-      const count = sharePerPartition(store, wanted);
+      const count = shareOfEach(shards.length, wanted);
       const input = { sets, count, from: fromMs, to: toMs, after: after?.score, byRunAt };
-      const shards = store.keys.shardsOf(queue);
       const replies = await Promise.all(
         shards.map((shard) => runOnShard<Buffer[][]>(store, pageScript, shard, input, [after?.member ?? ""])),
       );
@@ -51,21 +57,23 @@ export function stateIndex(store: Store, queue: string, state: State, { fromMs =
 }
 
 /** Tasks with a tag, by queue and id. */
-export function tagIndex(store: Store, tag: string, onlyQueue?: string): Index {
-  const keys = store.keys.partitions.map((partition) => store.keys.ofPartition(partition, "tags"));
-  return lexIndex(store, keys, onlyQueue === undefined ? tag : `${tag}\0${onlyQueue}`, (member) => {
+export function tagIndex(store: Store, tag: string, onlyQueue?: string, group?: string): Index {
+  const keys = shardsWith(store, onlyQueue ?? "", group).map((shard) => store.keys.ofShard(shard, "tags"));
+  const prefix = onlyQueue === undefined ? `${tag}\0` : `${tag}\0${onlyQueue}\0${fullId("", group)}`;
+  return lexIndex(store, keys, prefix, (member) => {
     const [, queue = "", id = ""] = member.split("\0");
     return { queue, id };
   });
 }
 
-/** The members that begin with `prefix` and NUL, from one lexicographic set in each partition. */
+/** The members that begin with `prefix`, which ends in a separator, from one lexicographic set in each partition. */
 export function lexIndex(store: Store, keys: string[], prefix: string, name: (member: string) => TaskName): Index {
   return {
     async read(after, wanted) {
-      const count = sharePerPartition(store, wanted);
-      const from = after?.member.startsWith(`${prefix}\0`) ? `(${after.member}` : `[${prefix}\0`;
-      const range = [from, `(${prefix}\x01`, "BYLEX", "LIMIT", 0, count];
+      const count = shareOfEach(keys.length, wanted);
+      const from = after?.member.startsWith(prefix) ? `(${after.member}` : `[${prefix}`;
+      const to = `(${prefix.slice(0, -1)}${String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1)}`;
+      const range = [from, to, "BYLEX", "LIMIT", 0, count];
       const pages = await Promise.all(
         keys.map(async (key) =>
           ((await store.redis.command(key, "zrange", key, ...range)) as Buffer[]).map((bytes) => ({ bytes, score: 0 })),
@@ -99,9 +107,14 @@ export function everyQueueIndex(store: Store, id: string): Index {
   };
 }
 
+/** Those that may hold the queue's tasks, or one group's. */
+export function shardsWith({ keys }: Store, queue: string, group?: string): Shard[] {
+  return group === undefined ? keys.shardsOf(queue) : [keys.shardOf(queue, group)];
+}
+
 /** Ids spread evenly, so a little more than an even share from each partition usually fills a page. */
-function sharePerPartition(store: Store, wanted: number): number {
-  const even = wanted / store.keys.partitions.length;
+export function shareOfEach(partitions: number, wanted: number): number {
+  const even = wanted / partitions;
   return Math.ceil(even + 3 * Math.sqrt(even)) + 2;
 }
 
@@ -111,7 +124,7 @@ interface Item {
 }
 
 /** Merges sorted pages, only as far as the earliest end of a full one: its partition may have more right after it. */
-function merge(
+export function merge(
   pages: Item[][],
   fullLength: number,
   name: (member: string) => TaskName,

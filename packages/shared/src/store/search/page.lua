@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Reads a stretch of a shard's state sets, after the entry (`input.after`, ARGV[3]) if there is one.
--- keys: due claimed parked running succeeded dead cancelled expired deferred
+-- keys: due claimed parked lined_up running succeeded dead cancelled expired deferred
 local key = require("keys")
 
 local input, afterId = cjson.decode(ARGV[2]), ARGV[3]

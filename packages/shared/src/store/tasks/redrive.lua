@@ -16,6 +16,8 @@ return requests.serve(function(request, task)
   task.attemptsEnded, task.interruptions = 0, 0
   task.dueAtMs = math.max(nowMs + request.delayMs, task.runAtMs)
   task.expiryFromMs = task.dueAtMs
+  -- In a group it goes back to the place of its `runAt`, unless it is to wait.
+  if task.turn and request.delayMs == 0 then task.dueAtMs, task.letGoAtMs = task.runAtMs, nowMs end
   tasks.save(task)
   return "redriven"
 end)

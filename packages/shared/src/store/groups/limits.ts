@@ -1,0 +1,18 @@
+import { durationMs, type GroupSettings } from "@belfry/shared/model";
+
+/** As for a queue: the period is taken as a little longer, so that requests which are bunched on their way keep to it. */
+const MARGIN_SHARE = 0.07;
+const MAX_MARGIN_MS = 100;
+/** Of the margin, for starts that come late. */
+const CATCH_UP_SHARE = 1 / 3;
+
+/** Settings as group-state.lua reads them. */
+export function storedLimits(settings: GroupSettings): GroupSettings & { pace?: object } {
+  if (!settings.rate) return settings;
+  const perMs = durationMs(settings.rate.per);
+  const marginMs = Math.min(MARGIN_SHARE * perMs, MAX_MARGIN_MS);
+  return {
+    ...settings,
+    pace: { intervalMs: (perMs + marginMs) / settings.rate.limit, catchUpMs: marginMs * CATCH_UP_SHARE },
+  };
+}

@@ -1,0 +1,65 @@
+import { fullId, groupOf, type Task } from "@belfry/shared/model";
+import { loadScript, runOnShard } from "../lib/script.ts";
+import type { Store } from "../store.ts";
+import { findTasks } from "./find.ts";
+import { type Index, merge, shareOfEach } from "./indexes.ts";
+
+const lineScript = loadScript(new URL("./page-line.lua", import.meta.url), { acknowledges: false });
+const idsScript = loadScript(new URL("./page-ids.lua", import.meta.url), { acknowledges: false });
+
+/** As Redis sorts. */
+const compare = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
+/** A group's waiting tasks, in the order in which they will start. */
+export function lineIndex(store: Store, queue: string, group: string): Index {
+  return {
+    state: "scheduled",
+    async read(place, count) {
+      const after = place?.member.startsWith(fullId("", group)) ? place.member : undefined;
+      const shard = store.keys.shardOf(queue, group);
+      const found = await runOnShard<[entry: Buffer, id: Buffer][]>(store, lineScript, shard, { group, count, after });
+      const entries = found.map(([entry, id]) => ({ queue, id: String(id), score: 0, member: String(entry) }));
+      return { entries: entries.filter(({ member }) => compare(member, after ?? "") > 0), done: found.length < count };
+    },
+  };
+}
+
+/** The tasks of any group that have one of these ids, in one queue or in any. */
+export function groupedIdIndex(store: Store, allIds: string[], onlyQueue = ""): Index {
+  const sorted = [...new Set(allIds)].sort(compare);
+  return {
+    async read(place, wanted) {
+      const after = place?.member ?? "";
+      const ids = sorted.filter((id) => compare(`${id}\x01`, after) > 0);
+      const count = shareOfEach(store.keys.partitions.length, wanted);
+      const pages = await Promise.all(
+        store.keys.shardsOf(onlyQueue).map(async (shard) => {
+          // Most stores have never had a group, and need not be sent the ids.
+          const key = store.keys.ofShard(shard, "last_turn");
+          if (ids.length === 0 || !(await store.redis.command(key, "exists", key))) return [];
+          return runOnShard<Buffer[][]>(store, idsScript, shard, { ids, count, after });
+        }),
+      );
+      const items = pages.flat().map((page) => page.map((bytes) => ({ bytes, score: 0 })));
+      const { entries, done } = merge(items, count, (member) => {
+        const [id = "", queue = "", group] = member.split("\0");
+        return { queue, id: fullId(id, group) };
+      });
+      // A task is in both of a partition's pages where a deleted queue had one of the same name.
+      const isNew = (member: string, index: number): boolean => compare(member, entries[index - 1]?.member ?? "") > 0;
+      return { entries: entries.filter(({ member }, at) => compare(member, after) > 0 && isNew(member, at)), done };
+    },
+  };
+}
+
+/** Up to `limit` of the groups that have a task with this id. */
+export async function groupsWithTask(
+  store: Store,
+  queue: string,
+  id: string,
+  limit: number,
+  accepts: (task: Task) => boolean = () => true,
+): Promise<string[]> {
+  const { found } = await findTasks(store, { indexes: [groupedIdIndex(store, [id], queue)], accepts, limit });
+  return found.flatMap(({ task }) => groupOf(task.id) ?? []);
+}
