@@ -66,7 +66,14 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   }
 
   async function deliver(batch: Batch, attempt: OpenAttempt): Promise<void> {
-    if (batch.permitVersion !== undefined) attempt.lease.onSend = () => flow.noteSend(batch);
+    const isGrouped = groupOf(attempt.task.id) !== undefined;
+    let sentAtMs: number | undefined;
+    if (isGrouped || batch.permitVersion !== undefined) {
+      attempt.lease.onSend = () => {
+        sentAtMs = Math.floor(store.clock.nowMs());
+        flow.noteSend(batch);
+      };
+    }
     let finishing: Promise<Sequel | undefined> | undefined;
     let keepsSlot = false;
     try {
@@ -74,9 +81,9 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
       if (held) await held;
       const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
-      const wish = groupOf(attempt.task.id) === undefined ? undefined : flow.wishAfter(batch);
-      keepsSlot = wish?.slotFor !== undefined;
-      finishing = attempts.finish(attempt, ended, wish);
+      const forGroup = isGrouped ? { sentAtMs, ...flow.wishAfter(batch) } : undefined;
+      keepsSlot = forGroup?.slotFor !== undefined;
+      finishing = attempts.finish(attempt, ended, forGroup);
     } catch (error) {
       // Its lease lapses, and the task comes round again.
       leases.drop(attempt.lease);

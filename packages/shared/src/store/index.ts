@@ -11,7 +11,7 @@ export {
 } from "./api-keys/api-keys.ts";
 export { outlastHeldRequests, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
-export { type Finished, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
+export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
 export { heartbeat } from "./dispatch/heartbeat.ts";
 export type { Moment } from "./dispatch/moment.ts";
 export { isParked, park, readLine, reminders } from "./dispatch/park.ts";

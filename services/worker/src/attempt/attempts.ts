@@ -12,6 +12,7 @@ import {
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
   type Finished,
+  type ForGroup,
   finish,
   leastStoreMs,
   type Moment,
@@ -144,14 +145,10 @@ export class Attempts {
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
-  async finish(
-    attempt: OpenAttempt,
-    ended: Result["ended"],
-    wish?: Pick<Result, "takesNext" | "slotFor">,
-  ): Promise<Sequel | undefined> {
+  async finish(attempt: OpenAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<Sequel | undefined> {
     const { shard, id, token } = attempt.lease;
     try {
-      const result = { id, token, ended, payloadBytes: attempt.task.payload.length, ...wish };
+      const result = { id, token, ended, payloadBytes: attempt.task.payload.length, ...forGroup };
       const { outcome, successor, moment, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
       if (!successor) return refs.length > 0 ? { refs } : undefined;

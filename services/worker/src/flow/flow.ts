@@ -1,6 +1,6 @@
 import { type Shard, type ShardRefs, STALL_MS, shardKey, type Task } from "@belfry/shared/model";
 import { groupBy, type Log, messageOf } from "@belfry/shared/platform";
-import { type Result, SCRIPT_TASKS, type Store, watchPermits } from "@belfry/shared/store";
+import { type ForGroup, type Result, SCRIPT_TASKS, type Store, watchPermits } from "@belfry/shared/store";
 import { Gate } from "./gate.ts";
 import { Lanes } from "./lanes.ts";
 import { parkHeldUp } from "./parking.ts";
@@ -13,6 +13,8 @@ const CONTENT_BYTES = 256 * 1024 * 1024;
 /** A task's size is known only once it has started, so this bounds how far those can pass that. */
 const MAX_STARTING = 512;
 const REVIEW_EVERY_MS = 100;
+/** How long busy groups may keep other tasks from the slots of their host. */
+const YIELD_AFTER_MS = 150;
 
 export interface FlowOptions {
   store: Store;
@@ -103,14 +105,15 @@ export class Flow {
 
   /**
    * What this worker wants of a group whose attempt has ended. It takes the next task unless it is behind, so that other
-   * workers get their part. It keeps the slot for it only if nothing else could use that.
+   * workers get their part. It keeps the slot for it, which is much cheaper, until others have waited for one.
    */
-  wishAfter({ shard, host, permitVersion }: Batch): Pick<Result, "takesNext" | "slotFor"> {
+  wishAfter({ shard, host, permitVersion }: Batch): ForGroup {
     if (this.#turnedAway) return {};
-    const { hasSpareSlot, oldestMs } = this.#lanes.pressureOn(shard.queue, host);
+    const { isOwnSlot, oldestMs } = this.#lanes.pressureOn(shard.queue, host);
+    const waitedMs = this.#options.store.clock.nowMs() - oldestMs;
     return {
-      takesNext: oldestMs + STALL_MS > this.#options.store.clock.nowMs(),
-      slotFor: hasSpareSlot && permitVersion === undefined ? host : undefined,
+      takesNext: waitedMs < STALL_MS,
+      slotFor: isOwnSlot && waitedMs < YIELD_AFTER_MS && permitVersion === undefined ? host : undefined,
     };
   }
 

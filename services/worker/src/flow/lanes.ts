@@ -57,12 +57,15 @@ export class Lanes {
     return new Set([...this.#queues.values()].filter(isWaiting).map(({ queue }) => queue));
   }
 
-  /** For a lane that has an attempt in progress. `oldestMs` is the due time of its oldest ref. */
-  pressureOn(name: string, host: string): { hasSpareSlot: boolean; oldestMs: number } {
+  /**
+   * For a lane that has an attempt in progress: whether nothing but its own refs could want that slot, and the due time
+   * of the oldest of those.
+   */
+  pressureOn(name: string, host: string): { isOwnSlot: boolean; oldestMs: number } {
     const queue = this.#queueOf(name);
     const lane = queue.laneOf(host);
-    const hasRoom = Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) > 0;
-    return { hasSpareSlot: hasRoom && queue.size === 0 && !this.isFull, oldestMs: lane.backlog.oldestMs };
+    const isWithinShares = !lane.hangs && lane.lines.size === 0 && queue.room(this.#slots) > 0;
+    return { isOwnSlot: isWithinShares && !this.isFull, oldestMs: lane.backlog.oldestMs };
   }
 
   has(queue: string): boolean {

@@ -30,6 +30,7 @@ local function decide(task, result)
   -- It stays in its attempt after its lease has lapsed, so this is a result that has been recorded before.
   if not task.inAttempt then return "recorded" end
 
+  if result.sentAtMs and task.turn then tasks.groups.noteSend(task, result.sentAtMs) end
   if result.kind ~= "released" then
     task.attemptsEnded, task.interruptions = task.attemptsEnded + 1, 0
     remember(task, result.attempt)

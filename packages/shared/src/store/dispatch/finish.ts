@@ -10,13 +10,19 @@ const file = new URL("./finish.lua", import.meta.url);
 const run = loadSharedScript(file, { acknowledges: true });
 const runUnconfirmed = loadSharedScript(file, { acknowledges: false });
 
-export interface Result extends Lease {
-  /** Absent when the worker gives the attempt back with no result. It then runs again under the same number. */
-  ended?: { verdict: Verdict; attempt: Attempt };
-  /** For a grouped task: the worker would take refs to what this lets go. */
+/** What the result of a grouped task adds. */
+export interface ForGroup {
+  /** When its request left. One that left late puts off the next, where the group has a rate. */
+  sentAtMs?: number;
+  /** The worker would take refs to what this lets go. */
   takesNext?: boolean;
   /** It would also start the group's next task at once, if that is for this host. */
   slotFor?: string;
+}
+
+export interface Result extends Lease, ForGroup {
+  /** Absent when the worker gives the attempt back with no result. It then runs again under the same number. */
+  ended?: { verdict: Verdict; attempt: Attempt };
 }
 
 export interface Finished {
@@ -36,9 +42,9 @@ type Reply = [MomentReply, outcomes: Buffer[], successors: ([id: Buffer, record:
 
 const RELEASED = { kind: "released" };
 
-function encodeResult({ id, token, ended, slotFor }: Result): object {
+function encodeResult({ id, token, ended, sentAtMs, slotFor }: Result): object {
   const { kind, waitMs, reason }: { kind: string; waitMs?: number; reason?: string } = ended?.verdict ?? RELEASED;
-  return { id, token, kind, waitMs, reason, slotFor, attempt: ended && encodeAttempt(ended.attempt) };
+  return { id, token, kind, waitMs, reason, sentAtMs, slotFor, attempt: ended && encodeAttempt(ended.attempt) };
 }
 
 export async function finish(

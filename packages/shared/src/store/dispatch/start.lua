@@ -54,9 +54,9 @@ local function decide(task, version)
   seen[task.id] = true
   tasks.begin(task, input.token, nowMs + input.leaseMs)
   local payload = tasks.largePayload(task)
-  if not payload then return task.bytes end
+  if not payload then return tasks.bytesOf(task) end
   payloadBytes = payloadBytes + #payload
-  return task.bytes .. payload
+  return tasks.bytesOf(task) .. payload
 end
 
 -- `firstAttempt` is a fast path: for a plain first attempt it does just what `decide` would.

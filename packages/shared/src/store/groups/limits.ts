@@ -4,7 +4,7 @@ import { durationMs, type GroupSettings } from "@belfry/shared/model";
 const MARGIN_SHARE = 0.07;
 const MAX_MARGIN_MS = 100;
 /** Of the margin, for starts that come late. */
-const CATCH_UP_SHARE = 1 / 3;
+const CATCH_UP_SHARE = 1 / 2;
 
 /** Settings as group-state.lua reads them. */
 export function storedLimits(settings: GroupSettings): GroupSettings & { pace?: object } {

@@ -20,7 +20,7 @@ local function addNotice(kind, task)
   local id = "belfry:" .. kind .. ":" .. task.version .. ":" .. task.id
   local content = nonce .. record.digestOf(task.content) .. '\0{"notice":"' .. kind .. '"}\0'
   local notice = record.newTask(id, task.version, nowMs, nowMs, content)
-  notice.payloadApart, notice.newPayload = true, task.bytes .. (tasks.largePayload(task) or "")
+  notice.payloadApart, notice.newPayload = true, tasks.bytesOf(task) .. (tasks.largePayload(task) or "")
   notices[#notices + 1], ending.noticeBytes = notice, ending.noticeBytes + #notice.newPayload
 end
 

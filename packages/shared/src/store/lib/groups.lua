@@ -132,6 +132,12 @@ function groups.noteStart(task)
   group.nextStartMs = math.max(group.nextStartMs, nowMs - group.pace.catchUpMs) + group.pace.intervalMs
 end
 
+function groups.noteSend(task, atMs)
+  local group = groups.of(task.id)
+  if not group.pace then return end
+  group.nextStartMs = math.max(group.nextStartMs, math.min(atMs, nowMs) - group.pace.catchUpMs + group.pace.intervalMs)
+end
+
 function groups.commit()
   groups.settleAll()
   for _, group in ipairs(groups.touched) do groupState.write(group) end

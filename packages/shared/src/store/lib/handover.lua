@@ -8,7 +8,6 @@ local groups = require("groups")
 local groupState = require("group-state")
 local hosts = require("hosts")
 local key = require("keys")
-local record = require("record")
 local shard = require("shard")
 local stalls = require("stalls")
 local tasks = require("tasks")
@@ -21,7 +20,7 @@ local MOST_FOLLOWERS = 128
 local handover = {}
 local refs, followersLeft = {}, MOST_FOLLOWERS
 
-local function addRef(task, atMs) refs[#refs + 1] = hosts.ref(task.id, task.bytes or record.encode(task), string.format("%.0f", atMs)) end
+local function addRef(task, atMs) refs[#refs + 1] = hosts.ref(task.id, tasks.bytesOf(task), string.format("%.0f", atMs)) end
 
 -- A group with room for several gets refs to those behind its next too. They stay in line, and `start` takes them in order.
 local function inviteFollowers(group, atMs)
@@ -54,7 +53,7 @@ function handover.startNextTask(endedId, host)
   if task.payloadApart or hosts.of(task.content, 1) ~= host then return false end
   groups.noteStart(task)
   tasks.begin(task, shard.input.nextToken, nowMs + shard.input.leaseMs)
-  return { task.id, task.bytes }
+  return { task.id, tasks.bytesOf(task) }
 end
 
 -- Call it before `tasks.commit`. It answers the refs. If they are lost, they are published again like any other claims.

@@ -110,14 +110,12 @@ function part<Fields extends Record<string, Field<unknown>>>(fields: Fields): Pa
 
 const luaTable = (entries: [string, unknown][]): string => `{ ${entries.map((entry) => entry.join(" = "))} }`;
 
-/** Both ways: from a word to its code, which counts from 1, and back. */
-const luaCodes = (words: readonly string[]): string =>
-  luaTable(
-    words.flatMap((word, index): [string, unknown][] => [
-      [word, index + 1],
-      [`[${index + 1}]`, `"${word}"`],
-    ]),
-  );
+/** From a word to its number, and back. */
+const luaBothWays = (entries: [string, number][]): string =>
+  luaTable([...entries, ...entries.map(([word, number]): [string, string] => [`[${number}]`, `"${word}"`])]);
+
+/** Codes count from 1. */
+const luaCodes = (words: readonly string[]): string => luaBothWays(words.map((word, index) => [word, index + 1]));
 
 /** The Lua module `layout`. */
 export const LAYOUT_LUA = `return ${luaTable([
@@ -126,8 +124,8 @@ export const LAYOUT_LUA = `return ${luaTable([
   ["group", GROUP.lua],
   ["letGo", LET_GO.lua],
   ["progress", PROGRESS.lua],
-  ["flag", luaTable(Object.entries(FLAG))],
-  ["groupFlag", luaTable(Object.entries(GROUP_FLAG))],
+  ["flag", luaBothWays(Object.entries(FLAG))],
+  ["groupFlag", luaBothWays(Object.entries(GROUP_FLAG))],
   ["IN_GROUP", IN_GROUP],
   ["states", luaCodes(STATES)],
   ["endReasons", luaCodes(END_REASONS)],

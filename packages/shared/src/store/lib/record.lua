@@ -11,13 +11,16 @@ function record.newTask(id, version, runAtMs, createdAtMs, content)
   return {
     id = id, state = "scheduled", version = version, runAtMs = runAtMs, createdAtMs = createdAtMs, content = content,
     dueAtMs = runAtMs, finishedAtMs = 0, expiryFromMs = 0, blockedUntilMs = 0, attemptsEnded = 0, interruptions = 0,
-    token = NO_TOKEN, history = "", stateCode = 0, flags = 0,
+    token = NO_TOKEN, history = "", stateCode = 0, flags = 0, bytes = false, inAttempt = false,
   }
 end
 
+-- `names` has each flag's name under its value.
 local function setFlags(task, flags, names)
-  for name, value in pairs(names) do
-    if bit.band(flags, value) ~= 0 then task[name] = true end
+  local value = 1
+  while flags > 0 do
+    if flags % (2 * value) > 0 then task[names[value]], flags = true, flags - value end
+    value = 2 * value
   end
 end
 

@@ -1,5 +1,4 @@
 -- For scripts that serve a batch of users' requests, one task each.
-local record = require("record")
 local shard = require("shard")
 local tasks = require("tasks")
 
@@ -21,7 +20,7 @@ function requests.serve(decide)
   for index, request in ipairs(shard.input.requests) do
     local outcome = decide(request, tasks.loaded[request.id], index)
     local task = request.wantsTask and tasks.loaded[request.id]
-    replies[index] = task and { outcome, task.bytes or record.encode(task), tasks.largePayload(task) } or outcome
+    replies[index] = task and { outcome, tasks.bytesOf(task), tasks.largePayload(task) } or outcome
   end
   tasks.commit()
   return replies

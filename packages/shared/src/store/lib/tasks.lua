@@ -31,6 +31,7 @@ function tasks.load(id, bytes)
   local task = bytes and record.decode(id, bytes)
   loaded[id] = task
   if not task then return task end
+  task.bytes = bytes
   storedState[id], storedContent[id], storedApart[id] = task.isLinedUp and "lined_up" or task.state, task.content, task.payloadApart
   if task.turn then require("groups").noteLoaded(task) end
   return task
@@ -51,8 +52,14 @@ end
 
 -- As `save`, for a change that the task's group knows of.
 function tasks.rewrite(task)
-  loaded[task.id], task.bytes = task, record.encode(task)
+  loaded[task.id], task.bytes = task, false
   markChanged(task.id)
+end
+
+-- Its record, as last saved. A task may be saved several times, and is encoded once.
+function tasks.bytesOf(task)
+  task.bytes = task.bytes or record.encode(task)
+  return task.bytes
 end
 
 function tasks.save(task)
@@ -121,7 +128,7 @@ local function store(id, task)
   if (isNew or not task) and tasks.isGrouped(id) then require("group-ids")[task and "add" or "remove"](shard.queue, id) end
   if storedApart[id] and not (task and task.payloadApart) then add(removals, "records", record.payloadField(id)) end
   if not task then return add(removals, "records", id) end
-  add(additions, "records", id, task.bytes)
+  add(additions, "records", id, tasks.bytesOf(task))
   if task.payloadApart and task.newPayload then add(additions, "records", record.payloadField(id), task.newPayload) end
 end
 
