@@ -79,6 +79,7 @@ test("the client covers every route of the OpenAPI document", async () => {
   await tasks.move("g", { delay: "2h" }, inGroup);
   expect(await all(groups.list())).toMatchObject([{ ...inGroup, nextTaskId: "g", concurrency: 2 }]);
   expect(await tasks.cancel("g", inGroup)).toEqual(await tasks.get("g", inGroup));
+  expect(await schedules.put("s", { every: "1d" }, inGroup)).toEqual(await schedules.get("s", inGroup));
   await groups.reset(inGroup.group);
   await groups.resume(inGroup.group);
   expect(await all(groups.list())).toEqual([]);

@@ -164,6 +164,22 @@ describe.each(MODES)("groups, in a %s Belfry", (mode) => {
     expect(idsOf(await queue.target.received(4))).toEqual(["dies", "retries", "dies", "last"]);
   });
 
+  test.each([{ group: "g" }, { tag: "t" }, { all: true }])(
+    "cancelling a stuck group by %o delivers none of it",
+    async (filter) => {
+      const queue = await belfry.queue(() => 500, { retry: { delays: ["1h"] } });
+      await queue.createAll(events("g", range(21).map(String), { tags: ["t"] }));
+      await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
+      expect((await queue.send("POST", "/tasks/cancel", { ...filter, dryRun: true })).body.count).toBe(21);
+      for (const left of [16, 11, 6, 1]) {
+        await queue.send("POST", "/tasks/cancel", { ...filter, limit: 5 });
+        expect(await read(queue, "/groups/g")).toMatchObject({ unfinished: left, nextTaskId: "0" });
+      }
+      expect((await queue.send("POST", "/tasks/cancel", filter)).body).toMatchObject({ count: 1, hasMore: false });
+      expect(queue.target.deliveries).toHaveLength(1);
+    },
+  );
+
   test("a queue's own limits hold over its groups, which take turns", async () => {
     const queue = await belfry.queue(undefined, { concurrency: 1 });
     await queue.send("POST", "/pause");

@@ -25,7 +25,7 @@ test.each([
     "  local id = result.id\n",
     `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", shard.settingsKey, id, "") == 1 then result.kind = "released" end\n`,
   ],
-  ["out-of-order", "groups.lua", " or (task.staysFirst and task.isLinedUp and group.ordered)", ""],
+  ["out-of-order", "groups.lua", "return task.staysFirst and group.ordered", "return false and group.ordered"],
   ["over-concurrency", "groups.lua", "group.running < group.concurrency", "group.running < 2 * group.concurrency - 1"],
 ])("the checker finds a task that is %s by a bug planted in %s", async (expected, file, sound, buggy) => {
   // Inside the project, so that the copy finds its dependencies.

@@ -20,7 +20,7 @@ export class Belfry {
   }
 
   /** In any queue. */
-  findTasks(by: { id?: string; tag?: string }): AsyncGenerator<Task> {
+  findTasks(by: { id?: string; tag?: string; group?: string }): AsyncGenerator<Task> {
     return this.#transport.pages("/v1/tasks", by);
   }
 

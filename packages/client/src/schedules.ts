@@ -13,8 +13,12 @@ export class Schedules {
   }
 
   /** Creates or replaces. */
-  async put(id: string | number, schedule: NewSchedule): Promise<Schedule> {
-    return this.#transport.json("PUT", this.#path + path`/${id}`, { body: schedule, repeatable: true });
+  async put(id: string | number, schedule: NewSchedule, { group }: InGroup = {}): Promise<Schedule> {
+    return this.#transport.json("PUT", this.#path + path`/${id}`, {
+      query: { group },
+      body: schedule,
+      repeatable: true,
+    });
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. With `ifAbsent` it replaces none. */

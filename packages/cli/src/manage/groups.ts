@@ -23,7 +23,7 @@ export function addGroupCommands(program: Command, define: Define): void {
       ({ belfry, out }, { queue, limit }: { queue: string; limit?: number }) =>
         out.many(
           belfry.queue(queue).groups.list(),
-          ["group", "unfinished", "paused", "nextTaskId", "waitingOn", "concurrency", "rate"],
+          ["group", "unfinished", "paused", "nextTaskId", "waitingOn", "concurrency", "ordered", "rate"],
           limit,
         ),
     ),
@@ -33,14 +33,15 @@ export function addGroupCommands(program: Command, define: Define): void {
     define(
       groups,
       "set <group>",
-      "change a group's own settings",
+      "change some of a group's own settings",
       "belfry groups set customer-7 -q orders --concurrency 10 --rate 100/1s",
       async ({ belfry, out }, name: string, { queue, ...given }: GroupSettings & { queue: string }) => {
         if (Object.keys(given).length === 0)
           throw new SetupError("Give --concurrency, --rate, --ordered or --no-ordered.");
         const inIt = belfry.queue(queue).groups;
         const { concurrency, ordered, rate } = await inIt.get(name);
-        await out.one(await inIt.put(name, { concurrency, ordered, rate, ...given }));
+        const kept = { concurrency, rate, ordered: (given.concurrency ?? 1) > 1 ? undefined : ordered };
+        await out.one(await inIt.put(name, { ...kept, ...given }));
       },
     ),
   )

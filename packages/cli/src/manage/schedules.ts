@@ -128,19 +128,20 @@ export function addScheduleCommands(program: Command, define: Define): void {
     define(
       schedules,
       "delete [id]",
-      "delete a schedule, or those with a tag",
+      "delete a schedule, or those with a tag or in a group",
       "belfry schedules delete digest -q orders",
       async (
         { belfry, out },
         id: string | undefined,
         { queue, tag, group }: { queue: string; tag?: string; group?: string },
       ) => {
-        if ((id === undefined) === (tag === undefined)) throw new SetupError("Give either an id or --tag.");
+        if (id === undefined ? (tag ?? group) === undefined : tag !== undefined)
+          throw new SetupError("Give either an id or --tag, or --group alone.");
         const inIt = belfry.queue(queue).schedules;
         const { count } =
-          tag === undefined
-            ? await inIt.delete(id as string, { group }).then(() => ({ count: 1 }))
-            : await inIt.deleteMany({ tag, group });
+          id !== undefined
+            ? await inIt.delete(id, { group }).then(() => ({ count: 1 }))
+            : await inIt.deleteMany(tag === undefined ? { group: group as string } : { tag, group });
         await out.one({ count }, `${count} deleted.`);
       },
     ),

@@ -51,7 +51,7 @@ export { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "
 export { Bookmark } from "./search/bookmark.ts";
 export { type Filter, indexesFor, matches } from "./search/filter.ts";
 export { findTasks, type Search } from "./search/find.ts";
-export { groupedIdIndex, groupsWithTask } from "./search/group-indexes.ts";
+export { groupedIdIndex, groupsWithTask, withLinesFirst } from "./search/group-indexes.ts";
 export { everyQueueIndex, tagIndex } from "./search/indexes.ts";
 export { checkStore, connectStore, type Store } from "./store.ts";
 export { type CancelOutcome, type CancelRequest, cancelTasks, closeIds } from "./tasks/cancel.ts";

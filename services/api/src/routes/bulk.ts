@@ -12,6 +12,7 @@ import {
   SCRIPT_TASKS,
   type Answer as Served,
   type TaskRequest,
+  withLinesFirst,
 } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
@@ -52,9 +53,10 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
     await existingQueue(store, queue);
 
     const filter = { ...given, states: given.states ?? action.states };
-    const bookmark = new Bookmark(store, [queue, action.name, filter]);
+    const narrowest = indexesFor(store, queue, filter);
+    const indexes = action.name === "cancel" ? await withLinesFirst(store, queue, narrowest, filter.group) : narrowest;
+    const bookmark = new Bookmark(store, [queue, action.name, filter, indexes.length]);
     const from = body.dryRun ? undefined : await bookmark.read();
-    const indexes = indexesFor(store, queue, filter);
     let running = 0;
     const { found, next, skipped } = await findTasks(store, {
       indexes,

@@ -1,4 +1,4 @@
-import { badField, fields, milliseconds, readBound, tag, time, timezone } from "@belfry/shared/input";
+import { badField, fields, groupName, milliseconds, readBound, tag, time, timezone } from "@belfry/shared/input";
 import { DAY_MS, formatDuration, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS, taskJson } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import {
@@ -82,7 +82,12 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
       group: "Tasks",
       summary: "Find tasks in any queue and group, by id or tag",
       access: "read",
-      query: fields({ id: id.optional(), tag: tag.optional(), ...pageFields }),
+      query: fields({
+        id: id.optional(),
+        tag: tag.optional(),
+        group: groupName("Only those of this group.").optional(),
+        ...pageFields,
+      }),
       replies: { 200: ["A page, from the queues that the key covers.", replies.pageOf(replies.task)] },
       async handle({ query, caller }) {
         const indexes =
@@ -91,7 +96,10 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
             : [everyQueueIndex(store, query.id), groupedIdIndex(store, [query.id])];
         if (!indexes) throw badField("id", "or tag is required");
         return page(
-          { indexes, accepts: (task, queue) => maySee(caller, queue) && matches(task, { tag: query.tag }) },
+          {
+            indexes,
+            accepts: (task, queue) => maySee(caller, queue) && matches(task, { tag: query.tag, group: query.group }),
+          },
           query,
         );
       },

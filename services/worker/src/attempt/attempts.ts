@@ -152,7 +152,11 @@ export class Attempts {
       const { outcome, successor, moment, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
       if (!successor) return refs.length > 0 ? { refs } : undefined;
-      return { refs, attempt: this.#open(shard, successor, nextToken, moment, await this.#queueOf(shard, moment)) };
+      const queue = await this.#queueOf(shard, moment).catch((error) => {
+        void this.#takeBack(shard, [successor], nextToken);
+        throw error;
+      });
+      return { refs, attempt: this.#open(shard, successor, nextToken, moment, queue) };
     } catch (error) {
       this.#report(error, shard);
       return undefined;
@@ -173,10 +177,10 @@ export class Attempts {
   }
 
   /** A start whose answer was lost may have happened. Given back, it does not count as an interruption. */
-  async #takeBack(shard: Shard, refs: Ref[], token: string): Promise<void> {
+  async #takeBack(shard: Shard, tasks: { id: string }[], token: string): Promise<void> {
     if (this.#takeBacks === MOST_TAKE_BACKS) return;
     this.#takeBacks++;
-    const unsure = refs.map(({ id }) => ({ id, token }));
+    const unsure = tasks.map(({ id }) => ({ id, token }));
     await this.#persist(FINISH_FOR_MS, () => takeBackStarts(this.#options.store, shard, unsure)).catch(() => undefined);
     this.#takeBacks--;
   }

@@ -12,6 +12,9 @@ local tasks = require("tasks")
 local nowMs, input = clock.nowMs, shard.input
 local HISTORY_LENGTH = 10
 
+-- The results that this call is the first to record.
+local isNew = {}
+
 local function remember(task, attempt)
   if task.history == "" then task.history = attempt; return end
   local _, breaks = string.gsub(task.history, "\n", "\n")
@@ -30,6 +33,7 @@ local function decide(task, result)
   -- It stays in its attempt after its lease has lapsed, so this is a result that has been recorded before.
   if not task.inAttempt then return "recorded" end
 
+  isNew[result] = true
   if result.sentAtMs and task.turn then tasks.groups.noteSend(task, result.sentAtMs) end
   if result.kind ~= "released" then
     task.attemptsEnded, task.interruptions = task.attemptsEnded + 1, 0
@@ -67,7 +71,9 @@ for index, bytes in ipairs(tasks.readRecords(tasks.idsOf(input.results))) do
 end
 local successors = {}
 for index, result in ipairs(tasks.groups and input.results or {}) do
-  successors[index] = result.slotFor and require("handover").startNextTask(result.id, result.slotFor) or false
+  local handover = require("handover")
+  local successorOf = isNew[result] and handover.startNextTask or handover.findStartedTask
+  successors[index] = result.slotFor and successorOf(result.id, result.slotFor) or false
 end
 local nextRefs = tasks.groups and input.takesNext and require("handover").claimNextTasks() or ""
 ending.commitNotices()

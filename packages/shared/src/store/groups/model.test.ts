@@ -78,7 +78,7 @@ class Model {
   }
 
   line(name) {
-    const rank = (task) => Number(!(task.isInterrupted || task.hasStarted));
+    const rank = (task) => (task.isInterrupted || task.hasStarted ? 0 : this.attempts.has(task.id) ? 2 : 1);
     return [...this.tasks.values()]
       .filter((task) => groupOf(task.id) === name && task.state === "scheduled")
       .sort((a, b) => rank(a) - rank(b) || a.dueAtMs - b.dueAtMs || a.turn - b.turn);
@@ -184,12 +184,16 @@ async function startPlay() {
       const { id, token, task } = attempt;
       const ended = VERDICTS[verdict] && { verdict: VERDICTS[verdict], attempt: { startedAtMs: 1, durationMs: 1 } };
       const result = { id, token, ended, takesNext: which % 2 === 0, slotFor: keepsSlot ? "" : undefined };
-      const [{ successor }] = (await finish(store, shard, [result], { nextToken, leaseMs: HOUR_MS })).finished;
+      const send = async () =>
+        (await finish(store, shard, [result], { nextToken, leaseMs: HOUR_MS })).finished[0].successor;
+      const successor = await send();
+      if (which % 3 === 0) expect((await send())?.id, "the answer to a repeat").toBe(successor?.id);
+      const isReplaced = model.tasks.get(id) !== task;
       const state = verdict === "succeeded" || verdict === "dead" ? verdict : "scheduled";
       const dueAtMs = verdict.startsWith("retry") ? (await read(id)).dueAtMs : task.dueAtMs;
       model.end(attempt, { state, dueAtMs, hasStarted: keepsHold(task) });
       model.settle();
-      expect(successor?.id, "the successor").toBe(keepsSlot ? model.startable(groupOf(id)) : undefined);
+      expect(successor?.id, "the successor").toBe(keepsSlot && !isReplaced ? model.startable(groupOf(id)) : undefined);
       if (successor) model.start(successor.id, nextToken);
       if (successor) seen.add("successor");
     },

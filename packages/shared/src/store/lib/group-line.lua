@@ -1,5 +1,6 @@
 -- The lines of a shard's groups, in one set that sorts by bytes. An entry is the group, the task's place and its id.
--- A task that has started comes first, and the rest by due time and then by their turn.
+-- A task that has started comes first, and one that waits for the attempt that it replaced comes last. The rest are by
+-- due time, and then by their turn.
 -- keys: group_lines
 local key = require("keys")
 
@@ -10,7 +11,7 @@ local groupLine = {}
 
 function groupLine.entryOf(task)
   local group, id = string.match(task.id, "^(.-\31)(.*)")
-  return group .. string.format(PLACE, task.staysFirst and 0 or 1, task.dueAtMs, task.turn) .. id
+  return group .. string.format(PLACE, task.staysFirst and 0 or task.takesSlot and 2 or 1, task.dueAtMs, task.turn) .. id
 end
 
 function groupLine.idOf(entry)

@@ -49,11 +49,13 @@ end
 local function digits(count) return count > 0 and string.format("%.0f", count) or "" end
 
 function groupState.write(group)
-  local isPaced = group.nextStartMs > nowMs
+  -- Forgotten any sooner, a group could catch up again and again.
+  local forgetAtMs = group.pace and group.nextStartMs + group.pace.catchUpMs or 0
+  local isPaced = forgetAtMs > nowMs
   if isPaced and not group.next and group.running < group.concurrency then
     -- To let a task go, or to forget the group.
     local letGoAtMs = group.nextStartMs - groupState.LEAD_MS
-    groupState.wakeAt(group.name, math.ceil(letGoAtMs > nowMs and letGoAtMs or group.nextStartMs))
+    groupState.wakeAt(group.name, math.ceil(letGoAtMs > nowMs and letGoAtMs or forgetAtMs))
   end
   -- In microseconds, since a high rate's interval is less than a millisecond.
   local nextStart = (isPaced or group.unfinished > 0) and digits(group.nextStartMs * 1000) or ""

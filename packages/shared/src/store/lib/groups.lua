@@ -49,13 +49,19 @@ end
 
 function groups.noteErased(id) unfile(groups.of(id), id) end
 
+-- In a group that is not ordered, only an interrupted attempt does, since its worker may yet take it up again.
+local function staysFirst(task, group)
+  if task.inAttempt then return group.ordered or task.dueAtMs <= nowMs end
+  return task.staysFirst and group.ordered and task.state == "scheduled"
+end
+
 function groups.noteChange(task)
   local group = groups.of(task.id)
   local old = unfile(group, task.id)
   -- Its turn orders tasks that are due together. A replacement inherits it.
   task.turn = task.turn or old.turn or redis.call("INCR", key.last_turn) % TURNS
   task.isLinedUp = task.state == "scheduled"
-  task.staysFirst = task.inAttempt or (task.staysFirst and task.isLinedUp and group.ordered)
+  task.staysFirst = staysFirst(task, group)
   -- The attempt of a task that this one replaced keeps its slot, until it reports or its lease lapses.
   task.takesSlot = task.state == "running" or task.blockedUntilMs > nowMs
   if task.blockedUntilMs > nowMs then groupState.wakeAt(task.id, task.blockedUntilMs) end
@@ -73,12 +79,13 @@ local function hasRoom(group)
 end
 
 local function firstOf(group)
-  for returned = 0, MOST_RETURNS do
+  for _ = 1, MOST_RETURNS do
     local id = groupLine.first(group.name, 1)[1]
     local task = id and tasks.get(id)
-    if not task or not task.staysFirst or task.inAttempt or group.ordered or returned == MOST_RETURNS then return task end
+    if not (task and task.staysFirst) or staysFirst(task, group) then return task end
     tasks.save(task)
   end
+  groupState.wakeAt(group.name, nowMs)
 end
 
 -- Its time in `due` is when the group let it go. So its wait counts as nobody's lateness, and busy groups take turns.

@@ -1,6 +1,6 @@
 -- When a start or a finish lets a group's next task go, this gives it to the same worker, which saves it the trip
 -- through the poller and Kafka.
--- keys: due claimed
+-- keys: due claimed running
 local clock = require("clock")
 local ending = require("ending")
 local groupLine = require("group-line")
@@ -16,6 +16,7 @@ local windows = require("windows")
 
 local nowMs = clock.nowMs
 local MOST_FOLLOWERS = 128
+local MOST_LOOKED_AT = 1024
 
 local handover = {}
 local refs, followersLeft = {}, MOST_FOLLOWERS
@@ -54,6 +55,23 @@ function handover.startNextTask(endedId, host)
   groups.noteStart(task)
   tasks.begin(task, shard.input.nextToken, nowMs + shard.input.leaseMs)
   return { task.id, tasks.bytesOf(task) }
+end
+
+local running
+
+-- The same answer again, for a `finish` that is repeated because its reply was lost.
+function handover.findStartedTask(endedId, host)
+  local leaseUntilMs, prefix = nowMs + shard.input.leaseMs, string.match(endedId, "^.-\31")
+  running = running or redis.call("ZRANGE", key.running, leaseUntilMs, "-inf", "BYSCORE", "REV", "LIMIT", 0, MOST_LOOKED_AT)
+  for index, id in ipairs(running) do
+    local task = string.sub(id, 1, #prefix) == prefix and tasks.get(id)
+    if task and task.state == "running" and task.token == shard.input.nextToken and hosts.of(task.content, 1) == host then
+      table.remove(running, index)
+      tasks.begin(task, task.token, leaseUntilMs)
+      return { id, tasks.bytesOf(task) }
+    end
+  end
+  return false
 end
 
 -- Call it before `tasks.commit`. It answers the refs. If they are lost, they are published again like any other claims.

@@ -36,6 +36,9 @@ const MAX_SKIPPED = 5000;
 const MAX_READS = 64;
 const ENTRIES_PER_READ = 1000;
 
+const isIn = ({ state, only }: Index, task: Task): boolean =>
+  (state ?? task.state) === task.state && (only?.(task) ?? true);
+
 /** One bounded step of a search. It may find nothing and still have more to look at. */
 export async function findTasks(store: Store, { indexes, accepts, from, limit }: Search): Promise<Findings> {
   const found: Found[] = [];
@@ -51,7 +54,7 @@ export async function findTasks(store: Store, { indexes, accepts, from, limit }:
     const tasks = await readRecords(store, entries);
     for (const [at, { queue, score, member }] of entries.entries()) {
       const task = tasks[at];
-      const isMatch = task && (index.state ?? task.state) === task.state && accepts(task, queue);
+      const isMatch = task && isIn(index, task) && accepts(task, queue);
       if (isMatch && found.length === limit) return { found, next: position, skipped };
       position = { stage, after: { score, member } };
       if (isMatch) found.push({ queue, task, position });

@@ -2,7 +2,7 @@ import { fullId, groupOf, type Task } from "@belfry/shared/model";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 import { findTasks } from "./find.ts";
-import { type Index, merge, shareOfEach } from "./indexes.ts";
+import { type Index, merge, shardsWith, shareOfEach } from "./indexes.ts";
 
 const lineScript = loadScript(new URL("./page-line.lua", import.meta.url), { acknowledges: false });
 const idsScript = loadScript(new URL("./page-ids.lua", import.meta.url), { acknowledges: false });
@@ -22,6 +22,18 @@ export function lineIndex(store: Store, queue: string, group: string): Index {
       return { entries: entries.filter(({ member }) => compare(member, after ?? "") > 0), done: found.length < count };
     },
   };
+}
+
+/**
+ * The same tasks, with those that wait in a line before the rest. Ending a group's next task lets the one behind it go,
+ * so a cancel must take the line first.
+ */
+export async function withLinesFirst(store: Store, queue: string, indexes: Index[], group?: string): Promise<Index[]> {
+  const keys = shardsWith(store, queue, group).map((shard) => store.keys.ofShard(shard, "lined_up"));
+  if (!(await Promise.all(keys.map((key) => store.redis.command(key, "exists", key)))).includes(1)) return indexes;
+  return [true, false].flatMap((isLinedUp) =>
+    indexes.map((index) => ({ ...index, only: (task) => (task.letGoAtMs === Number.POSITIVE_INFINITY) === isLinedUp })),
+  );
 }
 
 /** The tasks of any group that have one of these ids, in one queue or in any. */

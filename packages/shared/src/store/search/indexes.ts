@@ -1,4 +1,4 @@
-import { fullId, type Shard, type State } from "@belfry/shared/model";
+import { fullId, type Shard, type State, type Task } from "@belfry/shared/model";
 import { loadScript, runOnShard } from "../lib/script.ts";
 import { queueNames } from "../queues/document.ts";
 import type { Store } from "../store.ts";
@@ -17,6 +17,8 @@ export interface Entry extends TaskName, Place {}
 export interface Index {
   /** The state of every task in it, where they share one. */
   state?: State;
+  /** It stands for only those of its tasks that pass this. */
+  only?(task: Task): boolean;
   /** About `count` entries after `after`, in order. At least one, unless it is `done`. */
   read(after: Place | undefined, count: number): Promise<{ entries: Entry[]; done: boolean }>;
 }
