@@ -121,14 +121,20 @@ export function check(history: History) {
 const LEAST_TRAFFIC = { tasks: 500, grouped: 50, replace: 5, move: 5, cancel: 5, retried: 5 };
 
 /** Throws unless the run kept every promise, under enough traffic to mean something. */
-export function assertClean({ violations, traffic }: ReturnType<typeof check>, seed: number): void {
+export function assertClean(
+  { violations, traffic }: ReturnType<typeof check>,
+  seed: number,
+  { isFormat1 = false } = {},
+): void {
   const again = `Run it again with BELFRY_TEST_SEED=${seed}.`;
   if (violations.length > 0) {
     const examples = violations.slice(0, 3).map((violation) => JSON.stringify(violation));
     const kinds = [...new Set(violations.map(({ broken }) => broken))];
     throw new Error(`${violations.length} broken promises (${kinds}). ${again}\n${examples.join("\n")}`);
   }
-  if (Object.entries(LEAST_TRAFFIC).some(([kind, least]) => traffic[kind] < least)) {
+  // Format 1 has no groups.
+  const leastTraffic = { ...LEAST_TRAFFIC, ...(isFormat1 && { grouped: 0 }) };
+  if (Object.entries(leastTraffic).some(([kind, least]) => traffic[kind] < least)) {
     throw new Error(`Too little traffic: ${JSON.stringify(traffic)}. ${again}`);
   }
 }

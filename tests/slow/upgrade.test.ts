@@ -71,7 +71,7 @@ test.each([
       await load.flows();
     });
     const verdict = check(await load.finish());
-    assertClean(verdict, SEED);
+    assertClean(verdict, SEED, { isFormat1: true });
     expect(verdict.repeats).toBe(0);
     expect(output()).not.toMatch(/"level":"(error|fatal)"/);
 
