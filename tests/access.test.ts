@@ -15,14 +15,15 @@ describe("with an admin key", () => {
   const newKey = async (access, queues = ["billing-*"]) =>
     (await belfry.admin.send("POST", "/v1/keys", { name: "n", queues, access })).body;
 
-  test("every route under /v1 needs a key, and the probes and the schema need none", async () => {
+  test("every route under /v1 needs a key or a token, and the probes and the schema need none", async () => {
     const { paths } = (await belfry.api.send("GET", "/openapi.json")).body;
     const { secret } = await newKey("manage", ["*"]);
     const forged = secret.slice(0, -1) + (secret.endsWith("0") ? "1" : "0");
     for (const [path, methods] of Object.entries(paths)) {
+      const body = path.startsWith("/v1/attempts/") ? { token: secret } : undefined;
       for (const method of Object.keys(methods)) {
         for (const client of [belfry.api, belfry.api.as("wrong"), belfry.api.as(forged)]) {
-          const reply = await client.send(method.toUpperCase(), path.replace(/\{\w+\}/g, "x"));
+          const reply = await client.send(method.toUpperCase(), path.replace(/\{\w+\}/g, "x"), body);
           expect([path, reply.status, reply.headers["www-authenticate"]]).toEqual([path, 401, "Bearer"]);
         }
       }

@@ -103,7 +103,8 @@ test.each(["application/x-www-form-urlencoded", "text/plain", "nonsense", ""])(
 );
 
 test("no JSON in any field of any route is a 500", async () => {
-  const { paths } = (await belfry.api.send("GET", "/openapi.json")).body;
+  const { paths, components } = (await belfry.api.send("GET", "/openapi.json")).body;
+  const modelOf = ({ content }) => components.schemas[content["application/json"].schema.$ref.split("/").at(-1)];
   const queue = await belfry.queue();
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods)
@@ -112,7 +113,7 @@ test("no JSON in any field of any route is a 500", async () => {
         method: method.toUpperCase(),
         path: path.replace("{queue}", queue.name).replace("{id}", "x"),
         names: requestBody
-          ? Object.keys(requestBody.content["application/json"].schema.properties)
+          ? Object.keys(modelOf(requestBody).properties)
           : parameters.filter((one) => one.in === "query").map(({ name }) => name),
       })),
   );

@@ -2,13 +2,14 @@ import { useBelfry } from "@belfry/tests/fixture";
 import { expect, test } from "vitest";
 import { z } from "zod";
 
-const belfry = useBelfry("standalone");
+const belfry = useBelfry("standalone", { BELFRY_TEST_CLOCK: "true" });
 
 /** The published schemas allow unknown fields, for later releases. Here one is a fault of the document. */
-const closed = (schema) =>
-  JSON.parse(JSON.stringify(schema), (_, part) =>
-    part?.type === "object" && part.properties ? { ...part, additionalProperties: false } : part,
-  );
+const closed = (schema, models) =>
+  JSON.parse(JSON.stringify(schema), (_, part) => {
+    if (part?.$ref) return closed(models[part.$ref.split("/").at(-1)], models);
+    return part?.type === "object" && part.properties ? { ...part, additionalProperties: false } : part;
+  });
 
 test("every operation accepts its own example, and answers as the document says", async () => {
   const { openapi, paths, components } = (await belfry.api.send("GET", "/openapi.json")).body;
@@ -19,6 +20,9 @@ test("every operation accepts its own example, and answers as the document says"
   expect(operations.length).toBeGreaterThan(20);
 
   for (const { path, method, operationId, requestBody, responses } of operations) {
+    const pulled = await belfry.pullQueue();
+    await pulled.createAll([{ id: "held" }, { id: "free", group: "g", tags: ["t"], payload: 1 }]);
+    const [{ token }] = await pulled.take();
     const queue = await belfry.queue(() => 410);
     await queue.createAll([
       { id: "waiting", delay: "1h", tags: ["t"], body: "x" },
@@ -32,18 +36,21 @@ test("every operation accepts its own example, and answers as the document says"
     const example = requestBody?.content["application/json"].example;
     expect(example === undefined, operationId).toBe(requestBody === undefined);
     // The examples' own target is not ours to call.
-    const body = example && JSON.stringify(example).replaceAll("http://orders.internal/expire", queue.target.url);
+    const body =
+      example &&
+      JSON.stringify(example).replaceAll("http://orders.internal/expire", queue.target.url).replace("at_…", token);
 
     const reply = await belfry.api.send(
       method.toUpperCase(),
-      path.replace("{queue}", queue.name).replace("{id}", id).replace("{group}", "g") + query,
+      path
+        .replace("{queue}", operationId === "takeTasks" ? pulled.name : queue.name)
+        .replace("{id}", id)
+        .replace("{group}", "g") + query,
       body,
     );
     expect(reply.status, `${operationId}: ${reply.text}`).toBeLessThan(300);
     const { schema } = responses[reply.status].content["application/json"];
-    const result = z
-      .fromJSONSchema(closed(components.schemas[schema.$ref?.split("/").at(-1)] ?? schema))
-      .safeParse(reply.body);
+    const result = z.fromJSONSchema(closed(schema, components.schemas)).safeParse(reply.body);
     expect(result.error?.issues, operationId).toBeUndefined();
   }
 });

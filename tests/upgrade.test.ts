@@ -44,15 +44,18 @@ test("an upgrade keeps settings, pauses, keys and tasks, and only the admin may 
     detail: expect.stringContaining("belfry upgrade"),
   });
 
-  const withGroups = await Promise.all([
+  const newInFormat2 = await Promise.all([
     queue.create({ group: "g" }),
     queue.send("POST", "/tasks/batch", { tasks: [{}, { group: "g" }] }),
     queue.send("POST", "/schedules/batch", { schedules: [{ id: "s", every: "1h", group: "g" }] }),
     queue.configure({ perGroup: { concurrency: 2 } }, "PATCH"),
     queue.cancel("before", "?group=g"),
     queue.send("POST", "/groups/g/pause"),
+    ...[{ pull: true, target: null }, { lease: "1m" }, { onSuccess: { url: target.url } }].map((settings) =>
+      queue.configure(settings, "PATCH"),
+    ),
   ]);
-  expect(withGroups.filter(({ body }) => body.code !== "upgrade_needed")).toEqual([]);
+  expect(newInFormat2.filter(({ body }) => body.code !== "upgrade_needed")).toEqual([]);
   expect(JSON.parse((await run("export", "-q", "q")).stdout).id).toBe("before");
 
   expect(await run("upgrade")).toMatchObject({ exit: 0, stdout: "The store now has format 2.\n" });

@@ -32,6 +32,7 @@ export function apiClient(url: string, defaultHeaders = {}) {
       move: (id, when, headers?) => send("PATCH", taskPath(id), when, headers),
       cancel: (id, query = "", headers?) => send("DELETE", taskPath(id) + query, undefined, headers),
       redrive: (id) => send("POST", `${taskPath(id)}/redrive`),
+      take: async (wish?) => (await send("POST", `${base}/take`, { wait: "30s", ...wish })).body.items,
       schedule: (id, schedule) => send("PUT", `${base}/schedules/${encodeURIComponent(id)}`, schedule),
       schedules: (query = "") => pages(`${base}/schedules?${query}`),
       secrets: async () => (await send("GET", `${base}/signing-secrets`)).body.secrets,
@@ -71,5 +72,7 @@ export function apiClient(url: string, defaultHeaders = {}) {
     return items;
   }
 
-  return { url, send, queue, pages, as: (key) => apiClient(url, { authorization: `Bearer ${key}` }) };
+  const report = (verb, body) => send("POST", `/v1/attempts/${verb}`, body);
+
+  return { url, send, queue, pages, report, as: (key) => apiClient(url, { authorization: `Bearer ${key}` }) };
 }

@@ -16,6 +16,7 @@ export function useBelfry(mode: "standalone" | "cluster", settings = {}, roles?:
       expect(reply.status, reply.text).toBe(201);
       return Object.assign(queue, { target });
     },
+    pullQueue: (queueSettings = {}) => belfry.queue(undefined, { target: null, pull: true, ...queueSettings }),
   };
   beforeAll(async () => {
     Object.assign(belfry, await deploy(mode, inject("servers"), settings, roles), { receiver: await startReceiver() });

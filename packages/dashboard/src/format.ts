@@ -38,5 +38,6 @@ export const WAITING = {
   breaker: "the queue's breaker is open",
   slots: "the share of the workers that a slow target may hold",
   group: "an earlier task of its group, or the group's limits or pause",
+  consumer: "the lack of a consumer that takes its tasks",
   backoff: "the wait before its next attempt",
 };

@@ -17,7 +17,7 @@ import { storeReadings } from "./metrics/store-readings.ts";
 import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
 
-export interface ApiOptions extends Omit<ApiContext, "admission" | "cursors" | "survey"> {
+export interface ApiOptions extends Omit<ApiContext, "admission" | "cursors" | "survey" | "stopping"> {
   listen: Address;
   adminKey?: string;
   /** Names besides localhost that an api with no key answers to. */
@@ -68,8 +68,10 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   });
 
   const authenticator = new Authenticator(options.store, options.adminKey);
+  const stopping = new AbortController();
   const context = {
     ...options,
+    stopping: stopping.signal,
     admission: new Admission(options.store),
     cursors: new Cursors(options.adminKey),
     survey: surveyor(options.store),
@@ -103,6 +105,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   return {
     port: (app.server.address() as AddressInfo).port,
     async close() {
+      stopping.abort();
       const impatient = setTimeout(() => app.server.closeAllConnections(), CLOSE_WITHIN_MS);
       // A kept-alive connection turns idle only after its request, which `close` alone would wait out.
       const sweeper = setInterval(() => app.server.closeIdleConnections(), 50);

@@ -9,6 +9,10 @@ export interface ApiContext {
   guard: TargetGuard;
   cursors: Cursors;
   admission: Admission;
+  /** Dead tasks are also reported to Kafka. */
+  deadLetterTopic: boolean;
+  /** Aborts when the api begins to stop. */
+  stopping: AbortSignal;
   survey(): Promise<Survey>;
   log: Log;
 }

@@ -1,4 +1,5 @@
 import {
+  isExpiry,
   isGroupTimers,
   isLeftovers,
   isReminders,
@@ -12,6 +13,7 @@ import { type Log, StoreFull } from "@belfry/shared/platform";
 import {
   type Claim,
   claim,
+  expireUntaken,
   LEASE_MS,
   park,
   reminders,
@@ -48,6 +50,7 @@ export async function visit(context: VisitContext, shard: Shard, republish: bool
   if (isSchedules(shard.queue)) return (await fireSchedules(context, parent)) ? "worked" : "idle";
   if (isGroupTimers(shard.queue))
     return (await tendGroups(store, parent, tidyFromMs(context, shard))) ? "worked" : "idle";
+  if (isExpiry(shard.queue)) return (await expireUntaken(store, parent)) ? "worked" : "idle";
   if (isReminders(shard.queue)) handover.send({ shard: parent, refs: await reminders(store, parent), canWait: true });
   else if (isLeftovers(shard.queue)) await sweep(store, shard);
   else return visitTasks(context, shard, republish);

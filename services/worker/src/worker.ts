@@ -2,7 +2,7 @@ import { groupOf, shardKey } from "@belfry/shared/model";
 import { type Log, messageOf, sleep } from "@belfry/shared/platform";
 import type { RefSource } from "@belfry/shared/ready";
 import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/shared/store";
-import { Attempts, type OpenAttempt, type Sequel } from "./attempt/attempts.ts";
+import { Attempts, type HeldAttempt, type Sequel } from "./attempt/attempts.ts";
 import { Journal } from "./attempt/journal.ts";
 import { Leases } from "./attempt/leases.ts";
 import { RescueCount } from "./attempt/rescue-count.ts";
@@ -65,7 +65,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     }
   }
 
-  async function deliver(batch: Batch, attempt: OpenAttempt): Promise<void> {
+  async function deliver(batch: Batch, attempt: HeldAttempt): Promise<void> {
     const isGrouped = groupOf(attempt.task.id) !== undefined;
     let sentAtMs: number | undefined;
     if (isGrouped || batch.permitVersion !== undefined) {
@@ -82,7 +82,8 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
       const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
       const forGroup = isGrouped ? { sentAtMs, ...flow.wishAfter(batch) } : undefined;
-      keepsSlot = forGroup?.slotFor !== undefined;
+      // A concurrency's permit is kept until the store counts the attempt as open.
+      keepsSlot = forGroup?.slotFor !== undefined || ended?.verdict.kind === "open";
       finishing = attempts.finish(attempt, ended, forGroup);
     } catch (error) {
       // Its lease lapses, and the task comes round again.

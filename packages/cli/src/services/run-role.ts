@@ -21,12 +21,17 @@ export function refuseOpenApi({ listen = DEFAULT_LISTEN, adminKey, insecureNoAut
   throw new SetupError(`BELFRY_LISTEN is ${formatAddress(listen)}, beyond loopback, and so needs BELFRY_ADMIN_KEY.`);
 }
 
+export function refuseTestClock({ testClock }: Settings): void {
+  if (testClock) throw new SetupError("BELFRY_TEST_CLOCK works only with `belfry standalone`.");
+}
+
 /** Runs one role until `signal` aborts. */
 export async function runRole(role: Role, settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
   // V8 would double its young generation now and then, over hours. At its full size at once, memory is level from the
   // first load on, and fewer objects are copied.
   setFlagsFromString("--semi-space-growth-factor=64");
   const servesApi = role === "api" || role === "standalone";
+  if (role !== "standalone") refuseTestClock(settings);
   const redis = required(settings.redis, "BELFRY_REDIS_URL", role);
   if (servesApi) refuseOpenApi(settings);
   else required(settings.kafka, "BELFRY_KAFKA_BROKERS", role);
@@ -34,7 +39,7 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
 
   const kafka =
     settings.kafka && role !== "api" ? new (await loadKafka()).KafkaCluster(settings.kafka, log) : undefined;
-  const store = connectStore({ redis, namespace: settings.namespace, partitions: settings.partitions }, log);
+  const store = connectStore({ ...settings, redis }, log);
   const guard = new TargetGuard({
     namespace: settings.namespace,
     allowed: settings.allowedTargets,
@@ -52,13 +57,17 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
     let isOpen = false;
     const isReady = async (): Promise<boolean> => isOpen && !signal.aborted && work.isReady() && storeIsReady(store);
     const signals = { isReady, scrape: exportProcess(store.clock) };
+    // An api by itself is part of a cluster, whose workers have Kafka even if it has not been told.
+    const deadLetterTopic = role === "api" || kafka !== undefined;
     // Listening comes first, so that a process which waits for Redis is seen to be alive.
     front = await (servesApi
-      ? listenAsApi({ settings, store, guard, log }, () => isOpen, signals)
+      ? listenAsApi({ settings, store, guard, log, deadLetterTopic }, () => isOpen, signals)
       : listenForProbes(settings, signals));
     isOpen = await checkStore(store, log, signal);
     if (!isOpen) return;
 
+    if (settings.testClock)
+      log.warn("BELFRY_TEST_CLOCK is set: this store's clock can be advanced, so keep real tasks out of it.");
     void followStore(store, log, stopped.signal);
     log.info(
       `belfry ${role} is listening on http://${formatAddress({ host: (settings.listen ?? DEFAULT_LISTEN).host, port: front.port })}`,
@@ -77,7 +86,11 @@ interface Front {
   close(): Promise<void>;
 }
 
-async function listenAsApi({ settings, ...context }: Parts, isOpen: () => boolean, signals: Signals): Promise<Front> {
+async function listenAsApi(
+  { settings, ...context }: Parts & { deadLetterTopic: boolean },
+  isOpen: () => boolean,
+  signals: Signals,
+): Promise<Front> {
   const { startApi } = await import("@belfry/api/api");
   const { listen = DEFAULT_LISTEN, adminKey, allowedHosts } = settings;
   return startApi({ ...context, listen, adminKey, allowedHosts, isOpen, ...signals }).catch((error) =>

@@ -33,6 +33,7 @@ export interface Settings {
   workerConcurrency: number;
   drainMs: number;
   leaseMs: number;
+  testClock: boolean;
   /** For the client commands. */
   url: string;
   apiKey?: string;
@@ -83,6 +84,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
     drainMs: drainMs ?? 25_000,
     leaseMs: leaseMs ?? LEASE_MS,
+    testClock: env.flag("BELFRY_TEST_CLOCK"),
     url:
       env.read("BELFRY_URL", "an http or https URL", (text) =>
         /^https?:\/\//.test(text) ? URL.parse(text)?.href.replace(/\/$/, "") : undefined,

@@ -1,8 +1,9 @@
 // Reads what people send, for the api and the command line alike: JSON, times and the schemas.
 
-export { ExactNumber, RawJson, readJson } from "./json.ts";
+export { ExactNumber, RawJson, readApiJson, readJson } from "./json.ts";
 export { badField, PROBLEMS, Problem } from "./problem.ts";
 export { quote, Refusal } from "./refusal.ts";
+export { failure, heartbeat, snooze, success, takeBody } from "./schemas/attempt.ts";
 export { check, checked, field, fields } from "./schemas/check.ts";
 export { groupBody, groupName, inGroup, ORDER_NEEDS_ONE } from "./schemas/group.ts";
 export { type GivenSettings, mergeSettings, settingsBody } from "./schemas/queue.ts";

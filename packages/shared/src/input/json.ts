@@ -41,8 +41,11 @@ const MAX_VALUES = 250_000;
 /** Up to this, a payload that is too deep fails only its own task of a batch. */
 const MAX_SKIPPED_DEPTH = 10_000;
 
+/** For the api's requests and replies, where an attempt's result and progress stay as written too. */
+export const readApiJson = (text: string): unknown => readJson(text, ["payload", "result", "progress"]);
+
 /** Like `JSON.parse`, but for RawJson and ExactNumber. It refuses a repeated name, of which either could be meant. */
-export function readJson(text: string): unknown {
+export function readJson(text: string, rawNames = ["payload"]): unknown {
   const scanner = new JsonScanner(text);
   let values = 0;
 
@@ -80,7 +83,7 @@ export function readJson(text: string): unknown {
           `"__proto__" ${scanner.where()} is not a field. It is allowed inside a payload.`,
         );
       scanner.expect(":");
-      fields[name] = hasPayload && name === "payload" ? raw() : value(depth + 1, name !== "headers");
+      fields[name] = hasPayload && rawNames.includes(name) ? raw() : value(depth + 1, name !== "headers");
     } while (scanner.takes(","));
     scanner.expect("}", '"," or "}"');
     return fields;

@@ -6,9 +6,11 @@ export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SEC
 export { nearestName } from "./nearest.ts";
 export {
   currentSecrets,
+  DEFAULT_LEASE,
   DEFAULT_RETENTION,
   HOLDS,
   type Hold,
+  isExpiry,
   isGroupTimers,
   isLeftovers,
   isLimited,
@@ -17,6 +19,7 @@ export {
   isSideQueue,
   leftoversOf,
   noticesOf,
+  opensAttempts,
   parentOf,
   type Queue,
   type QueueDocument,
@@ -25,7 +28,7 @@ export {
   type SigningSecret,
   schedulesOf,
 } from "./queue.ts";
-export { backoffMs, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
+export { afterFailure, backoffMs, isFailure, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
 export { OCCURRENCE_PREFIX_BYTES, occurrenceId, scheduleIdOf } from "./schedule/occurrence.ts";
 export { hasEnded, remainderOf } from "./schedule/remainder.ts";
 export { readParts } from "./schedule/rrule/parts.ts";
@@ -58,4 +61,4 @@ export {
   type When,
 } from "./task.ts";
 export { deadTopic, readyTopic } from "./topics.ts";
-export { isDue, isoTime, MASK, maskTarget, taskJson, waitingOn, withContent } from "./view.ts";
+export { isDue, isoTime, MASK, maskTarget, taskJson, waitingOn, withContent, withRaw } from "./view.ts";

@@ -22,6 +22,14 @@ export const limits = {
   ruleLength: 1000,
   rruleCount: 1000,
   timeoutMs: 30 * MINUTE_MS,
+  leaseMs: 12 * HOUR_MS,
+  openMs: 7 * DAY_MS,
+  resultBytes: 64 * 1024,
+  progressBytes: 1024,
+  /** Ten of them, each character escaped, still fit in a record's history. */
+  errorLength: 1000,
+  takeWaitMs: MINUTE_MS,
+  waitingTakes: 10_000,
   earliestMs: Date.UTC(2000, 0, 1),
   aheadMs: 36_525 * DAY_MS,
 } as const;

@@ -11,6 +11,11 @@ export interface QueueSettings {
   retention?: Duration;
   deadRetention?: Duration;
   onFailure?: Target;
+  onSuccess?: Target;
+  /** It delivers nothing, and users take its tasks. */
+  pull?: true;
+  /** How long an open attempt lasts without a heartbeat. */
+  lease?: Duration;
   concurrency?: number;
   rate?: { limit: number; per: Duration };
   breaker?: { failures: number; cooldown: Duration };
@@ -20,12 +25,18 @@ export interface QueueSettings {
 }
 
 /** What may keep a queue's due tasks from starting. */
-export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots", "group"] as const;
+export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots", "group", "consumer"] as const;
 export type Hold = (typeof HOLDS)[number];
 
 /** Whether its attempts need permits. */
 export const isLimited = ({ concurrency, rate, breaker }: QueueSettings): boolean =>
   Boolean(concurrency ?? rate ?? breaker);
+
+/** Whether users' code may hold its attempts. */
+export const opensAttempts = ({ pull, lease }: QueueSettings): boolean => Boolean(pull ?? lease);
+
+/** In a pull queue. */
+export const DEFAULT_LEASE: Duration = "30s";
 
 export interface SigningSecret {
   secret: string;
@@ -39,7 +50,7 @@ export interface QueueDocument {
   /** Newest first. */
   secrets: SigningSecret[];
   paused?: boolean;
-  /** `closing`: a deletion is checking that the queue is empty, and a new task calls it off. `deleting`: decided. */
+  /** `closing`: a deletion or a change of `pull` is checking that the queue is empty, and a new task calls it off. `deleting`: decided. */
   phase?: "closing" | "deleting";
 }
 
@@ -69,6 +80,8 @@ export const isSchedules = (name: string): boolean => name.endsWith(":schedules"
 export const isReminders = (name: string): boolean => name.endsWith(":parked");
 /** Likewise, for the timers of the queue's groups. */
 export const isGroupTimers = (name: string): boolean => name.endsWith(":groups");
+/** Likewise, for expiring the tasks that nobody has taken from a pull queue. */
+export const isExpiry = (name: string): boolean => name.endsWith(":expiry");
 /** Holds the records of a deleted queue, until a poller has cleared them. */
 export const leftoversOf = (queue: string, version: number): string => `${queue}:deleted:${version}`;
 export const isLeftovers = (name: string): boolean => name.includes(":deleted:");

@@ -1,4 +1,5 @@
 import { type Duration, durationMs } from "./duration.ts";
+import type { Verdict } from "./task.ts";
 
 export interface Retry {
   maxAttempts?: number;
@@ -47,3 +48,19 @@ export function backoffMs(policy: RetryPolicy, attempt: number, random: () => nu
   const waitMs = Math.min(grownMs, durationMs(policy.maxDelay));
   return Math.ceil(policy.jitter ? (waitMs * (1 + random())) / 2 : waitMs);
 }
+
+/** What follows when attempt number `attempt` has failed. `askedMs` can only lengthen the wait. */
+export function afterFailure(
+  policy: RetryPolicy,
+  attempt: number,
+  random: () => number,
+  askedMs = 0,
+): Extract<Verdict, { kind: "retry" | "dead" }> {
+  if (attempt >= policy.maxAttempts) return { kind: "dead", reason: "exhausted" };
+  const leastMs = Math.min(askedMs, durationMs(policy.maxDelay));
+  return { kind: "retry", waitMs: Math.max(backoffMs(policy, attempt, random), leastMs) };
+}
+
+/** For the breaker. A target that refuses one task for good says nothing about its health. */
+export const isFailure = (verdict: Verdict): boolean =>
+  verdict.kind === "retry" || (verdict.kind === "dead" && verdict.reason === "exhausted");

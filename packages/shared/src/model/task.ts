@@ -35,7 +35,7 @@ export interface Spec {
   contentType?: string;
   traceparent?: string;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
-  notice?: "topic" | "onFailure";
+  notice?: "topic" | "onFailure" | "onSuccess";
 }
 
 export type When = { runAtMs: number } | { delayMs: number };
@@ -53,6 +53,9 @@ export interface Attempt {
 export type Verdict =
   | { kind: "succeeded" }
   | { kind: "retry"; waitMs: number }
+  | ({ kind: "snoozed" } & ({ waitMs: number } | { atMs: number }))
+  /** Its receiver has taken it over, and will report. */
+  | { kind: "open"; leaseMs: number }
   | { kind: "dead"; reason: "exhausted" | "refused" | "forbidden" };
 
 export interface Task {
@@ -63,7 +66,7 @@ export interface Task {
   webhookId: string;
   runAtMs: number;
   createdAtMs: number;
-  /** When the next attempt is due: `runAtMs`, unless a retry or a redrive set it. */
+  /** When the next attempt is due: `runAtMs`, unless a retry, a snooze or a redrive set it. */
   dueAtMs: number;
   /** Until when its group holds it back, or did. Infinity while it is in the group's line. */
   letGoAtMs?: number;
@@ -76,11 +79,16 @@ export interface Task {
   /** It replaced a task whose attempt was in progress, and that has not reported yet. */
   awaitsReplacedAttempt: boolean;
   history: Attempt[];
+  /** Its last attempt ended in a snooze. Format 1 does not record that. */
+  isSnoozed: boolean;
+  /** As JSON text, from its last open attempt. A large result is absent unless it was asked for. */
+  progress?: string;
+  result?: string;
   tags: string[];
   spec: Spec;
   /** Empty when there is none, when it was dropped, and when a large one was not asked for. */
   payload: Buffer;
-  /** Large, and so stored beside the record. */
+  /** Its payload is large, and so stored beside the record. Once it has succeeded, this is about its result. */
   payloadApart: boolean;
   payloadOmitted: boolean;
   /** A final cancel has closed its id: while it is kept, no request creates another task under it. */

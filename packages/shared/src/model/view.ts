@@ -21,7 +21,11 @@ export function maskTarget(target: Target | undefined): Target | undefined {
 
 export const isDue = (task: Task, nowMs: number): boolean => task.state === "scheduled" && task.dueAtMs <= nowMs + 1;
 
-/** Adds what a task or schedule delivers. The payload is spliced in as text, because parsing it would round long numbers. */
+/** Splices a field into an object as text, because parsing it would round long numbers. */
+export const withRaw = (json: string, name: string, text: string | undefined): string =>
+  text ? `${json.slice(0, -1)},"${name}":${text}}` : json;
+
+/** Adds what a task or schedule delivers. */
 export function withContent(
   fields: Record<string, unknown>,
   { spec, tags, payload }: { spec: Spec; tags: string[]; payload: Buffer },
@@ -35,13 +39,13 @@ export function withContent(
   fields.contentType = spec.contentType;
   fields.body = hasBody && !fields.payloadOmitted ? payload.toString() : undefined;
   const json = JSON.stringify(fields);
-  return hasBody || payload.length === 0 ? json : `${json.slice(0, -1)},"payload":${payload.toString()}}`;
+  return hasBody ? json : withRaw(json, "payload", payload.toString());
 }
 
 /** `hold` is what holds the queue's due tasks, or this one's host. */
 export function waitingOn(task: Task, nowMs: number, hold?: Hold): Hold | "backoff" | undefined {
   if (isDue(task, nowMs)) return hold !== "paused" && (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : hold;
-  const isRetry = task.dueAtMs !== task.runAtMs && task.attemptsEnded > 0 && !task.inAttempt;
+  const isRetry = task.dueAtMs !== task.runAtMs && task.attemptsEnded > 0 && !task.inAttempt && !task.isSnoozed;
   return task.state === "scheduled" && isRetry ? "backoff" : undefined;
 }
 
@@ -70,5 +74,5 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
         : undefined,
     payloadOmitted: task.payloadOmitted || undefined,
   };
-  return withContent(fields, task);
+  return withRaw(withRaw(withContent(fields, task), "progress", task.progress), "result", task.result);
 }

@@ -3,6 +3,7 @@ import {
   messageOf,
   RedisConnection,
   type RedisSettings,
+  randomText,
   SetupError,
   StoreFull,
   StoreUnavailable,
@@ -11,12 +12,14 @@ import {
 import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";
+import { shareTokenKey } from "./open/token.ts";
 import { keyOnEachNode, serverInfo } from "./reports/server-info.ts";
 
 export interface StoreSettings {
   redis: RedisSettings;
   namespace: string;
   partitions: number;
+  testClock?: boolean;
 }
 
 export interface Store {
@@ -27,13 +30,16 @@ export interface Store {
   format: number;
   /** How often it has been seen to lose writes. Whatever was read before is then in doubt. */
   losses: number;
+  /** Signs the tokens of open attempts. */
+  tokenKey: string;
 }
 
 /** Begins to connect. Use the store only after `checkStore`. */
 export function connectStore(settings: StoreSettings, log: Log): Store {
   const redis = new RedisConnection(settings.redis, log);
   const keys = new Keys(settings.namespace, settings.partitions);
-  return { redis, keys, clock: new StoreClock(redis, keys.meta("format")), format: LATEST_FORMAT, losses: 0 };
+  const clock = new StoreClock(redis, keys.meta("advanced"), settings.testClock);
+  return { redis, keys, clock, format: LATEST_FORMAT, losses: 0, tokenKey: randomText(43) };
 }
 
 /** Waits for Redis, and refuses one that could lose tasks or holds another layout. False if stopped first. */
@@ -42,7 +48,7 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal): P
     try {
       const persists = await checkServers(store);
       await checkFormat(store);
-      await store.clock.measure();
+      await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       if (!persists) log.warn("Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`.");
       if (store.format < LATEST_FORMAT)
         log.info(`The store has format ${store.format}. Once no process of 0.1.0 is left, run \`belfry upgrade\`.`);
@@ -90,8 +96,10 @@ async function checkServers(store: Store): Promise<boolean> {
 }
 
 async function checkFormat(store: Store): Promise<void> {
+  if (store.clock.isTest && store.redis.isCluster)
+    throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
-  const { version, partitions } = (await readFormat(store)) ?? (await createFormat(store));
+  const { version, partitions, isTest = false } = (await readFormat(store)) ?? (await createFormat(store));
   if (version > LATEST_FORMAT) {
     throw new SetupError(
       `The store has format ${version}, and this Belfry reads up to format ${LATEST_FORMAT}. Run the release that wrote it, or a later one.`,
@@ -100,6 +108,14 @@ async function checkFormat(store: Store): Promise<void> {
   if (partitions !== store.keys.partitions.length) {
     throw new SetupError(
       `The store was created with ${partitions} partitions, and BELFRY_PARTITIONS is ${store.keys.partitions.length}. Set it to ${partitions}.`,
+    );
+  }
+  if (isTest !== store.clock.isTest) {
+    const remedy = "Use another BELFRY_DATA_DIR or BELFRY_NAMESPACE.";
+    throw new SetupError(
+      isTest
+        ? `This store was made with BELFRY_TEST_CLOCK=true, and only \`belfry standalone\` with that setting runs on it. ${remedy}`
+        : `BELFRY_TEST_CLOCK is set, and this store was made without it. A test clock would run its real tasks early. ${remedy}`,
     );
   }
   store.format = version;

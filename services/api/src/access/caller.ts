@@ -5,6 +5,9 @@ import { ACCESS_LEVELS, type Access, type ApiKey } from "@belfry/shared/store";
 /** With authentication off, everybody is the admin. */
 export type Caller = "admin" | ApiKey;
 
+/** One with no key, on a route that needs none. */
+export const STRANGER: Caller = { id: "", name: "", queues: [], access: "read", secretHash: "", createdAtMs: 0 };
+
 export function maySee(caller: Caller, queue: string): boolean {
   return caller === "admin" || caller.queues.some((pattern) => matchesPattern(pattern, queue));
 }

@@ -2,7 +2,7 @@ import { badField, Problem } from "@belfry/shared/input";
 import type { Queue, Spec } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
 import { confirmQueues, copyQueue, ensureQueue, QueueCache, type Store } from "@belfry/shared/store";
-import { STORE_FULL, storeProblem } from "../http/store-problems.ts";
+import { asProblem, STORE_FULL } from "../http/store-problems.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 import { Quota, queueFull } from "./quota.ts";
 
@@ -24,8 +24,15 @@ interface Applicant {
 
 const MISSING_TARGET = badField(
   "target",
-  'is required, because the queue has none; add {"target": {"url": "https://…"}} here or to the queue',
+  'is required, because the queue has none; add {"target": {"url": "https://…"}} here or to the queue, or give the queue "pull": true',
 );
+
+const NEEDLESS_TARGET = badField("target", "cannot be given in a pull queue, which delivers nothing; leave it out");
+
+function refusalOf({ spec }: Applicant, { settings }: Queue): Problem | undefined {
+  if (settings.pull) return spec.target && NEEDLESS_TARGET;
+  return (spec.target ?? settings.target) ? undefined : MISSING_TARGET;
+}
 
 /** It exists, and no deletion is under way. A new task calls off one that is not yet decided. */
 const isOpen = (queue: Queue | undefined): queue is Queue & { phase: undefined } => queue !== undefined && !queue.phase;
@@ -57,11 +64,7 @@ export class Admission {
     if (!queue) return items.map(({ ifVersions }) => (ifVersions ? queueNotFound(name) : MISSING_TARGET));
     const { room, release } = await this.#quota.reserve(queue, items.length);
     const results = await Promise.all(
-      items.map((item, index) =>
-        (item.spec.target ?? queue.settings.target)
-          ? writer.write(item, queue, index >= room).catch(asProblem)
-          : MISSING_TARGET,
-      ),
+      items.map((item, index) => refusalOf(item, queue) ?? writer.write(item, queue, index >= room).catch(asProblem)),
     );
     const outcomes = results.map((result) => (result instanceof Problem ? undefined : result.outcome));
     const unused = room - outcomes.filter((outcome, index) => index < room && outcome === "created").length;
@@ -107,7 +110,7 @@ export class Admission {
   async #queueFor(name: string, items: Applicant[], minVersion: number): Promise<Queue | undefined> {
     const cached = this.#queues.peek(name, minVersion);
     // No item is refused on the word of the cache.
-    if (isOpen(cached) && (cached.settings.target || items.every(({ spec }) => spec.target))) return cached;
+    if (isOpen(cached) && !items.some((item) => refusalOf(item, cached))) return cached;
     const current = await this.#queues.refresh(name, { confirmed: true });
     const onlyReplaces = items.every(({ ifVersions }) => ifVersions);
     const cannotBeFirst = !current && !items.some(({ spec }) => spec.target);
@@ -118,10 +121,4 @@ export class Admission {
     await confirmQueues(this.#store);
     return this.#queues.remember(ensured);
   }
-}
-
-function asProblem(error: unknown): Problem {
-  const problem = storeProblem(error);
-  if (!problem) throw error;
-  return problem;
 }

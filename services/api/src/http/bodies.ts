@@ -22,7 +22,7 @@ const CUT_SHORT = new Problem("invalid_request", "The request ended before its b
 
 /** Reads requests' bodies, within a bound on the memory of all of them together. */
 export class Bodies {
-  readonly #overloads = counter("belfry_overloaded_total", "Requests that were refused for want of memory.");
+  static readonly #overloads = counter("belfry_overloaded_total", "Requests that were refused for want of memory.");
   readonly #discarder = new Discarder();
   #heldBytes = 0;
 
@@ -36,7 +36,7 @@ export class Bodies {
         request.off("data", add).off("end", end).off("close", close);
         if (problem) {
           this.#heldBytes -= bytes;
-          if (problem === OVERLOADED) this.#overloads.inc();
+          if (problem === OVERLOADED) Bodies.#overloads.inc();
           this.#discarder.discard(request);
           reject(problem);
         } else resolve(Buffer.concat(chunks, bytes));

@@ -1,8 +1,8 @@
-import { badField, checked, decodeBody, fields, inGroup, Problem, quote, readJson } from "@belfry/shared/input";
+import { badField, checked, decodeBody, fields, inGroup, Problem, quote, readApiJson } from "@belfry/shared/input";
 import { fullId, QUEUE_NAME } from "@belfry/shared/model";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Authenticator } from "../access/authenticator.ts";
-import { type Caller, refuseCaller } from "../access/caller.ts";
+import { type Caller, refuseCaller, STRANGER } from "../access/caller.ts";
 import { id as idSchema } from "../tasks/filter.ts";
 import { Bodies } from "./bodies.ts";
 import type { Answer, Route } from "./route.ts";
@@ -29,10 +29,17 @@ function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | und
     throw new Problem("invalid_request", "The api takes no Content-Encoding. Send the body uncompressed.");
   }
   const text = decodeBody(body, declaredType);
-  return /\S/.test(text) ? readJson(text) : undefined;
+  return /\S/.test(text) ? readApiJson(text) : undefined;
 }
 
-function handle(route: Route, request: FastifyRequest<InPath>, body: unknown): Promise<Answer> {
+function hangUpOf({ raw }: FastifyReply): AbortSignal {
+  if (raw.destroyed) return AbortSignal.abort();
+  const hangUp = new AbortController();
+  raw.once("close", () => raw.writableFinished || hangUp.abort());
+  return hangUp.signal;
+}
+
+function handle(route: Route, request: FastifyRequest<InPath>, reply: FastifyReply, body: unknown): Promise<Answer> {
   const { queue = "", group, id } = request.params;
   // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
   if (body === undefined && route.body && !route.bodyIsOptional) {
@@ -51,6 +58,7 @@ function handle(route: Route, request: FastifyRequest<InPath>, body: unknown): P
     hasBody: body !== undefined,
     headers: request.headers,
     caller: request.caller,
+    hangUp: () => hangUpOf(reply),
   });
 }
 
@@ -60,7 +68,8 @@ export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator
   app.removeAllContentTypeParsers();
   // It leaves the body unread, for the handler.
   app.addContentTypeParser("*", (_request, _stream, done) => done(null, UNREAD));
-  const bodies = new Bodies();
+  // A token is in the body, which is read before it can be checked. So those with no key have room of their own.
+  const [keyHolders, strangers] = [new Bodies(), new Bodies()];
 
   for (const route of routes) {
     app.route<InPath>({
@@ -70,8 +79,9 @@ export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator
       // Before the body is read, so that a stranger cannot make the api hold one.
       async onRequest(request) {
         const { queue } = request.params;
-        request.caller = await authenticator.identify(request.headers.authorization);
-        const refusal = refuseCaller(request.caller, route.access, queue);
+        const identifying = authenticator.identify(request.headers.authorization);
+        request.caller = await (route.access === "token" ? identifying.catch(() => STRANGER) : identifying);
+        const refusal = route.access !== "token" && refuseCaller(request.caller, route.access, queue);
         if (refusal) throw refusal;
         if (queue !== undefined && !QUEUE_NAME.test(queue)) {
           throw badField(
@@ -85,9 +95,10 @@ export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator
       },
 
       async handler(request, reply) {
+        const bodies = request.caller === STRANGER ? strangers : keyHolders;
         const bytes = request.body === UNREAD ? await bodies.read(request.raw) : undefined;
         try {
-          const { status, json, version, taskId } = await handle(route, request, parseBody(request, bytes));
+          const { status, json, version, taskId } = await handle(route, request, reply, parseBody(request, bytes));
           request.taskId = taskId;
           if (version) reply.header("etag", `"${version}"`);
           reply.code(status).type("application/json; charset=utf-8");

@@ -1,4 +1,5 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { Models } from "./models.ts";
 import * as replies from "./replies.ts";
 import type { Route } from "./route.ts";
 
@@ -17,50 +18,24 @@ const PARAMETERS = {
   traceparent: { in: "header", description: "A W3C trace context, passed on to the delivery." },
 };
 
-const NAMED = new Map<z.ZodType, string>([
-  [replies.task, "Task"],
-  [replies.schedule, "Schedule"],
-  [replies.group, "Group"],
-  [replies.problem, "Problem"],
-  [replies.countedQueue, "Queue"],
-]);
+const NEEDS: Record<string, string> = { admin: "Needs the admin key.", token: "Needs no key besides the token." };
 
-function jsonSchema(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-    io: "input",
-    unrepresentable: "any",
-    // zod drops the examples of a schema that transforms, taking them for outputs. Ours are inputs.
-    override({ zodSchema, jsonSchema: json }) {
-      const examples = z.globalRegistry.get(zodSchema)?.examples;
-      if (Array.isArray(examples)) json.examples = examples;
-    },
-  });
-  return rest;
-}
+const capitalized = (name: string): string => name.replace(/^./, (letter) => letter.toUpperCase());
 
-/** Replies may gain fields in a later release, so their schemas must not forbid that. */
-function replySchema(schema: z.ZodType): object {
-  return JSON.parse(
-    JSON.stringify(jsonSchema(schema), (name, value) =>
-      name === "additionalProperties" && value === false ? undefined : value,
-    ),
-  );
-}
+/** A reply with no title of its own is named as replies.ts exports it. */
+const REPLY_NAMES = new Map<unknown, string>(
+  Object.entries(replies).map(([name, schema]) => [schema, capitalized(name)]),
+);
 
-function response(description: string, schema: z.ZodType): object {
-  const name = NAMED.get(schema);
-  const type = schema === replies.problem ? "application/problem+json" : "application/json";
-  return {
-    description,
-    content: { [type]: { schema: name ? { $ref: `#/components/schemas/${name}` } : replySchema(schema) } },
-  };
-}
-
-function operation(route: Route): object {
+function operation(route: Route, models: Models): object {
+  function response(description: string, schema: z.ZodType): object {
+    const type = schema === replies.problem ? "application/problem+json" : "application/json";
+    return { description, content: { [type]: { schema: models.reply(schema, REPLY_NAMES.get(schema)) } } };
+  }
   const named = [...(route.path.match(/(?<=\{)\w+/g) ?? []), ...(route.headers ?? [])] as (keyof typeof PARAMETERS)[];
-  const query = Object.entries((route.query && jsonSchema(route.query).properties) ?? {});
-  const body = route.body && jsonSchema(route.documentedBody ?? route.body);
-  const needs = route.access === "admin" ? "Needs the admin key." : `Needs \`${route.access}\` access.`;
+  const query = Object.entries((route.query && models.request(route.query).properties) ?? {});
+  const body = route.body && models.request(route.documentedBody ?? route.body, `${capitalized(route.name)}Body`);
+  const needs = NEEDS[route.access] ?? `Needs \`${route.access}\` access.`;
   return {
     operationId: route.name,
     tags: [route.group],
@@ -72,7 +47,7 @@ function operation(route: Route): object {
     ],
     requestBody: body && {
       required: !route.bodyIsOptional,
-      content: { "application/json": { schema: body, example: body.examples?.[0] } },
+      content: { "application/json": { schema: body, example: models.resolve(body).examples?.[0] } },
     },
     responses: {
       ...Object.fromEntries(Object.entries(route.replies).map(([status, reply]) => [status, response(...reply)])),
@@ -83,8 +58,9 @@ function operation(route: Route): object {
 
 export function openApiDocument(routes: Route[]): object {
   const paths: Record<string, Record<string, object>> = {};
+  const models = new Models();
   for (const route of routes)
-    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route) };
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route, models) };
   return {
     openapi: "3.1.0",
     info: {
@@ -102,7 +78,7 @@ export function openApiDocument(routes: Route[]): object {
           description: "The admin key or a scoped key, where BELFRY_ADMIN_KEY is set.",
         },
       },
-      schemas: Object.fromEntries([...NAMED].map(([schema, name]) => [name, replySchema(schema)])),
+      schemas: models.byName,
     },
   };
 }

@@ -8,36 +8,46 @@ const time = z.iso.datetime();
 const count = z.int().min(0);
 const optional = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().shape;
 
-const target = z.strictObject(
-  optional({
-    url: z.string(),
-    method: z.string(),
-    topic: z.string(),
-    key: z.string(),
-    headers: z.record(z.string(), z.string()),
-  }),
-);
-const retry = z.strictObject(
-  optional({
-    maxAttempts: count,
-    initialDelay: z.string(),
-    maxDelay: z.string(),
-    factor: z.number(),
-    jitter: z.boolean(),
-    delays: z.array(z.string()),
-  }),
-);
-const attempt = z.strictObject({
-  startedAt: time,
-  durationMs: count,
-  ...optional({ status: count, error: z.string(), response: z.string().describe("The start of a failed reply.") }),
-});
+const hold = z.enum(HOLDS).meta({ title: "Hold" });
+const wait = z.enum([...HOLDS, "backoff"]).meta({ title: "WaitingOn" });
+const access = z.enum(ACCESS_LEVELS).meta({ title: "Access" });
+
+const target = z
+  .strictObject(
+    optional({
+      url: z.string(),
+      method: z.string(),
+      topic: z.string(),
+      key: z.string(),
+      headers: z.record(z.string(), z.string()),
+    }),
+  )
+  .meta({ title: "Target" });
+const retry = z
+  .strictObject(
+    optional({
+      maxAttempts: count,
+      initialDelay: z.string(),
+      maxDelay: z.string(),
+      factor: z.number(),
+      jitter: z.boolean(),
+      delays: z.array(z.string()),
+    }),
+  )
+  .meta({ title: "Retry" });
+const attempt = z
+  .strictObject({
+    startedAt: time,
+    durationMs: count,
+    ...optional({ status: count, error: z.string(), response: z.string().describe("The start of a failed reply.") }),
+  })
+  .meta({ title: "Attempt" });
 
 export const task = z
   .strictObject({
     id: z.string(),
     queue: z.string(),
-    state: z.enum(STATES),
+    state: z.enum(STATES).meta({ title: "State" }),
     runAt: time.describe("Retries do not change it."),
     createdAt: time,
     attempts: count.describe("How many have started. A redrive resets it."),
@@ -47,7 +57,7 @@ export const task = z
       group: z.string(),
       scheduleId: z.string().describe("The schedule that it is an occurrence of."),
       nextAttemptAt: time,
-      waitingOn: z.enum([...HOLDS, "backoff"]),
+      waitingOn: wait,
       finishedAt: time,
       endReason: z.enum(END_REASONS),
       final: z.literal(true).describe("A final cancel has closed its id."),
@@ -57,6 +67,8 @@ export const task = z
       expiresAfter: z.string(),
       tags: z.array(z.string()),
       history: z.array(attempt).describe("The last 10 attempts, oldest first."),
+      progress: z.unknown().describe("From the last heartbeat of its last open attempt."),
+      result: z.unknown().describe("What its open attempt succeeded with."),
       payload: z.unknown(),
       body: z.string(),
       contentType: z.string(),
@@ -64,6 +76,7 @@ export const task = z
     }),
   })
   .meta({
+    title: "Task",
     examples: [
       {
         id: "order-42",
@@ -80,21 +93,65 @@ export const task = z
     ],
   });
 
-export const problem = z.strictObject({
-  type: z.string(),
-  title: z.string(),
-  status: count,
-  code: z.enum(Object.keys(PROBLEMS)),
-  detail: z.string().describe("The cause and the remedy."),
-  ...optional({ errors: z.array(z.strictObject({ path: z.string(), message: z.string() })), task }),
-});
+export const problem = z
+  .strictObject({
+    type: z.string(),
+    title: z.string(),
+    status: count,
+    code: z.enum(Object.keys(PROBLEMS)),
+    detail: z.string().describe("The cause and the remedy."),
+    ...optional({ errors: z.array(z.strictObject({ path: z.string(), message: z.string() })), task }),
+  })
+  .meta({ title: "Problem" });
 
 export const batchResult = z.strictObject({
   created: count,
   duplicates: count,
   failed: count,
-  results: z.array(z.strictObject({ id: z.string().nullable(), status: count, error: problem.optional() })),
+  results: z.array(
+    z
+      .strictObject({ id: z.string().nullable(), status: count, error: problem.optional() })
+      .meta({ title: "ItemResult" }),
+  ),
 });
+
+export const takenTask = task
+  .pick({
+    id: true,
+    group: true,
+    runAt: true,
+    webhookId: true,
+    tags: true,
+    scheduleId: true,
+    payload: true,
+    body: true,
+    contentType: true,
+  })
+  .extend({
+    token: z.string().describe("The only credential that a report needs."),
+    leaseExpiresAt: time,
+    leaseMs: count.describe("The length of the lease, for a caller whose clock may differ."),
+    attempt: count.describe("From 1."),
+    traceparent: z.string().optional(),
+  })
+  .meta({ title: "TakenTask" });
+export const taken = z.strictObject({
+  items: z.array(takenTask).describe("Empty when nothing came due within `wait`."),
+});
+
+const extended = optional({
+  leaseExpiresAt: time,
+  cancelRequested: z.boolean().describe("The task was cancelled with force, or replaced. Stop, and report."),
+});
+const reportResult = z
+  .strictObject({ status: count, error: problem.optional(), ...extended })
+  .meta({ title: "ReportResult" });
+const reportBatch = optional({ failed: count, results: z.array(reportResult).describe("One for each of `items`.") });
+export const reported = z.strictObject({ recorded: z.boolean().optional(), ...reportBatch });
+export const heartbeatReply = z.strictObject({ ...extended, ...reportBatch });
+
+export const clock = z.strictObject({ now: time, test: z.boolean().describe("It can be advanced.") });
+export const advanced = z.strictObject({ now: time });
 
 export const schedule = task
   .pick({
@@ -121,7 +178,8 @@ export const schedule = task
     nextRunAt: time.nullable().describe("Null while it is paused, and once it has ended."),
     lastRunAt: time.nullable(),
     lastTaskId: z.string().nullable(),
-  });
+  })
+  .meta({ title: "Schedule" });
 export const scheduleBatchResult = batchResult.extend({ replaced: count });
 export const deletedSchedule = z.strictObject({ id: z.string(), deleted: z.literal(true) });
 export const preview = z.strictObject({ next: z.array(time) });
@@ -134,78 +192,90 @@ export const bulkCancelResult = bulkResult.extend({
   running: count.describe("Matching tasks with an attempt in progress."),
 });
 
-const rate = z.strictObject({ limit: count, per: z.string() });
-const groupSettings = z.strictObject(optional({ concurrency: count, ordered: z.boolean(), rate }));
-export const group = groupSettings.extend({
-  group: z.string(),
-  unfinished: count.describe("Its scheduled and running tasks."),
-  paused: z.boolean(),
-  nextTaskId: z.string().nullable().describe("The task that is to start next."),
-  waitingOn: z
-    .enum([...HOLDS, "backoff"])
-    .describe("That task's.")
-    .optional(),
-});
+const rate = z.strictObject({ limit: count, per: z.string() }).meta({ title: "Rate" });
+const groupSettings = z
+  .strictObject(optional({ concurrency: count, ordered: z.boolean(), rate }))
+  .meta({ title: "GroupSettings" });
+export const group = groupSettings
+  .extend({
+    group: z.string(),
+    unfinished: count.describe("Its scheduled and running tasks."),
+    paused: z.boolean(),
+    nextTaskId: z.string().nullable().describe("The task that is to start next."),
+    waitingOn: wait.describe("That task's.").optional(),
+  })
+  .meta({ title: "Group" });
 
-export const queue = z.strictObject({
-  name: z.string(),
-  createdAt: time,
-  paused: z.boolean(),
-  retry,
-  timeout: z.string(),
-  retention: z.string(),
-  ...optional({
-    target,
-    expiresAfter: z.string(),
-    deadRetention: z.string(),
-    onFailure: target,
-    concurrency: count,
-    rate,
-    perGroup: groupSettings,
-    breaker: z.strictObject({ failures: count, cooldown: z.string() }),
-    spread: z.string(),
-    maxTasks: count,
-  }),
-});
-export const countedQueue = queue.extend({
-  counts: z
-    .record(z.enum([...STATES, "overdue"]), count)
-    .describe("`overdue` is the part of `scheduled` whose time has passed."),
-  schedules: count,
-  oldestOverdueAt: time.nullable(),
-  ...optional({
-    waitingOn: z.enum(HOLDS).describe("Why its overdue tasks wait."),
-    breakerOpenedAt: time.describe("Present while the breaker is open."),
-    nextProbeAt: time,
-  }),
-});
+export const queue = z
+  .strictObject({
+    name: z.string(),
+    createdAt: time,
+    paused: z.boolean(),
+    retry,
+    timeout: z.string(),
+    retention: z.string(),
+    ...optional({
+      target,
+      expiresAfter: z.string(),
+      deadRetention: z.string(),
+      onFailure: target,
+      onSuccess: target,
+      pull: z.boolean(),
+      lease: z.string(),
+      concurrency: count,
+      rate,
+      perGroup: groupSettings,
+      breaker: z.strictObject({ failures: count, cooldown: z.string() }).meta({ title: "Breaker" }),
+      spread: z.string(),
+      maxTasks: count,
+    }),
+  })
+  .meta({ title: "ListedQueue" });
+export const countedQueue = queue
+  .extend({
+    counts: z
+      .strictObject(Object.fromEntries([...STATES, "overdue"].map((state) => [state, count])))
+      .describe("`overdue` is the part of `scheduled` whose time has passed."),
+    schedules: count,
+    oldestOverdueAt: time.nullable(),
+    ...optional({
+      waitingOn: hold.describe("Why its overdue tasks wait."),
+      breakerOpenedAt: time.describe("Present while the breaker is open."),
+      nextProbeAt: time,
+    }),
+  })
+  .meta({ title: "Queue" });
 export const deletedQueue = z.strictObject({ name: z.string(), deleted: z.literal(true) });
 export const signingSecrets = z.strictObject({ secrets: z.array(z.string()).describe("Newest first.") });
 export const forecast = z.strictObject({ steps: z.array(z.strictObject({ at: time, count })) });
 
-export const apiKey = z.strictObject({
-  id: z.string(),
-  name: z.string(),
-  queues: z.array(z.string()),
-  access: z.enum(ACCESS_LEVELS),
-  createdAt: time,
-});
+export const apiKey = z
+  .strictObject({
+    id: z.string(),
+    name: z.string(),
+    queues: z.array(z.string()),
+    access,
+    createdAt: time,
+  })
+  .meta({ title: "ApiKey" });
 export const newApiKey = apiKey.extend({
   secret: z.string().describe("Shown only this once."),
   warning: z.string().describe("While authentication is off.").optional(),
 });
 export const revokedApiKey = z.strictObject({ id: z.string(), revoked: z.literal(true) });
 
-const member = z.strictObject({
-  id: z.string(),
-  version: z.string().describe("Its release of Belfry."),
-  host: z.string(),
-  pid: count,
-  clockOffsetMs: z.int().describe("How far its host's date is ahead of the store's."),
-  rescuedLastMinute: count
-    .optional()
-    .describe("Attempts that a worker started without Kafka, because they had stalled."),
-});
+const member = z
+  .strictObject({
+    id: z.string(),
+    version: z.string().describe("Its release of Belfry."),
+    host: z.string(),
+    pid: count,
+    clockOffsetMs: z.int().describe("How far its host's date is ahead of the store's."),
+    rescuedLastMinute: count
+      .optional()
+      .describe("Attempts that a worker started without Kafka, because they had stalled."),
+  })
+  .meta({ title: "Member" });
 export const upgrade = z.strictObject({ format: count, previousFormat: count });
 export const cluster = z.strictObject({
   format: count.describe("Of the store. `POST /v1/cluster/upgrade` raises it."),
@@ -225,9 +295,7 @@ export const overview = z.strictObject({
   dead: count,
   isPartial: z.boolean().describe("It comes from a sample of the queues, so the counts are lower bounds."),
   queues: z
-    .array(
-      z.strictObject({ name: z.string(), lateMs, overdue: count, waitingOn: z.enum(HOLDS).optional(), dead: count }),
-    )
+    .array(z.strictObject({ name: z.string(), lateMs, overdue: count, waitingOn: hold.optional(), dead: count }))
     .describe("Up to 50 that need attention, the most urgent first."),
   moreQueues: count.describe("How many more do."),
   mostDead: z
@@ -252,8 +320,10 @@ export const caller = z.strictObject({
 });
 
 export function pageOf(item: z.ZodType): z.ZodType {
-  return z.strictObject({
-    items: z.array(item),
-    nextCursor: z.string().nullable().describe("Null only on the last page. A page may be short or empty."),
-  });
+  return z
+    .strictObject({
+      items: z.array(item),
+      nextCursor: z.string().nullable().describe("Null only on the last page. A page may be short or empty."),
+    })
+    .meta({ title: `${item.meta()?.title}Page` });
 }

@@ -13,6 +13,8 @@ export interface Request<Query, Body> {
   hasBody: boolean;
   headers: IncomingHttpHeaders;
   caller: Caller;
+  /** Aborts once the caller has hung up. */
+  hangUp(): AbortSignal;
 }
 
 export interface Answer {
@@ -29,11 +31,11 @@ export interface Route<Query = unknown, Body = unknown> {
   path: string;
   /** The OpenAPI operation id. */
   name: string;
-  group: "Tasks" | "Schedules" | "Groups" | "Queues" | "Administration";
+  group: "Tasks" | "Attempts" | "Schedules" | "Groups" | "Queues" | "Administration";
   summary: string;
   description?: string;
-  /** The level that a scoped key needs, on the path's queue if it has one. */
-  access: Access | "admin";
+  /** The level that a scoped key needs, on the path's queue if it has one. With `token`, the handler checks the body's. */
+  access: Access | "admin" | "token";
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   /** A missing body is then read as `{}`. */

@@ -15,3 +15,10 @@ export function storeProblem(error: unknown): Problem | undefined {
     "Redis, or too many of its replicas, did not answer, so a change may or may not have been made. Send the same request again.",
   );
 }
+
+/** For a batch, in which a fault of the store fails only the items that it touches. */
+export function asProblem(error: unknown): Problem {
+  const problem = storeProblem(error);
+  if (!problem) throw error;
+  return problem;
+}

@@ -1,8 +1,12 @@
 import type { Authenticator } from "../access/authenticator.ts";
 import type { ApiContext } from "../context.ts";
 import type { Route } from "../http/route.ts";
+import { Reports } from "../open/reports.ts";
+import { Takes } from "../open/takes.ts";
 import { ScheduleEditor } from "../schedules/editor.ts";
+import { attemptRoutes } from "./attempts.ts";
 import { bulkRoutes } from "./bulk.ts";
+import { clockRoutes } from "./clock.ts";
 import { clusterRoutes } from "./cluster.ts";
 import { createRoutes } from "./create.ts";
 import { groupRoutes } from "./groups.ts";
@@ -13,21 +17,26 @@ import { queueRoutes } from "./queues.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { searchRoutes } from "./search.ts";
 import { secretRoutes } from "./secrets.ts";
+import { takeRoutes } from "./take.ts";
 import { taskRoutes } from "./task.ts";
 
 /** Every route under /v1, in the order of the OpenAPI document. */
 export function allRoutes(context: ApiContext, authenticator: Authenticator): Route[] {
   const editor = new ScheduleEditor(context.store);
+  const takes = new Takes(context);
   return [
     ...createRoutes(context),
     ...taskRoutes(context),
     ...searchRoutes(context),
     ...bulkRoutes(context),
+    ...takeRoutes(context, takes),
+    ...attemptRoutes(context, new Reports(context)),
     ...queueRoutes(context),
     ...groupRoutes(context),
     ...secretRoutes(context),
     ...overviewRoutes(context),
     ...clusterRoutes(context),
+    ...clockRoutes(context, takes),
     ...putScheduleRoutes(context, editor),
     ...scheduleRoutes(context, editor),
     ...keyRoutes(context, authenticator),

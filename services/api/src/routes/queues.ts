@@ -1,14 +1,24 @@
 import { badField, fields, flag, type GivenSettings, mergeSettings, Problem, settingsBody } from "@belfry/shared/input";
 import {
+  DEFAULT_LEASE,
   DEFAULT_RETENTION,
   DEFAULT_TIMEOUT,
+  type Hold,
   isoTime,
   maskTarget,
   type Queue,
   type QueueDocument,
   retryPolicy,
 } from "@belfry/shared/model";
-import { changeQueue, countTasks, deleteQueue, queueNames, readFlow, readQueues } from "@belfry/shared/store";
+import {
+  type Counts,
+  changeQueue,
+  countTasks,
+  deleteQueue,
+  queueNames,
+  readFlow,
+  readQueues,
+} from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import { requireFormat2 } from "../admission/format.ts";
@@ -29,12 +39,28 @@ function view({ name, createdAtMs, settings, paused = false }: Queue): z.input<t
     timeout: settings.timeout ?? DEFAULT_TIMEOUT,
     retention: settings.retention ?? DEFAULT_RETENTION,
     onFailure: maskTarget(settings.onFailure),
+    onSuccess: maskTarget(settings.onSuccess),
+    lease: settings.lease ?? (settings.pull && DEFAULT_LEASE),
   };
 }
 
+function reasonFor(
+  { free, parked, linedUp }: Pick<Counts, "free" | "parked" | "linedUp">,
+  hold?: Hold,
+): Hold | undefined {
+  if (hold && (hold !== "consumer" || free.tasks > 0)) return hold;
+  if (parked.tasks > 0) return "slots";
+  return linedUp.tasks > 0 ? "group" : undefined;
+}
+
+const PULL_NEEDS_EMPTY = new Problem(
+  "queue_not_empty",
+  "The request would change `pull`, and the queue has unfinished tasks or schedules. Keep `pull` as it is, or let the tasks end and delete the schedules.",
+);
+
 export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
   async function withCounts(queue: Queue, status = 200): Promise<Answer> {
-    const [{ counts, schedules, oldestOverdueAtMs, parked, linedUp }, { hold, open }] = await Promise.all([
+    const [{ counts, schedules, oldestOverdueAtMs, ...late }, { hold, open }] = await Promise.all([
       countTasks(store, queue.name),
       readFlow(store, queue),
     ]);
@@ -44,10 +70,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
         counts,
         schedules,
         oldestOverdueAt: oldestOverdueAtMs === undefined ? null : isoTime(oldestOverdueAtMs),
-        waitingOn:
-          counts.overdue > 0
-            ? (hold ?? (parked.tasks > 0 ? "slots" : linedUp.tasks > 0 ? "group" : undefined))
-            : undefined,
+        waitingOn: counts.overdue > 0 ? reasonFor(late, hold) : undefined,
         breakerOpenedAt: open && isoTime(open.sinceMs),
         nextProbeAt: open && isoTime(open.probeAtMs),
       },
@@ -57,6 +80,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
 
   async function change(name: string, edit: Parameters<typeof changeQueue>[2], creates = false): Promise<Answer> {
     const changed = await changeQueue(store, name, edit, { creates });
+    if (changed === "holds-tasks") throw PULL_NEEDS_EMPTY;
     if (typeof changed === "string") throw changed === "missing" ? queueNotFound(name) : tooManyQueues();
     return withCounts(changed.queue, changed.created ? 201 : 200);
   }
@@ -65,8 +89,9 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
     { queue: name, body: given, caller }: Request<unknown, GivenSettings>,
     { creates = false, replaces = false },
   ): Promise<Answer> {
-    if (given.perGroup) await requireFormat2(store, "perGroup");
-    for (const path of ["target", "onFailure"] as const) {
+    for (const setting of ["perGroup", "pull", "lease", "onSuccess"] as const)
+      if (given[setting]) await requireFormat2(store, setting);
+    for (const path of ["target", "onFailure", "onSuccess"] as const) {
       const refusal = given[path] && (await guard.refusal(given[path]));
       if (refusal) throw badField(path, refusal);
     }

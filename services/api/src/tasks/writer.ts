@@ -37,7 +37,8 @@ export class TaskWriter implements Writer<Draft, Stored> {
     task.queueVersion = queue.version;
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
-    return queue.paused ? stored.then((answer) => ({ ...answer, hold: "paused" })) : stored;
+    const hold = queue.paused ? "paused" : queue.settings.pull && "consumer";
+    return hold && task.wantsTask ? stored.then((answer) => ({ ...answer, hold })) : stored;
   }
 
   /**

@@ -1,4 +1,5 @@
 import {
+  durationMs,
   groupOf,
   isSideQueue,
   MINUTE_MS,
@@ -29,6 +30,7 @@ import {
   surelyAtMs,
   TOKEN_LENGTH,
   takeBackStarts,
+  tokenFor,
 } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { StartedTask } from "../delivery/deliverer.ts";
@@ -53,7 +55,7 @@ export interface AttemptsOptions {
   log: Log;
 }
 
-export interface OpenAttempt extends StartedTask {
+export interface HeldAttempt extends StartedTask {
   lease: HeldLease;
   reading: Reading;
 }
@@ -61,7 +63,7 @@ export interface OpenAttempt extends StartedTask {
 /** What came of a batch. The refs that are in none of these were stale. */
 export interface Begun {
   batch: Batch;
-  attempts: OpenAttempt[];
+  attempts: HeldAttempt[];
   /** To be tried later: those that are not due yet by the store's clock, and the next tasks of groups. */
   later: Ref[];
   /** The queue is limited, and the batch had no permits, or outdated ones. */
@@ -76,11 +78,12 @@ export interface Begun {
 export interface Sequel {
   refs: Ref[];
   /** Started in the same slot. */
-  attempt?: OpenAttempt;
+  attempt?: HeldAttempt;
 }
 
 type Recorded = Finished & { moment: Moment; nextToken: string; refs: Ref[] };
-type SizedResult = Result & { payloadBytes: number };
+/** With what the script may copy into notices, if the result ends its task. */
+type SizedResult = Result & { noticeBytes: number };
 
 /** Starts and finishes attempts in the store, through its outages. Neither throws: a claim or lease lapses instead. */
 export class Attempts {
@@ -97,11 +100,7 @@ export class Attempts {
     this.#finish = coalesce({
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
-      // A failure may end its task, whose payload the script then copies into notices.
-      bytes: {
-        max: SCRIPT_BYTES,
-        of: ({ ended, payloadBytes }: SizedResult) => (ended?.verdict.kind === "succeeded" ? 0 : payloadBytes),
-      },
+      bytes: { max: SCRIPT_BYTES, of: ({ noticeBytes }: SizedResult) => noticeBytes },
       // A result makes nobody late, so a steady trickle of them can share a system call and an fsync.
       // But a group waits for its own.
       linger: { ms: 20, untilItems: 1024, isUrgent: ({ id }) => groupOf(id) !== undefined },
@@ -137,7 +136,7 @@ export class Attempts {
   }
 
   /** Holds an attempt that was started ahead, until it is surely due. Undefined if it is. */
-  untilDue(attempt: OpenAttempt): Promise<void> | undefined {
+  untilDue(attempt: HeldAttempt): Promise<void> | undefined {
     const { reading, task } = attempt;
     return this.#held.until(surelyAtMs(reading, task.dueAtMs))?.then(() => {
       attempt.startedAtMs = Math.max(task.dueAtMs, Math.floor(leastStoreMs(reading, performance.now())));
@@ -145,10 +144,11 @@ export class Attempts {
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
-  async finish(attempt: OpenAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<Sequel | undefined> {
+  async finish(attempt: HeldAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<Sequel | undefined> {
     const { shard, id, token } = attempt.lease;
     try {
-      const result = { id, token, ended, payloadBytes: attempt.task.payload.length, ...forGroup };
+      const isSilent = ended?.verdict.kind === "succeeded" && !attempt.queue?.settings.onSuccess;
+      const result = { id, token, ended, noticeBytes: isSilent ? 0 : attempt.task.payload.length, ...forGroup };
       const { outcome, successor, moment, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
       if (!successor) return refs.length > 0 ? { refs } : undefined;
@@ -156,7 +156,7 @@ export class Attempts {
         void this.#takeBack(shard, [successor], nextToken);
         throw error;
       });
-      return { refs, attempt: this.#open(shard, successor, nextToken, moment, queue) };
+      return { refs, attempt: this.#hold(shard, successor, nextToken, moment, queue) };
     } catch (error) {
       this.#report(error, shard);
       return undefined;
@@ -207,7 +207,7 @@ export class Attempts {
       for (const ref of refs[index] ?? []) {
         const outcome = started.starts[next++];
         if (outcome?.kind === "started") {
-          begun.attempts.push(this.#open(shard, outcome.task, token, moment, queue));
+          begun.attempts.push(this.#hold(shard, outcome.task, token, moment, queue));
           if (ref.isRescued) rescued.add();
         } else if (outcome?.kind === "early") {
           // With no wait, it only did not fit in the reply, and keeps its place in the order.
@@ -226,10 +226,13 @@ export class Attempts {
     return queue;
   }
 
-  #open(shard: Shard, task: Task, token: string, moment: Moment, queue: Queue | undefined): OpenAttempt {
+  #hold(shard: Shard, task: Task, token: string, moment: Moment, queue: Queue | undefined): HeldAttempt {
     const lease = this.#options.leases.hold(shard, task.id, token, moment.sentAtMs);
     const startedAtMs = Math.max(moment.nowMs, task.dueAtMs);
-    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, lease, reading: moment.reading };
+    const openFor = !task.spec.notice && queue?.settings.lease;
+    const holding = openFor && { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs: durationMs(openFor) };
+    const opening = holding ? { token: tokenFor(this.#options.store, holding), leaseMs: holding.leaseMs } : undefined;
+    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, opening, lease, reading: moment.reading };
   }
 
   /** Repeats a call through an outage of the store, for up to `forMs`. */

@@ -6,12 +6,19 @@ import type { Leases } from "./leases.ts";
 
 const SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800];
 
+const TOLD = {
+  succeeded: "an attempt succeeded",
+  retry: "an attempt failed",
+  snoozed: "an attempt was snoozed",
+  open: "an attempt was left open",
+};
+
 /** Counts and logs the attempts whose results the store has taken. */
 export class Journal {
   readonly #log: Log;
   readonly #counts: AttemptCounts;
   readonly #attempts = counter("belfry_attempts_total", "Attempts, by what became of their task.", {
-    outcome: ["succeeded", "retry", "dead", "withdrawn"],
+    outcome: ["succeeded", "retry", "dead", "snoozed", "open", "withdrawn"],
   });
   readonly #lateness = histogram("belfry_lateness_seconds", "From an attempt's due time to its start.", SECONDS, {
     limited: ["false", "true"],
@@ -44,7 +51,7 @@ export class Journal {
     // before its group let it go.
     const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs, task.letGoAtMs ?? 0);
     const limited = queue !== undefined && isLimited(queue.settings);
-    this.#counts.add(ended.verdict.kind === "succeeded", limited ? undefined : lateMs);
+    this.#counts.add(ended.verdict, limited ? undefined : lateMs);
     this.#lateness.observe({ limited: String(limited) }, lateMs / 1000);
     this.#duration.observe(ended.attempt.durationMs / 1000);
   }
@@ -60,6 +67,6 @@ export class Journal {
       error: ended.attempt.error,
     };
     if (kind === "dead") this.#log.warn(fields, "a task's last attempt failed");
-    else this.#log.debug(fields, kind === "retry" ? "an attempt failed" : "an attempt succeeded");
+    else this.#log.debug(fields, TOLD[kind]);
   }
 }

@@ -1,9 +1,10 @@
+import { Refusal, readDuration } from "@belfry/shared/input";
 import { type Attempt, type Queue, retryPolicy, type Task } from "@belfry/shared/model";
 import { messageOf, type TargetGuard } from "@belfry/shared/platform";
 import type { Result, StoreClock } from "@belfry/shared/store";
 import { excerptOf } from "./excerpt.ts";
 import { HttpSender } from "./http.ts";
-import { judge, type Outcome, succeeded } from "./judge.ts";
+import { accept, judge, type Outcome } from "./judge.ts";
 import { type Delivery, deliveryHeaders, planDelivery } from "./plan.ts";
 import type { Reply, SendControl } from "./reply.ts";
 import { type RecordProducer, type SendToTopic, topicSender } from "./topic.ts";
@@ -20,6 +21,8 @@ export interface StartedTask {
   queueName: string;
   queue: Queue | undefined;
   startedAtMs: number;
+  /** Where its receiver may keep it open. */
+  opening?: { token: string; leaseMs: number };
 }
 
 /** Makes one attempt at a task, and says what is to become of it. */
@@ -37,12 +40,14 @@ export class Deliverer {
   }
 
   /** Answers the verdict, and the attempt as the task's history will show it. Undefined when it was withdrawn. */
-  async deliver({ task, queueName, queue, startedAtMs }: StartedTask, control: SendControl): Promise<Result["ended"]> {
+  async deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
+    const { task, queueName, queue, startedAtMs, opening } = started;
     const beganAtMs = performance.now();
     const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
     let reply: Reply;
     try {
-      const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock.nowMs());
+      const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock);
+      if (opening) headers["belfry-attempt-token"] = opening.token;
       reply = await this.#send(delivery, headers, control);
     } catch (error) {
       reply = { kind: "failed", error: messageOf(error) };
@@ -50,9 +55,16 @@ export class Deliverer {
     if (reply.kind === "withdrawn") return undefined;
     const durationMs = Math.round(performance.now() - beganAtMs);
     const status = reply.kind === "answered" ? reply.status : undefined;
-    if (succeeded(reply)) return { verdict: { kind: "succeeded" }, attempt: { startedAtMs, durationMs, status } };
+    const accepted = accept(reply, opening?.leaseMs);
+    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
     return {
-      verdict: judge(reply, task.attemptsEnded + 1, retryPolicy(...delivery.retries), this.#clock.nowMs(), Math.random),
+      verdict: judge(
+        reply,
+        task.attemptsEnded + 1,
+        retryPolicy(...delivery.retries),
+        this.#clock.realMs(),
+        Math.random,
+      ),
       attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, delivery) },
     };
   }
@@ -73,7 +85,8 @@ export class Deliverer {
 }
 
 function describeFailure(outcome: Outcome, { target }: Delivery): Pick<Attempt, "error" | "response"> {
-  if (outcome.kind === "answered")
-    return { error: `HTTP ${outcome.status}`, response: excerptOf(outcome.excerpt ?? "", target) };
-  return "error" in outcome ? { error: excerptOf(outcome.error, target) } : {};
+  if (outcome.kind !== "answered") return "error" in outcome ? { error: excerptOf(outcome.error, target) } : {};
+  const snooze = outcome.snooze === undefined ? undefined : readDuration(outcome.snooze);
+  const cause = snooze instanceof Refusal ? `, with a belfry-snooze that cannot be read: ${snooze.message}` : "";
+  return { error: `HTTP ${outcome.status}${cause}`, response: excerptOf(outcome.excerpt ?? "", target) };
 }

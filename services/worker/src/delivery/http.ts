@@ -115,6 +115,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.#answer = failed
       ? { kind: "answered", status, retryAfter: first("retry-after"), belfryRetry: first("belfry-retry") }
       : { kind: "answered", status };
+    if (headers["belfry-snooze"] !== undefined) this.#answer.snooze = String(headers["belfry-snooze"]);
     if (headers["content-length"] === "0") return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#cut(), READ_MS);

@@ -1,10 +1,13 @@
 import { retryPolicy } from "@belfry/shared/model";
 import { expect, test } from "vitest";
-import { judge } from "./judge.ts";
+import { accept, judge } from "./judge.ts";
 
 const NOW_MS = Date.UTC(2031, 2, 4, 14, 30);
-const verdict = (answer, attempt = 1, policy = retryPolicy({ jitter: false }), random = 0) =>
-  judge({ kind: "answered", status: 500, ...answer }, attempt, policy, NOW_MS, () => random);
+
+function verdict({ leaseMs, ...answer }, attempt = 1, policy = retryPolicy({ jitter: false }), random = 0) {
+  const outcome = { kind: "answered", status: 500, ...answer };
+  return accept(outcome, leaseMs) ?? judge(outcome, attempt, policy, NOW_MS, () => random);
+}
 
 test.each([
   [200, "succeeded"],
@@ -19,6 +22,24 @@ test("belfry-retry: never ends a failure, and does not spoil a success", () => {
   expect(verdict({ belfryRetry: " Never" })).toEqual({ kind: "dead", reason: "refused" });
   expect(verdict({ belfryRetry: "never", status: 204 })).toEqual({ kind: "succeeded" });
 });
+
+test("202 leaves an attempt open only in a queue with a lease", () => {
+  expect(verdict({ status: 202, leaseMs: 5000 })).toEqual({ kind: "open", leaseMs: 5000 });
+  expect([verdict({ status: 202 }).kind, verdict({ status: 200, leaseMs: 5000 }).kind]).toEqual([
+    "succeeded",
+    "succeeded",
+  ]);
+});
+
+test.each([
+  ["10m", 200, { kind: "snoozed", waitMs: 600_000 }],
+  ["PT1H", 410, { kind: "snoozed", waitMs: 3_600_000 }],
+  ["0s", 503, { kind: "snoozed", waitMs: 100 }],
+  ["600", 200, { kind: "retry", waitMs: 1000 }],
+  ["soon", 200, { kind: "retry", waitMs: 1000 }],
+])("belfry-snooze: %s with status %i", (snooze, status, expected) =>
+  expect(verdict({ snooze, status })).toEqual(expected),
+);
 
 test("waits double up to maxDelay, and the last attempt is the end", () => {
   expect([1, 2, 3, 13, 19].map((attempt) => verdict({}, attempt).waitMs)).toEqual([

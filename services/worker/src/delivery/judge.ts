@@ -1,12 +1,25 @@
-import { backoffMs, durationMs, type RetryPolicy, type Verdict } from "@belfry/shared/model";
+import { readDuration } from "@belfry/shared/input";
+import { afterFailure, type RetryPolicy, type Verdict } from "@belfry/shared/model";
 import type { Reply } from "./reply.ts";
 
 export type Outcome = Exclude<Reply, { kind: "withdrawn" }>;
 
-export function succeeded(outcome: Outcome): boolean {
-  return outcome.kind === "published" || (outcome.kind === "answered" && outcome.status >= 200 && outcome.status < 300);
+/** A snooze uses no attempt, so a target that always asked for "0s" would be called in a tight loop. */
+const LEAST_SNOOZE_MS = 100;
+
+/** The verdict on an outcome that is no failure. `leaseMs` is given where a 202 leaves the attempt open. */
+export function accept(outcome: Outcome, leaseMs?: number): Verdict | undefined {
+  if (outcome.kind !== "answered") return outcome.kind === "published" ? { kind: "succeeded" } : undefined;
+  if (outcome.snooze !== undefined) {
+    const waitMs = readDuration(outcome.snooze);
+    // One that cannot be read is a failure, whatever the status: its target has not done the work.
+    return typeof waitMs === "number" ? { kind: "snoozed", waitMs: Math.max(waitMs, LEAST_SNOOZE_MS) } : undefined;
+  }
+  if (outcome.status === 202 && leaseMs) return { kind: "open", leaseMs };
+  return outcome.status >= 200 && outcome.status < 300 ? { kind: "succeeded" } : undefined;
 }
 
+/** The verdict on a failure. */
 export function judge(
   outcome: Outcome,
   attemptNumber: number,
@@ -14,16 +27,13 @@ export function judge(
   nowMs: number,
   random: () => number,
 ): Verdict {
-  if (succeeded(outcome)) return { kind: "succeeded" };
   if (outcome.kind === "forbidden") return { kind: "dead", reason: "forbidden" };
   const answer = outcome.kind === "answered" ? outcome : undefined;
   if (answer?.status === 410 || answer?.belfryRetry?.trim().toLowerCase() === "never") {
     return { kind: "dead", reason: "refused" };
   }
-  if (attemptNumber >= policy.maxAttempts) return { kind: "dead", reason: "exhausted" };
   // Retry-After only lengthens a wait. A target that always said 0 would otherwise use up every attempt at once.
-  const askedMs = Math.min(retryAfterMs(answer?.retryAfter?.trim() ?? "", nowMs), durationMs(policy.maxDelay));
-  return { kind: "retry", waitMs: Math.max(backoffMs(policy, attemptNumber, random), askedMs) };
+  return afterFailure(policy, attemptNumber, random, retryAfterMs(answer?.retryAfter?.trim() ?? "", nowMs));
 }
 
 /** Seconds or an HTTP date. Anything else asks for nothing. */

@@ -14,7 +14,7 @@ import {
   type Task,
   taskJson,
 } from "@belfry/shared/model";
-import { decodeNoticed } from "@belfry/shared/store";
+import { decodeNoticed, type StoreClock } from "@belfry/shared/store";
 import { sign } from "./sign.ts";
 
 /** One attempt, with everything that the task inherits filled in. */
@@ -49,10 +49,11 @@ export function planDelivery(task: Task, queueName: string, queue: Queue | undef
   }
   const ended = decodeNoticed(task);
   // A queue that was made later only has the same name.
-  const onFailure = queue && queue.createdAtMs <= task.createdAtMs ? settings.onFailure : undefined;
+  const isSameQueue = queue !== undefined && queue.createdAtMs <= task.createdAtMs;
+  const callback = isSameQueue && spec.notice !== "topic" ? settings[spec.notice] : undefined;
   const isDeadLetter = spec.notice === "topic";
   return {
-    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(ended.id)}` } : onFailure,
+    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(ended.id)}` } : callback,
     isDeadLetter,
     taskId: ended.id,
     body: Buffer.from(`{"type":"task.${ended.state}","task":${taskJson(queueName, ended, task.createdAtMs)}}`),
@@ -67,9 +68,9 @@ export function deliveryHeaders(
   task: Task,
   queueName: string,
   queue: Queue | undefined,
-  nowMs: number,
+  clock: Pick<StoreClock, "nowMs" | "realMs">,
 ): Record<string, string> {
-  const timestamp = String(Math.floor(nowMs / 1000));
+  const timestamp = String(Math.floor(clock.realMs() / 1000));
   const headers: Record<string, string> = {
     "webhook-id": task.webhookId,
     "webhook-timestamp": timestamp,
@@ -80,7 +81,7 @@ export function deliveryHeaders(
     "user-agent": "Belfry",
   };
   if (queue)
-    headers["webhook-signature"] = sign(currentSecrets(queue, nowMs), task.webhookId, timestamp, delivery.body);
+    headers["webhook-signature"] = sign(currentSecrets(queue, clock.nowMs()), task.webhookId, timestamp, delivery.body);
   if (delivery.contentType) headers["content-type"] = delivery.contentType;
   const group = groupOf(delivery.taskId);
   if (group) headers["belfry-group"] = encodeURIComponent(group);

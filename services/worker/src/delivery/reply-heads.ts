@@ -80,5 +80,6 @@ export function answerBehind(error: Error): Reply | undefined {
     status: statusOf(head),
     retryAfter: header("retry-after"),
     belfryRetry: header("belfry-retry"),
+    snooze: header("belfry-snooze"),
   };
 }

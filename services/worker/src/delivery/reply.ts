@@ -1,6 +1,6 @@
 /** What came of sending. */
 export type Reply =
-  | { kind: "answered"; status: number; retryAfter?: string; belfryRetry?: string; excerpt?: string }
+  | { kind: "answered"; status: number; retryAfter?: string; belfryRetry?: string; snooze?: string; excerpt?: string }
   | { kind: "published" }
   | { kind: "failed"; error: string }
   | { kind: "forbidden"; error: string }

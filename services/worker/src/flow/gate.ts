@@ -1,4 +1,4 @@
-import type { Verdict } from "@belfry/shared/model";
+import { isFailure, type Verdict } from "@belfry/shared/model";
 import { Alarm, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { askForPermits, type Grant, type PermitRequest, type Store } from "@belfry/shared/store";
 import type { Lanes, Standing } from "./lanes.ts";
@@ -77,13 +77,12 @@ export class Gate {
     this.#alarm.ring();
   }
 
-  /** A target that refuses one task for good says nothing about its health. */
   noteVerdict(verdict: Verdict): void {
     if (!this.#grant?.hasBreaker) return;
     if (verdict.kind === "succeeded") {
       this.#news.succeededAtMs = Math.ceil(this.#context.store.clock.nowMs());
       this.#news.failures = 0;
-    } else if (verdict.kind === "retry" || verdict.reason === "exhausted") this.#news.failures++;
+    } else if (isFailure(verdict)) this.#news.failures++;
   }
 
   /** It goes on holding permits for the attempts in progress, and ends with the last. */
@@ -125,7 +124,12 @@ export class Gate {
   }
 
   get #mayReuse(): boolean {
-    return this.#grantAgeMs < REUSE_MS && !this.#grant?.isPaced && !this.#isWoken && this.#news.failures === 0;
+    return this.#grantAgeMs < REUSE_MS && !this.#countsStarts && !this.#isWoken && this.#news.failures === 0;
+  }
+
+  /** Otherwise an attempt that has left this worker has ended, and another may take its place. */
+  get #countsStarts(): boolean {
+    return Boolean(this.#grant?.isPaced || this.#grant?.countsOpen);
   }
 
   /** Paced permits must not pile up behind a slow start, and then leave together. */
@@ -160,7 +164,8 @@ export class Gate {
 
   async #ask({ held, want, oldestMs }: Standing, signal: AbortSignal): Promise<"unlimited" | undefined> {
     const { store, worker, leaseMs } = this.#context;
-    const request = { worker, held, want: this.#isStarting ? 0 : want, oldestMs, ...this.#news };
+    const countsOpen = this.#grant?.countsOpen;
+    const request = { worker, held, want: this.#isStarting ? 0 : want, oldestMs, countsOpen, ...this.#news };
     // Never sent twice: giving back the same start again would let one too many through.
     this.#news = { unspent: 0, failures: 0 };
     this.#isWoken = false;
@@ -186,7 +191,7 @@ export class Gate {
     // At a slow rate it asks again as soon as it has started, so that the limiter learns of its next oldest task.
     const isSlow = grant.isPaced && grant.starts > 0 && grant.waitMs > REUSE_MS;
     this.#askAtMs = this.#grantedAtMs + (isSlow ? 0 : grant.waitMs);
-    const given = this.#permit(grant.isPaced ? grant.starts : Number.POSITIVE_INFINITY);
+    const given = this.#permit(this.#countsStarts ? grant.starts : Number.POSITIVE_INFINITY);
     if (given < grant.starts) this.#giveBack(grant.starts - given);
   }
 

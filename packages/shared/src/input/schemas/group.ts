@@ -1,10 +1,10 @@
 import { DAY_MS, type GroupSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { field, fields, ignored } from "./check.ts";
-import { duration, flag, number, readNewId, withoutNulls } from "./values.ts";
+import { duration, flag, NAME_TYPE, number, readNewId, withoutNulls } from "./values.ts";
 
 export const groupName = (description: string): z.ZodType<string, unknown> =>
-  field(readNewId, { type: ["string", "integer"], description, examples: ["customer-7"] });
+  field(readNewId, { ...NAME_TYPE, description, examples: ["customer-7"] });
 
 /** The query of a route that names one task or schedule. */
 export const inGroup = fields({
@@ -14,7 +14,7 @@ export const inGroup = fields({
 export const rateFields = fields({
   limit: number(1, 1_000_000_000, "This many starts,"),
   per: duration("in this long.", "1s", 1, 366 * DAY_MS),
-});
+}).meta({ title: "RateInput" });
 
 const limitFields = {
   concurrency: number(1, 1_000_000, "The most attempts of one group at once; 1 by default.").nullish(),
@@ -36,7 +36,10 @@ function toSettings(schema: z.ZodObject<typeof limitFields, z.core.$strict>): z.
 }
 
 export const perGroup = toSettings(
-  fields(limitFields).meta({ description: "Applies to each group by itself, within the queue's own limits." }),
+  fields(limitFields).meta({
+    title: "PerGroupInput",
+    description: "Applies to each group by itself, within the queue's own limits.",
+  }),
 );
 
 const READ_ONLY = ["group", "unfinished", "paused", "nextTaskId", "waitingOn"];

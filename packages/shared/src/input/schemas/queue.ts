@@ -1,11 +1,12 @@
 import { DAY_MS, durationMs, type QueueSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { badField } from "../problem.ts";
+import { lease } from "./attempt.ts";
 import { fields, ignored } from "./check.ts";
 import { perGroup, rateFields } from "./group.ts";
 import { target } from "./target.ts";
 import { deliveryFields, toRetry } from "./task.ts";
-import { duration, number, withoutNulls } from "./values.ts";
+import { duration, flag, number, withoutNulls } from "./values.ts";
 
 const READ_ONLY = [
   "name",
@@ -27,13 +28,18 @@ const settingFields = {
     "30d",
   ).nullish(),
   onFailure: target.nullish(),
+  onSuccess: target.nullish(),
+  pull: flag("The queue delivers nothing, and your own processes take its tasks.").nullish(),
+  lease: lease("In a queue that pushes, it lets a target answer 202 and report later.").nullish(),
   concurrency: number(1, 1_000_000, "The most attempts at once, across all workers.").nullish(),
   rate: rateFields.meta({ description: "Across all workers. Starts are paced evenly." }).nullish(),
   perGroup: perGroup.nullish(),
   breaker: fields({
     failures: number(1, 1_000_000, "After this many failed attempts in a row, the queue holds its tasks."),
     cooldown: duration("It then sends one probe in this long, until one succeeds.", "30s", 1, 366 * DAY_MS),
-  }).nullish(),
+  })
+    .meta({ title: "BreakerInput" })
+    .nullish(),
   spread: duration(
     "Each new task starts at a stable offset within this window after its time.",
     "10m",
@@ -49,7 +55,10 @@ export const settingsBody = fields({
   ...settingFields,
   ...Object.fromEntries(READ_ONLY.map((name) => [name, ignored])),
 })
-  .meta({ examples: [{ target: { url: "http://orders.internal/expire" }, retry: { maxAttempts: 5 }, timeout: "10s" }] })
+  .meta({
+    title: "QueueSettings",
+    examples: [{ target: { url: "http://orders.internal/expire" }, retry: { maxAttempts: 5 }, timeout: "10s" }],
+  })
   .transform(
     (given) => Object.fromEntries(Object.entries(given).filter(([name]) => !READ_ONLY.includes(name))) as GivenSettings,
   );
@@ -59,7 +68,10 @@ export function mergeSettings(settings: QueueSettings, given: GivenSettings): Qu
   const asked = toRetry(given.retry);
   const keepsForm = !asked || Boolean(asked.delays) === Boolean(settings.retry?.delays);
   const retry = given.retry === null ? undefined : toRetry({ ...(keepsForm && settings.retry), ...given.retry });
-  const merged = withoutNulls({ ...settings, ...given, retry });
+  const pull = given.pull === undefined ? settings.pull : given.pull;
+  const merged = withoutNulls({ ...settings, ...given, retry, pull: pull || undefined });
+  if (merged.pull && merged.target)
+    throw badField("target", "cannot be in a pull queue, which delivers nothing; leave it out, or set it to null");
   if (merged.spread && merged.expiresAfter && durationMs(merged.spread) >= durationMs(merged.expiresAfter)) {
     throw badField(
       "spread",

@@ -62,7 +62,7 @@ export const newSchedule = fields(
     name === "runAt" || name === "delay"
       ? "belongs to a task; a schedule takes cron, every or rrule, and startAt"
       : undefined,
-).meta({ examples: [example] });
+).meta({ title: "NewSchedule", examples: [example] });
 
 export type ScheduleInput = z.output<typeof newSchedule>;
 

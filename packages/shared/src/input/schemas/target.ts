@@ -69,7 +69,7 @@ export const target = fields({
     description: "An http or https URL.",
     examples: ["http://orders.internal/expire"],
   }).nullish(),
-  method: field(readMethod, { type: "string", enum: [...METHODS], description: "POST by default." }).nullish(),
+  method: field(readMethod, { title: "Method", type: "string", enum: [...METHODS], description: "POST by default." }).nullish(),
   topic: field(readTopic, { type: "string", description: "A Kafka topic, in place of `url`." }).nullish(),
   key: field((value) => readName(value, 1024), { type: "string", description: "The Kafka record's key." }).nullish(),
   headers: field(readHeaders, {
@@ -78,7 +78,10 @@ export const target = fields({
     description: "Values are masked in replies.",
   }).nullish(),
 })
-  .meta({ description: "Where to deliver: `{url, method?, headers?}` or `{topic, key?, headers?}`." })
+  .meta({
+    title: "TargetInput",
+    description: "Where to deliver: `{url, method?, headers?}` or `{topic, key?, headers?}`.",
+  })
   .transform(({ url, method, topic, key, headers: given }, context): Target => {
     const headers = given && Object.keys(given).length > 0 ? given : undefined;
     if (url && !topic && !key) return { url, method: method ?? undefined, headers };

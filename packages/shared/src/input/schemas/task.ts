@@ -7,7 +7,19 @@ import { readInstant, refuseOutOfRange } from "../time/instant.ts";
 import { field, fields } from "./check.ts";
 import { groupName } from "./group.ts";
 import { HEADER_VALUE, target } from "./target.ts";
-import { duration, flag, list, milliseconds, number, readNewId, tag, time, timezone, withoutNulls } from "./values.ts";
+import {
+  duration,
+  flag,
+  list,
+  milliseconds,
+  NAME_TYPE,
+  number,
+  readNewId,
+  tag,
+  time,
+  timezone,
+  withoutNulls,
+} from "./values.ts";
 
 /** As given, with its nulls, which a queue's PATCH needs. */
 export const retryFields = fields({
@@ -18,7 +30,10 @@ export const retryFields = fields({
   jitter: flag("Wait between half and all of each wait. On by default.").nullish(),
   delays: list(duration("A wait.", "1d"), 0, limits.retryDelays).nullish(),
 })
-  .meta({ description: "A backoff, merged by field over the queue's; or `{delays}`, exact waits." })
+  .meta({
+    title: "RetryInput",
+    description: "A backoff, merged by field over the queue's; or `{delays}`, exact waits.",
+  })
   .refine(({ delays, ...backoff }) => !delays || Object.keys(withoutNulls(backoff)).length === 0, {
     path: ["delays"],
     message: "gives exact waits and so the number of attempts; it cannot be combined with the other retry fields",
@@ -43,18 +58,22 @@ export const timeFields = {
   timezone: timezone.nullish(),
 };
 
-function refuseOversized(text: string): Refusal | undefined {
+function refuseOversized(text: string, maxBytes: number = limits.payloadBytes): Refusal | undefined {
   const bytes = Buffer.byteLength(text);
-  return bytes > limits.payloadBytes
-    ? new Refusal(`has ${bytes} bytes, and the limit is 256 KiB (${limits.payloadBytes} bytes)`, true)
+  return bytes > maxBytes
+    ? new Refusal(`has ${bytes} bytes, and the limit is ${maxBytes / 1024} KiB (${maxBytes} bytes)`, true)
     : undefined;
 }
 
-function readPayload(value: unknown): RawJson | Refusal {
-  if (!(value instanceof RawJson)) return new Refusal("must be JSON");
-  if (value.depth > limits.jsonDepth)
-    return new Refusal(`is nested ${value.depth} deep, and the limit is a depth of ${limits.jsonDepth}`);
-  return refuseOversized(value.text) ?? value;
+/** Any JSON value, kept as it was written. */
+export function anyJson(maxBytes: number, description: string): z.ZodType<RawJson, unknown> {
+  function read(value: unknown): RawJson | Refusal {
+    if (!(value instanceof RawJson)) return new Refusal("must be JSON");
+    if (value.depth > limits.jsonDepth)
+      return new Refusal(`is nested ${value.depth} deep, and the limit is a depth of ${limits.jsonDepth}`);
+    return refuseOversized(value.text, maxBytes) ?? value;
+  }
+  return field(read, { description: `Any JSON value, up to ${maxBytes / 1024} KiB. ${description}` });
 }
 
 function readBody(value: unknown): string | Refusal {
@@ -72,16 +91,14 @@ function readContentType(value: unknown): string | Refusal {
 
 export const taskFields = {
   id: field(readNewId, {
-    type: ["string", "integer"],
+    ...NAME_TYPE,
     description: "Unique in its queue and group. When absent, it is the Idempotency-Key header, or made up.",
     examples: ["order-42"],
   }).nullish(),
   group: groupName("Such as a customer. A group's tasks start in order, within the queue's `perGroup`.").nullish(),
   ...timeFields,
   ...deliveryFields,
-  payload: field(readPayload, {
-    description: "Any JSON value, up to 256 KiB. It is delivered exactly as written.",
-  }).optional(),
+  payload: anyJson(limits.payloadBytes, "It is delivered exactly as written.").optional(),
   body: field(readBody, { type: "string", description: "Text to deliver as it is, in place of `payload`." }).nullish(),
   contentType: field(readContentType, { type: "string", description: "Of `body`; text/plain by default." }).nullish(),
   tags: list(tag, 0, limits.tags).nullish(),
@@ -95,14 +112,14 @@ const example = {
 };
 
 const ONLY_IN_REPLIES =
-  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|finishedAt|endReason|final|history|payloadOmitted)$/;
+  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|finishedAt|endReason|final|history|progress|result|payloadOmitted)$/;
 
 function explainTaskField(name: string): string | undefined {
   if (name === "maxWait") return "applies only to PUT /tasks/{id}";
   return ONLY_IN_REPLIES.test(name) ? "is only in replies; leave it out" : undefined;
 }
 
-export const newTask = fields(taskFields, explainTaskField).meta({ examples: [example] });
+export const newTask = fields(taskFields, explainTaskField).meta({ title: "NewTask", examples: [example] });
 
 export const replacingTask = fields(
   {

@@ -17,6 +17,9 @@ export function list<Item>(item: z.ZodType<Item>, min: number, max: number): z.Z
   }, sized);
 }
 
+/** Of a name that may be written as a number. Go has no unions, so its generator is told which type to take. */
+export const NAME_TYPE = { type: ["string", "integer"], "x-go-type": "string" };
+
 export function readName(value: unknown, maxBytes: number): string | Refusal {
   const digits = numberText(value);
   if (digits !== undefined && !/^-?\d+(\.0+)?$/.test(digits)) return new Refusal("must be a string or a whole number");
@@ -97,7 +100,13 @@ export const timezone = field(readZone, {
 
 /** Left unread until its object's `timezone` is known. */
 export function time(description: string): z.ZodType<unknown> {
-  return z.unknown().meta({ type: ["string", "number"], description, examples: ["2031-03-04T14:30:00Z"] });
+  return z.unknown().meta({
+    // Any text that names a time is read. The second form lets a generated client take its language's own type.
+    anyOf: [{ type: "string" }, { type: "string", format: "date-time" }, { type: "number" }],
+    "x-go-type": "time.Time",
+    description,
+    examples: ["2031-03-04T14:30:00Z"],
+  });
 }
 
 type Present<Given> = { [Name in keyof Given]?: NonNullable<Given[Name]> };

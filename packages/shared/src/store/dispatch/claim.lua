@@ -44,7 +44,7 @@ local oldest = not watchedIsHeld and redis.call("ZRANGE", key.claimed, 0, 0, "WI
 -- Workers have claims of this shard left to start, so the new ones are in no hurry.
 local isRefill = window.fullAtMs ~= nil and held > 0 and #entries == 0
 -- The new claims.
-local room = settings.paused and 0 or math.max(0, window.size - held)
+local room = (settings.paused or settings.pull) and 0 or math.max(0, window.size - held)
 local fresh = redis.call("ZRANGE", key.due, "-inf", nowMs + LOOK_AHEAD_MS, "BYSCORE", "LIMIT", 0, room + 1, "WITHSCORES")
 local taken, claims = 0, {}
 for at = 1, 2 * math.min(room, #fresh / 2), 2 do

@@ -1,10 +1,12 @@
 #!lua flags=allow-oom
 -- Records how attempts ended. A task leaves `running` for `due` if it is to be tried again, or else for the set of its
 -- last state. A result is accepted until another attempt has started, and repeating it changes nothing.
+-- Results come from a worker, or with `areReports` from the holders of open attempts.
 local budget = require("budget")
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
+local key = require("keys")
 local record = require("record")
 local shard = require("shard")
 local tasks = require("tasks")
@@ -22,46 +24,75 @@ local function remember(task, attempt)
   task.history = kept .. "\n" .. attempt
 end
 
-local function decide(task, result)
-  if not task or task.token ~= result.token then return "stale" end
-  if task.blockedUntilMs > 0 then
-    -- The attempt's task was replaced. Its result does not count, and the replacement need wait no longer.
-    task.blockedUntilMs, task.token = 0, record.NO_TOKEN
-    tasks.save(task)
-    return "stale"
-  end
-  -- It stays in its attempt after its lease has lapsed, so this is a result that has been recorded before.
-  if not task.inAttempt then return "recorded" end
+-- The request was answered with 202, and the attempt goes on under its receiver's lease.
+local function leaveOpen(task, leaseUntilMs)
+  -- Its receiver has sent a heartbeat already, or this is a repeat, and that lease has lapsed.
+  if task.isOpen and task.state ~= "running" then return end
+  task.leaseUntilMs = math.max(leaseUntilMs, task.isOpen and tonumber(redis.call("ZSCORE", key.running, task.id)) or 0)
+  task.state, task.isOpen = "running", true
+  tasks.save(task)
+end
 
-  isNew[result] = true
-  if result.sentAtMs and task.turn then tasks.groups.noteSend(task, result.sentAtMs) end
-  if result.kind ~= "released" then
-    task.attemptsEnded, task.interruptions = task.attemptsEnded + 1, 0
+local function endAttempt(task, result)
+  task.isOpen, task.isReported = nil, input.areReports and result.kind ~= "released"
+  task.isSnoozed, task.result = result.kind == "snoozed" and shard.isFormat2, result.json
+  if result.kind ~= "released" then task.interruptions = 0 end
+  if result.kind ~= "released" and result.kind ~= "snoozed" then
+    task.attemptsEnded = task.attemptsEnded + 1
     remember(task, result.attempt)
   end
+  local againAtMs = result.atMs or result.waitMs and nowMs + result.waitMs
   if result.kind == "succeeded" then
     ending.endTask(task, "succeeded")
   elseif task.cancelAsked then
     ending.endTask(task, "cancelled", "cancelled")
   elseif result.kind == "dead" then
     ending.endTask(task, "dead", result.reason)
-  elseif result.kind == "retry" and ending.expiresBefore(task, nowMs + result.waitMs) then
+  elseif againAtMs and ending.expiresBefore(task, againAtMs) then
     ending.endTask(task, "expired", "expired")
   else
     -- `nowMs` is rounded down, and the whole wait must pass.
-    if result.kind == "retry" then task.dueAtMs = nowMs + result.waitMs + 1 end
+    if againAtMs then task.dueAtMs = result.atMs and math.max(result.atMs, nowMs) or againAtMs + 1 end
     task.state, task.inAttempt = "scheduled", false
     tasks.save(task)
   end
+end
+
+-- For an attempt that has its outcome. The first one stands.
+local function answerAgain(result, wasReported, hasSucceeded, isSnoozed)
+  if not input.areReports then return wasReported and "stale" or "recorded" end
+  local isSame = (result.kind == "succeeded") == hasSucceeded and (result.kind == "snoozed") == (isSnoozed or false)
+  return wasReported and isSame and "repeated" or "stale"
+end
+
+local function decide(task, result)
+  if not task or task.token ~= result.token then return "stale" end
+  if task.blockedUntilMs > 0 then
+    -- The attempt's task was replaced. Its result does not count, and the replacement waits only while it goes on.
+    task.blockedUntilMs = result.kind == "open" and math.max(task.blockedUntilMs, nowMs + result.leaseMs) or 0
+    if task.blockedUntilMs == 0 then task.token = record.NO_TOKEN end
+    tasks.save(task)
+    return "stale"
+  end
+  -- It stays in its attempt after its lease has lapsed, so this attempt has had a result before.
+  if not task.inAttempt then return answerAgain(result, task.isReported, task.state == "succeeded", task.isSnoozed) end
+  -- A stopping worker cannot give back what the receiver has taken over.
+  if result.kind == "released" and task.isOpen and not input.areReports then return "stale" end
+  if input.areReports and ending.noticeBytes > input.maxBytes then return "no-room" end
+
+  isNew[result] = true
+  if result.sentAtMs and task.turn then tasks.groups.noteSend(task, result.sentAtMs) end
+  if result.kind == "open" then leaveOpen(task, nowMs + result.leaseMs) else endAttempt(task, result) end
   return "recorded"
 end
 
 -- `firstAttempt` is a fast path: for a plain first success it does just what `decide` would.
 local function finishOne(result, bytes)
   local id = result.id
-  if firstAttempt.tokens[id] then return firstAttempt.tokens[id] == result.token and "recorded" or "stale" end
-  local mayBeFirst = result.kind == "succeeded" and bytes and not tasks.loaded[id]
-  if mayBeFirst and firstAttempt.succeed(id, bytes, result.token, result.attempt) then return "recorded" end
+  local token = firstAttempt.tokens[id]
+  if token then return token == result.token and answerAgain(result, input.areReports, true) or "stale" end
+  local mayBeFirst = result.kind == "succeeded" and not result.json and bytes and not tasks.loaded[id]
+  if mayBeFirst and firstAttempt.succeed(id, bytes, result.token, result.attempt, input.areReports) then return "recorded" end
   return decide(tasks.load(id, bytes), result)
 end
 

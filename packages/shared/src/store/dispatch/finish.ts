@@ -23,16 +23,20 @@ export interface ForGroup {
 export interface Result extends Lease, ForGroup {
   /** Absent when the worker gives the attempt back with no result. It then runs again under the same number. */
   ended?: { verdict: Verdict; attempt: Attempt };
+  /** What a succeeded task is to show as its `result`. */
+  json?: string;
 }
 
 export interface Finished {
-  outcome: "recorded" | "stale";
+  /** Only a report is told that it was `repeated`, or that the script had `no-room` for its notices. */
+  outcome: "recorded" | "stale" | "repeated" | "no-room";
   /** The next task of its group, started under `nextToken`. */
   successor?: Task;
 }
 
 export interface FinishOptions {
   deadLetterTopic?: boolean;
+  areReports?: boolean;
   /** For successors. */
   nextToken?: string;
   leaseMs?: number;
@@ -42,9 +46,12 @@ type Reply = [MomentReply, outcomes: Buffer[], successors: ([id: Buffer, record:
 
 const RELEASED = { kind: "released" };
 
-function encodeResult({ id, token, ended, sentAtMs, slotFor }: Result): object {
-  const { kind, waitMs, reason }: { kind: string; waitMs?: number; reason?: string } = ended?.verdict ?? RELEASED;
-  return { id, token, kind, waitMs, reason, sentAtMs, slotFor, attempt: ended && encodeAttempt(ended.attempt) };
+type AnyVerdict = { kind: string; waitMs?: number; atMs?: number; leaseMs?: number; reason?: string };
+
+function encodeResult({ id, token, ended, json, sentAtMs, slotFor }: Result): object {
+  const { kind, waitMs, atMs, leaseMs, reason }: AnyVerdict = ended?.verdict ?? RELEASED;
+  const attempt = ended && encodeAttempt(ended.attempt);
+  return { id, token, kind, waitMs, atMs, leaseMs, reason, json, sentAtMs, slotFor, attempt };
 }
 
 export async function finish(

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Extends leases. One that lapsed is taken up again if no other attempt has started since.
+-- Extends workers' leases. One that lapsed is taken up again if no other attempt has started since.
 local clock = require("clock")
 local key = require("keys")
 local shard = require("shard")
@@ -11,10 +11,11 @@ local replies, leaseUntilMs = {}, nowMs + input.leaseMs
 local function decide(task, token)
   if not task or task.token ~= token then return "lost" end
   if task.blockedUntilMs > 0 then
-    task.blockedUntilMs = leaseUntilMs
+    task.blockedUntilMs = shard.settings.opensAttempts and math.max(task.blockedUntilMs, leaseUntilMs) or leaseUntilMs
     tasks.save(task)
   elseif task.state == "running" then
-    redis.call("ZADD", key.running, leaseUntilMs, task.id)
+    -- Its receiver may have a longer lease of its own.
+    redis.call("ZADD", key.running, task.isOpen and "GT" or "XX", leaseUntilMs, task.id)
   elseif task.inAttempt then
     task.state, task.leaseUntilMs = "running", leaseUntilMs
     tasks.save(task)

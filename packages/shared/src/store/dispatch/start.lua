@@ -7,7 +7,6 @@ local budget = require("budget")
 local clock = require("clock")
 local ending = require("ending")
 local firstAttempt = require("first-attempt")
-local record = require("record")
 local shard = require("shard")
 local stalls = require("stalls")
 local tasks = require("tasks")
@@ -15,7 +14,7 @@ local windows = require("windows")
 
 local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 
-if settings.paused then return "paused" end
+if settings.paused or settings.pull then return "paused" end
 if settings.limited and (input.permitVersion or 0) < settings.version then return "needs-permits" end
 
 -- A rate is paced by its starts, and a held request would waste a concurrency's permit.
@@ -43,9 +42,7 @@ local function decide(task, version)
     if task.blockedUntilMs > nowMs then tasks.save(task); return false end
     if payloadBytes + ending.noticeBytes > input.maxBytes then return 0 end
     if ending.expiresBefore(task, math.max(nowMs, task.dueAtMs)) then
-      -- It is too late for an interrupted attempt to report, too.
-      task.token = record.NO_TOKEN
-      ending.endTask(task, "expired", "expired")
+      ending.expire(task)
       return false
     end
     if task.turn then tasks.groups.noteStart(task) end

@@ -1,4 +1,5 @@
 import { type Hold, isLimited, type Queue, STALL_MS } from "@belfry/shared/model";
+import { countOpen } from "../open/by-partition.ts";
 import type { Store } from "../store.ts";
 import { limiterShard } from "./permits.ts";
 
@@ -42,5 +43,11 @@ export async function readFlow(store: Store, queue: Queue): Promise<Flow> {
     ({ hold, waitsUntilMs }) =>
       (hold === "rate" || hold === "concurrency") && queue.settings[hold] && waitsUntilMs > store.clock.nowMs(),
   );
-  return { open, hold: queue.paused ? "paused" : open ? "breaker" : waiting?.hold };
+  if (queue.paused || open) return { open, hold: queue.paused ? "paused" : "breaker" };
+  return { hold: waiting?.hold ?? (queue.settings.pull && (await pullHold(store, queue))) };
+}
+
+/** The limiter hears of a pull queue only while a take waits. */
+async function pullHold(store: Store, { name, settings }: Queue): Promise<Hold> {
+  return settings.concurrency && (await countOpen(store, name)) >= settings.concurrency ? "concurrency" : "consumer";
 }

@@ -90,7 +90,7 @@ end
 local mostHeld = math.huge
 if settings.concurrency then
   mostHeld = settings.concurrency - heldByOthers
-  local free = mostHeld - input.held
+  local free = mostHeld - input.held - (input.open or 0)
   limitTo(free - wantedBefore, "concurrency", ASK_EVERY_MS)
   if free > starts and nextInLine and nextInLine.hold == "concurrency" then
     redis.call("PUBLISH", input.channel, shard.queue .. " " .. nextName)
@@ -107,10 +107,11 @@ me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, now
 me.hold, me.want, me.waitsUntilMs = hold, input.want - starts, nowMs + waitMs + LATE_ASK_MS
 if hold or me.held > 0 then limiter.workers[input.worker] = me end
 limiter.version, limiter.seenAtMs, limiter.lastSlotMs = settings.version, nowMs, lastSlotMs and string.format("%.4f", lastSlotMs)
+limiter.nextSlotMs = lastSlotMs and math.ceil(lastSlotMs + intervalMs)
 redis.call("HSET", key.limiters, shard.queue, cjson.encode(limiter))
 
 return cjson.encode({
   kind = settings.paused and "paused" or "limited", version = settings.version, starts = starts, waitMs = waitMs,
   quota = math.min(input.held + starts, mostHeld), isCounted = settings.concurrency ~= nil, isPaced = intervalMs ~= nil or isOpen, isOpen = isOpen,
-  hasBreaker = settings.breakerFailures ~= nil,
+  hasBreaker = settings.breakerFailures ~= nil, room = settings.opensAttempts and settings.concurrency and mostHeld - input.held,
 })

@@ -2,6 +2,7 @@ import type { Shard } from "@belfry/shared/model";
 import { subscribe } from "@belfry/shared/platform";
 import { LEASE_MS } from "../dispatch/start.ts";
 import { loadScript, runOnShard } from "../lib/script.ts";
+import { countOpen } from "../open/by-partition.ts";
 import type { Store } from "../store.ts";
 
 const script = loadScript(new URL("./permits.lua", import.meta.url), { acknowledges: false });
@@ -21,6 +22,8 @@ export interface PermitRequest {
   /** Its last success since it last asked, and its failures after that. */
   succeededAtMs?: number;
   failures: number;
+  /** Its last grant said so. */
+  countsOpen?: boolean;
 }
 
 export interface Grant {
@@ -37,6 +40,8 @@ export interface Grant {
   isPaced: boolean;
   hasBreaker: boolean;
   isOpen: boolean;
+  /** Open attempts count against the concurrency too. Each start then needs a permit of its own. */
+  countsOpen: boolean;
 }
 
 /** No task has an empty id, and any one partition will do. */
@@ -51,8 +56,13 @@ export async function askForPermits(
   request: PermitRequest,
   leaseMs = LEASE_MS,
 ): Promise<Grant | { kind: "unlimited"; version: number }> {
-  const input = { ...request, leaseMs, channel: channelOf(store) };
-  return JSON.parse(String(await runOnShard(store, script, limiterShard(store, queue), input)));
+  const open = request.countsOpen ? await countOpen(store, queue) : undefined;
+  const input = { ...request, open, leaseMs, channel: channelOf(store) };
+  const { room, ...grant } = JSON.parse(String(await runOnShard(store, script, limiterShard(store, queue), input)));
+  if (typeof room !== "number") return grant;
+  // An attempt is counted as open before its starter gives up the permit. So a count taken after the grant misses none.
+  const starts = grant.starts && Math.max(0, Math.min(grant.starts, room - (await countOpen(store, queue))));
+  return { ...grant, starts, countsOpen: true };
 }
 
 /** Has every worker that waits for the queue's permits ask again. */
@@ -60,16 +70,16 @@ export async function wakeWorkers(store: Store, queue: string): Promise<void> {
   await store.redis.command(channelOf(store), "publish", channelOf(store), queue);
 }
 
-/** Hears of the queues for which this worker should ask again. Only a hint: it asks on a timer too. */
+/** Hears of the queues for which this worker should ask again, or with no name any. Only a hint: it asks on a timer too. */
 export function watchPermits(
   store: Store,
-  worker: string,
+  worker: string | undefined,
   hear: (queue: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
   const parse = (_: string, message: string): void => {
     const [queue = "", addressee = worker] = message.split(" ");
-    if (addressee === worker) hear(queue);
+    if (addressee === worker || !worker) hear(queue);
   };
   return subscribe(store.redis.settings, [channelOf(store)], parse, signal);
 }

@@ -1,6 +1,7 @@
 import { isoTime } from "@belfry/shared/model";
 import { type Log, messageOf, randomText, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { loadScript, runOnMeta } from "../lib/script.ts";
+import { shareTokenKey } from "../open/token.ts";
 import type { Store } from "../store.ts";
 import { createFormat, LATEST_FORMAT, raiseFormat } from "./format.ts";
 
@@ -8,7 +9,7 @@ const script = loadScript(new URL("./pulse.lua", import.meta.url), { acknowledge
 
 type Pulse = [isWhole: 1 | null, noteMs: number, format: Buffer | null, isFenced: 1 | null];
 
-/** Keeps the store's clock and format up to date, and notices when it has lost writes, until `signal` aborts. */
+/** Keeps the store's clock, format and token key up to date, and notices when it has lost writes, until `signal` aborts. */
 export async function followStore(store: Store, log: Log, signal: AbortSignal): Promise<void> {
   const name = randomText(8);
   let lastNoteMs = 0;
@@ -31,7 +32,7 @@ export async function followStore(store: Store, log: Log, signal: AbortSignal): 
 
   while (!signal.aborted) {
     // The connection reports outages, and the last readings stay good through one.
-    await Promise.all([store.clock.measure(), takePulse()]).catch((error) => {
+    await Promise.all([store.clock.measure(), takePulse(), shareTokenKey(store)]).catch((error) => {
       if (!(error instanceof StoreUnavailable || error instanceof StoreFull))
         log.error(`reading the store failed: ${messageOf(error)}`);
     });

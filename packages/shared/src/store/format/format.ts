@@ -10,7 +10,15 @@ export const LATEST_FORMAT = 2;
 export interface Format {
   version: number;
   partitions: number;
+  /** It has a test clock. */
+  isTest?: true;
 }
+
+const formatOf = ({ keys, clock }: Store, version: number): Format => ({
+  version,
+  partitions: keys.partitions.length,
+  isTest: clock.isTest || undefined,
+});
 
 /** Undefined where there is no store yet. */
 export async function readFormat({ redis, keys }: Store): Promise<Format | undefined> {
@@ -22,7 +30,7 @@ export async function readFormat({ redis, keys }: Store): Promise<Format | undef
 /** Gives an empty store this format, and answers the one that it then has: another process may have been first. */
 export async function createFormat(store: Store, version = LATEST_FORMAT): Promise<Format> {
   const key = store.keys.meta("format");
-  const ours: Format = { version, partitions: store.keys.partitions.length };
+  const ours = formatOf(store, version);
   const theirs = await store.redis.command(key, "set", key, JSON.stringify(ours), "NX", "GET");
   if (theirs) return JSON.parse(String(theirs));
   return version === LATEST_FORMAT ? raiseFormat(store) : ours;
@@ -32,8 +40,7 @@ export async function createFormat(store: Store, version = LATEST_FORMAT): Promi
 export async function raiseFormat(store: Store): Promise<Format> {
   // The partitions come first, so that a fence outside them vouches for all.
   await Promise.all(store.keys.shardsOf("").map((shard) => runOnShard(store, fenceScript, shard, {})));
-  const format: Format = { version: LATEST_FORMAT, partitions: store.keys.partitions.length };
-  return JSON.parse(String(await runOnMeta(store, raiseScript, [JSON.stringify(format)])));
+  return JSON.parse(String(await runOnMeta(store, raiseScript, [JSON.stringify(formatOf(store, LATEST_FORMAT))])));
 }
 
 export async function refreshFormat(store: Store): Promise<number> {

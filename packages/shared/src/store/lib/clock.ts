@@ -27,24 +27,34 @@ export const surelyAtMs = ({ storeMs, atMs, speed }: Reading, targetMs: number):
 export class StoreClock {
   /** When the store's clock last jumped, on the monotonic clock. */
   jumpedAtMs = Number.NEGATIVE_INFINITY;
+  /** Users' tests may move it forward. */
+  readonly isTest: boolean;
+  /** Holds how far they have. */
+  readonly advancedKey: string;
+  advancedMs = 0;
   readonly #redis: RedisConnection;
-  readonly #key: string;
   #baseMs: number | undefined;
   #best: Reading = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0, speed: 1 };
   #slewsUntilMs = 0;
 
-  constructor(redis: RedisConnection, key: string) {
+  constructor(redis: RedisConnection, advancedKey: string, isTest = false) {
     this.#redis = redis;
-    this.#key = key;
+    this.advancedKey = advancedKey;
+    this.isTest = isTest;
   }
 
   nowMs(): number {
+    return this.realMs() + this.advancedMs;
+  }
+
+  /** The same, but for a test clock's advances. */
+  realMs(): number {
     return this.#baseMs === undefined ? Date.now() : this.#baseMs + performance.now();
   }
 
   /** How far this host's date is ahead of the store's. */
   offsetMs(): number {
-    return Math.round(Date.now() - this.nowMs());
+    return Math.round(Date.now() - this.realMs());
   }
 
   /**
@@ -62,10 +72,12 @@ export class StoreClock {
   }
 
   async measure(): Promise<void> {
+    const key = this.advancedKey;
+    if (this.isTest) this.advancedMs = Number(await this.#redis.command(key, "get", key));
     const sentAtMs = performance.now();
-    const [seconds, micros] = (await this.#redis.command(this.#key, "time")) as [Buffer, Buffer];
+    const [seconds, micros] = (await this.#redis.command(key, "time")) as [Buffer, Buffer];
     const storeMs = Number(seconds) * 1000 + Number(micros) / 1000;
-    this.noteReading(storeMs, sentAtMs);
+    this.noteReading(storeMs + this.advancedMs, sentAtMs);
     // The store read its clock between the two local readings. Moving only as far as that proves keeps the estimate
     // from running ahead, and a slow reply from spoiling it.
     const [lowMs, highMs] = [storeMs - performance.now(), storeMs - sentAtMs];

@@ -1,4 +1,4 @@
--- How a task ends, and the notices that report a failure. They are written by the same script, so none is lost.
+-- How a task ends, and the notices that report it. They are written by the same script, so none is lost.
 -- keys: notice_records notice_due
 local clock = require("clock")
 local key = require("keys")
@@ -24,19 +24,33 @@ local function addNotice(kind, task)
   notices[#notices + 1], ending.noticeBytes = notice, ending.noticeBytes + #notice.newPayload
 end
 
+-- A succeeded task drops a large payload, and a large result takes that place.
+local function shrink(task)
+  if task.payloadApart then task.payloadApart, task.payloadOmitted = false, true end
+  if task.result and #task.result > layout.INLINE_BYTES then task.payloadApart, task.newPayload, task.result = true, task.result, nil end
+  tasks.rewrite(task)
+end
+
 function ending.endTask(task, state, reason)
   -- A notice is not kept, and produces no notice.
   if shard.isSideQueue then return tasks.erase(task) end
   task.state, task.endReason, task.finishedAtMs, task.inAttempt, task.cancelAsked = state, reason, nowMs, false, false
-  if state == "succeeded" and task.payloadApart then task.payloadApart, task.payloadOmitted = false, true end
+  task.isOpen = nil
   tasks.save(task)
+  if state == "succeeded" then
+    if settings.hasOnSuccess then addNotice("onSuccess", task) end
+    return shrink(task)
+  end
   if state == "dead" and shard.input.deadLetterTopic then addNotice("topic", task) end
   if (state == "dead" or state == "expired") and settings.hasOnFailure then addNotice("onFailure", task) end
 end
 
-function ending.expiresBefore(task, atMs)
-  local afterMs = task.expiresAfterMs or settings.expiresAfterMs
-  return afterMs and math.max(task.runAtMs, task.expiryFromMs) + afterMs < atMs
+function ending.expiresBefore(task, atMs) return shard.expiresAtMs(task) < atMs end
+
+-- For a task that waits. It is too late for an interrupted attempt to report, too.
+function ending.expire(task)
+  task.token = record.NO_TOKEN
+  ending.endTask(task, "expired", "expired")
 end
 
 function ending.commitNotices()

@@ -4,11 +4,13 @@ import { openStore, SETS } from "@belfry/tests/store";
 import fc from "fast-check";
 import { afterAll, expect, inject, test } from "vitest";
 import { Keys } from "./keys.ts";
+import { MARK } from "./layout.ts";
 import { loadScript, runOnShard } from "./script.ts";
 
 const opened = await openStore(inject("servers").BELFRY_REDIS_URL);
 afterAll(() => opened.redis.close());
 
+const [RUNNING, SUCCEEDED] = [2, 3];
 const NOW_MS = Date.UTC(2030, 0, 1);
 const SHARD = { queue: "q", partition: 0 };
 const REAL = readFileSync(new URL("./first-attempt.lua", import.meta.url), "utf8");
@@ -39,6 +41,8 @@ function scriptsWith(firstAttempt) {
     "dispatch/finish",
     "dispatch/requeue",
     "dispatch/heartbeat",
+    "open/take",
+    "open/extend",
   ];
   return Object.fromEntries(
     files.map((file) => [
@@ -53,36 +57,54 @@ const ids = fc.array(fc.constantFrom("a", "b", "é"), { minLength: 1, maxLength:
 const token = fc.constantFrom("token001", "token001", "token001", "token002");
 const offsetMs = fc.constantFrom(-5000, -1, 0, 0, 0, 0, 1, 1500);
 const seldom = (value) => fc.constantFrom(...Array(7), value);
-const kind = fc.constantFrom("succeeded", "succeeded", "succeeded", "succeeded", "retry", "released", "dead");
+const kind = fc.constantFrom(
+  "succeeded",
+  "succeeded",
+  "succeeded",
+  "succeeded",
+  "retry",
+  "released",
+  "dead",
+  "snoozed",
+  "open",
+);
 const step = (weight, script, fields = {}) => ({
   weight,
   arbitrary: fc.record({ script: fc.constant(script), waitMs: fc.constantFrom(0, 1, 1000), ids, token, ...fields }),
 });
 const content = { tags: fc.constantFrom("", "x\ny"), payload: fc.string(), isLarge: seldom(true) };
-const steps = fc.array(
-  fc.oneof(
-    step(5, "create", { offsetMs, expiresAfterMs: seldom(2000), ...content }),
-    step(1, "move", { offsetMs }),
-    step(1, "cancel"),
-    step(1, "redrive"),
-    step(3, "purge"),
-    step(1, "copy", {
-      expiresAfterMs: fc.constantFrom(undefined, 1, 5000),
-      spreadMs: seldom(10),
-      retentionMs: seldom(1),
-    }),
-    step(2, "claim"),
-    step(6, "start", { leaseMs: fc.constantFrom(1, 5000), aheadMs: fc.constantFrom(0, 50) }),
-    step(6, "finish", { kinds: fc.array(kind, { minLength: 6, maxLength: 6 }) }),
-    step(2, "requeue"),
-    step(1, "heartbeat"),
-  ),
-  { minLength: 40, maxLength: 60 },
-);
+const stepsOf = (pull) =>
+  fc.array(
+    fc.oneof(
+      step(5, "create", { offsetMs, expiresAfterMs: seldom(2000), ...content }),
+      step(1, "move", { offsetMs }),
+      step(1, "cancel"),
+      step(1, "redrive"),
+      step(3, "purge"),
+      step(1, "copy", {
+        expiresAfterMs: fc.constantFrom(undefined, 1, 5000),
+        spreadMs: seldom(10),
+        retentionMs: seldom(1),
+        hasOnSuccess: seldom(true),
+        pull: fc.constant(pull),
+      }),
+      step(2, "claim"),
+      step(6, pull ? "take" : "start", { leaseMs: fc.constantFrom(1, 5000), aheadMs: fc.constantFrom(0, 50) }),
+      step(6, "finish", {
+        kinds: fc.array(kind, { minLength: 6, maxLength: 6 }),
+        areReports: pull ? fc.constant(true) : seldom(true),
+        json: seldom("[1]"),
+      }),
+      step(1, "extend", { progress: seldom("2") }),
+      step(2, "requeue"),
+      step(1, "heartbeat"),
+    ),
+    { minLength: 40, maxLength: 60 },
+  );
 
 /** Everything that a script is given is fixed here, so both paths get the same. */
 function argumentsOf(step, n, nowMs) {
-  const { ids, token, offsetMs = 0, expiresAfterMs, isLarge, kinds } = step;
+  const { ids, token, offsetMs = 0, expiresAfterMs, isLarge, kinds, json, progress } = step;
   const request = {
     version: "version1",
     runAtMs: nowMs + offsetMs,
@@ -100,6 +122,11 @@ function argumentsOf(step, n, nowMs) {
     oldestMs: nowMs,
     version: n + 1,
     limit: 256,
+    count: ids.length,
+    dueByMs: nowMs,
+    queueVersion: 1000,
+    callBytes: 2 ** 20,
+    extensions: ids.map((id) => ({ id, token, leaseMs: 5000, progress })),
     maxBytes: 2 ** 20,
     requests: ids.map((id) => ({ id, ...request })),
     leases: ids.map((id) => ({ id, token })),
@@ -108,6 +135,8 @@ function argumentsOf(step, n, nowMs) {
       id,
       token,
       kind: kinds?.[at],
+      json: kinds?.[at] === "succeeded" ? json : undefined,
+      leaseMs: 5000,
       waitMs: 0,
       reason: "refused",
       attempt: `[${n},1,200]`,
@@ -121,13 +150,21 @@ async function contentsOf({ redis, keys }) {
   const read = (name, command, ...args) => redis.command("", command, keys.ofShard(SHARD, name), ...args);
   return Promise.all([
     read("records", "hgetall"),
-    ...[...SETS, "tags", "heads", "deferred"].map((name) => read(name, "zrange", 0, -1, "WITHSCORES")),
+    ...[...SETS, "tags", "heads", "deferred", "open_counts", "pull_due"].map((name) =>
+      read(name, "zrange", 0, -1, "WITHSCORES"),
+    ),
   ]);
 }
 
 test("a first attempt leaves the same bytes and answers by the fast path as by the general one", async () => {
   const scripts = Object.values(PATHS).map(scriptsWith);
-  const uses = { starts: 0, successes: 0 };
+  // By the state's code in the record.
+  const uses = {
+    [RUNNING]: 0,
+    [SUCCEEDED]: 0,
+    [RUNNING + MARK.isOpen]: 0,
+    [SUCCEEDED + MARK.isReported]: 0,
+  };
   async function play(all) {
     const stores = scripts.map(() => ({ ...opened, keys: new Keys(newNamespace(), 1) }));
     let nowMs = NOW_MS;
@@ -141,16 +178,15 @@ test("a first attempt leaves the same bytes and answers by the fast path as by t
       );
       expect(JSON.stringify(fast), `step ${n}`).toBe(JSON.stringify(general));
     }
-    const [starts, successes] = await opened.redis.command(
-      "",
-      "hmget",
-      `${stores[0].keys.ofShard(SHARD, "records")}/uses`,
-      2,
-      3,
-    );
-    uses.starts += Number(starts);
-    uses.successes += Number(successes);
+    for (const code of Object.keys(uses))
+      uses[code] += Number(
+        await opened.redis.command("", "hget", `${stores[0].keys.ofShard(SHARD, "records")}/uses`, code),
+      );
   }
-  await fc.assert(fc.asyncProperty(steps, play), { seed: 20_300_101, numRuns: 60 });
-  expect(Math.min(uses.starts, uses.successes)).toBeGreaterThan(50);
+  for (const pull of [undefined, true]) {
+    const configure = { script: "copy", waitMs: 0, ids: [], pull };
+    const property = fc.asyncProperty(stepsOf(pull), (steps) => play([configure, ...steps]));
+    await fc.assert(property, { seed: 20_300_101, numRuns: 150 });
+  }
+  expect(Math.min(...Object.values(uses))).toBeGreaterThan(50);
 });

@@ -19,6 +19,8 @@ const PARTITION_KEYS = new Set([
   "group_ids",
   "last_turn",
   "lined_up_from",
+  "pull_due",
+  "open_counts",
 ]);
 const REMEMBERED_LISTS = 4096;
 const CLUSTER_SLOTS = 16_384;

@@ -3,19 +3,21 @@ import { END_REASONS, STALL_MS, STATES } from "@belfry/shared/model";
 /*
  * A task's record, as it is stored. record.ts reads it through these parts, and Lua through a module made from them.
  *
- *   head | expiry? | group, let go? | progress, history? | nonce, digest, tags, NUL, spec, NUL, payload
+ *   head | expiry? | group, let go? | status, history? | output, progress, result? | nonce, digest, tags, NUL, spec, NUL, payload
  *
- * Flags say which parts are there. The last stretch is the content, which no transition changes.
+ * Flags and marks say which parts are there. The last stretch is the content, which no transition changes.
  */
 
 export const VERSION_LENGTH = 8;
 export const TOKEN_LENGTH = 8;
 export const NONCE_LENGTH = 10;
 export const DIGEST_LENGTH = 10;
+/** A larger payload or result is kept beside the record. */
+export const INLINE_BYTES = 1024;
 
 export const FLAG = {
   hasExpiry: 1,
-  hasProgress: 2,
+  hasStatus: 2,
   payloadApart: 4,
   payloadOmitted: 8,
   moved: 16,
@@ -25,8 +27,19 @@ export const FLAG = {
   closesId: 128,
 } as const;
 
-/** Added to the code of the state, for a task that has the group's part. Only format 2 has such tasks. */
-export const IN_GROUP = 128;
+/** The code of a state is below this. */
+export const FIRST_MARK = 8;
+
+/** Added to the code of the state. Only format 2 has them. */
+export const MARK = {
+  // Its last attempt was ended by a report with that attempt's token.
+  isReported: 8,
+  isSnoozed: 16,
+  hasOutput: 32,
+  // Its attempt is held by the user's code.
+  isOpen: 64,
+  inGroup: 128,
+} as const;
 
 export const GROUP_FLAG = {
   hasLetGo: 1,
@@ -51,7 +64,7 @@ export const GROUP = part({ groupFlags: unsigned(1), turn: unsigned(5) });
 export const LET_GO = part({ letGoAtMs: unsigned(6) });
 
 /** Most stored tasks have only ever waited, and pay nothing for this part. */
-export const PROGRESS = part({
+export const STATUS = part({
   dueAtMs: unsigned(6),
   finishedAtMs: unsigned(6),
   // Set by a redrive, which starts the time to expiry again.
@@ -64,6 +77,12 @@ export const PROGRESS = part({
   token: text(TOKEN_LENGTH),
   historyBytes: unsigned(2),
 });
+
+/**
+ * What an open attempt has reported. A large result is not here: it takes the place of the large payload, which a
+ * succeeded task drops.
+ */
+export const OUTPUT = part({ progressBytes: unsigned(2), resultBytes: unsigned(3) });
 
 interface Field<Value> {
   bytes: number;
@@ -123,10 +142,13 @@ export const LAYOUT_LUA = `return ${luaTable([
   ["expiry", EXPIRY.lua],
   ["group", GROUP.lua],
   ["letGo", LET_GO.lua],
-  ["progress", PROGRESS.lua],
+  ["status", STATUS.lua],
+  ["output", OUTPUT.lua],
   ["flag", luaBothWays(Object.entries(FLAG))],
   ["groupFlag", luaBothWays(Object.entries(GROUP_FLAG))],
-  ["IN_GROUP", IN_GROUP],
+  ["mark", luaBothWays(Object.entries(MARK))],
+  ["FIRST_MARK", FIRST_MARK],
+  ["INLINE_BYTES", INLINE_BYTES],
   ["states", luaCodes(STATES)],
   ["endReasons", luaCodes(END_REASONS)],
   ["NONCE_LENGTH", NONCE_LENGTH],

@@ -22,7 +22,7 @@ function nextVisit.plan(window)
   trimAtMs = math.max(trimAtMs, tidyFromMs)
   local atMs = math.min(requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge)
   -- A full window is refilled when `start` has drained half of it.
-  local mayClaim = not (shard.settings.paused or (window and window.fullAtMs))
+  local mayClaim = not (shard.settings.paused or shard.settings.pull or (window and window.fullAtMs))
   if mayClaim then atMs = math.min(atMs, firstScore(key.due) - visits.LEAD_MS) end
 
   visits.set(shard.queue, atMs)

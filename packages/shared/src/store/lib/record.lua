@@ -1,7 +1,7 @@
 -- Turns a task's record into a table and back. layout.ts says what a record holds.
 local layout = require("layout")
 
-local flag, groupFlag = layout.flag, layout.groupFlag
+local flag, groupFlag, mark = layout.flag, layout.groupFlag, layout.mark
 local NO_TOKEN = "........"
 local TAGS_AT = layout.NONCE_LENGTH + layout.DIGEST_LENGTH + 1
 
@@ -24,11 +24,11 @@ local function setFlags(task, flags, names)
   end
 end
 
--- Reads the parts that come before the progress, and answers where they end.
+-- Reads the parts that come before the status, and answers where they end.
 local function readStart(bytes, task)
   local at = layout.head.read(bytes, 1, task)
   if bit.band(task.flags, flag.hasExpiry) ~= 0 then at = layout.expiry.read(bytes, at, task) end
-  if task.stateCode < layout.IN_GROUP then return at end
+  if task.stateCode < mark.inGroup then return at end
   at = layout.group.read(bytes, at, task)
   return bit.band(task.groupFlags, groupFlag.hasLetGo) ~= 0 and layout.letGo.read(bytes, at, task) or at
 end
@@ -36,13 +36,21 @@ end
 function record.decode(id, bytes)
   local task = record.newTask(id, "", 0, 0, "")
   local at = readStart(bytes, task)
-  task.state, task.dueAtMs = layout.states[task.stateCode % layout.IN_GROUP], task.runAtMs
+  local code = task.stateCode % layout.FIRST_MARK
+  task.state, task.dueAtMs = layout.states[code], task.runAtMs
+  if task.stateCode > code then setFlags(task, task.stateCode - code, mark) end
   if task.flags ~= 0 then setFlags(task, task.flags, flag) end
   if task.turn then setFlags(task, task.groupFlags, groupFlag) end
-  if task.hasProgress then
-    local historyAt = layout.progress.read(bytes, at, task)
+  if task.hasStatus then
+    local historyAt = layout.status.read(bytes, at, task)
     at = historyAt + task.historyBytes
     task.history, task.endReason = string.sub(bytes, historyAt, at - 1), layout.endReasons[task.endCode]
+  end
+  if task.hasOutput then
+    local progressAt = layout.output.read(bytes, at, task)
+    local resultAt = progressAt + task.progressBytes
+    at = resultAt + task.resultBytes
+    task.progress, task.result = string.sub(bytes, progressAt, resultAt - 1), string.sub(bytes, resultAt, at - 1)
   end
   task.content = string.sub(bytes, at)
   return task
@@ -54,18 +62,27 @@ local function groupPart(task)
   return layout.group.write(task) .. (task.letGoAtMs and layout.letGo.write(task) or "")
 end
 
+local function outputPart(task)
+  local progress, result = task.progress or "", task.result or ""
+  task.progressBytes, task.resultBytes = #progress, #result
+  return #progress + #result > 0 and layout.output.write(task) .. progress .. result
+end
+
 function record.encode(task)
   local flags = (task.payloadApart and flag.payloadApart or 0) + (task.payloadOmitted and flag.payloadOmitted or 0)
     + (task.moved and flag.moved or 0) + (task.inAttempt and flag.inAttempt or 0)
     + (task.cancelAsked and flag.cancelAsked or 0) + (task.closesId and flag.closesId or 0)
-  local expiry, progress = "", ""
+  local expiry, status = "", ""
   if task.expiresAfterMs then flags, expiry = flags + flag.hasExpiry, layout.expiry.write(task) end
   if task.token ~= NO_TOKEN or task.finishedAtMs > 0 or task.expiryFromMs > 0 or task.dueAtMs ~= task.runAtMs then
     task.endCode, task.historyBytes = layout.endReasons[task.endReason] or 0, #task.history
-    flags, progress = flags + flag.hasProgress, layout.progress.write(task) .. task.history
+    flags, status = flags + flag.hasStatus, layout.status.write(task) .. task.history
   end
-  task.stateCode, task.flags = layout.states[task.state] + (task.turn and layout.IN_GROUP or 0), flags
-  return layout.head.write(task) .. expiry .. (task.turn and groupPart(task) or "") .. progress .. task.content
+  local output = (task.progress or task.result) and outputPart(task)
+  local marks = (task.turn and mark.inGroup or 0) + (task.isOpen and mark.isOpen or 0) + (output and mark.hasOutput or 0)
+    + (task.isReported and mark.isReported or 0) + (task.isSnoozed and mark.isSnoozed or 0)
+  task.stateCode, task.flags = layout.states[task.state] + marks, flags
+  return layout.head.write(task) .. expiry .. (task.turn and groupPart(task) or "") .. status .. (output or "") .. task.content
 end
 
 local parts = {}
@@ -73,7 +90,10 @@ local parts = {}
 -- A record's version, and where its content begins. It makes no table, and so is quicker than `decode`.
 function record.peek(bytes)
   local at = readStart(bytes, parts)
-  if bit.band(parts.flags, flag.hasProgress) ~= 0 then at = layout.progress.read(bytes, at, parts) + parts.historyBytes end
+  if bit.band(parts.flags, flag.hasStatus) ~= 0 then at = layout.status.read(bytes, at, parts) + parts.historyBytes end
+  if bit.band(parts.stateCode, mark.hasOutput) ~= 0 then
+    at = layout.output.read(bytes, at, parts) + parts.progressBytes + parts.resultBytes
+  end
   return parts.version, at
 end
 

@@ -10,39 +10,46 @@ import {
 import {
   DIGEST_LENGTH,
   EXPIRY,
+  FIRST_MARK,
   FLAG,
   GROUP,
   GROUP_FLAG,
   HEAD,
-  IN_GROUP,
+  INLINE_BYTES,
   LET_GO,
+  MARK,
   NONCE_LENGTH,
-  PROGRESS,
+  OUTPUT,
+  STATUS,
 } from "./layout.ts";
 
-const INLINE_PAYLOAD_BYTES = 1024;
 const REASON_BY_CODE = [undefined, ...END_REASONS];
 
 /** A large payload gets its own field, so that a change of state does not rewrite it. */
 export const isLargePayload = (payload: string): boolean =>
-  3 * payload.length > INLINE_PAYLOAD_BYTES && Buffer.byteLength(payload) > INLINE_PAYLOAD_BYTES;
+  3 * payload.length > INLINE_BYTES && Buffer.byteLength(payload) > INLINE_BYTES;
 
 /** The part of a record that no transition changes. `identity` is its nonce and its digest. */
 export function encodeContent(identity: string, tags: string[], encodedSpec: string, payload: string): string {
   return `${identity}${tags.join("\n")}\0${encodedSpec}\0${payload}`;
 }
 
-export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer | null): Task {
+/** `apart` is what is kept beside the record: a large payload, or a succeeded task's large result. */
+export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null): Task {
   const flags = HEAD.read.flags(record, 0);
   const runAtMs = HEAD.read.runAtMs(record, 0);
   const createdAtMs = HEAD.read.createdAtMs(record, 0);
   const stateCode = HEAD.read.stateCode(record, 0);
   const groupAt = HEAD.bytes + (flags & FLAG.hasExpiry ? EXPIRY.bytes : 0);
-  const group = stateCode > IN_GROUP ? decodeGroupPart(record, groupAt) : undefined;
-  const progressAt = group?.endsAt ?? groupAt;
-  const hasProgress = (flags & FLAG.hasProgress) !== 0;
-  const historyBytes = hasProgress ? PROGRESS.read.historyBytes(record, progressAt) : 0;
-  const contentAt = progressAt + (hasProgress ? PROGRESS.bytes + historyBytes : 0);
+  const group = stateCode & MARK.inGroup ? decodeGroupPart(record, groupAt) : undefined;
+  const statusAt = group?.endsAt ?? groupAt;
+  const hasStatus = (flags & FLAG.hasStatus) !== 0;
+  const historyBytes = hasStatus ? STATUS.read.historyBytes(record, statusAt) : 0;
+  const outputAt = statusAt + (hasStatus ? STATUS.bytes + historyBytes : 0);
+  const output = stateCode & MARK.hasOutput ? decodeOutputPart(record, outputAt) : undefined;
+  const contentAt = output?.endsAt ?? outputAt;
+  const state = STATES[(stateCode % FIRST_MARK) - 1] as State;
+  const largeResult = state === "succeeded" ? apart?.toString() : undefined;
   const tagsAt = contentAt + NONCE_LENGTH + DIGEST_LENGTH;
   const specAt = nulFrom(record, tagsAt) + 1;
   const payloadAt = nulFrom(record, specAt) + 1;
@@ -50,7 +57,7 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
     from === to ? [] : record.toString("utf8", from, to).split("\n");
   return {
     id,
-    state: STATES[(stateCode % IN_GROUP) - 1] as State,
+    state,
     version: HEAD.read.version(record, 0),
     // An occurrence's whole identity is a hash of its queue, schedule and time.
     webhookId: scheduleIdOf(id)
@@ -58,17 +65,20 @@ export function decodeRecord(id: string, record: Buffer, largePayload?: Buffer |
       : webhookIdOf(createdAtMs, record.toString("latin1", contentAt, contentAt + NONCE_LENGTH)),
     runAtMs,
     createdAtMs,
-    dueAtMs: hasProgress ? PROGRESS.read.dueAtMs(record, progressAt) : runAtMs,
+    dueAtMs: hasStatus ? STATUS.read.dueAtMs(record, statusAt) : runAtMs,
     letGoAtMs: group?.letGoAtMs,
-    finishedAtMs: (hasProgress && PROGRESS.read.finishedAtMs(record, progressAt)) || undefined,
-    attemptsEnded: hasProgress ? PROGRESS.read.attemptsEnded(record, progressAt) : 0,
-    endReason: hasProgress ? REASON_BY_CODE[PROGRESS.read.endCode(record, progressAt)] : undefined,
+    finishedAtMs: (hasStatus && STATUS.read.finishedAtMs(record, statusAt)) || undefined,
+    attemptsEnded: hasStatus ? STATUS.read.attemptsEnded(record, statusAt) : 0,
+    endReason: hasStatus ? REASON_BY_CODE[STATUS.read.endCode(record, statusAt)] : undefined,
     inAttempt: (flags & FLAG.inAttempt) !== 0,
-    awaitsReplacedAttempt: hasProgress && PROGRESS.read.blockedUntilMs(record, progressAt) > 0,
-    history: lines(contentAt - historyBytes, contentAt).map(decodeAttempt),
+    awaitsReplacedAttempt: hasStatus && STATUS.read.blockedUntilMs(record, statusAt) > 0,
+    history: lines(outputAt - historyBytes, outputAt).map(decodeAttempt),
+    isSnoozed: (stateCode & MARK.isSnoozed) !== 0,
+    progress: output?.progress,
+    result: largeResult ?? output?.result,
     tags: lines(tagsAt, specAt - 1),
     spec: specAt + 1 === payloadAt ? {} : decodeSpec(record.toString("utf8", specAt, payloadAt - 1)),
-    payload: largePayload ?? record.subarray(payloadAt),
+    payload: apart && !largeResult ? apart : record.subarray(payloadAt),
     payloadApart: (flags & FLAG.payloadApart) !== 0,
     closesId: (flags & FLAG.closesId) !== 0,
     payloadOmitted: (flags & FLAG.payloadOmitted) !== 0,
@@ -81,6 +91,16 @@ function decodeGroupPart(record: Buffer, at: number): { letGoAtMs?: number; ends
   return {
     letGoAtMs: flags & GROUP_FLAG.isLinedUp ? Number.POSITIVE_INFINITY : letGoAtMs,
     endsAt: at + GROUP.bytes + (letGoAtMs === undefined ? 0 : LET_GO.bytes),
+  };
+}
+
+function decodeOutputPart(record: Buffer, at: number): Pick<Task, "progress" | "result"> & { endsAt: number } {
+  const resultAt = at + OUTPUT.bytes + OUTPUT.read.progressBytes(record, at);
+  const endsAt = resultAt + OUTPUT.read.resultBytes(record, at);
+  return {
+    progress: record.toString("utf8", at + OUTPUT.bytes, resultAt) || undefined,
+    result: record.toString("utf8", resultAt, endsAt) || undefined,
+    endsAt,
   };
 }
 

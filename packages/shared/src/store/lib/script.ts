@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Shard } from "@belfry/shared/model";
 import type { Argument, Program } from "@belfry/shared/platform";
+import { LRUCache } from "lru-cache";
 import type { Store } from "../store.ts";
 import { type Bundle, type BundleOptions, bundle } from "./bundle.ts";
 
@@ -35,10 +36,29 @@ export function runOnMeta<Reply>(store: Store, script: Script, args: Argument[])
   );
 }
 
+const testScripts = new LRUCache<string, Script>({ max: 1000 });
+
+/** The same script on a test store's clock. Other stores' scripts pay nothing for it. */
+function onTestClock(script: Script, advancedKey: string): Script {
+  let changed = testScripts.get(script.sha + advancedKey);
+  if (!changed) {
+    const read = `local advancedMs = tonumber(redis.call("GET", "${advancedKey}")) or 0`;
+    const source = script.source.replace("local advancedMs = 0", read);
+    changed = { ...script, source, sha: hash("sha1", source) };
+    testScripts.set(script.sha + advancedKey, changed);
+  }
+  return changed;
+}
+
 /** An error names the file and line at which it happened. */
-export async function run<Reply>({ redis }: Store, script: Script, keys: string[], args: Argument[]): Promise<Reply> {
+export async function run<Reply>(
+  { redis, clock }: Store,
+  script: Script,
+  keys: string[],
+  args: Argument[],
+): Promise<Reply> {
   try {
-    return (await redis.evaluate(script, keys, args)) as Reply;
+    return (await redis.evaluate(clock.isTest ? onTestClock(script, clock.advancedKey) : script, keys, args)) as Reply;
   } catch (error) {
     const locate = (place: string, line: string): string => script.origins[Number(line) - 1] ?? place;
     if (error instanceof Error) error.message = error.message.replace(/@?user_script:(\d+)/g, locate);

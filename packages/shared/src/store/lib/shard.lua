@@ -38,6 +38,11 @@ function shard.retentionMs(state)
   return settings.retentionMs or DEFAULT_RETENTION_MS
 end
 
+-- No attempt starts later. Infinity is never.
+function shard.expiresAtMs(task)
+  return math.max(task.runAtMs, task.expiryFromMs) + (task.expiresAfterMs or settings.expiresAfterMs or math.huge)
+end
+
 -- On a whole second, so that a steady stream is trimmed in batches.
 function shard.trimAtMs(state, finishedAtMs)
   local keepMs = shard.retentionMs(state)

@@ -11,9 +11,10 @@ local visits = require("visits")
 -- By id, as this script has left them: a later item of a batch sees what an earlier one did. False is absent.
 local loaded = {}
 local storedState, storedContent, storedApart = {}, {}, {}
-local changedIds, isChanged = {}, {}
+local changedIds, isChanged, wasOpen = {}, {}, {}
 
 -- groups.lua puts itself in as `groups`. It is required only when a grouped task turns up, so the others pay nothing for it.
+-- The same goes for `pull`.
 local tasks = { loaded = loaded }
 
 function tasks.isGrouped(id) return not shard.isSideQueue and string.find(id, "\31", 1, true) ~= nil end
@@ -33,6 +34,7 @@ function tasks.load(id, bytes)
   if not task then return task end
   task.bytes = bytes
   storedState[id], storedContent[id], storedApart[id] = task.isLinedUp and "lined_up" or task.state, task.content, task.payloadApart
+  if task.isOpen then wasOpen[id] = task.state == "running" end
   if task.turn then require("groups").noteLoaded(task) end
   return task
 end
@@ -69,6 +71,7 @@ end
 
 function tasks.begin(task, token, leaseUntilMs)
   task.state, task.inAttempt, task.token, task.blockedUntilMs, task.leaseUntilMs = "running", true, token, 0, leaseUntilMs
+  task.isOpen, task.isReported, task.isSnoozed, task.progress = shard.settings.pull, nil, nil, nil
   tasks.save(task)
 end
 
@@ -109,7 +112,11 @@ local function file(task)
     local dueAtMs = task.isLinedUp and task.dueAtMs or tasks.startAtMs(task)
     add(additions, set, dueAtMs, task.id)
     if dueAtMs > task.runAtMs then deferredToMs = math.max(deferredToMs, dueAtMs) end
-    return set == "due" and dueAtMs - visits.LEAD_MS or math.huge
+    if set ~= "due" then return math.huge end
+    if not shard.settings.pull then return dueAtMs - visits.LEAD_MS end
+    tasks.pull = require("pull")
+    tasks.pull.noteWaiting(task, dueAtMs)
+    return math.huge
   elseif task.state == "running" then
     add(additions, "running", task.leaseUntilMs, task.id)
     return task.leaseUntilMs
@@ -153,12 +160,14 @@ function tasks.commit(hasWritten)
   -- WAIT covers only what its connection wrote, and an answer with no change may rest on a write not yet replicated.
   if #changedIds == 0 then return hasWritten or redis.call("SET", key.barrier, clock.nowMs) end
 
-  local visitAtMs = math.huge
+  local visitAtMs, opened = math.huge, 0
   for _, id in ipairs(changedIds) do
     local task = loaded[id]
     if storedState[id] then unfile(id, storedState[id]) end
     store(id, task)
     if task then visitAtMs = math.min(visitAtMs, file(task)) end
+    if task and task.isOpen and task.state == "running" then opened = opened + 1 end
+    if wasOpen[id] then opened = opened - 1 end
   end
 
   -- The largest batch is 256 tasks with 8 tags each, two arguments a tag: within the 8,000 that `unpack` can take.
@@ -167,6 +176,8 @@ function tasks.commit(hasWritten)
   for name, batch in pairs(additions) do redis.call(name == "records" and "HSET" or "ZADD", key[name], unpack(batch)) end
   if additions.lined_up or removals.lined_up then noteLinedUp() end
   countDead(#(additions.dead or {}) / 2 - #(removals.dead or {}))
+  if opened ~= 0 then require("open-count").change(opened) end
+  if tasks.pull then tasks.pull.commit() end
   -- Past this time every waiting task is due at its `runAt`, which lets a search by `runAt` stop.
   if deferredToMs > 0 then redis.call("ZADD", key.deferred, "GT", deferredToMs, shard.queue) end
   if visitAtMs < math.huge then visits.request(shard.queue, visitAtMs) end

@@ -1,7 +1,7 @@
 import type { Queue, QueueDocument } from "@belfry/shared/model";
 import { StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "../dispatch/ahead.ts";
-import { countTasks } from "../reports/counts.ts";
+import { type Counts, countTasks } from "../reports/counts.ts";
 import type { Store } from "../store.ts";
 import { copyQueue } from "./copy.ts";
 import { readQueue, saveQueue } from "./document.ts";
@@ -51,14 +51,38 @@ export function ensureQueue(store: Store, name: string): Promise<Queue | "too-ma
   });
 }
 
-export type Changed = { queue: Queue; created: boolean } | "missing" | "too-many";
+/**
+ * Answers the version under which `isEmpty` holds. Once every partition has `closing`, no task gets in without changing
+ * the version again. So a count taken then still holds when the next version is saved.
+ */
+async function closeIfEmpty(
+  store: Store,
+  queue: Queue,
+  isEmpty: (counted: Counts) => boolean,
+): Promise<number | "holds-tasks" | "changed"> {
+  if (!isEmpty(await countTasks(store, queue.name))) return "holds-tasks";
+  const closing = await saveAndCopy(store, queue.name, queue.version, { ...queue, phase: "closing" });
+  if (typeof closing === "string") return "changed";
+  return isEmpty(await countTasks(store, queue.name)) ? closing.version : "holds-tasks";
+}
 
-/** Answers once every partition has the change, and no request is held that started without it. */
+const hasNoWork = ({ counts, schedules }: Counts): boolean => counts.scheduled + counts.running + schedules === 0;
+const hasNothing = ({ counts, schedules }: Counts): boolean => schedules === 0 && !Object.values(counts).some(Boolean);
+
+export type Changed = { queue: Queue; created: boolean } | "missing" | "too-many" | "holds-tasks";
+
+/**
+ * Answers once every partition has the change, and no request is held that started without it. Only a queue with no
+ * work may change `pull`.
+ */
 export function changeQueue(store: Store, name: string, edit: Edit, { creates = false } = {}): Promise<Changed> {
   return withQueue<Changed>(store, name, async (queue) => {
     if (!queue && !creates) return "missing";
     const document = { ...edit(queue ?? blankQueue(store)), phase: undefined };
-    const saved = await saveAndCopy(store, name, queue?.version ?? 0, document);
+    const changesPull = queue && queue.settings.pull !== document.settings.pull;
+    const version = changesPull ? await closeIfEmpty(store, queue, hasNoWork) : (queue?.version ?? 0);
+    if (typeof version === "string") return version;
+    const saved = await saveAndCopy(store, name, version, document);
     if (typeof saved === "string") return saved;
     if (queue) await outlastHeldRequests();
     return { queue: saved, created: !queue };
@@ -68,23 +92,10 @@ export function changeQueue(store: Store, name: string, edit: Edit, { creates = 
 export type Deleted = "deleted" | "missing" | "holds-tasks";
 
 export function deleteQueue(store: Store, name: string, force: boolean): Promise<Deleted> {
-  async function holdsTasks(): Promise<boolean> {
-    const { counts, schedules } = await countTasks(store, name);
-    return schedules > 0 || Object.values(counts).some((count) => count > 0);
-  }
-
   return withQueue<Deleted>(store, name, async (queue) => {
     if (!queue) return "missing";
-    let { version } = queue;
-    if (!force) {
-      if (await holdsTasks()) return "holds-tasks";
-      // Once every partition has `closing`, no task gets in without changing the version again. So a count taken
-      // now still holds when the deletion is decided.
-      const closing = await saveAndCopy(store, name, version, { ...queue, phase: "closing" });
-      if (typeof closing === "string") return "changed";
-      if (await holdsTasks()) return "holds-tasks";
-      version = closing.version;
-    }
+    const version = force ? queue.version : await closeIfEmpty(store, queue, hasNothing);
+    if (typeof version === "string") return version;
     const deleting = await saveAndCopy(store, name, version, { ...queue, phase: "deleting" });
     if (typeof deleting === "string") return "changed";
     if (force) await outlastHeldRequests();

@@ -14,8 +14,8 @@ redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
 redis.call("HSET", shard.settingsKey, shard.queue, ARGV[2])
 redis.call(input.paused and "SADD" or "SREM", key.paused, shard.queue)
-if input.paused then
-  -- Workers drop a paused queue's refs. Back in `due`, their tasks are claimed anew as soon as it resumes.
+if input.paused or input.pull then
+  -- Workers drop the refs of such a queue. Back in `due`, their tasks can be taken, or claimed anew once it resumes.
   local claims, entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES"), {}
   for at = 1, #claims, 2 do entries[at], entries[at + 1] = claims[at + 1], claims[at] end
   if #claims > 0 then redis.call("ZADD", key.due, unpack(entries)) end
@@ -25,6 +25,7 @@ end
 -- The next visit may rest on the old settings.
 if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
 lines.remindWithin(0)
+if input.pull or settings.pull then require("pull").announceAnew(input.pull) end
 -- So may each group's choice of a next task: see tend-groups.lua.
 if cjson.encode(input.perGroup or false) ~= cjson.encode(settings.perGroup or false) and redis.call("EXISTS", key.groups) == 1 then
   redis.call("HSET", key.groups, "", "0")

@@ -1,4 +1,4 @@
-import { durationMs, isLimited, leftoversOf, type Queue } from "@belfry/shared/model";
+import { durationMs, isLimited, leftoversOf, opensAttempts, type Queue } from "@belfry/shared/model";
 import { wakeWorkers } from "../flow/permits.ts";
 import { storedLimits } from "../groups/limits.ts";
 import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
@@ -18,6 +18,9 @@ export async function copyQueue(store: Store, { name, version, settings, paused,
     deadRetentionMs: settings.deadRetention && durationMs(settings.deadRetention),
     expiresAfterMs: settings.expiresAfter && durationMs(settings.expiresAfter),
     hasOnFailure: settings.onFailure && true,
+    hasOnSuccess: settings.onSuccess && true,
+    pull: settings.pull,
+    opensAttempts: opensAttempts(settings) || undefined,
     spreadMs: settings.spread && durationMs(settings.spread),
     origin: settings.target && "url" in settings.target ? new URL(settings.target.url).origin : undefined,
     perGroup: settings.perGroup && storedLimits(settings.perGroup),

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Empties a partition of a queue, in constant time. It runs on the side queue that takes over the records, so that
 -- the name is free at once while sweep.lua clears their tags.
--- keys: records windows stalls unvisited deferred limiters paused parking dead_counts lined_up_from barrier parent_records parent_due parent_claimed parent_parked parent_lines parent_running parent_succeeded parent_dead parent_cancelled parent_expired parent_schedules parent_upcoming parent_schedule_index parent_groups parent_group_lines parent_group_timers parent_lined_up
+-- keys: records windows stalls unvisited deferred limiters paused parking dead_counts lined_up_from pull_due open_counts barrier parent_records parent_due parent_claimed parent_parked parent_lines parent_running parent_succeeded parent_dead parent_cancelled parent_expired parent_schedules parent_upcoming parent_schedule_index parent_groups parent_group_lines parent_group_timers parent_lined_up
 local clock = require("clock")
 local key = require("keys")
 local shard = require("shard")
@@ -20,6 +20,8 @@ redis.call("UNLINK", key.parent_due, key.parent_claimed, key.parent_running, key
   key.parent_parked, key.parent_lines, key.parent_groups, key.parent_group_lines, key.parent_group_timers, key.parent_lined_up)
 redis.call("HDEL", key.windows, shard.parentQueue)
 redis.call("ZREM", key.stalls, shard.parentQueue)
+redis.call("ZREM", key.pull_due, shard.parentQueue)
+redis.call("ZREM", key.open_counts, shard.parentQueue)
 redis.call("ZREM", key.unvisited, shard.parentQueue)
 redis.call("HDEL", key.limiters, shard.parentQueue)
 redis.call("HDEL", key.parking, shard.parentQueue)

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "@belfry/shared/model";
+import { MINUTE_MS, type Verdict } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
 import { loadScript, run } from "../lib/script.ts";
 import type { Store } from "../store.ts";
@@ -12,7 +12,7 @@ const keyOf = ({ keys }: Store, minute: number): string => keys.meta(`minute:${m
 /** Rounds up by at most a fifth, so that a minute has few counts. */
 const bucketOf = (ms: number): number => Math.ceil(2 ** (Math.ceil(4 * Math.log2(Math.max(1, ms))) / 4));
 
-/** A worker's counts of attempts by the minute, for the dashboard. They only inform, so an outage may lose some. */
+/** A process's counts of attempts by the minute, for the dashboard. They only inform, so an outage may lose some. */
 export class AttemptCounts {
   readonly #store: Store;
   #counts = new Map<string | number, number>();
@@ -22,8 +22,8 @@ export class AttemptCounts {
   }
 
   /** With no `lateMs` for an attempt that a limit may have held. */
-  add(succeeded: boolean, lateMs: number | undefined): void {
-    this.#count(succeeded ? "succeeded" : "failed");
+  add({ kind }: Verdict, lateMs?: number): void {
+    if (kind !== "snoozed" && kind !== "open") this.#count(kind === "succeeded" ? "succeeded" : "failed");
     if (lateMs !== undefined) this.#count(bucketOf(lateMs));
   }
 

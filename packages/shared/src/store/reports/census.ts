@@ -1,5 +1,6 @@
 import {
   type Hold,
+  isExpiry,
   isGroupTimers,
   isLeftovers,
   isReminders,
@@ -36,7 +37,7 @@ export interface Census {
   isDeadPartial: boolean;
 }
 
-/** A shard with overdue work has a visit that is due or was put off, claims, lines or lined-up tasks, or is paused. So no other queue is looked at. */
+/** A shard with overdue work has a visit that is due or was put off, claims, lines, lined-up or untaken tasks, or is paused. So no other queue is looked at. */
 async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   const read = async (list: string, command: string, ...args: (string | number)[]): Promise<string[]> => {
     const key = keys.ofPartition(partition, list);
@@ -44,7 +45,7 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   };
   const scored = (flat: string[]): [string, number][] =>
     chunks(flat, 2).map(([name, score]) => [name as string, Number(score)]);
-  const [visits, claiming, parking, linedUp, paused, dead] = await Promise.all([
+  const [visits, claiming, parking, linedUp, untaken, paused, dead] = await Promise.all([
     read(
       "heads",
       "zrange",
@@ -59,15 +60,16 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
     read("windows", "hrandfield", QUEUES_PER_LIST),
     read("parking", "hrandfield", QUEUES_PER_LIST),
     read("lined_up_from", "zrange", "-inf", Math.floor(clock.nowMs()), "BYSCORE", "LIMIT", 0, QUEUES_PER_LIST),
+    read("pull_due", "zrange", "-inf", Math.floor(clock.nowMs()), "BYSCORE", "LIMIT", 0, QUEUES_PER_LIST),
     read("paused", "srandmember", QUEUES_PER_LIST),
     read("dead_counts", "zrange", 0, QUEUES_PER_LIST, "REV", "WITHSCORES").then(scored),
   ]);
-  const queues = new Set([...visits.map(([queue]) => queue), ...claiming, ...parking, ...linedUp, ...paused]);
+  const lists = [visits.map(([queue]) => queue), claiming, parking, linedUp, untaken, paused];
   return {
-    shards: [...queues]
-      .filter((queue) => !isLeftovers(queue) && !isReminders(queue) && !isGroupTimers(queue))
+    shards: [...new Set(lists.flat())]
+      .filter((queue) => !isLeftovers(queue) && !isReminders(queue) && !isGroupTimers(queue) && !isExpiry(queue))
       .map((queue): Shard => ({ queue, partition })),
-    isPartial: [visits, claiming, parking, linedUp, paused].some((list) => list.length === QUEUES_PER_LIST),
+    isPartial: lists.some((list) => list.length === QUEUES_PER_LIST),
     dead,
   };
 }
@@ -86,8 +88,8 @@ async function overdueOf(
   const hold = queue && (await readFlow(store, queue)).hold;
   const entry = ({ tasks, oldestAtMs }: Late, why: Hold | undefined): Overdue[] =>
     oldestAtMs === undefined ? [] : [{ queue: name, hold: why, tasks, oldestAtMs }];
-  if (hold) return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);
-  return [...entry(parked, "slots"), ...entry(linedUp, "group"), ...entry(free, undefined)];
+  if (hold && hold !== "consumer") return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);
+  return [...entry(parked, "slots"), ...entry(linedUp, "group"), ...entry(free, hold)];
 }
 
 async function schedulesIn({ redis, keys, clock }: Store, name: string, shards: Shard[]): Promise<Overdue[]> {

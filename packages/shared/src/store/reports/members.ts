@@ -55,7 +55,7 @@ export class Membership {
         pid: process.pid,
         clockOffsetMs: clock.offsetMs(),
         ...this.#news,
-        seenAtMs: clock.nowMs(),
+        seenAtMs: clock.realMs(),
       };
       await redis.commandEvenIfFull(key, "hset", this.id, JSON.stringify(member)).catch(() => undefined);
       await this.#alarm.wait(REPORT_EVERY_MS, signal);
@@ -70,7 +70,7 @@ export async function listMembers({ redis, keys, clock }: Store): Promise<Member
   const members = ((await redis.command(key, "hvals", key)) as Buffer[]).map(
     (json): Member => ({ version: FIRST_VERSION, ...JSON.parse(`${json}`) }),
   );
-  const gone = members.filter((member) => Math.abs(clock.nowMs() - member.seenAtMs) > GONE_AFTER_MS);
+  const gone = members.filter((member) => Math.abs(clock.realMs() - member.seenAtMs) > GONE_AFTER_MS);
   if (gone.length > 0) await redis.command(key, "hdel", key, ...gone.map((member) => member.id));
   return members.filter((member) => !gone.includes(member)).sort((a, b) => a.id.localeCompare(b.id));
 }

@@ -16,7 +16,7 @@ return requests.serve(function(request, task)
   task.runAtMs = request.runAtMs or nowMs + request.delayMs
   task.dueAtMs, task.version, task.moved = task.runAtMs, request.version, true
   if not request.isExact then spread.place(task, task.id) end
-  -- A redriven task keeps its progress part, and its time to expiry now counts from the new `runAt`.
+  -- A redriven task keeps its status part, and its time to expiry now counts from the new `runAt`.
   if task.expiryFromMs > 0 then task.expiryFromMs = task.runAtMs end
   tasks.save(task)
   return "moved"

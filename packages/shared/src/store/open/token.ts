@@ -1,0 +1,42 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import type { Store } from "../store.ts";
+
+/** What the token of an open attempt says. With its signature, that is all that a report needs. */
+export interface Holding {
+  queue: string;
+  /** The full id. */
+  id: string;
+  /** The one in the task's record. */
+  token: string;
+  startedAtMs: number;
+  /** What a heartbeat that names no lease extends it by. */
+  leaseMs: number;
+}
+
+const SIGNATURE_LENGTH = 22;
+
+const signatureOf = (key: string, text: string): string =>
+  createHmac("sha256", key).update(text).digest("base64url").slice(0, SIGNATURE_LENGTH);
+
+export function tokenFor({ tokenKey }: Store, { queue, id, token, startedAtMs, leaseMs }: Holding): string {
+  const text = `at_${Buffer.from(`${token}\n${startedAtMs}\n${leaseMs}\n${queue}\n${id}`).toString("base64url")}`;
+  return text + signatureOf(tokenKey, text);
+}
+
+/** Undefined for one that this installation did not make. */
+export function readToken({ tokenKey }: Store, given: string): Holding | undefined {
+  const text = given.slice(0, -SIGNATURE_LENGTH);
+  const signature = Buffer.from(given.slice(text.length));
+  if (signature.length !== SIGNATURE_LENGTH || !timingSafeEqual(signature, Buffer.from(signatureOf(tokenKey, text))))
+    return undefined;
+  const parts = Buffer.from(text.slice("at_".length), "base64url").toString().split("\n");
+  const [token, startedAtMs, leaseMs, queue, id] = parts as [string, string, string, string, string];
+  return { queue, id, token, startedAtMs: Number(startedAtMs), leaseMs: Number(leaseMs) };
+}
+
+/** Takes the store's key, or gives it this process's if it has none. So tokens outlast a store that lost its key. */
+export async function shareTokenKey(store: Store): Promise<void> {
+  const key = store.keys.meta("token_key");
+  const stored = await store.redis.commandEvenIfFull(key, "set", store.tokenKey, "NX", "GET");
+  if (stored) store.tokenKey = String(stored);
+}

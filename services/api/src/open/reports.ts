@@ -1,0 +1,142 @@
+import {
+  isFailure,
+  isLimited,
+  limits,
+  type Queue,
+  readableId,
+  type Shard,
+  shardKey,
+  type Verdict,
+} from "@belfry/shared/model";
+import { coalesce, counter, groupBy } from "@belfry/shared/platform";
+import {
+  AttemptCounts,
+  askForPermits,
+  type Extended,
+  type Extension,
+  extend,
+  finish,
+  type Holding,
+  QueueCache,
+  type Result,
+  SCRIPT_BYTES,
+  SCRIPT_TASKS,
+  wakeWorkers,
+} from "@belfry/shared/store";
+import type { ApiContext } from "../context.ts";
+
+export interface Report {
+  verdict: Exclude<Verdict, { kind: "open" }>;
+  error?: string;
+  /** JSON text. */
+  result?: string;
+}
+
+type Ending = Result & { ended: NonNullable<Result["ended"]> };
+
+/** Records what the holders of open attempts report. Those that come together share scripts. */
+export class Reports {
+  readonly #context: ApiContext;
+  readonly #queues: QueueCache;
+  readonly #counts: AttemptCounts;
+  readonly #reports = counter(
+    "belfry_reports_total",
+    "Open attempts that have ended by a report, by what became of their task.",
+    {
+      outcome: ["succeeded", "retry", "dead", "snoozed"],
+    },
+  );
+  readonly #end: (shard: Shard, ending: Ending) => Promise<boolean>;
+  readonly #extend: (shard: Shard, extension: Extension) => Promise<Extended | undefined>;
+  readonly #tellLimiter: (queue: Queue, verdict: Verdict) => Promise<unknown>;
+
+  constructor(context: ApiContext) {
+    const { store } = context;
+    this.#context = context;
+    this.#queues = new QueueCache(store);
+    this.#counts = new AttemptCounts(store);
+    void this.#counts.flush(context.stopping);
+    this.#end = coalesce({
+      keyOf: shardKey,
+      maxItems: SCRIPT_TASKS,
+      bytes: { max: SCRIPT_BYTES, of: ({ json }: Ending) => json?.length ?? 0 },
+      run: (shard: Shard, endings: Ending[]) => this.#record(shard, endings),
+    });
+    this.#extend = coalesce({
+      keyOf: shardKey,
+      maxItems: SCRIPT_TASKS,
+      run: (shard: Shard, extensions: Extension[]) => extend(store, shard, extensions),
+    });
+    this.#tellLimiter = coalesce({
+      keyOf: ({ name }: Queue) => name,
+      maxItems: Number.POSITIVE_INFINITY,
+      run: (queue: Queue, verdicts: Verdict[]) => this.#tell(queue, verdicts).then(() => []),
+    });
+  }
+
+  /** False if the attempt is over, and did not end by such a report. */
+  end({ queue, id, token, startedAtMs }: Holding, { verdict, error, result }: Report): Promise<boolean> {
+    const { keys, clock } = this.#context.store;
+    const attempt = { startedAtMs, durationMs: Math.max(0, Math.round(clock.nowMs() - startedAtMs)), error };
+    return this.#end(keys.shardOf(queue, id), { id, token, json: result, ended: { verdict, attempt } });
+  }
+
+  /** Undefined if the attempt is over. */
+  extend(
+    { queue, id, token, startedAtMs }: Holding,
+    leaseMs: number,
+    progress?: string,
+  ): Promise<Extended | undefined> {
+    const { keys, clock } = this.#context.store;
+    // An advance of a test clock lapses no lease.
+    const openUntilMs = clock.isTest ? undefined : startedAtMs + limits.openMs;
+    return this.#extend(keys.shardOf(queue, id), { id, token, leaseMs, openUntilMs, progress });
+  }
+
+  async #record(shard: Shard, endings: Ending[]): Promise<boolean[]> {
+    const { store, deadLetterTopic } = this.#context;
+    const { moment, finished } = await finish(store, shard, endings, { deadLetterTopic, areReports: true });
+    const having = (wanted: string): Ending[] => endings.filter((_, index) => finished[index]?.outcome === wanted);
+    // They are recorded, whatever becomes of this.
+    await this.#note(shard, having("recorded"), moment.queueVersion).catch(() => undefined);
+    const left = having("no-room");
+    const later = left.length > 0 ? await this.#record(shard, left) : [];
+    return finished.map(({ outcome }) => (outcome === "no-room" ? (later.shift() as boolean) : outcome !== "stale"));
+  }
+
+  async #note({ queue: name }: Shard, endings: Ending[], queueVersion: number): Promise<void> {
+    for (const { id, ended } of endings) {
+      this.#counts.add(ended.verdict);
+      if (ended.verdict.kind === "dead")
+        this.#context.log.warn(
+          { queue: name, taskId: readableId(id), error: ended.attempt.error },
+          "a task's last attempt failed",
+        );
+    }
+    for (const [outcome, some] of groupBy(endings, ({ ended }) => ended.verdict.kind))
+      this.#reports.inc({ outcome }, some.length);
+    const queue = this.#queues.peek(name, queueVersion) ?? (await this.#queues.refresh(name));
+    if (queue && isLimited(queue.settings))
+      await Promise.all(endings.map(({ ended }) => this.#tellLimiter(queue, ended.verdict)));
+  }
+
+  /** The breaker must hear of outcomes, and whoever waits for a concurrency that there is room. */
+  async #tell({ name, settings }: Queue, verdicts: Verdict[]): Promise<void> {
+    const { store } = this.#context;
+    if (settings.breaker) {
+      const lastSuccess = verdicts.findLastIndex(({ kind }) => kind === "succeeded");
+      const succeededAtMs = lastSuccess < 0 ? undefined : Math.ceil(store.clock.nowMs());
+      const failures = verdicts.slice(lastSuccess + 1).filter(isFailure).length;
+      await askForPermits(store, name, {
+        worker: "reports",
+        held: 0,
+        want: 0,
+        oldestMs: 0,
+        unspent: 0,
+        failures,
+        succeededAtMs,
+      });
+    }
+    if (settings.concurrency) await wakeWorkers(store, name);
+  }
+}

@@ -1,0 +1,59 @@
+import { Problem, takeBody } from "@belfry/shared/input";
+import { DEFAULT_LEASE, durationMs, groupOf, isoTime, ownId, scheduleIdOf, withRaw } from "@belfry/shared/model";
+import { type Store, tokenFor } from "@belfry/shared/store";
+import type { ApiContext } from "../context.ts";
+import * as replies from "../http/replies.ts";
+import { QUEUE_PATH, type Route, route } from "../http/route.ts";
+import type { Begun } from "../open/supply.ts";
+import type { Takes } from "../open/takes.ts";
+import { existingQueue } from "../tasks/problems.ts";
+
+const NOT_PULL = new Problem(
+  "not_pull",
+  'This queue pushes its tasks to a target. Only a queue with "pull": true has tasks to take.',
+);
+
+function itemJson(store: Store, { task, holding }: Begun): string {
+  const { contentType, traceparent } = task.spec;
+  const content = task.payload.toString();
+  const json = JSON.stringify({
+    token: tokenFor(store, holding),
+    leaseExpiresAt: isoTime(holding.startedAtMs + holding.leaseMs),
+    leaseMs: holding.leaseMs,
+    id: ownId(task.id),
+    group: groupOf(task.id),
+    attempt: task.attemptsEnded + 1,
+    runAt: isoTime(task.runAtMs),
+    webhookId: task.webhookId,
+    tags: task.tags.length > 0 ? task.tags : undefined,
+    scheduleId: scheduleIdOf(ownId(task.id)),
+    traceparent,
+    contentType,
+    body: contentType && content,
+  });
+  return contentType ? json : withRaw(json, "payload", content);
+}
+
+export function takeRoutes({ store }: ApiContext, takes: Takes): Route[] {
+  return [
+    route({
+      method: "POST",
+      path: `${QUEUE_PATH}/take`,
+      name: "takeTasks",
+      group: "Attempts",
+      summary: "Take due tasks from a pull queue",
+      description: "It answers as soon as any is due. Each is an open attempt, which its `token` ends or extends.",
+      access: "write",
+      body: takeBody,
+      bodyIsOptional: true,
+      replies: { 200: ["Oldest first.", replies.taken], 409: ["`not_pull`.", replies.problem] },
+      async handle({ queue: name, body: { max, wait, lease }, hangUp }) {
+        const queue = await existingQueue(store, name);
+        if (!queue.settings.pull) throw NOT_PULL;
+        const leaseMs = durationMs(lease ?? queue.settings.lease ?? DEFAULT_LEASE);
+        const begun = await takes.take(queue, { max: max ?? 1, waitMs: durationMs(wait ?? "0s"), leaseMs }, hangUp());
+        return { status: 200, json: `{"items":[${begun.map((one) => itemJson(store, one)).join(",")}]}` };
+      },
+    }),
+  ];
+}
