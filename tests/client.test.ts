@@ -91,6 +91,19 @@ test("the client covers every route of the OpenAPI document", async () => {
   expect(await client.upgrade()).toEqual({ format: 2, previousFormat: 2 });
   expect([(await client.me()).access, (await client.overview()).minutes.length]).toEqual(["admin", 60]);
   await queue.delete({ force: true });
+
+  await queue.put({ pull: true });
+  await tasks.createMany(range(3).map((id) => ({ id })));
+  const [first, second, third] = await queue.take({ max: 3, wait: "10s" });
+  expect((await client.attempts.heartbeat(first.token, { progress: 1 })).cancelRequested).toBe(false);
+  await client.attempts.succeed(first.token, { result: new RawJson("[1]") });
+  await client.attempts.fail(second.token, { retry: false });
+  await client.attempts.snooze(third.token, { delay: "1h" });
+  expect(await tasks.get(first.id)).toMatchObject({ progress: 1, result: [1] });
+  expect((await queue.get()).counts).toMatchObject({ succeeded: 1, dead: 1, scheduled: 1 });
+  expect((await client.clock()).test).toBe(false);
+  await expect(client.advanceClock({ by: "1d" })).rejects.toMatchObject({ code: "not_a_test_clock" });
+  await queue.delete({ force: true });
   expect(await all(client.listQueues())).toEqual([]);
 
   const { paths } = (await belfry.api.send("GET", "/openapi.json")).body;

@@ -1,24 +1,29 @@
-import { BatchError, BelfryError, ConnectionError, type ItemResult, type Problem } from "./errors.ts";
+import { BatchError, BelfryError, ConnectionError, type ItemResult, mayPass, type Problem } from "./errors.ts";
 import { bodyOf } from "./json.ts";
 import type { Call, Transport } from "./transport.ts";
 import type { BulkResult } from "./types.ts";
 
-const MAX_ITEMS = 1000;
+export const MAX_ITEMS = 1000;
 /** A character takes at most three bytes, and a request at most 16 MiB. */
 const MAX_CHARACTERS = 4 * 1024 * 1024;
 
-function* split(indexes: number[], bodies: string[]): Generator<number[]> {
-  let [batch, size] = [[] as number[], 0];
-  for (const index of indexes) {
-    const { length } = bodies[index] as string;
-    if (batch.length === MAX_ITEMS || (batch.length > 0 && size + length > MAX_CHARACTERS)) {
-      yield batch;
-      [batch, size] = [[], 0];
-    }
-    batch.push(index);
+/** How many of these fit one request. The first always goes, so that Belfry can say what is wrong with it. */
+export function firstBatchOf(bodies: string[]): number {
+  let size = 0;
+  const unfit = bodies.findIndex(({ length }, index) => {
     size += length;
+    return index === MAX_ITEMS || (index > 0 && size > MAX_CHARACTERS);
+  });
+  return unfit < 0 ? bodies.length : unfit;
+}
+
+function* split(indexes: number[], bodies: string[]): Generator<number[]> {
+  for (let at = 0; at < indexes.length; ) {
+    const next = indexes.slice(at, at + MAX_ITEMS);
+    const count = firstBatchOf(next.map((index) => bodies[index] as string));
+    yield next.slice(0, count);
+    at += count;
   }
-  if (batch.length > 0) yield batch;
 }
 
 /** Sends any number of items in requests that fit, and again those that met an outage. It throws if any failed. */
@@ -71,9 +76,8 @@ export async function sendBatches(
     }
   } catch (error) {
     // Once anything may have been stored, the caller needs the ids, to try again without making tasks twice.
-    const mayHaveStored =
-      error instanceof ConnectionError || (error instanceof BelfryError && (results.length > 0 || error.status >= 500));
-    if (!mayHaveStored) throw error;
+    if (!(error instanceof ConnectionError || error instanceof BelfryError)) throw error;
+    if (results.length === 0 && !mayPass(error)) throw error;
     for (const index of items.keys())
       if (!results[index]) settle(index, error instanceof BelfryError ? error.status : 0, error);
   }

@@ -1,13 +1,18 @@
+import { Attempts } from "./attempts.ts";
 import { BelfryError } from "./errors.ts";
 import { QueueClient } from "./queue.ts";
 import { type Options, path, Transport } from "./transport.ts";
-import type { Caller, Cluster, Key, NewKey, Overview, Queue, Rule, Task, Time } from "./types.ts";
+import type { Caller, Cluster, Duration, Key, NewKey, Overview, Queue, Rule, Task, Time } from "./types.ts";
+
+const LONGEST_ADVANCE_MS = 4 * 60_000;
 
 export class Belfry {
+  readonly attempts: Attempts;
   readonly #transport: Transport;
 
   constructor(options: Options = {}) {
     this.#transport = new Transport(options);
+    this.attempts = new Attempts(this.#transport);
   }
 
   /** It sends nothing. A queue comes to exist by its `put`, or with its first task or schedule. */
@@ -32,6 +37,16 @@ export class Belfry {
 
   overview(): Promise<Overview> {
     return this.#transport.json("GET", "/v1/overview");
+  }
+
+  /** The time by which tasks come due. */
+  clock(): Promise<{ now: string; test: boolean }> {
+    return this.#transport.json("GET", "/v1/clock");
+  }
+
+  /** Moves a test clock, and answers when all that was pushed on the way has been delivered. */
+  advanceClock(goal: { by?: Duration; to?: Time; timezone?: string }): Promise<{ now: string }> {
+    return this.#transport.json("POST", "/v1/clock/advance", { body: goal, waitMs: LONGEST_ADVANCE_MS });
   }
 
   /** What this key may do. */

@@ -18,6 +18,10 @@ export type ErrorCode =
   | "task_running"
   | "task_finished"
   | "queue_not_empty"
+  | "not_pull"
+  | "attempt_over"
+  | "not_a_test_clock"
+  | "advance_unfinished"
   | "upgrade_needed"
   | "upgrade_blocked"
   | "version_mismatch"
@@ -62,6 +66,10 @@ export class ConnectionError extends Error {
   /** After a `create`: the id to try again with. */
   taskId?: string;
 }
+
+/** Whether the same request may succeed later. */
+export const mayPass = (error: unknown): boolean =>
+  error instanceof ConnectionError || (error instanceof BelfryError && error.status >= 500);
 
 export interface ItemResult {
   id: string;

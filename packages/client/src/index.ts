@@ -6,3 +6,4 @@ export type { QueueClient } from "./queue.ts";
 export type { Options } from "./transport.ts";
 export type * from "./types.ts";
 export { type Delivery, SignatureError, verify } from "./verify.ts";
+export { GiveUp, type Handler, type HandlerContext, Snooze, type WorkOptions } from "./work/handler.ts";

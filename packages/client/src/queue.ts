@@ -1,8 +1,12 @@
 import { Groups } from "./groups.ts";
 import { Schedules } from "./schedules.ts";
 import { Tasks } from "./tasks.ts";
-import { path, type Transport } from "./transport.ts";
-import type { CountedQueue, Duration, QueueSettings, Time } from "./types.ts";
+import { type Call, path, type Transport } from "./transport.ts";
+import type { CountedQueue, Duration, QueueSettings, TakenTask, TakeOptions, Time } from "./types.ts";
+import type { Handler, WorkOptions } from "./work/handler.ts";
+import { work } from "./work/work.ts";
+
+const LONGEST_TAKE_MS = 60_000;
 
 export class QueueClient {
   readonly tasks: Tasks;
@@ -44,6 +48,23 @@ export class QueueClient {
   /** With `force`, it erases the queue's tasks and schedules too. */
   async delete({ force }: { force?: boolean } = {}): Promise<void> {
     await this.#transport.json("DELETE", this.#path, { query: { force } });
+  }
+
+  /** From a pull queue. Each is an open attempt, which `belfry.attempts` ends or extends. */
+  take(options: TakeOptions = {}): Promise<TakenTask[]> {
+    return this.#take(options, { waitMs: options.wait ? LONGEST_TAKE_MS : 0 });
+  }
+
+  /** Runs `handler` for each task of a pull queue, until `signal` aborts. It throws if Belfry refuses to give it any. */
+  work(handler: Handler, options: WorkOptions = {}): Promise<void> {
+    return work(this.#transport, (body, call) => this.#take(body, call), handler, options);
+  }
+
+  async #take({ signal, ...body }: TakeOptions, call: Call): Promise<TakenTask[]> {
+    const route = `${this.#path}/take`;
+    return (
+      await this.#transport.json<{ items: TakenTask[] }>("POST", route, { ...call, body, signal, repeatable: true })
+    ).items;
   }
 
   async forecast(

@@ -1,5 +1,6 @@
 import { BelfryError, ConnectionError, type Problem } from "./errors.ts";
 import { bodyOf, refuseInvalid } from "./json.ts";
+import { jittered, wait } from "./wait.ts";
 
 export interface Options {
   /** http://127.0.0.1:8080 by default. */
@@ -27,6 +28,19 @@ export interface Call {
   repeatable?: boolean;
   /** The reply has no payloads, and so no need of the `parse` option. */
   isPlain?: boolean;
+  /** In place of the option. */
+  retries?: number;
+  /** How long the api may keep it waiting on purpose. That is added to the timeout. */
+  waitMs?: number;
+  /** Ends this call, as the option ends all. */
+  signal?: AbortSignal;
+}
+
+interface Outgoing {
+  url: string;
+  request: RequestInit;
+  timeoutMs: number;
+  signal: AbortSignal | undefined;
 }
 
 /** A path with its values percent-encoded. */
@@ -52,6 +66,9 @@ function queryOf(fields: object): string {
 const causeOf = (error: unknown): { code?: string; message?: string } =>
   (error as { cause?: Error }).cause ?? (error as Error);
 
+const either = (one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined =>
+  one && other ? AbortSignal.any([one, other]) : (one ?? other);
+
 const OVERLOAD_PATIENCE_MS = 10 * 60_000;
 
 const isOverloaded = (outcome: unknown): boolean => outcome instanceof BelfryError && outcome.code === "overloaded";
@@ -73,12 +90,10 @@ export class Transport {
     return ((!call.isPlain && this.#options.parse) || JSON.parse)(text);
   }
 
-  async text(
-    method: string,
-    route: string,
-    { query = {}, body, headers, repeatable = method === "GET" }: Call = {},
-  ): Promise<string> {
-    const { apiKey } = this.#options;
+  async text(method: string, route: string, call: Call = {}): Promise<string> {
+    const { query = {}, body, headers, repeatable = method === "GET", retries = this.retries, waitMs = 0 } = call;
+    const { apiKey, timeoutMs = 30_000 } = this.#options;
+    const signal = either(call.signal, this.#options.signal);
     const url = this.#url + route + queryOf(query);
     const given = {
       authorization: apiKey && `Bearer ${apiKey}`,
@@ -91,12 +106,12 @@ export class Transport {
       headers: Object.entries(given).filter((entry): entry is [string, string] => Boolean(entry[1])),
     };
     for (let tries = 0; ; tries++) {
-      const outcome = await this.#tryUntilThereIsRoom(url, request);
+      const outcome = await this.#tryUntilThereIsRoom({ url, request, timeoutMs: timeoutMs + waitMs, signal }, retries);
       if (typeof outcome === "string") return outcome;
       const wasNeverSent = outcome.cause !== undefined && causeOf(outcome.cause).code === "ECONNREFUSED";
       const mayPass = outcome instanceof ConnectionError || (outcome.status === 503 && !isOverloaded(outcome));
-      if (tries >= this.retries || !(wasNeverSent || (repeatable && mayPass))) throw outcome;
-      await this.backOff(tries);
+      if (tries >= retries || !(wasNeverSent || (repeatable && mayPass))) throw outcome;
+      await this.backOff(tries, signal);
     }
   }
 
@@ -110,43 +125,28 @@ export class Transport {
     }
   }
 
-  backOff(tries: number): Promise<void> {
-    return this.#wait(Math.min(250 * 2 ** tries, 5000));
-  }
-
-  /** Between half and all of `ms`. */
-  #wait(ms: number): Promise<void> {
-    const { signal } = this.#options;
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        signal?.removeEventListener("abort", wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, ms * (0.5 + Math.random() / 2));
-      signal?.addEventListener("abort", wake);
-    });
+  backOff(tries: number, signal = this.#options.signal): Promise<void> {
+    return wait(jittered(Math.min(250 * 2 ** tries, 5000)), signal);
   }
 
   /** An overloaded api has stored nothing, and works through its callers in turn. So any request may wait for it. */
-  async #tryUntilThereIsRoom(url: string, request: RequestInit): Promise<string | BelfryError | ConnectionError> {
-    const giveUpAtMs = performance.now() + (this.retries > 0 ? OVERLOAD_PATIENCE_MS : 0);
+  async #tryUntilThereIsRoom(outgoing: Outgoing, retries: number): Promise<string | BelfryError | ConnectionError> {
+    const giveUpAtMs = performance.now() + (retries > 0 ? OVERLOAD_PATIENCE_MS : 0);
     for (let waitMs = 2000; ; waitMs = Math.min(2 * waitMs, 30_000)) {
-      const outcome = await this.#try(url, request);
+      const outcome = await this.#try(outgoing);
       if (!isOverloaded(outcome) || performance.now() >= giveUpAtMs) return outcome;
-      await this.#wait(waitMs);
+      await wait(jittered(waitMs), outgoing.signal);
     }
   }
 
-  async #try(url: string, request: RequestInit): Promise<string | BelfryError | ConnectionError> {
-    const { timeoutMs = 30_000, signal, fetch: send = fetch } = this.#options;
+  async #try({ url, request, timeoutMs, signal }: Outgoing): Promise<string | BelfryError | ConnectionError> {
+    const { fetch: send = fetch } = this.#options;
+    // Not `AbortSignal.timeout`: inside `any`, Node 20 may collect it as garbage before it fires.
+    const outOfTime = new AbortController();
+    const timer = setTimeout(() => outOfTime.abort(new Error(`it took over ${timeoutMs} ms`)), timeoutMs);
     try {
       // A redirect would turn a POST into a GET, and so seem to succeed.
-      const reply = await send(url, {
-        ...request,
-        redirect: "manual",
-        signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
-      });
+      const reply = await send(url, { ...request, redirect: "manual", signal: either(outOfTime.signal, signal) });
       const text = await reply.text();
       if (reply.ok) return text;
       if (reply.headers.get("content-type")?.includes("problem+json"))
@@ -156,6 +156,8 @@ export class Transport {
       signal?.throwIfAborted();
       const { code, message } = causeOf(cause);
       return new ConnectionError(`No answer from ${this.#url}: ${message || code}.`, { cause });
+    } finally {
+      clearTimeout(timer);
     }
   }
 }

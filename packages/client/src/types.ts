@@ -4,7 +4,7 @@ export type Duration = string;
 export type Time = Date | string | number;
 
 export type State = "scheduled" | "running" | "succeeded" | "dead" | "cancelled" | "expired";
-export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots" | "group";
+export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots" | "group" | "consumer";
 
 export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
@@ -77,7 +77,41 @@ export interface Task extends Content {
   finishedAt?: string;
   endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled";
   history?: Attempt[];
+  /** From the last heartbeat of its last open attempt. */
+  progress?: unknown;
+  /** What its open attempt succeeded with. */
+  result?: unknown;
   payloadOmitted?: true;
+}
+
+export interface TakeOptions {
+  /** 1 by default, and at most 1,000. */
+  max?: number;
+  /** How long to wait for a task to come due; at most 60 s, and not at all by default. */
+  wait?: Duration;
+  /** By default, the queue's. */
+  lease?: Duration;
+  signal?: AbortSignal;
+}
+
+/** An open attempt. */
+export interface TakenTask
+  extends Pick<
+    Task,
+    "id" | "group" | "scheduleId" | "runAt" | "webhookId" | "tags" | "payload" | "body" | "contentType"
+  > {
+  token: string;
+  leaseExpiresAt: string;
+  leaseMs: number;
+  /** From 1. */
+  attempt: number;
+  traceparent?: string;
+}
+
+export interface Heartbeat {
+  leaseExpiresAt: string;
+  /** The task was cancelled with force, or replaced. */
+  cancelRequested: boolean;
 }
 
 export interface Filter extends InGroup {
@@ -157,6 +191,11 @@ export interface QueueSettings extends Defaults {
   retention?: Duration;
   deadRetention?: Duration;
   onFailure?: Target;
+  onSuccess?: Target;
+  /** It delivers nothing, and your own processes take its tasks. */
+  pull?: boolean;
+  /** How long an open attempt lasts without a heartbeat. In a queue that pushes, it lets a target answer 202. */
+  lease?: Duration;
   concurrency?: number;
   rate?: { limit: number; per: Duration };
   breaker?: { failures: number; cooldown: Duration };

@@ -17,6 +17,8 @@ export interface Delivery {
   scheduleId?: string;
   attempt: number;
   runAt: Date;
+  /** Where the queue has a `lease`: for `belfry.attempts`, after an answer of 202. */
+  attemptToken?: string;
 }
 
 export interface VerifyOptions {
@@ -82,6 +84,7 @@ export async function verify({ secret, headers, body, toleranceMs = 300_000 }: V
         scheduleId: decodeURIComponent(header("belfry-schedule-id")) || undefined,
         attempt: Number(header("belfry-attempt")),
         runAt: new Date(header("belfry-run-at")),
+        attemptToken: header("belfry-attempt-token") || undefined,
       };
     }
   }
