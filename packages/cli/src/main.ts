@@ -1,36 +1,20 @@
-import { setMaxListeners } from "node:events";
 import { createLog, messageOf, SetupError, VERSION } from "@belfry/shared/platform";
 import { Command } from "commander";
 import type { Invocation } from "./commands/command.ts";
 import { listen } from "./commands/listen.ts";
 import { cluster, infra } from "./commands/local.ts";
 import { standalone } from "./commands/standalone.ts";
+import { stopSignal } from "./commands/stop-signal.ts";
 import { definer, EXIT, EXIT_HELP, wholeNumber } from "./manage/action.ts";
 import { addAdministrationCommands } from "./manage/administration.ts";
 import { addGroupCommands } from "./manage/groups.ts";
 import { addQueueCommands } from "./manage/queues.ts";
 import { addScheduleCommands } from "./manage/schedules.ts";
 import { addTaskCommands } from "./manage/tasks.ts";
+import { addPullCommands } from "./pull/commands.ts";
 import { runRole } from "./services/run-role.ts";
 import { readSettings } from "./settings/settings.ts";
 import { addTransferCommands } from "./transfer/commands.ts";
-
-/** A terminal and a wrapper such as npx may each pass on the same Ctrl-C. Only a later one means "now". */
-const IMPATIENT_AFTER_MS = 1000;
-
-function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  setMaxListeners(0, stop.signal);
-  let firstAtMs: number | undefined;
-  for (const name of ["SIGINT", "SIGTERM"] as const) {
-    process.on(name, () => {
-      firstAtMs ??= performance.now();
-      if (performance.now() - firstAtMs > IMPATIENT_AFTER_MS) process.exit(1);
-      stop.abort();
-    });
-  }
-  return stop.signal;
-}
 
 async function invoke(name: string, command: (invocation: Invocation) => Promise<void>): Promise<never> {
   const signal = stopSignal();
@@ -110,6 +94,7 @@ for (const add of [
   addQueueCommands,
   addGroupCommands,
   addScheduleCommands,
+  addPullCommands,
   addTransferCommands,
   addAdministrationCommands,
 ])

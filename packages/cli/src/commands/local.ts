@@ -6,7 +6,7 @@ import { lockDataDir } from "../servers/data-dir.ts";
 import { type Infra, startInfra } from "../servers/infra.ts";
 import { freePort, tryListen } from "../servers/ports.ts";
 import { explainListenError } from "../services/listen-error.ts";
-import { refuseOpenApi } from "../services/run-role.ts";
+import { refuseOpenApi, refuseTestClock } from "../services/run-role.ts";
 import { DEFAULT_LISTEN } from "../settings/settings.ts";
 import type { Invocation } from "./command.ts";
 
@@ -52,6 +52,7 @@ export async function cluster(invocation: Invocation): Promise<void> {
   const { settings, tools, program, signal } = invocation;
   const { listen = DEFAULT_LISTEN } = settings;
   refuseOpenApi(settings);
+  refuseTestClock(settings);
   await tryListen(listen).catch((error) => explainListenError(error, listen));
 
   await withInfra(invocation, async ({ env }) => {

@@ -1,5 +1,5 @@
 import { Belfry, BelfryError, ConnectionError } from "@belfry/client";
-import { Problem, readJson } from "@belfry/shared/input";
+import { Problem, readApiJson } from "@belfry/shared/input";
 import { messageOf, SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Settings } from "../settings/settings.ts";
@@ -42,9 +42,14 @@ function explain(error: unknown): [exit: number, message: string] {
   if (error instanceof Problem) return [EXIT.usage, error.detail];
   if (!(error instanceof BelfryError))
     return [error instanceof SetupError || error instanceof TypeError ? EXIT.usage : EXIT.failed, messageOf(error)];
-  if (error.status === 401)
+  if (error.status === 401 && !error.message.includes("the token"))
     return [EXIT.denied, "The key is missing, wrong or revoked. Put a valid one in BELFRY_API_KEY."];
-  const exits: Record<number, number> = { 403: EXIT.denied, 404: EXIT.notFound, 503: EXIT.unavailable };
+  const exits: Record<number, number> = {
+    401: EXIT.denied,
+    403: EXIT.denied,
+    404: EXIT.notFound,
+    503: EXIT.unavailable,
+  };
   return [
     exits[error.status] ?? EXIT.failed,
     error.message
@@ -55,7 +60,7 @@ function explain(error: unknown): [exit: number, message: string] {
 }
 
 export function clientOf({ url, apiKey, adminKey }: Settings, retries: number): Belfry {
-  return new Belfry({ url, apiKey: apiKey ?? adminKey, retries, parse: readJson });
+  return new Belfry({ url, apiKey: apiKey ?? adminKey, retries, parse: readApiJson });
 }
 
 export function definer(readSettings: () => Settings): Define {

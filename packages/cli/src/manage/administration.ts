@@ -69,6 +69,23 @@ export function addAdministrationCommands(program: Command, define: Define): voi
     },
   );
 
+  const clock = program.command("clock").description("read Belfry's clock, and move a test clock");
+
+  define(clock, "get", "show the time by which tasks come due", "belfry clock get", async ({ belfry, out }) =>
+    out.one(await belfry.clock()),
+  );
+
+  define(
+    clock,
+    "advance",
+    "move a test clock forward, and deliver all that comes due on the way",
+    "belfry clock advance --by 30d",
+    async ({ belfry, out }, goal: { by?: string; to?: string }) => out.one(await belfry.advanceClock(goal)),
+  )
+    .option("--by <duration>", "how far")
+    .option("--to <time>", "or to when")
+    .option("--timezone <zone>", "places a time that has no offset");
+
   define(
     program,
     "doctor",

@@ -68,16 +68,20 @@ export function contentOf({
   tag,
 }: ContentOptions): Content {
   if (headers && url === undefined) throw new SetupError("--header needs --url, because a target is replaced whole.");
-  const content = {
+  return {
     target: url === undefined ? undefined : { url, headers },
     timeout,
     expiresAfter,
     retry: maxAttempts ? { maxAttempts } : undefined,
     tags: tag,
+    payload: jsonOf("--payload", payload),
   };
+}
+
+export function jsonOf(option: string, text: string | undefined): RawJson | undefined {
   try {
-    return payload === undefined ? content : { ...content, payload: new RawJson(payload) };
+    return text === undefined ? undefined : new RawJson(text);
   } catch (error) {
-    throw new SetupError(`--payload is not JSON: ${messageOf(error)}. Quote it like '{"orderId": 42}'.`);
+    throw new SetupError(`${option} is not JSON: ${messageOf(error)}. Quote it like '{"orderId": 42}'.`);
   }
 }

@@ -7,7 +7,10 @@ import { toJson, warn } from "./output.ts";
 
 interface SetOptions
   extends DeliveryOptions,
-    Pick<QueueSettings, "concurrency" | "rate" | "spread" | "retention" | "deadRetention" | "maxTasks"> {
+    Pick<
+      QueueSettings,
+      "concurrency" | "rate" | "spread" | "retention" | "deadRetention" | "maxTasks" | "pull" | "lease"
+    > {
   groupConcurrency?: number;
   groupRate?: GroupSettings["rate"];
   groupOrdered?: boolean;
@@ -27,6 +30,8 @@ function settingsOf(
     retention,
     deadRetention,
     maxTasks,
+    pull,
+    lease,
     groupConcurrency,
     groupRate,
     groupOrdered,
@@ -39,7 +44,7 @@ function settingsOf(
   );
   const given = {
     ...contentOf(delivery),
-    ...{ concurrency, rate, spread, retention, deadRetention, maxTasks },
+    ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
     perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },
     ...Object.fromEntries(reset.map((name) => [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), null])),
@@ -51,7 +56,7 @@ export function addQueueCommands(program: Command, define: Define): void {
   const queues = program.command("queues").description("see, set up, pause and delete queues");
 
   define(queues, "list", "list queues", "belfry queues list", ({ belfry, out }, { limit }: { limit?: number }) =>
-    out.many(belfry.listQueues(), ["name", "paused", "target", "rate", "concurrency"], limit),
+    out.many(belfry.listQueues(), ["name", "paused", "pull", "target", "rate", "concurrency"], limit),
   ).addOption(limitOption());
 
   define(
@@ -86,6 +91,9 @@ export function addQueueCommands(program: Command, define: Define): void {
       },
     ),
   )
+    .option("--pull", "deliver nothing, and let `belfry work` or your own processes take the tasks")
+    .option("--no-pull", "deliver to a target")
+    .option("--lease <duration>", "how long an open attempt lasts without a heartbeat")
     .option("--rate <count/duration>", "the most starts in that long", rateOf)
     .option("--concurrency <count>", "the most attempts at once", wholeNumber(1, 1_000_000))
     .option("--breaker <failures/cooldown>", "hold the tasks after that many failures in a row", countPer)
