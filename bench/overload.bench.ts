@@ -7,9 +7,9 @@ import { Belfry, RawJson } from "@belfry/client";
 import { sleep } from "@belfry/shared/platform";
 import { command } from "@belfry/tests/command";
 import { newNamespace, startService } from "@belfry/tests/processes";
-import { scratchDir } from "@belfry/tests/servers";
+import { scratchDir, startLoneRedis } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
-import { startLoneRedis } from "./support/belfry.ts";
+import { redisConfig } from "./support/belfry.ts";
 import { figure, percent, percentile, printTable } from "./support/figures.ts";
 import { peakResidentMiB, podLimitMiB, watchRedis } from "./support/usage.ts";
 
@@ -115,7 +115,7 @@ const CASES = [
 
 const rows = [];
 for (const [name, role, measure] of CASES.filter(([name]) => new RegExp(process.argv[2] ?? "").test(name))) {
-  const [server, dir] = [await startLoneRedis("always"), scratchDir()];
+  const [server, dir] = [await startLoneRedis(redisConfig("always")), scratchDir()];
   const redis = await watchRedis(server.env.BELFRY_REDIS_URL);
   // Node gives its heap half of a container's memory.
   const nodeArgs = [`--max-old-space-size=${podLimitMiB("api") / 2}`];

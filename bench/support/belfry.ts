@@ -1,8 +1,5 @@
-import { rmSync } from "node:fs";
-import { freePort } from "@belfry/cli/servers/ports";
-import { startRedis } from "@belfry/cli/servers/redis";
 import { deploy } from "@belfry/tests/processes";
-import { scratchDir, startNativeServers, tools } from "@belfry/tests/servers";
+import { startLoneRedis, startNativeServers } from "@belfry/tests/servers";
 import { Pool } from "undici";
 import { PAYLOAD } from "./loads.ts";
 import { watchRedis } from "./usage.ts";
@@ -13,16 +10,6 @@ const PAYLOAD_JSON = JSON.stringify(PAYLOAD);
 /** Rewrites are measured apart, so none starts by itself in the middle of another measurement. */
 export const redisConfig = (appendfsync) => [`appendfsync ${appendfsync}`, "auto-aof-rewrite-percentage 0"];
 
-export async function startLoneRedis(appendfsync: string) {
-  const [dir, port] = [scratchDir(), await freePort()];
-  const Redis = await startRedis({ dir, port, config: redisConfig(appendfsync) }, tools);
-  return {
-    env: { BELFRY_REDIS_URL: `redis://127.0.0.1:${port}` },
-    servers: { Redis },
-    stop: () => Redis.stop("SIGKILL").then(() => rmSync(dir, { recursive: true })),
-  };
-}
-
 export function taskJson({ id, group, runAtMs }, more = "") {
   const runAt = runAtMs ? `"runAt":"${new Date(runAtMs).toISOString()}",` : "";
   return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
@@ -30,7 +17,7 @@ export function taskJson({ id, group, runAtMs }, more = "") {
 
 /** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. */
 export async function startBelfry(mode: "cluster" | "standalone", appendfsync: string, url: string) {
-  const infra = await (mode === "cluster" ? startNativeServers(redisConfig(appendfsync)) : startLoneRedis(appendfsync));
+  const infra = await (mode === "cluster" ? startNativeServers : startLoneRedis)(redisConfig(appendfsync));
   const belfry = await deploy(mode, infra.env, {}, CLUSTER);
   const redis = await watchRedis(infra.env.BELFRY_REDIS_URL);
   const pool = new Pool(belfry.api.url);

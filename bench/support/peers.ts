@@ -7,9 +7,9 @@ import { launch, launchServer } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
 import { provideProgram, run } from "@belfry/cli/servers/programs";
 import { ROOT } from "@belfry/tests/processes";
-import { scratchDir, tools } from "@belfry/tests/servers";
+import { scratchDir, startLoneRedis, tools } from "@belfry/tests/servers";
 import { range } from "@belfry/tests/until";
-import { startLoneRedis } from "./belfry.ts";
+import { redisConfig } from "./belfry.ts";
 import { PAYLOAD, steady, warmUp } from "./loads.ts";
 import { watchRedis } from "./usage.ts";
 
@@ -49,7 +49,26 @@ async function startPostgres(appendfsync: string) {
   };
 }
 
-/** A peer on a new server, with as many workers as Belfry's cluster has. */
+/** As many as Belfry's cluster has. */
+export async function startWorkers(name: string, storeUrl: string, counterUrl: string) {
+  const dir = scratchDir();
+  // Only the client needs the project's import paths.
+  const loader = name === "belfry" ? ["--import", "tsx"] : [];
+  const args = ["--v8-pool-size=0", ...loader, join(PEERS, "worker.ts"), name, storeUrl, counterUrl];
+  const workers = await Promise.all(
+    range(WORKERS).map((n) =>
+      launchServer(name, { command: process.execPath, args, logFile: join(dir, `${n}.log`) }, /^working/m),
+    ),
+  );
+  return {
+    async stop() {
+      await Promise.all(workers.map((worker) => worker.stop("SIGKILL")));
+      rmSync(dir, { recursive: true });
+    },
+  };
+}
+
+/** A peer and its workers, on a new server. */
 export async function startPeer(
   name: "bullmq" | "groupmq" | "graphile-worker" | "pg-boss",
   appendfsync: string,
@@ -57,26 +76,18 @@ export async function startPeer(
 ) {
   if (!existsSync(join(PEERS, "node_modules", name)))
     await run({ ...tools, cwd: PEERS }, "npm", ["install", "--ignore-scripts", "--no-package-lock"]);
-  const server = await (name.endsWith("mq") ? startLoneRedis(appendfsync) : startPostgres(appendfsync));
+  const server = await (name.endsWith("mq") ? startLoneRedis(redisConfig(appendfsync)) : startPostgres(appendfsync));
   const storeUrl = server.url ?? server.env.BELFRY_REDIS_URL;
   const producer = await (await import(`../peers/${name}.ts`)).producer(storeUrl, PAYLOAD);
   const redis = name === "bullmq" ? await watchRedis(storeUrl) : undefined;
-  const dir = scratchDir();
-  const worker = {
-    command: process.execPath,
-    args: ["--v8-pool-size=0", join(PEERS, "worker.ts"), name, storeUrl, url],
-  };
-  const workers = await Promise.all(
-    range(WORKERS).map((n) => launchServer(name, { ...worker, logFile: join(dir, `${n}.log`) }, /^working/m)),
-  );
+  const workers = await startWorkers(name, storeUrl, url);
   return {
     ...producer,
     redis,
     async stop() {
       redis?.client.disconnect();
-      await Promise.all([producer.close(), ...workers.map((worker) => worker.stop("SIGKILL"))]);
+      await Promise.all([producer.close(), workers.stop()]);
       await server.stop();
-      rmSync(dir, { recursive: true });
     },
   };
 }

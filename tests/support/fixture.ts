@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, inject } from "vitest";
 import { deploy } from "./processes.ts";
 import { startReceiver } from "./receiver.ts";
+import { startLoneRedis } from "./servers.ts";
 
 export const MODES = ["standalone", "cluster"] as const;
 
@@ -18,12 +19,17 @@ export function useBelfry(mode: "standalone" | "cluster", settings = {}, roles?:
     },
     pullQueue: (queueSettings = {}) => belfry.queue(undefined, { target: null, pull: true, ...queueSettings }),
   };
+  let ownRedis;
   beforeAll(async () => {
-    Object.assign(belfry, await deploy(mode, inject("servers"), settings, roles), { receiver: await startReceiver() });
+    // The slow tests share no servers.
+    ownRedis = inject("servers") ? undefined : await startLoneRedis();
+    const servers = inject("servers") ?? ownRedis.env;
+    Object.assign(belfry, await deploy(mode, servers, settings, roles), { receiver: await startReceiver() });
     belfry.admin = settings.BELFRY_ADMIN_KEY ? belfry.api.as(settings.BELFRY_ADMIN_KEY) : belfry.api;
   });
   afterAll(async () => {
     await belfry.stop?.();
+    await ownRedis?.stop();
     belfry.receiver?.close();
     expect(belfry.output()).not.toMatch(/"level":"(error|fatal)"|Warning:/);
   });

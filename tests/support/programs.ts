@@ -13,6 +13,18 @@ const PROGRAMS = {
   kubectl: { title: "kubectl", conda: "kubernetes-client", brew: "kubectl" },
   "kube-apiserver": { title: "kube-apiserver", conda: "kubernetes-server" },
   chromium: { title: "Chromium", apt: "chromium", brew: "chromium" },
+  python3: {
+    title: "Python 3.11 or later",
+    version: { args: ["--version"], pattern: / 3\.(\d+)/, least: 11 },
+    conda: "python",
+    brew: "python",
+  },
+  go: {
+    title: "Go 1.26 or later",
+    version: { args: ["version"], pattern: /go1\.(\d+)/, least: 26 },
+    conda: "go",
+    brew: "go",
+  },
   promtool: { title: "promtool", apt: "prometheus", brew: "prometheus" },
 };
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startInfra } from "@belfry/cli/servers/infra";
 import { freePort } from "@belfry/cli/servers/ports";
+import { startRedis } from "@belfry/cli/servers/redis";
 import { readSettings } from "@belfry/cli/settings/settings";
 
 export const tools = { cacheDir: readSettings(process.env).cacheDir, env: process.env, say: console.error };
@@ -29,6 +30,16 @@ export async function startNativeServers(redisConfig?: string[]) {
       await Promise.all(Object.values(infra.servers).map((server) => server.stop("SIGKILL")));
       rmSync(dir, { recursive: true, force: true });
     },
+  };
+}
+
+export async function startLoneRedis(config?: string[]) {
+  const [dir, port] = [scratchDir(), await freePort()];
+  const Redis = await startRedis({ dir, port, config }, tools);
+  return {
+    env: { BELFRY_REDIS_URL: `redis://127.0.0.1:${port}` },
+    servers: { Redis },
+    stop: () => Redis.stop("SIGKILL").then(() => rmSync(dir, { recursive: true })),
   };
 }
 

@@ -4,8 +4,9 @@ import { z } from "zod";
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 /** Replies may gain fields in a later release, so their schemas must not forbid that. */
-function opened({ additionalProperties, ...rest }: JsonSchema): JsonSchema {
-  return additionalProperties === false ? rest : { ...rest, additionalProperties };
+function opened(schema: JsonSchema): JsonSchema {
+  const { additionalProperties, ...rest } = schema;
+  return additionalProperties === false ? rest : schema;
 }
 
 /**

@@ -171,8 +171,8 @@ export const schedule = task
   .extend({
     ...optional({ cron: z.string(), every: z.string(), rrule: z.string(), startAt: time, endAt: time, maxRuns: count }),
     timezone: z.string(),
-    overlap: z.enum(OVERLAPS),
-    misfire: z.enum(MISFIRES),
+    overlap: z.enum(OVERLAPS).meta({ title: "Overlap" }),
+    misfire: z.enum(MISFIRES).meta({ title: "Misfire" }),
     paused: z.boolean(),
     runs: count.describe("Occurrences of its present rule. Triggered ones do not count."),
     nextRunAt: time.nullable().describe("Null while it is paused, and once it has ended."),

@@ -47,11 +47,12 @@ export const newSchedule = fields(
     maxRuns: number(1, 1e12, "It ends after this many occurrences.").nullish(),
     overlap: z
       .enum(OVERLAPS)
-      .meta({ description: "`skip` leaves out an occurrence while the last is unfinished." })
+      .meta({ title: "Overlap", description: "`skip` leaves out an occurrence while the last is unfinished." })
       .nullish(),
     misfire: z
       .enum(MISFIRES)
       .meta({
+        title: "Misfire",
         description: "Of several overdue occurrences, run the `latest`, or `all`, or `skip` those over a minute late.",
       })
       .nullish(),

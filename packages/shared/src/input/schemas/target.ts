@@ -69,10 +69,16 @@ export const target = fields({
     description: "An http or https URL.",
     examples: ["http://orders.internal/expire"],
   }).nullish(),
-  method: field(readMethod, { title: "Method", type: "string", enum: [...METHODS], description: "POST by default." }).nullish(),
+  method: field(readMethod, {
+    title: "Method",
+    type: "string",
+    enum: [...METHODS],
+    description: "POST by default.",
+  }).nullish(),
   topic: field(readTopic, { type: "string", description: "A Kafka topic, in place of `url`." }).nullish(),
   key: field((value) => readName(value, 1024), { type: "string", description: "The Kafka record's key." }).nullish(),
   headers: field(readHeaders, {
+    title: "HeadersInput",
     type: "object",
     additionalProperties: { type: "string" },
     description: "Values are masked in replies.",
