@@ -2,6 +2,7 @@
 // tasks, on one that is 15 s late, and on a service that leaks or outgrows its pod.
 import { range } from "@belfry/tests/until";
 import { restartInTurn } from "../tests/faults/faults.ts";
+import { underOpenAttempts } from "../tests/faults/open/open-attempts.ts";
 import { SEED } from "../tests/faults/random.ts";
 import { startRig } from "../tests/faults/rig.ts";
 import { mixedFaults, runFault } from "../tests/faults/run.ts";
@@ -40,7 +41,11 @@ const mixed = mixedFaults(
     console.error(`${new Date().toISOString()} ${names.join(" + ")}`);
   },
 );
-const { traffic, repeats, worstLatenessMs } = await runFault(rig, "the soak", mixed, {
+let open;
+async function soak(context) {
+  open = await underOpenAttempts(rig, () => mixed(context));
+}
+const { traffic, repeats, worstLatenessMs } = await runFault(rig, "the soak", soak, {
   perSecond: PER_SECOND,
   changesPerSecond: 30,
 });
@@ -64,6 +69,13 @@ printTable(
     ],
   ],
 );
+printTable(
+  ["open attempts", "tasks", "leases with no report", "in a lost reply to take", "consumers killed", "frozen"],
+  [
+    ["pulled", open.pulled.tasks, open.pulled.abandoned, open.pulled.lostReplies, open.killed, open.frozen],
+    ["pushed", open.pushed.tasks, open.pushed.abandoned],
+  ],
+);
 const memory = followed.map(({ role, process, samples }) => {
   const collections = process
     .output()
@@ -80,7 +92,6 @@ const memory = followed.map(({ role, process, samples }) => {
     peak: Math.round(Math.max(...samples.map(({ mib }) => mib))),
   };
 });
-console.log();
 printTable(
   ["MiB", "least in use, by quarter", "V8's heap, by quarter", "median resident, by quarter", "peak resident"],
   memory.map(({ role, live, heap, resident, peak }) => [

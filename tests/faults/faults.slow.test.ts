@@ -1,6 +1,7 @@
 import { afterAll, describe, test } from "vitest";
 import { FAULTS } from "./faults.ts";
 import { besideHangingHost } from "./hanging-host.ts";
+import { underOpenAttempts } from "./open/open-attempts.ts";
 import { startRig } from "./rig.ts";
 import { mixedFaults, runFault } from "./run.ts";
 import { underSchedules } from "./schedules.ts";
@@ -25,6 +26,15 @@ const ALL = {
       underSchedules(context.rig, () =>
         inTurn(context, "kill -9 of a poller", "a poller frozen for 10 s", REDIS_RESTART),
       ),
+    "killed and frozen apis, workers and consumers and a Redis restart, with pulled and open attempts": (context) =>
+      underOpenAttempts(context.rig, () =>
+        inTurn(context, "kill -9 of an api", "an api frozen for 10 s", "kill -9 of a worker", REDIS_RESTART),
+      ),
+  },
+  proxied: {
+    ...FAULTS.proxied,
+    "replies lost on every link, with pulled and open attempts": (context) =>
+      underOpenAttempts(context.rig, () => FAULTS.proxied["replies lost on every link, ten times"](context)),
   },
 };
 
