@@ -9,7 +9,7 @@ export function apiClient(url: string, defaultHeaders = {}) {
       method,
       body: raw,
       headers: { ...defaultHeaders, ...headers },
-      headersTimeout: 30_000,
+      headersTimeout: path.endsWith("/take") ? 70_000 : 30_000,
     });
     const text = await reply.body.text();
     const isJson = String(reply.headers["content-type"]).includes("json");

@@ -7,8 +7,8 @@ import { runAttempt, type Workplace } from "./attempt.ts";
 import type { Handler, WorkOptions } from "./handler.ts";
 import { Outbox } from "./outbox.ts";
 
-/** Under the minute after which proxies often close a quiet connection. */
-const TAKE_WAIT_MS = 20_000;
+/** Under the half minute after which some gateways close a quiet connection. */
+const TAKE_WAIT_MS = 25_000;
 /** At a stop, a reply may be on its way. To hang up on it would leave its tasks to wait out their leases. */
 const LAST_REPLY_MS = 250;
 const TAKE_AGAIN_MS = 1000;

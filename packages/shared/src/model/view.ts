@@ -1,17 +1,21 @@
 import { groupOf, ownId } from "./group.ts";
+import { MINUTE_MS } from "./limits.ts";
 import type { Hold } from "./queue.ts";
 import { scheduleIdOf } from "./schedule/occurrence.ts";
 import type { Spec, Target, Task } from "./task.ts";
 
 export const MASK = "********";
 
-let lastSecond = { atMs: Number.NaN, text: "" };
+let lastMinute = { atMs: Number.NaN, text: "" };
+let minuteBefore = lastMinute;
 
-/** It remembers the last second, because printing a date is slow and times come in runs. */
+/** It remembers two minutes, because printing a date is slow, and a reply often alternates between two times. */
 export function isoTime(ms: number): string {
-  const atMs = Math.floor(ms / 1000) * 1000;
-  if (atMs !== lastSecond.atMs) lastSecond = { atMs, text: new Date(atMs).toISOString().slice(0, -4) };
-  return `${lastSecond.text}${String(Math.floor(ms - atMs)).padStart(3, "0")}Z`;
+  const atMs = Math.floor(ms / MINUTE_MS) * MINUTE_MS;
+  if (atMs !== lastMinute.atMs && atMs !== minuteBefore.atMs)
+    [minuteBefore, lastMinute] = [lastMinute, { atMs, text: new Date(atMs).toISOString().slice(0, -7) }];
+  const digits = String(Math.floor(ms - atMs)).padStart(5, "0");
+  return `${(atMs === lastMinute.atMs ? lastMinute : minuteBefore).text}${digits.slice(0, 2)}.${digits.slice(2)}Z`;
 }
 
 export function maskTarget(target: Target | undefined): Target | undefined {

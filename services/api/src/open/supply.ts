@@ -1,4 +1,4 @@
-import { isLimited, type Queue, type Task } from "@belfry/shared/model";
+import { DEFAULT_LEASE, durationMs, isLimited, type Queue, type Task } from "@belfry/shared/model";
 import { chunks, groupBy, messageOf, randomText, StoreUnavailable } from "@belfry/shared/platform";
 import {
   askForPermits,
@@ -48,6 +48,10 @@ export class Supply {
     this.shards = new DueShards(context.store.keys.partitions.length);
   }
 
+  get queue(): Queue {
+    return this.#queue;
+  }
+
   /** How long until it is worth trying again, unless there is news. */
   get restMs(): number {
     return Math.max(this.shards.firstDueMs - this.#context.store.clock.nowMs(), this.#askAtMs - performance.now());
@@ -65,7 +69,7 @@ export class Supply {
   }
 
   /** Up to `count` of the tasks that are due by `nowMs`. */
-  async begin(count: number, leaseMs: number, nowMs: number): Promise<Begun[]> {
+  async begin(count: number, leaseMs: number | undefined, nowMs: number): Promise<Begun[]> {
     this.#askAtMs = 0;
     if (this.shards.firstDueMs > nowMs) return [];
     if (!isLimited(this.#queue.settings)) return this.#collect(count, leaseMs, nowMs);
@@ -109,7 +113,7 @@ export class Supply {
     );
   }
 
-  async #collect(count: number, leaseMs: number, nowMs: number, permitVersion?: number): Promise<Begun[]> {
+  async #collect(count: number, askedMs: number | undefined, nowMs: number, permitVersion?: number): Promise<Begun[]> {
     const begun: Begun[] = [];
     const spent = new Set<number>();
     const token = randomText(TOKEN_LENGTH);
@@ -118,6 +122,7 @@ export class Supply {
       const { dueByMs, shares } = this.shards.plan(count - begun.length, nowMs, spent, round < ROUNDS_IN_ORDER);
       if (shares.length === 0) break;
       const maxBytes = (TURN_BYTES - bytes) / shares.length;
+      const leaseMs = askedMs ?? durationMs(this.#queue.settings.lease ?? DEFAULT_LEASE);
       const request = { dueByMs, maxBytes, token, leaseMs, permitVersion, queueVersion: this.#queue.version };
       const answers = await Promise.all(
         shares.map(({ partition, count }) => this.#takeFrom(partition, { ...request, count }, spent)),

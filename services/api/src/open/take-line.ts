@@ -11,7 +11,8 @@ const CLOCK_LAG_MS = 20;
 export interface Wish {
   max: number;
   waitMs: number;
-  leaseMs: number;
+  /** By default, the queue's. */
+  leaseMs: number | undefined;
 }
 
 interface Waiter extends Wish {

@@ -41,6 +41,11 @@ export class Takes {
     return begun;
   }
 
+  queueWithBacklog(name: string): Queue | undefined {
+    const supply = this.#lines.get(name)?.supply;
+    return supply && supply.restMs <= 0 ? supply.queue : undefined;
+  }
+
   lookAgain(): void {
     for (const line of this.#lines.values()) line.lookAgain();
   }

@@ -1,5 +1,5 @@
 import { Problem, takeBody } from "@belfry/shared/input";
-import { DEFAULT_LEASE, durationMs, groupOf, isoTime, ownId, scheduleIdOf, withRaw } from "@belfry/shared/model";
+import { durationMs, groupOf, isoTime, ownId, type Queue, scheduleIdOf, withRaw } from "@belfry/shared/model";
 import { type Store, tokenFor } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -12,6 +12,12 @@ const NOT_PULL = new Problem(
   "not_pull",
   'This queue pushes its tasks to a target. Only a queue with "pull": true has tasks to take.',
 );
+
+async function pullQueue(store: Store, name: string): Promise<Queue> {
+  const queue = await existingQueue(store, name);
+  if (!queue.settings.pull) throw NOT_PULL;
+  return queue;
+}
 
 function itemJson(store: Store, { task, holding }: Begun): string {
   const { contentType, traceparent } = task.spec;
@@ -48,10 +54,15 @@ export function takeRoutes({ store }: ApiContext, takes: Takes): Route[] {
       bodyIsOptional: true,
       replies: { 200: ["Oldest first.", replies.taken], 409: ["`not_pull`.", replies.problem] },
       async handle({ queue: name, body: { max, wait, lease }, hangUp }) {
-        const queue = await existingQueue(store, name);
-        if (!queue.settings.pull) throw NOT_PULL;
-        const leaseMs = durationMs(lease ?? queue.settings.lease ?? DEFAULT_LEASE);
-        const begun = await takes.take(queue, { max: max ?? 1, waitMs: durationMs(wait ?? "0s"), leaseMs }, hangUp());
+        const wish = {
+          max: max ?? 1,
+          waitMs: durationMs(wait ?? "0s"),
+          leaseMs: lease ? durationMs(lease) : undefined,
+        };
+        // Through a backlog the queue is not read for each take. The script that gives tasks checks its version.
+        const known = takes.queueWithBacklog(name);
+        const begun = await takes.take(known ?? (await pullQueue(store, name)), wish, hangUp());
+        if (known && begun.length === 0) await pullQueue(store, name);
         return { status: 200, json: `{"items":[${begun.map((one) => itemJson(store, one)).join(",")}]}` };
       },
     }),

@@ -1,4 +1,4 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { Store } from "../store.ts";
 
 /** What the token of an open attempt says. With its signature, that is all that a report needs. */
@@ -15,8 +15,9 @@ export interface Holding {
 
 const SIGNATURE_LENGTH = 22;
 
+/** SHA-3 is a sound MAC with the key in front, and one call of it costs under half of an HMAC. */
 const signatureOf = (key: string, text: string): string =>
-  createHmac("sha256", key).update(text).digest("base64url").slice(0, SIGNATURE_LENGTH);
+  hash("sha3-256", key + text, "base64url").slice(0, SIGNATURE_LENGTH);
 
 export function tokenFor({ tokenKey }: Store, { queue, id, token, startedAtMs, leaseMs }: Holding): string {
   const text = `at_${Buffer.from(`${token}\n${startedAtMs}\n${leaseMs}\n${queue}\n${id}`).toString("base64url")}`;
