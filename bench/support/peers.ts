@@ -52,9 +52,7 @@ async function startPostgres(appendfsync: string) {
 /** As many as Belfry's cluster has. */
 export async function startWorkers(name: string, storeUrl: string, counterUrl: string) {
   const dir = scratchDir();
-  // Only the client needs the project's import paths.
-  const loader = name === "belfry" ? ["--import", "tsx"] : [];
-  const args = ["--v8-pool-size=0", ...loader, join(PEERS, "worker.ts"), name, storeUrl, counterUrl];
+  const args = ["--v8-pool-size=0", join(PEERS, "worker.ts"), name, storeUrl, counterUrl];
   const workers = await Promise.all(
     range(WORKERS).map((n) =>
       launchServer(name, { command: process.execPath, args, logFile: join(dir, `${n}.log`) }, /^working/m),

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { createInterface } from "node:readline";
 import { withDeadline } from "@belfry/shared/platform";
 
 /** The wall clock, with the fractions of a millisecond that Date drops. */
@@ -23,7 +24,8 @@ export async function startCounter() {
     const tally = tallies.findLast(({ from }) => number >= from);
     const n = number - tally.from;
     if (!Number.isNaN(tally.arrivedAtMs[n])) return tally.repeats++;
-    tally.arrivedAtMs[n] = tally.lastAtMs = atMs;
+    tally.arrivedAtMs[n] = atMs;
+    tally.lastAtMs = Math.max(tally.lastAtMs, atMs);
     tally.onArrival?.(n);
     if (++tally.arrived === tally.count) tally.complete();
   }
@@ -45,8 +47,20 @@ export async function startCounter() {
   });
   await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 8192 }), "listening");
 
+  const notesServer = createServer((socket) => {
+    sockets.add(socket);
+    createInterface(socket)
+      .on("error", () => undefined)
+      .on("line", (line) => {
+        for (const [id, atMs] of JSON.parse(line)) count(Number(id.slice(ID_START.length)), atMs);
+      });
+  });
+  await once(notesServer.listen(0, "127.0.0.1"), "listening");
+
   return {
     url: `http://127.0.0.1:${server.address().port}/`,
+    /** Where handlers that send no request say when they ran. */
+    notesUrl: `tcp://127.0.0.1:${notesServer.address().port}`,
     /** Sets aside `count` task numbers, from `tally.from` on, and records when each arrives. */
     expect(count: number) {
       const { promise, resolve } = Promise.withResolvers();
@@ -70,6 +84,7 @@ export async function startCounter() {
     /** Fails if any id has come twice. */
     close() {
       server.close();
+      notesServer.close();
       for (const socket of sockets) socket.destroy();
       const repeats = tallies.reduce((sum, tally) => sum + tally.repeats, 0);
       if (repeats > 0) throw new Error(`${repeats} deliveries were repeats.`);
