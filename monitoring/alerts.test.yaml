@@ -34,6 +34,19 @@ tests:
               summary: Tasks have waited over a minute for a target that is slow or hangs.
   - interval: 1m
     input_series:
+      - { series: 'belfry_overdue_age_seconds{waiting_on="consumer"}', values: "90+0x15 400+0x15" }
+    alert_rule_test:
+      - alertname: BelfryTasksNotTaken
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: BelfryTasksNotTaken
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: "warning" }
+            exp_annotations:
+              summary: Tasks of a pull queue have waited over 5 minutes for a consumer.
+  - interval: 1m
+    input_series:
       - { series: 'belfry_overdue_tasks{waiting_on="breaker"}', values: "3+0x30" }
     alert_rule_test:
       - alertname: BelfryBreakerOpen

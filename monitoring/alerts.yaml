@@ -20,6 +20,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Tasks have waited over a minute for a target that is slow or hangs.
+      - alert: BelfryTasksNotTaken
+        expr: max(belfry_overdue_age_seconds{waiting_on="consumer"}) > 300
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Tasks of a pull queue have waited over 5 minutes for a consumer.
       - alert: BelfryRescuing
         expr: sum(rate(belfry_rescued_total[5m])) / sum(rate(belfry_attempts_total[5m])) > 0.1
         for: 5m

@@ -15,6 +15,7 @@ import { Redis } from "ioredis";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 
 const belfry = useBelfry("standalone");
+const withTestClock = useBelfry("standalone", { BELFRY_TEST_CLOCK: "true" });
 const db = new PGlite();
 afterAll(() => db.close());
 
@@ -30,9 +31,9 @@ function blocks(file, heading, language) {
 }
 
 /** Runs a block of commands against this test's api and receiver. */
-async function shell(code, target) {
-  const local = code.replaceAll("localhost:8080", belfry.api.url).replace(/http:\/\/localhost:9000\/\w+/g, target?.url);
-  const asCommand = `belfry() { BELFRY_URL=${belfry.api.url} "${process.execPath}" "${BELFRY}" "$@"; }`;
+async function shell(code, target, { api } = belfry) {
+  const local = code.replaceAll("localhost:8080", api.url).replace(/http:\/\/localhost:9000\/\w+/g, target?.url);
+  const asCommand = `belfry() { BELFRY_URL=${api.url} "${process.execPath}" "${BELFRY}" "$@"; }`;
   return (await promisify(execFile)("bash", ["-eo", "pipefail", "-c", `${asCommand}\n${local}`], { env: cleanEnv }))
     .stdout;
 }
@@ -153,6 +154,27 @@ test("the client's receiver handles a task once, through a failure and a repeat"
   await queue.reaches("a", "succeeded");
   const headers = Object.entries(requests[1].headers).filter(([name]) => name.startsWith("webhook-"));
   expect([(await fetch(url, { method: "POST", headers, body: "1" })).status, handled]).toEqual([200, [1, 1]]);
+});
+
+test("the pull queue's consumer reports a result, and the other examples of open attempts are accepted", async () => {
+  const page = "docs/open-attempts.md";
+  const [queue, stop, pages] = [belfry.api.queue("exports"), new AbortController(), []];
+  await shell(blocks(page, "A pull queue", "sh")[0]);
+  const working = (await recipe("A pull queue", page)).consume(belfry.api.url, (n) => pages.push(n), stop.signal);
+  expect([(await queue.reaches("march", "succeeded")).result, pages]).toEqual([{ pages: 3 }, [1, 2, 3]]);
+  stop.abort();
+  await working;
+
+  await queue.create({ id: "april" });
+  expect(JSON.parse(await shell(blocks(page, "Taking by hand", "sh")[0])).items).toMatchObject([{ id: "april" }]);
+  const pushed = await shell(blocks(page, "An answer of 202", "sh")[0], belfry.receiver.target());
+  expect(JSON.parse(pushed).lease).toBe("5m");
+});
+
+test("the test clock's example has delivered when it ends", async () => {
+  const target = belfry.receiver.target();
+  await shell(blocks("docs/testing.md", "Testing", "sh")[1], target, withTestClock);
+  expect(target.deliveries).toHaveLength(1);
 });
 
 test("the examples of the command line's page run", async () => {
