@@ -58,12 +58,14 @@ describe.each(MODES)("a pull queue, in %s mode", (mode) => {
 
   test("in the middle of a backlog, a take follows a new lease, and finds that its queue is gone", async () => {
     const queue = await belfry.pullQueue();
-    await queue.createAll(range(3).map((id) => ({ id })));
+    await queue.createAll(range(4).map((id) => ({ id })));
     expect(await queue.take()).toMatchObject([{ leaseMs: 30_000 }]);
+    await queue.configure({ lease: "1m" }, "PATCH");
+    expect(await queue.take({ wait: "0s" })).toMatchObject([{ leaseMs: 60_000 }]);
     await queue.configure({ lease: "1h" }, "PATCH");
     expect(await queue.take()).toMatchObject([{ leaseMs: 3_600_000 }]);
     await queue.send("DELETE", "?force=true");
-    expect((await queue.send("POST", "/take")).body.code).toBe("queue_not_found");
+    expect((await queue.send("POST", "/take", { wait: "100ms" })).body.code).toBe("queue_not_found");
   });
 
   test("failures follow the retry policy, and snoozes use no attempt", async () => {

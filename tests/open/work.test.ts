@@ -82,6 +82,15 @@ test("heartbeats keep a lease and carry progress, even after some was refused, a
 
 const untilAborted = (_, { signal }) => once(signal, "abort").then(() => signal.throwIfAborted());
 
+test("an error whose message is no text, and an onError that throws, stop no work", async () => {
+  const queue = await belfry.pullQueue({ retry: { maxAttempts: 1 } });
+  const handlers = { odd: () => Promise.reject(Object.assign(new Error(), { message: 7 })), big: () => 1n };
+  startWork(queue, ({ id }) => handlers[id](), { onError: () => JSON.parse("") });
+  await queue.createAll([{ id: "odd" }, { id: "big" }]);
+  expect((await queue.reaches("odd", "dead")).history[0].error).toBe("7");
+  await queue.reaches("big", "succeeded");
+});
+
 test("a forced cancel aborts the handler's signal", async () => {
   const queue = await belfry.pullQueue({ lease: "2s" });
   await queue.create({ id: "a" });

@@ -27,7 +27,13 @@ function workplaceOf(transport: Transport, handler: Handler, { signal, onError }
       heartbeat: new Outbox(transport, "heartbeat"),
     },
     stopping: signal ?? new AbortController().signal,
-    onError: onError ?? tell,
+    onError(error, task) {
+      try {
+        (onError ?? tell)(error, task);
+      } catch {
+        tell(error, task);
+      }
+    },
   };
 }
 

@@ -31,6 +31,10 @@ export class DueShards {
     this.#dueMs[partition] = Math.min(this.#dueMs[partition] as number, atMs);
   }
 
+  forget(): void {
+    this.#dueMs.fill(Number.POSITIVE_INFINITY);
+  }
+
   noteDepth(partition: number, isDeep: boolean): void {
     if (isDeep) this.#deep.add(partition);
     else this.#deep.delete(partition);

@@ -31,13 +31,13 @@ export interface Begun {
   holding: Holding;
 }
 
-export type SupplyContext = Pick<ApiContext, "store" | "log">;
+/** `name` is this api's, in the queue's limiter. */
+export type SupplyContext = Pick<ApiContext, "store" | "log"> & { name: string };
 
 /** Begins attempts in one pull queue: oldest first, and within its limits. It never throws. */
 export class Supply {
   readonly shards: DueShards;
   readonly #context: SupplyContext;
-  readonly #name = `api-${randomText(8)}`;
   #queue: Queue;
   #grant: Grant | undefined;
   #askAtMs = 0;
@@ -84,7 +84,7 @@ export class Supply {
     const begun = await this.#collect(grant.starts, leaseMs, nowMs, grant.version);
     const unspent = grant.isPaced ? grant.starts - begun.length : 0;
     // From here on the store counts the attempts, so the permits go back.
-    if (unspent > 0 || (grant.isCounted && grant.starts > 0))
+    if (unspent > 0 || (grant.isCounted && (grant.starts > 0 || grant.waitMs === 0)))
       await this.#tellLimiter({ unspent, probeUnspent: grant.isOpen && unspent > 0 });
     return begun;
   }
@@ -116,13 +116,14 @@ export class Supply {
   async #collect(count: number, askedMs: number | undefined, nowMs: number, permitVersion?: number): Promise<Begun[]> {
     const begun: Begun[] = [];
     const spent = new Set<number>();
-    const token = randomText(TOKEN_LENGTH);
     let bytes = 0;
     for (let round = 0; round < MAX_ROUNDS && begun.length < count && bytes < TURN_BYTES; round++) {
       const { dueByMs, shares } = this.shards.plan(count - begun.length, nowMs, spent, round < ROUNDS_IN_ORDER);
       if (shares.length === 0) break;
       const maxBytes = (TURN_BYTES - bytes) / shares.length;
       const leaseMs = askedMs ?? durationMs(this.#queue.settings.lease ?? DEFAULT_LEASE);
+      // One for each round: a task whose lease lapsed during a slow round may be taken in the next.
+      const token = randomText(TOKEN_LENGTH);
       const request = { dueByMs, maxBytes, token, leaseMs, permitVersion, queueVersion: this.#queue.version };
       const answers = await Promise.all(
         shares.map(({ partition, count }) => this.#takeFrom(partition, { ...request, count }, spent)),
@@ -162,7 +163,7 @@ export class Supply {
   async #tellLimiter(news: Partial<PermitRequest>): Promise<Grant | undefined> {
     const { store, log } = this.#context;
     const countsOpen = Boolean(news.want && this.#queue.settings.concurrency);
-    const request = { worker: this.#name, held: 0, want: 0, oldestMs: 0, unspent: 0, failures: 0, countsOpen, ...news };
+    const request = { worker: this.#context.name, held: 0, want: 0, oldestMs: 0, unspent: 0, failures: 0, countsOpen, ...news };
     const grant = await askForPermits(store, this.#queue.name, request).catch((error) => {
       if (!(error instanceof StoreUnavailable))
         log.error({ queue: this.#queue.name }, `asking for permits failed: ${messageOf(error)}`);
@@ -173,7 +174,8 @@ export class Supply {
   }
 
   async #readQueue(): Promise<void> {
-    const queue = await readQueue(this.#context.store, this.#queue.name).catch(() => undefined);
+    const queue = await readQueue(this.#context.store, this.#queue.name).catch(() => this.#queue);
     if (queue) this.noteQueue(queue);
+    else this.shards.forget();
   }
 }

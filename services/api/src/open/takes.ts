@@ -1,6 +1,6 @@
 import { Problem } from "@belfry/shared/input";
 import { limits, type Queue } from "@belfry/shared/model";
-import { counter, gauge } from "@belfry/shared/platform";
+import { counter, gauge, randomText } from "@belfry/shared/platform";
 import { watchPermits, watchPullDue } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Begun, Supply } from "./supply.ts";
@@ -19,6 +19,7 @@ export class Takes {
   readonly #context: Pick<ApiContext, "store" | "log" | "stopping">;
   readonly #lines = new Map<string, TakeLine>();
   readonly #taken = counter("belfry_taken_total", "Attempts that were given to a take.");
+  readonly #name = `api-${randomText(8)}`;
   #waiting = 0;
   #isWatching = false;
   #doubtedAtMs = 0;
@@ -54,7 +55,8 @@ export class Takes {
     const known = this.#lines.get(queue.name);
     known?.supply.noteQueue(queue);
     if (known) return known;
-    const line = new TakeLine(new Supply(this.#context, queue), this.#context.store.clock);
+    const { store, log } = this.#context;
+    const line = new TakeLine(new Supply({ store, log, name: this.#name }, queue), store.clock);
     this.#lines.set(queue.name, line);
     void line.run(this.#context.stopping, () => this.#lines.delete(queue.name));
     return line;
@@ -75,6 +77,6 @@ export class Takes {
       line?.lookAgain();
     };
     void watchPullDue(store, hear, () => this.#doubt(), stopping);
-    void watchPermits(store, undefined, (queue) => this.#lines.get(queue)?.lookAgain(), stopping);
+    void watchPermits(store, this.#name, (queue) => this.#lines.get(queue)?.lookAgain(), stopping);
   }
 }

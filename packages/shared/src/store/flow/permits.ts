@@ -70,16 +70,16 @@ export async function wakeWorkers(store: Store, queue: string): Promise<void> {
   await store.redis.command(channelOf(store), "publish", channelOf(store), queue);
 }
 
-/** Hears of the queues for which this worker should ask again, or with no name any. Only a hint: it asks on a timer too. */
+/** Hears of the queues for which this worker should ask again. Only a hint: it asks on a timer too. */
 export function watchPermits(
   store: Store,
-  worker: string | undefined,
+  worker: string,
   hear: (queue: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
   const parse = (_: string, message: string): void => {
     const [queue = "", addressee = worker] = message.split(" ");
-    if (addressee === worker || !worker) hear(queue);
+    if (addressee === worker) hear(queue);
   };
   return subscribe(store.redis.settings, [channelOf(store)], parse, signal);
 }
