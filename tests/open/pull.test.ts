@@ -141,6 +141,11 @@ describe.each(MODES)("a pull queue, in %s mode", (mode) => {
     while (startsMs.length < 12)
       for (const item of await queue.take({ max: 10 })) startsMs.push(Date.parse(item.leaseExpiresAt));
     expect(startsMs[11] - startsMs[0]).toBeGreaterThanOrEqual(1000);
+
+    const slow = await belfry.pullQueue({ rate: { limit: 1, per: "1h" } });
+    await slow.createAll([{}, {}]);
+    await slow.take();
+    await until(async () => (await slow.send("GET", "")).body.waitingOn === "rate");
   });
 
   test("failures open the breaker, snoozes do not, and a probe that succeeds closes it", async () => {

@@ -81,3 +81,11 @@ test("an attempt can be taken and reported on from a shell", async () => {
   });
   expect((await run("clock", "get", "--json")).json.test).toBe(false);
 });
+
+test("a pull queue takes imported rows with no url, and a dry run refuses those with one", async () => {
+  const queue = await belfry.pullQueue();
+  const load = (csv, ...flags) => command(["import", "-q", queue.name, ...flags], { BELFRY_URL: belfry.api.url }, csv);
+  await load("id,delay\na,0s\n");
+  expect(await queue.take()).toMatchObject([{ id: "a" }]);
+  expect((await load("id,delay,url\nb,0s,http://127.0.0.1:1/\n", "--dry-run")).stderr).toContain("a pull queue");
+});

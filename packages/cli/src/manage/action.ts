@@ -54,6 +54,7 @@ function explain(error: unknown): [exit: number, message: string] {
     exits[error.status] ?? EXIT.failed,
     error.message
       .replace("?force=true", "--force")
+      .replace('"target": null', "--reset target")
       .replace("?group=", "--group")
       .replace("all: must be true", "Give --all"),
   ];

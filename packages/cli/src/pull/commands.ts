@@ -17,6 +17,8 @@ export function addPullCommands(program: Command, define: Define): void {
       work,
     ),
   )
+    .usage("[options] -- <program> [arguments...]")
+    .showHelpAfterError("Put -- before the program, so that its options are left to it. Add --help for an example.")
     .option("--concurrency <count>", "how many to run at once", wholeNumber(1, limits.batchTasks), 1)
     .option("--lease <duration>", LEASE_HELP);
 

@@ -23,6 +23,8 @@ export interface Program {
 /** It never ran, so the task is not to blame. */
 export class CannotStart extends Error {}
 
+const WHY_NOT: Record<string, string> = { ENOENT: "it was not found", EACCES: "it is not executable" };
+
 const children = new Set<ChildProcess>();
 
 /** With whatever it has started. */
@@ -64,9 +66,7 @@ export async function runProgram(
     detached: true,
   });
   await once(child, "spawn").catch((error) => {
-    throw new CannotStart(
-      `${command} cannot be started: ${error.code === "ENOENT" ? "it was not found" : error.code}.`,
-    );
+    throw new CannotStart(`${command} cannot be started: ${WHY_NOT[error.code] ?? error.code}.`);
   });
   children.add(child);
   // A program need not read its input.

@@ -1,4 +1,4 @@
-import { Snooze, type TakenTask } from "@belfry/client";
+import { BelfryError, Snooze, type TakenTask } from "@belfry/client";
 import { messageOf, SetupError } from "@belfry/shared/platform";
 import { stopSignal } from "../commands/stop-signal.ts";
 import type { Session } from "../manage/action.ts";
@@ -10,6 +10,8 @@ export interface WorkOptions {
   concurrency: number;
   lease?: string;
 }
+
+const ENDED_BEFORE = "its exit code does not count: the program had reported by itself, or its lease had lapsed.";
 
 const nameOf = ({ id, group }: TakenTask): string => (group === undefined ? id : `${id} in the group ${group}`);
 
@@ -54,7 +56,10 @@ export async function work(
     concurrency,
     lease,
     signal: AbortSignal.any([asked, broken.signal]),
-    onError: (error, task) => warn(`belfry: ${task ? `${nameOf(task)}: ` : ""}${error.message}`),
+    onError(error, task) {
+      const isOver = error instanceof BelfryError && error.code === "attempt_over";
+      warn(`belfry: ${task ? `${nameOf(task)}: ` : ""}${isOver ? ENDED_BEFORE : error.message}`);
+    },
   });
   if (broken.signal.aborted) throw new SetupError(messageOf(broken.signal.reason));
 }

@@ -1,4 +1,4 @@
-import { BatchError, type ItemResult, type QueueClient } from "@belfry/client";
+import { BatchError, ConnectionError, type ItemResult, type QueueClient, type QueueSettings } from "@belfry/client";
 import { DAY_MS } from "@belfry/shared/model";
 import { printable } from "../manage/output.ts";
 import { complete, isPast, refusalOf } from "./complete.ts";
@@ -28,7 +28,7 @@ export class Loader {
   readonly #options: Defaults & { dryRun?: boolean };
   /** Why rows failed, until their batch has its turn to be reported. */
   readonly #causes = new Map<Row, string>();
-  #queueHasTarget: Promise<boolean> | undefined;
+  #settings: Promise<QueueSettings> | undefined;
 
   constructor(queue: QueueClient, options: Defaults & { dryRun?: boolean }) {
     this.#queue = queue;
@@ -61,9 +61,7 @@ export class Loader {
       for await (const rows of source) {
         for (const row of rows) {
           this.totals.rows++;
-          const refusal =
-            complete(row, this.#options) ??
-            ((!itemOf(row as Good).target && (await this.#missingTarget())) || undefined);
+          const refusal = complete(row, this.#options) ?? (await this.#refusalOfTarget(row as Good));
           if (refusal) this.#fail(row, refusal);
           if (batch.push(row) === BATCH_ROWS) await flush();
         }
@@ -79,12 +77,17 @@ export class Loader {
     }
   }
 
-  async #missingTarget(): Promise<string | undefined> {
-    this.#queueHasTarget ??= this.#queue.get().then(
-      ({ target }) => target !== undefined,
-      (error) => (error.code === "queue_not_found" ? false : Promise.reject(error)),
-    );
-    return (await this.#queueHasTarget) ? undefined : "it has no url, and the queue has no target; give --url";
+  async #refusalOfTarget(row: Good): Promise<string | undefined> {
+    const hasOwn = Boolean(itemOf(row).target);
+    // The api says that itself.
+    if (hasOwn && !this.#options.dryRun) return undefined;
+    this.#settings ??= this.#queue.get().catch((error) => {
+      const isNeedless = error.code === "queue_not_found" || (hasOwn && error instanceof ConnectionError);
+      return isNeedless ? {} : Promise.reject(error);
+    });
+    const { pull, target } = await this.#settings;
+    if (hasOwn) return pull ? "it has a url, and a pull queue delivers nothing" : undefined;
+    return pull || target ? undefined : "it has no url, and the queue has no target; give --url";
   }
 
   async #check(rows: Good[]): Promise<void> {

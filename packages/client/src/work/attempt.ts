@@ -23,7 +23,8 @@ export interface Workplace {
 type Outcome = [verb: Verb, fields: object];
 
 function failure(thrown: unknown): Outcome {
-  const text = thrown instanceof Error ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : "";
+  const text =
+    thrown instanceof Error ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : "";
   return ["fail", { error: text.slice(0, ERROR_LENGTH), retry: !(thrown instanceof GiveUp) }];
 }
 

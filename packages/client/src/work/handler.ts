@@ -26,9 +26,10 @@ export class Snooze extends Error {
   override readonly name = "Snooze";
   readonly when: When;
 
-  constructor(when: When) {
+  /** A duration alone is a `delay`. */
+  constructor(when: When | Duration) {
     super("The handler put its task off.");
-    this.when = when;
+    this.when = typeof when === "string" ? { delay: when } : when;
   }
 }
 

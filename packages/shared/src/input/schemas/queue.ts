@@ -71,7 +71,10 @@ export function mergeSettings(settings: QueueSettings, given: GivenSettings): Qu
   const pull = given.pull === undefined ? settings.pull : given.pull;
   const merged = withoutNulls({ ...settings, ...given, retry, pull: pull || undefined });
   if (merged.pull && merged.target)
-    throw badField("target", "cannot be in a pull queue, which delivers nothing; leave it out, or set it to null");
+    throw badField(
+      "target",
+      'cannot be in a pull queue, which delivers nothing; leave it out, and reset one that the queue has with "target": null',
+    );
   if (merged.spread && merged.expiresAfter && durationMs(merged.spread) >= durationMs(merged.expiresAfter)) {
     throw badField(
       "spread",

@@ -8,6 +8,7 @@ interface Limiter {
   workers: Record<string, { hold?: Hold; waitsUntilMs: number; oldestMs: number }>;
   openedAtMs?: number;
   probeAtMs?: number;
+  nextSlotMs?: number;
 }
 
 export interface Flow {
@@ -35,19 +36,23 @@ export async function isBehindItsLimit(store: Store, queue: string): Promise<boo
 }
 
 export async function readFlow(store: Store, queue: Queue): Promise<Flow> {
-  const { workers, openedAtMs, probeAtMs } = isLimited(queue.settings)
-    ? await readLimiter(store, queue.name)
-    : NO_LIMITER;
+  const {
+    workers,
+    openedAtMs,
+    probeAtMs,
+    nextSlotMs = 0,
+  } = isLimited(queue.settings) ? await readLimiter(store, queue.name) : NO_LIMITER;
   const open = queue.settings.breaker && openedAtMs && probeAtMs ? { sinceMs: openedAtMs, probeAtMs } : undefined;
   const waiting = Object.values(workers).find(
     ({ hold, waitsUntilMs }) =>
       (hold === "rate" || hold === "concurrency") && queue.settings[hold] && waitsUntilMs > store.clock.nowMs(),
   );
   if (queue.paused || open) return { open, hold: queue.paused ? "paused" : "breaker" };
-  return { hold: waiting?.hold ?? (queue.settings.pull && (await pullHold(store, queue))) };
+  return { hold: waiting?.hold ?? (queue.settings.pull && (await pullHold(store, queue, nextSlotMs))) };
 }
 
 /** The limiter hears of a pull queue only while a take waits. */
-async function pullHold(store: Store, { name, settings }: Queue): Promise<Hold> {
+async function pullHold(store: Store, { name, settings }: Queue, nextSlotMs: number): Promise<Hold> {
+  if (settings.rate && nextSlotMs > store.clock.nowMs()) return "rate";
   return settings.concurrency && (await countOpen(store, name)) >= settings.concurrency ? "concurrency" : "consumer";
 }
