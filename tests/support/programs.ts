@@ -25,6 +25,8 @@ const PROGRAMS = {
     conda: "go",
     brew: "go",
   },
+  openssl: { title: "OpenSSL", conda: "openssl", apt: "openssl", brew: "openssl" },
+  "valkey-server": { title: "Valkey", conda: "valkey-server", apt: "valkey-server", brew: "valkey" },
   promtool: { title: "promtool", apt: "prometheus", brew: "prometheus" },
 };
 

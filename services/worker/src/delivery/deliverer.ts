@@ -1,17 +1,29 @@
 import { Refusal, readDuration } from "@belfry/shared/input";
-import { type Attempt, type Queue, retryPolicy, type Task } from "@belfry/shared/model";
-import { messageOf, type TargetGuard } from "@belfry/shared/platform";
+import { type Attempt, type Queue, retryPolicy, spanAttributes, type Task } from "@belfry/shared/model";
+import {
+  DeadlineError,
+  type DeliveryProxy,
+  ForbiddenTarget,
+  messageOf,
+  type TargetGuard,
+  type Tracing,
+  withDeadline,
+} from "@belfry/shared/platform";
 import type { Result, StoreClock } from "@belfry/shared/store";
+import { Connections } from "./connections.ts";
 import { excerptOf } from "./excerpt.ts";
-import { HttpSender } from "./http.ts";
+import { sendOverHttp } from "./http.ts";
 import { accept, judge, type Outcome } from "./judge.ts";
 import { type Delivery, deliveryHeaders, planDelivery } from "./plan.ts";
 import type { Reply, SendControl } from "./reply.ts";
+import { type TokenSource, tokenSources } from "./tokens.ts";
 import { type RecordProducer, type SendToTopic, topicSender } from "./topic.ts";
 
 export interface DelivererOptions {
   namespace: string;
   guard: TargetGuard;
+  proxy?: DeliveryProxy;
+  tracing?: Tracing;
   /** Absent where there is no Kafka. */
   producer?: RecordProducer;
 }
@@ -29,34 +41,64 @@ export interface StartedTask {
 export class Deliverer {
   readonly #options: DelivererOptions;
   readonly #clock: StoreClock;
-  readonly #http: HttpSender;
+  readonly #connections: Connections;
+  readonly #tokenSourceOf: ReturnType<typeof tokenSources>;
   readonly #sendToTopic: SendToTopic | undefined;
 
   constructor(options: DelivererOptions, clock: StoreClock) {
     this.#options = options;
     this.#clock = clock;
-    this.#http = new HttpSender(options.guard);
+    this.#connections = new Connections(options.guard, options.proxy);
+    this.#tokenSourceOf = tokenSources(this.#connections);
     this.#sendToTopic = options.producer && topicSender(options.producer);
   }
 
   /** Answers the verdict, and the attempt as the task's history will show it. Undefined when it was withdrawn. */
-  async deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
+  deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
+    const { task, queueName } = started;
+    const span = this.#options.tracing?.begin({
+      name: `deliver ${queueName}`,
+      kind: "CLIENT",
+      traceparent: task.spec.traceparent,
+      attributes: spanAttributes(queueName, task, task.attemptsEnded + 1),
+    });
+    if (!span) return this.#attempt(started, control);
+    return this.#attempt(started, control, span.traceparent).then((ended) => {
+      const outcome = ended?.verdict.kind ?? "withdrawn";
+      span.end({ "belfry.outcome": outcome, "http.response.status_code": ended?.attempt.status }, ended?.attempt.error);
+      return ended;
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#connections.close();
+  }
+
+  async #attempt(started: StartedTask, control: SendControl, traceparent?: string): Promise<Result["ended"]> {
     const { task, queueName, queue, startedAtMs, opening } = started;
     const beganAtMs = performance.now();
     const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
+    const { target, timeoutMs } = delivery;
+    const tokens = target && "url" in target && target.oauth2 && this.#tokenSourceOf(target.oauth2, target.tls);
     let reply: Reply;
+    let token: string | undefined;
     try {
+      token = tokens ? await tokenWithin(tokens, timeoutMs) : undefined;
       const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock);
       if (opening) headers["belfry-attempt-token"] = opening.token;
+      if (traceparent) headers.traceparent = traceparent;
+      if (token) headers.authorization = `Bearer ${token}`;
       reply = await this.#send(delivery, headers, control);
     } catch (error) {
-      reply = { kind: "failed", error: messageOf(error) };
+      reply = { kind: error instanceof ForbiddenTarget ? "forbidden" : "failed", error: messageOf(error) };
     }
     if (reply.kind === "withdrawn") return undefined;
     const durationMs = Math.round(performance.now() - beganAtMs);
     const status = reply.kind === "answered" ? reply.status : undefined;
+    if (tokens && token && status === 401) tokens.discard(token);
     const accepted = accept(reply, opening?.leaseMs);
     if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
+    const hidden = [...Object.values(target?.headers ?? {}), token ?? "", this.#options.proxy?.authorization ?? ""];
     return {
       verdict: judge(
         reply,
@@ -65,18 +107,14 @@ export class Deliverer {
         this.#clock.realMs(),
         Math.random,
       ),
-      attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, delivery) },
+      attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, hidden) },
     };
-  }
-
-  close(): Promise<void> {
-    return this.#http.close();
   }
 
   #send(delivery: Delivery, headers: Record<string, string>, control: SendControl): Promise<Reply> | Reply {
     const { target, body, timeoutMs } = delivery;
     if (!target) return { kind: "failed", error: "neither the task nor its queue has a target; give the queue one" };
-    if ("url" in target) return this.#http.send(target, headers, body, timeoutMs, control);
+    if ("url" in target) return sendOverHttp(this.#connections, target, { headers, body, timeoutMs }, control);
     if (!this.#sendToTopic) return { kind: "failed", error: "a topic needs Kafka, and this Belfry runs without it" };
     const refusal = delivery.isDeadLetter ? undefined : this.#options.guard.topicRefusal(target.topic);
     if (refusal) return { kind: "forbidden", error: refusal };
@@ -84,9 +122,17 @@ export class Deliverer {
   }
 }
 
-function describeFailure(outcome: Outcome, { target }: Delivery): Pick<Attempt, "error" | "response"> {
-  if (outcome.kind !== "answered") return "error" in outcome ? { error: excerptOf(outcome.error, target) } : {};
+function tokenWithin(tokens: TokenSource, timeoutMs: number): string | Promise<string> {
+  const token = tokens.get();
+  if (typeof token === "string") return token;
+  return withDeadline(token, timeoutMs).catch((error) => {
+    throw error instanceof DeadlineError ? new Error(`the token endpoint gave no token within ${timeoutMs} ms`) : error;
+  });
+}
+
+function describeFailure(outcome: Outcome, hidden: string[]): Pick<Attempt, "error" | "response"> {
+  if (outcome.kind !== "answered") return "error" in outcome ? { error: excerptOf(outcome.error, hidden) } : {};
   const snooze = outcome.snooze === undefined ? undefined : readDuration(outcome.snooze);
   const cause = snooze instanceof Refusal ? `, with a belfry-snooze that cannot be read: ${snooze.message}` : "";
-  return { error: `HTTP ${outcome.status}${cause}`, response: excerptOf(outcome.excerpt ?? "", target) };
+  return { error: `HTTP ${outcome.status}${cause}`, response: excerptOf(outcome.excerpt ?? "", hidden) };
 }

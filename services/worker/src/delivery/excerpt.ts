@@ -1,19 +1,20 @@
-import { MASK, type Target } from "@belfry/shared/model";
+import { MASK } from "@belfry/shared/model";
 
 const EXCERPT_LENGTH = 256;
 /** Shorter values, such as "1", would blank out ordinary text, and guard nothing. */
 const SHORTEST_SECRET = 4;
 
-/** The start of a failed reply, for the task's history. Error pages often echo the request's headers, so those go. */
-export function excerptOf(text: string, target: Target | undefined): string | undefined {
+/** The start of a failed reply, for the task's history. Error pages often echo the request's headers, so `hidden` go. */
+export function excerptOf(text: string, hidden: string[]): string | undefined {
   // "Bearer abc" may come back as just "abc", and either may come back escaped.
-  const secrets = Object.values(target?.headers ?? {})
+  const secrets = hidden
     .flatMap((value) => [value, ...value.split(/[ ;,]+/).slice(1)])
     .flatMap((value) => [
       value,
       JSON.stringify(value).slice(1, -1),
       value.replaceAll("/", "\\/"),
       encodeURIComponent(value),
+      String(new URLSearchParams({ "": value })).slice(1),
     ])
     .filter((value) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);

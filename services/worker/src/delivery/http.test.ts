@@ -5,7 +5,8 @@ import { parseAllowList, TargetGuard } from "@belfry/shared/platform";
 import { hang, startReceiver } from "@belfry/tests/receiver";
 import { range, until } from "@belfry/tests/until";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { HttpSender } from "./http.ts";
+import { Connections } from "./connections.ts";
+import { sendOverHttp } from "./http.ts";
 
 const receiver = await startReceiver();
 afterAll(() => receiver.close());
@@ -19,9 +20,10 @@ function send(url, { rules = {}, timeoutMs = 30_000, control = { maySend: () => 
     resolve: async () => ["127.0.0.1"],
     ...rules,
   });
-  const sender = new HttpSender(guard);
-  return sender.send({ url }, {}, Buffer.from("x"), timeoutMs, control).finally(() => sender.close());
+  const connections = new Connections(guard);
+  return sendOverHttp(connections, { url }, { ...MESSAGE, timeoutMs }, control).finally(() => connections.close());
 }
+const MESSAGE = { headers: {}, body: Buffer.from("x"), timeoutMs: 30_000 };
 const byName = (target) => target.url.replace("127.0.0.1", "hook.test");
 
 test("a name is called at the address that the guard passed", async () => {
@@ -93,10 +95,10 @@ describe.each([7, 100_000])("a reply that comes in pieces of %d bytes", (pieceBy
         });
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    const sender = new HttpSender(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
-    onTestFinished(() => sender.close().then(() => server.close()));
+    const connections = new Connections(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
+    onTestFinished(() => connections.close().then(() => server.close()));
     const target = { url: `http://127.0.0.1:${server.address().port}/` };
-    const one = () => sender.send(target, {}, Buffer.from("x"), 30_000, { maySend: () => true }).finally(nextTurn);
+    const one = () => sendOverHttp(connections, target, MESSAGE, { maySend: () => true }).finally(nextTurn);
     return [await one(), await one()];
   }
 
@@ -135,9 +137,9 @@ describe.each([7, 100_000])("a reply that comes in pieces of %d bytes", (pieceBy
 
 test("a reset of a kept-alive socket is not taken for the answer that it last carried", async () => {
   const target = receiver.target();
-  const sender = new HttpSender(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
-  onTestFinished(() => sender.close());
-  const one = () => sender.send({ url: target.url }, {}, Buffer.from("x"), 30_000, { maySend: () => true });
+  const connections = new Connections(new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [] }));
+  onTestFinished(() => connections.close());
+  const one = () => sendOverHttp(connections, { url: target.url }, MESSAGE, { maySend: () => true });
   let answered = 0;
   for (const turns of range(12)) {
     let socket;

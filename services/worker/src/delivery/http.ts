@@ -1,88 +1,27 @@
-import { isIP, type LookupFunction } from "node:net";
 import type { HttpTarget } from "@belfry/shared/model";
-import { addressOf, ForbiddenTarget, messageOf, type TargetGuard } from "@belfry/shared/platform";
-import { Agent, buildConnector, type Dispatcher, Pool } from "undici";
+import { ForbiddenTarget, messageOf } from "@belfry/shared/platform";
+import type { Dispatcher } from "undici";
+import type { Connections } from "./connections.ts";
 import type { Reply, SendControl } from "./reply.ts";
-import { answerBehind, MAX_HEADER_BYTES, watchReplyHeads } from "./reply-heads.ts";
+import { answerBehind } from "./reply-heads.ts";
 
 /** Enough that a header value echoed in the excerpt is seen whole, and can be masked. */
 const KEEP_BYTES = 20 * 1024;
 /** The status decides. The body is read only for the excerpt and to keep the socket, so not for long. */
 const READ_BYTES = 64 * 1024;
 const READ_MS = 1000;
-const RECHECK_AFTER_MS = 500;
 
-export class HttpSender {
-  readonly #agent: Agent;
-  #last = { url: "", origin: "", path: "" };
-
-  constructor(guard: TargetGuard) {
-    this.#agent = new Agent({
-      factory: (origin) =>
-        new Pool(origin, {
-          connect: guardedConnector(new URL(origin), guard),
-          // Below the 2 s after which some servers close an idle socket, perhaps just as it is used again.
-          keepAliveTimeout: 1500,
-          keepAliveMaxTimeout: 1500,
-          maxHeaderSize: MAX_HEADER_BYTES,
-          // Each attempt has one deadline of its own.
-          headersTimeout: 0,
-          bodyTimeout: 0,
-        }),
-    });
-  }
-
-  send(
-    target: HttpTarget,
-    headers: Record<string, string>,
-    body: Buffer,
-    timeoutMs: number,
-    control: SendControl,
-  ): Promise<Reply> {
-    return new Promise((resolve) => {
-      const { origin, path } = this.#split(target.url);
-      const request = { origin, path, method: target.method ?? "POST", headers, body };
-      this.#agent.dispatch(request, new Exchange(timeoutMs, control, resolve));
-    });
-  }
-
-  close(): Promise<void> {
-    return this.#agent.destroy();
-  }
-
-  /** Tasks come in runs of one queue, which mostly share a URL. */
-  #split(url: string): { origin: string; path: string } {
-    if (url !== this.#last.url) {
-      const { origin, pathname, search } = new URL(url);
-      this.#last = { url, origin, path: pathname + search };
-    }
-    return this.#last;
-  }
-}
-
-/** Connects only to addresses that the guard has passed. It wraps the connector because an IP literal skips `lookup`. */
-function guardedConnector(origin: URL, guard: TargetGuard): buildConnector.connector {
-  let passed: { address: string; family: number }[] = [];
-  const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, passed);
-  const connect = buildConnector({ lookup, autoSelectFamily: true });
-  let checking: Promise<string[]>;
-  let checkedAtMs = Number.NEGATIVE_INFINITY;
-  return (options, done) => {
-    // A burst opens hundreds of connections at once, and they share one check.
-    if (performance.now() - checkedAtMs > RECHECK_AFTER_MS) {
-      checking = guard.addressesToCall(addressOf(origin));
-      checkedAtMs = performance.now();
-    }
-    checking
-      .then((addresses) => {
-        passed = addresses.map((address) => ({ address, family: isIP(address) }));
-        connect(options, (...outcome) => {
-          if (outcome[1]) watchReplyHeads(outcome[1]);
-          done(...outcome);
-        });
-      })
-      .catch((error) => done(error, null));
-  };
+export function sendOverHttp(
+  connections: Connections,
+  { url, method = "POST", tls }: HttpTarget,
+  message: { headers: Record<string, string>; body: Buffer; timeoutMs: number },
+  control: SendControl,
+): Promise<Reply> {
+  return new Promise((resolve) => {
+    const { origin, path, headers } = connections.address(url, message.headers);
+    const request = { origin, path, method, headers, body: message.body };
+    connections.agentFor(tls).dispatch(request, new Exchange(message.timeoutMs, control, resolve));
+  });
 }
 
 class Exchange implements Dispatcher.DispatchHandler {
@@ -134,7 +73,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_: unknown, error: Error): void {
     const kind = error instanceof ForbiddenTarget ? "forbidden" : "failed";
     // Until its own request has left, the last head on a kept-alive socket is another attempt's.
-    this.#settle((this.#request && answerBehind(error)) ?? { kind, error: describe(error) });
+    this.#settle((this.#request && answerBehind(error)) ?? { kind, error: describeError(error) });
   }
 
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */
@@ -160,7 +99,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 }
 
 /** OpenSSL's own messages begin with a memory address and end with a line of its source. */
-function describe(error: Error & { code?: string; reason?: string }): string {
+export function describeError(error: Error & { code?: string; reason?: string }): string {
   if (error.code === "UND_ERR_HEADERS_OVERFLOW") return "the reply's headers are larger than the limit of 64 KiB";
   if (!error.code?.startsWith("ERR_SSL_")) return messageOf(error);
   const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(error.code);

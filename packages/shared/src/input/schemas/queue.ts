@@ -3,8 +3,8 @@ import type { z } from "zod";
 import { badField } from "../problem.ts";
 import { lease } from "./attempt.ts";
 import { fields, ignored } from "./check.ts";
+import { queueTarget } from "./credentials.ts";
 import { perGroup, rateFields } from "./group.ts";
-import { target } from "./target.ts";
 import { deliveryFields, toRetry } from "./task.ts";
 import { duration, flag, number, withoutNulls } from "./values.ts";
 
@@ -22,13 +22,14 @@ const READ_ONLY = [
 
 const settingFields = {
   ...deliveryFields,
+  target: queueTarget.nullish(),
   retention: duration("How long succeeded, cancelled and expired tasks are kept.", "24h").nullish(),
   deadRetention: duration(
     "How long dead tasks are kept. By default, until they are redriven or purged.",
     "30d",
   ).nullish(),
-  onFailure: target.nullish(),
-  onSuccess: target.nullish(),
+  onFailure: queueTarget.nullish(),
+  onSuccess: queueTarget.nullish(),
   pull: flag("The queue delivers nothing, and your own processes take its tasks.").nullish(),
   lease: lease("In a queue that pushes, it lets a target answer 202 and report later.").nullish(),
   concurrency: number(1, 1_000_000, "The most attempts at once, across all workers.").nullish(),

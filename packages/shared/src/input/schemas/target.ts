@@ -11,7 +11,7 @@ const RESERVED_HEADER =
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
 // No message repeats a URL or a header's value: either may hold a secret.
-function readUrl(value: unknown): string | Refusal {
+export function readUrl(value: unknown): string | Refusal {
   const good = 'like "https://example.com/hook"';
   const text = typeof value === "string" ? value.trim() : "";
   if (Buffer.byteLength(text) > limits.urlBytes)
@@ -63,7 +63,7 @@ function readTopic(value: unknown): string | Refusal {
   return valid ? value : new Refusal("must be a Kafka topic's name: up to 249 of A-Z a-z 0-9 . _ -");
 }
 
-export const target = fields({
+export const targetFields = {
   url: field(readUrl, {
     type: "string",
     description: "An http or https URL.",
@@ -83,15 +83,27 @@ export const target = fields({
     additionalProperties: { type: "string" },
     description: "Values are masked in replies.",
   }).nullish(),
-})
+};
+
+export function toTarget(
+  { url, method, topic, key, headers: given }: z.output<z.ZodObject<typeof targetFields>>,
+  context: z.RefinementCtx,
+): Target {
+  const headers = given && Object.keys(given).length > 0 ? given : undefined;
+  if (url && !topic && !key) return { url, method: method ?? undefined, headers };
+  if (topic && !url && !method) return { topic, key: key ?? undefined, headers };
+  context.addIssue("must be {url, method?, headers?} or {topic, key?, headers?}");
+  return z.NEVER;
+}
+
+/** A task's or a schedule's own. */
+export const target = fields(targetFields, (name) =>
+  name === "oauth2" || name === "tls"
+    ? "can only be in a queue's target; leave out the task's own to use that"
+    : undefined,
+)
   .meta({
     title: "TargetInput",
     description: "Where to deliver: `{url, method?, headers?}` or `{topic, key?, headers?}`.",
   })
-  .transform(({ url, method, topic, key, headers: given }, context): Target => {
-    const headers = given && Object.keys(given).length > 0 ? given : undefined;
-    if (url && !topic && !key) return { url, method: method ?? undefined, headers };
-    if (topic && !url && !method) return { topic, key: key ?? undefined, headers };
-    context.addIssue("must be {url, method?, headers?} or {topic, key?, headers?}");
-    return z.NEVER;
-  });
+  .transform(toTarget);

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
-import type { Target } from "@belfry/shared/model";
+import { MINUTE_MS, type Target } from "@belfry/shared/model";
 import { LRUCache } from "lru-cache";
 import type { Address } from "../address.ts";
 import { withDeadline } from "../wait.ts";
@@ -21,6 +21,7 @@ export interface GuardSettings {
 
 const REMEMBER_MS = 5000;
 const REMEMBER_ORIGINS = 10_000;
+const RESOLVE_BEHIND_PROXY_MS = 1000;
 
 export function addressOf(url: URL): Address {
   return {
@@ -41,6 +42,7 @@ export class TargetGuard {
     ttlResolution: 0,
     memoMethod: (origin) => this.#judge(addressOf(new URL(origin))),
   });
+  readonly #unresolvable = new LRUCache<string, true>({ max: REMEMBER_ORIGINS, ttl: MINUTE_MS });
   readonly #lookups = new Map<string, Promise<string[]>>();
 
   constructor(settings: GuardSettings) {
@@ -75,6 +77,21 @@ export class TargetGuard {
     );
     if (refusal) throw new ForbiddenTarget(refusal);
     return addresses;
+  }
+
+  /**
+   * For a host that a proxy will resolve and call. Its addresses are judged as this machine sees them. Where it sees none,
+   * as behind many proxies, the name alone is judged.
+   */
+  async checkBehindProxy(target: Address): Promise<void> {
+    const byName = refuseHost(this.#rules(this.#settings.ownServers()), target);
+    if (byName === "unresolved") return void (await this.addressesToCall(target));
+    if (byName) throw new ForbiddenTarget(byName);
+    if (this.#unresolvable.has(target.host)) return;
+    await withDeadline(this.addressesToCall(target), RESOLVE_BEHIND_PROXY_MS).catch((error) => {
+      if (error instanceof ForbiddenTarget) throw error;
+      this.#unresolvable.set(target.host, true);
+    });
   }
 
   async #judge(target: Address): Promise<string | undefined> {

@@ -1,0 +1,82 @@
+import { isIP, type LookupFunction } from "node:net";
+import type { SecureContext } from "node:tls";
+import { addressOf, type DeliveryProxy, formatAddress, type TargetGuard } from "@belfry/shared/platform";
+import { buildConnector, Client } from "undici";
+import { watchReplyHeads } from "./reply-heads.ts";
+
+const RECHECK_AFTER_MS = 500;
+/** For each address of a host but its last. Node's own 250 ms is less than a round trip to a distant one. */
+const CONNECT_TO_ONE_MS = 2500;
+const TUNNEL_WITHIN_MS = 10_000;
+
+type Connector = buildConnector.connector;
+
+/** Connects once `check` has passed. A burst opens hundreds of connections at once, and they share one check. */
+function afterCheck(check: () => Promise<unknown>, connect: Connector): Connector {
+  let checking: Promise<unknown>;
+  let checkedAtMs = Number.NEGATIVE_INFINITY;
+  return (options, done) => {
+    if (performance.now() - checkedAtMs > RECHECK_AFTER_MS) [checking, checkedAtMs] = [check(), performance.now()];
+    checking
+      .then(() =>
+        connect(options, (...outcome) => {
+          if (outcome[1]) watchReplyHeads(outcome[1]);
+          done(...outcome);
+        }),
+      )
+      .catch((error) => done(error, null));
+  };
+}
+
+/** Connects only to addresses that the guard has passed. It wraps the connector because an IP literal skips `lookup`. */
+export function directConnector(origin: URL, guard: TargetGuard, secureContext?: SecureContext): Connector {
+  let passed: { address: string; family: number }[] = [];
+  const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, passed);
+  async function check(): Promise<void> {
+    passed = (await guard.addressesToCall(addressOf(origin))).map((address) => ({ address, family: isIP(address) }));
+  }
+  return afterCheck(
+    check,
+    buildConnector({
+      lookup,
+      secureContext,
+      autoSelectFamily: true,
+      autoSelectFamilyAttemptTimeout: CONNECT_TO_ONE_MS,
+    }),
+  );
+}
+
+/** An https target gets a tunnel. For an http one this connects to the proxy, and each request must name its whole URL. */
+export function proxyConnector(
+  origin: URL,
+  guard: TargetGuard,
+  proxy: DeliveryProxy,
+  secureContext?: SecureContext,
+): Connector {
+  const via = new URL(proxy.origin);
+  const [toProxy, inTunnel] = [buildConnector({}), buildConnector({ secureContext })];
+  const unreachable = ({ message }: Error): Error => new Error(`the proxy cannot be reached: ${message}`);
+
+  const plain: Connector = (_, done) =>
+    toProxy({ protocol: via.protocol, host: via.host, hostname: addressOf(via).host, port: via.port }, (...outcome) =>
+      outcome[0] ? done(unreachable(outcome[0]), null) : done(...outcome),
+    );
+
+  async function tunnel(...[options, done]: Parameters<Connector>): Promise<void> {
+    const path = formatAddress(addressOf(origin));
+    const client = new Client(via, { connect: toProxy, headersTimeout: TUNNEL_WITHIN_MS });
+    try {
+      const headers = { host: path, "proxy-authorization": proxy.authorization };
+      const { statusCode, socket } = await client.connect({ path, headers });
+      if (statusCode === 200) return inTunnel({ ...options, httpSocket: socket as never }, done);
+      socket.on("error", () => undefined).destroy();
+      done(new Error(`the proxy answered ${statusCode} to a tunnel`), null);
+    } catch (error) {
+      done(unreachable(error as Error), null);
+    } finally {
+      void client.destroy();
+    }
+  }
+
+  return afterCheck(() => guard.checkBehindProxy(addressOf(origin)), origin.protocol === "https:" ? tunnel : plain);
+}
