@@ -25,6 +25,8 @@ spec:
               valueFrom:
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
+            - { name: STABLE_SELF, value: $(POD)-stable }
+            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,
@@ -55,6 +57,8 @@ spec:
               valueFrom:
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
+            - { name: STABLE_SELF, value: $(POD)-stable }
+            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,
@@ -95,6 +99,34 @@ spec:
   ports:
     - { name: redis, port: 6379 }
     - { name: sentinel, port: 26379 }
+---
+# Each pod is announced under the address of its own Service, which does not change.
+apiVersion: v1
+kind: Service
+metadata:
+  name: belfry-redis-0-stable
+spec:
+  publishNotReadyAddresses: true
+  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-0 }
+  ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: belfry-redis-1-stable
+spec:
+  publishNotReadyAddresses: true
+  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-1 }
+  ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: belfry-redis-2-stable
+spec:
+  publishNotReadyAddresses: true
+  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-2 }
+  ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,4 +1,4 @@
-# Sourced by the other scripts. A pod sets SELF, PEERS and REDISCLI_AUTH, and leaves these at their defaults.
+# Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_FIRST and REDISCLI_AUTH, and leaves these at their defaults.
 set -eu
 : "${DATA:=/data}" "${BIND:=* -::*}" "${REDIS_PORT:=6379}" "${SENTINEL_PORT:=26379}"
 
@@ -8,4 +8,15 @@ ask_sentinels() {
     timeout 2 redis-cli -h "$peer" -p "$SENTINEL_PORT" sentinel master belfry 2>/dev/null |
       awk 'NR % 2 { name = $0; next } { is[name] = $0 } END { if (is["ip"]) print is["config-epoch"], is["ip"], is["num-slaves"] }'
   done | sort -rn
+}
+
+address_of() { getent ahosts "$1" | awk 'NR == 1 { print $1 } END { exit !NR }'; }
+
+# What this pod calls itself, given the primary. Sentinel stalls while it resolves a name, and a pod's own address changes,
+# so that is the address of the pod's Service. A set that already goes by names keeps them: it would count each node twice.
+announced() {
+  case "$1" in
+    *[g-z]*) echo "$SELF" ;;
+    *) address_of "$STABLE_SELF" ;;
+  esac
 }

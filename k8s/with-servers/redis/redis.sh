@@ -9,7 +9,8 @@ answers() { timeout 2 redis-cli -h "$1" -p "$REDIS_PORT" ping >/dev/null 2>&1; }
 may_start() {
   [ $# -ge 6 ] || return 1
   primary=$2
-  if [ "$primary" != "$SELF" ]; then
+  self=$(announced "$primary") || return 1
+  if [ "$primary" != "$self" ]; then
     answers "$primary" || [ $tries -gt 90 ]
     return
   fi
@@ -38,7 +39,7 @@ port $REDIS_PORT
 dir $DATA
 requirepass $REDISCLI_AUTH
 masterauth $REDISCLI_AUTH
-replica-announce-ip $SELF
+replica-announce-ip $self
 # Belfry waits for a replica to have each write, so it need not wait for the disk too.
 appendonly yes
 appendfsync everysec
@@ -49,5 +50,5 @@ repl-backlog-size 64mb
 repl-diskless-sync-delay 1
 client-output-buffer-limit replica 1gb 512mb 120
 END
-if [ "$primary" != "$SELF" ]; then echo "replicaof $primary $REDIS_PORT" >>"$DATA/redis.conf"; fi
+if [ "$primary" != "$self" ]; then echo "replicaof $primary $REDIS_PORT" >>"$DATA/redis.conf"; fi
 exec redis-server "$DATA/redis.conf"

@@ -3,16 +3,20 @@
 
 if [ ! -s "$DATA/sentinel.conf" ]; then
   set -- $(ask_sentinels)
+  primary=${2:-$(address_of "$STABLE_FIRST")}
+  self=$(announced "$primary")
+  by_name=no
+  case "$self" in *[g-z]*) by_name=yes ;; esac
   umask 077
   cat >"$DATA/sentinel.conf" <<END
 bind $BIND
 port $SENTINEL_PORT
 dir $DATA
 requirepass $REDISCLI_AUTH
-sentinel resolve-hostnames yes
-sentinel announce-hostnames yes
-sentinel announce-ip $SELF
-sentinel monitor belfry ${2:-${PEERS%% *}} $REDIS_PORT 2
+sentinel resolve-hostnames $by_name
+sentinel announce-hostnames $by_name
+sentinel announce-ip $self
+sentinel monitor belfry $primary $REDIS_PORT 2
 sentinel auth-pass belfry $REDISCLI_AUTH
 sentinel down-after-milliseconds belfry 5000
 sentinel failover-timeout belfry 10000
