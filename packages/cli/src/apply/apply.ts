@@ -1,0 +1,73 @@
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { decodeBody } from "@belfry/shared/input";
+import { MASK } from "@belfry/shared/model";
+import { SetupError } from "@belfry/shared/platform";
+import type { Session } from "../manage/action.ts";
+import { printable, textOf, write } from "../manage/output.ts";
+import { SettingsFile } from "./file.ts";
+import { plan, type Step } from "./plan.ts";
+import { readWanted } from "./wanted.ts";
+
+export interface ApplyOptions {
+  file: string;
+  dryRun?: boolean;
+  prune?: boolean;
+}
+
+const SIGNS = { create: "+", update: "~", delete: "-" };
+const SECRET = /\.(headers\..*|oauth2\.clientSecret|tls\..*)$/;
+
+const valueAt = (root: unknown, path: string[]): unknown =>
+  path.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], root);
+
+/** A line for each value, as the file writes it. No secret shows, and nothing that came from the environment. */
+function linesOf(path: string, before: unknown, written: unknown): string[] {
+  const holdsSecrets = /^(target|onFailure|onSuccess)(\.(headers|oauth2|tls))?$/.test(path);
+  if (holdsSecrets && written && typeof written === "object")
+    return Object.entries(written).flatMap(([name, value]) => linesOf(`${path}.${name}`, undefined, value));
+  if (written === undefined || written === null) return [`${path}: taken out`];
+  const text = textOf(written);
+  if (SECRET.test(path)) return [`${path}: ${MASK}`];
+  return [`${path}: ${before === undefined || text.includes("${") ? "" : `${textOf(before)} -> `}${text}`];
+}
+
+function describe(file: SettingsFile, { action, queue, schedule, group, changed, path = [], before }: Step): string {
+  const name = schedule === undefined ? `queue ${queue}` : `schedule ${schedule} of ${queue}`;
+  const fields = changed.flatMap((field) => {
+    const names = field.split(".");
+    const written = valueAt(file.asWritten, [...path, ...names]);
+    return before || written !== undefined ? linesOf(field, valueAt(before, names), written) : [];
+  });
+  const lines = [
+    `${SIGNS[action]} ${name}${group ? `, in the group ${group}` : ""}`,
+    ...fields.map((line) => `    ${line}`),
+  ];
+  return lines.map((line) => `${printable(line, 200)}\n`).join("");
+}
+
+async function read(name: string): Promise<string> {
+  const bytes = await (name === "-" ? buffer(process.stdin) : readFile(name)).catch((error) => {
+    throw new SetupError(`${name} cannot be read: ${error.code === "ENOENT" ? "there is no such file" : error.code}.`);
+  });
+  return decodeBody(bytes, undefined);
+}
+
+/** Makes queues and schedules match a file. Nothing changes until the api has passed all of it. */
+export async function apply({ belfry, out }: Session, { file: name, dryRun, prune }: ApplyOptions): Promise<void> {
+  const file = new SettingsFile(name === "-" ? "The input" : name, await read(name), process.env);
+  const steps = await plan(belfry, file, readWanted(file), prune ?? false);
+  for (const step of steps) {
+    if (!dryRun) await step.run();
+    if (!out.asJson) await write(describe(file, step));
+  }
+  const changes = steps.map(({ action, queue, schedule, group, changed }) => ({
+    action,
+    queue,
+    schedule,
+    group,
+    changed,
+  }));
+  const count = `${steps.length} ${steps.length === 1 ? "change" : "changes"}`;
+  await out.one({ changes }, steps.length === 0 ? "No changes." : `${count} ${dryRun ? "would be made" : "made"}.`);
+}
