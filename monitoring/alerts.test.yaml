@@ -47,6 +47,19 @@ tests:
               summary: Tasks of a pull queue have waited over 5 minutes for a consumer.
   - interval: 1m
     input_series:
+      - { series: belfry_paused, values: "1+0x30" }
+    alert_rule_test:
+      - alertname: BelfryPaused
+        eval_time: 10m
+        exp_alerts: []
+      - alertname: BelfryPaused
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: "warning" }
+            exp_annotations:
+              summary: Everything has been paused for 15 minutes.
+  - interval: 1m
+    input_series:
       - { series: 'belfry_overdue_tasks{waiting_on="breaker"}', values: "3+0x30" }
     alert_rule_test:
       - alertname: BelfryBreakerOpen

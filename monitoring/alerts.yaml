@@ -26,6 +26,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Tasks of a pull queue have waited over 5 minutes for a consumer.
+      - alert: BelfryPaused
+        expr: max(belfry_paused) == 1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Everything has been paused for 15 minutes.
       - alert: BelfryRescuing
         expr: sum(rate(belfry_rescued_total[5m])) / sum(rate(belfry_attempts_total[5m])) > 0.1
         for: 5m

@@ -46,6 +46,14 @@ test("the client covers every route of the OpenAPI document", async () => {
   await queue.put({ target: { url } });
   expect(await queue.update({ concurrency: 2 })).toMatchObject({ concurrency: 2, target: { url } });
   expect([(await queue.pause()).paused, (await queue.resume()).paused]).toEqual([true, false]);
+  await client.pause().then(() => client.resume());
+  expect((await client.audit().next()).value).toMatchObject({ action: "cluster.resume", key: "admin" });
+  expect(await queue.compare({ target: { url } })).toEqual(["concurrency"]);
+  await schedules.put("a/b", { cron: "0 0 1 1 *" });
+  expect(await schedules.compare("a/b", { cron: "0 0 2 1 *" })).toEqual(["cron"]);
+  const stretch = { from: new Date("2020-01-01"), to: new Date("2022-01-01"), dryRun: true };
+  expect(await schedules.backfill("a/b", stretch)).toEqual({ count: 3, hasMore: false });
+  await schedules.delete("a/b");
   expect(await queue.rotateSigningSecret()).toEqual(await queue.signingSecrets());
   const { version } = await tasks.create({ id: "a/b", runAt: new Date(Date.now() + 60_000), tags: ["t"] });
   expect((await queue.forecast({ step: "1h" }))[0].count).toBe(1);

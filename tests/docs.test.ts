@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { readSettings } from "@belfry/cli/settings/settings";
 import { PROBLEMS } from "@belfry/shared/input";
+import { command } from "@belfry/tests/command";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
 import { BELFRY, cleanEnv, ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
@@ -169,6 +170,15 @@ test("the pull queue's consumer reports a result, and the other examples of open
   expect(JSON.parse(await shell(blocks(page, "Taking by hand", "sh")[0])).items).toMatchObject([{ id: "april" }]);
   const pushed = await shell(blocks(page, "An answer of 202", "sh")[0], belfry.receiver.target());
   expect(JSON.parse(pushed).lease).toBe("5m");
+});
+
+test("the file for apply and the OAuth2 target are accepted", async () => {
+  const [file] = blocks("docs/command-line.md", "Queues and schedules from", "yaml");
+  const { stdout } = await command(["apply", "-f", "-"], { BELFRY_URL: belfry.api.url, BILLING_TOKEN: "t" }, file);
+  expect(stdout).toContain("2 changes made");
+  expect(JSON.parse(await shell(blocks("docs/credentials.md", "OAuth2", "sh")[0])).target.oauth2.clientSecret).toBe(
+    "********",
+  );
 });
 
 test("the test clock's example has delivered when it ends", async () => {

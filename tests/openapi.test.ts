@@ -52,6 +52,7 @@ test("every operation accepts its own example, and answers as the document says"
     const { schema } = responses[reply.status].content["application/json"];
     const result = z.fromJSONSchema(closed(schema, components.schemas)).safeParse(reply.body);
     expect(result.error?.issues, operationId).toBeUndefined();
+    if (operationId === "pauseEverything") await belfry.api.send("POST", "/v1/resume");
   }
 });
 

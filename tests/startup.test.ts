@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { freePort } from "@belfry/cli/servers/ports";
 import { startRedis } from "@belfry/cli/servers/redis";
 import { BELFRY, newNamespace, startProcess, startService } from "@belfry/tests/processes";
@@ -149,6 +150,21 @@ test("where Redis cannot be installed, standalone says what to install", async (
   expect(
     await refusal("standalone", { PATH: scratch(), BELFRY_CACHE_DIR: scratch(), BELFRY_DATA_DIR: scratch() }),
   ).toMatch(/apt-get install redis-server/);
+});
+
+test("a Redis that is too old is not installed from apt", async () => {
+  const bin = scratch();
+  const programs = {
+    "apt-get": 'echo "$1" >>"$PATH/calls"',
+    "apt-cache": "echo '  Candidate: 5:6.0.16-1ubuntu1'",
+    sudo: 'shift; exec "$@"',
+  };
+  for (const [name, code] of Object.entries(programs))
+    writeFileSync(join(bin, name), `#!/bin/sh\n${code}\n`, { mode: 0o755 });
+  const service = await started("standalone", { PATH: bin, BELFRY_CACHE_DIR: scratch(), BELFRY_DATA_DIR: scratch() });
+  await service.exited;
+  expect(service.output()).toContain("6.0.16-1ubuntu1, which is too old");
+  expect(readFileSync(join(bin, "calls"), "utf8")).toBe("update\n");
 });
 
 test("belfry listen verifies a delivery, refuses a forgery, and prints no control character", async () => {

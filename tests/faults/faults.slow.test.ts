@@ -1,4 +1,5 @@
-import { afterAll, describe, test } from "vitest";
+import { until } from "@belfry/tests/until";
+import { afterAll, describe, expect, test } from "vitest";
 import { FAULTS } from "./faults.ts";
 import { besideHangingHost } from "./hanging-host.ts";
 import { underOpenAttempts } from "./open/open-attempts.ts";
@@ -30,6 +31,17 @@ const ALL = {
       underOpenAttempts(context.rig, () =>
         inTurn(context, "kill -9 of an api", "an api frozen for 10 s", "kill -9 of a worker", REDIS_RESTART),
       ),
+    "a killed poller and a Redis restart, while everything is paused": async (context) => {
+      const set = (verb) => until(async () => (await context.rig.apis[0].send("POST", `/v1/${verb}`)).status === 200);
+      await set("pause");
+      const pausedAtMs = Date.now();
+      const poller = context.victim("poller");
+      await poller.process.stop("SIGKILL");
+      await Promise.all([poller.start(), inTurn(context, REDIS_RESTART)]);
+      const later = context.load.history.tasks.filter(({ runAtMs, change }) => runAtMs > pausedAtMs && !change);
+      expect([later.length > 0, later.flatMap(({ deliveries }) => deliveries)]).toEqual([true, []]);
+      await set("resume");
+    },
   },
   proxied: {
     ...FAULTS.proxied,

@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { selfSigned } from "@belfry/tests/certificates";
 import { deploy, newNamespace, startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
@@ -20,18 +20,7 @@ afterAll(async () => {
   rmSync(dir, { recursive: true, maxRetries: 5 });
 });
 
-/** A certificate that is its own authority, for servers and clients alike. */
-function selfSigned(name) {
-  const [cert, key] = [join(dir, `${name}.crt`), join(dir, `${name}.key`)];
-  const subject = ["-subj", `/CN=${name}`, "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"];
-  execFileSync(
-    "openssl",
-    ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-out", cert, "-keyout", key, ...subject],
-    { stdio: "pipe" },
-  );
-  return { ca: cert, cert, key };
-}
-const [tls, stranger] = [selfSigned("trusted"), selfSigned("stranger")];
+const [tls, stranger] = [await selfSigned(dir, "trusted"), await selfSigned(dir, "stranger")];
 const tlsEnv = (prefix) => ({
   [`${prefix}_TLS_CA`]: tls.ca,
   [`${prefix}_TLS_CERT`]: tls.cert,

@@ -8,6 +8,7 @@ import { stopSignal } from "./commands/stop-signal.ts";
 import { definer, EXIT, EXIT_HELP, wholeNumber } from "./manage/action.ts";
 import { addAdministrationCommands } from "./manage/administration.ts";
 import { addGroupCommands } from "./manage/groups.ts";
+import { addOperatingCommands } from "./manage/operating.ts";
 import { addQueueCommands } from "./manage/queues.ts";
 import { addScheduleCommands } from "./manage/schedules.ts";
 import { addTaskCommands } from "./manage/tasks.ts";
@@ -96,6 +97,7 @@ for (const add of [
   addScheduleCommands,
   addPullCommands,
   addTransferCommands,
+  addOperatingCommands,
   addAdministrationCommands,
 ])
   add(program, define);

@@ -2,9 +2,24 @@ import { Attempts } from "./attempts.ts";
 import { BelfryError } from "./errors.ts";
 import { QueueClient } from "./queue.ts";
 import { type Options, path, Transport } from "./transport.ts";
-import type { Caller, Cluster, Duration, Key, NewKey, Overview, Queue, Rule, Task, Time } from "./types.ts";
+import type {
+  AuditEntry,
+  AuditFilter,
+  Caller,
+  Cluster,
+  Duration,
+  Key,
+  NewKey,
+  Overview,
+  Queue,
+  Rule,
+  Task,
+  Time,
+} from "./types.ts";
 
 const LONGEST_ADVANCE_MS = 4 * 60_000;
+/** On store format 1 it goes through every queue. */
+const LONGEST_PAUSE_MS = 4 * 60_000;
 
 export class Belfry {
   readonly attempts: Attempts;
@@ -37,6 +52,20 @@ export class Belfry {
 
   overview(): Promise<Overview> {
     return this.#transport.json("GET", "/v1/overview");
+  }
+
+  /** Holds every queue. */
+  async pause(): Promise<void> {
+    await this.#transport.json("POST", "/v1/pause", { repeatable: true, waitMs: LONGEST_PAUSE_MS });
+  }
+
+  async resume(): Promise<void> {
+    await this.#transport.json("POST", "/v1/resume", { repeatable: true, waitMs: LONGEST_PAUSE_MS });
+  }
+
+  /** Who changed what, newest first. */
+  audit(filter: AuditFilter = {}): AsyncGenerator<AuditEntry> {
+    return this.#transport.pages("/v1/audit", filter);
   }
 
   /** The time by which tasks come due. */

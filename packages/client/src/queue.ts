@@ -32,6 +32,12 @@ export class QueueClient {
     return this.#transport.json("PUT", this.#path, { body: settings, repeatable: true });
   }
 
+  /** The paths of the fields that `put` would change, masked ones included. */
+  async compare(settings: QueueSettings): Promise<string[]> {
+    const call = { query: { dryRun: true }, body: settings, repeatable: true };
+    return (await this.#transport.json<{ changed: string[] }>("PUT", this.#path, call)).changed;
+  }
+
   /** Changes some settings. `null` resets one. */
   update(settings: { [Name in keyof QueueSettings]?: QueueSettings[Name] | null }): Promise<CountedQueue> {
     return this.#transport.json("PATCH", this.#path, { body: settings, repeatable: true });

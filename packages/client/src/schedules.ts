@@ -1,7 +1,7 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import type { ItemResult } from "./errors.ts";
 import { path, type Transport } from "./transport.ts";
-import type { BulkResult, InGroup, NewSchedule, Schedule, Task } from "./types.ts";
+import type { BulkResult, InGroup, NewSchedule, Schedule, Task, Time } from "./types.ts";
 
 export class Schedules {
   readonly #transport: Transport;
@@ -19,6 +19,12 @@ export class Schedules {
       body: schedule,
       repeatable: true,
     });
+  }
+
+  /** The paths of the fields that `put` would change, masked ones included. */
+  async compare(id: string | number, schedule: NewSchedule, { group }: InGroup = {}): Promise<string[]> {
+    const call = { query: { group, dryRun: true }, body: schedule, repeatable: true };
+    return (await this.#transport.json<{ changed: string[] }>("PUT", this.#path + path`/${id}`, call)).changed;
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. With `ifAbsent` it replaces none. */
@@ -50,6 +56,16 @@ export class Schedules {
   /** Runs it once, now. */
   async trigger(id: string | number, { group }: InGroup = {}): Promise<Task> {
     return this.#transport.json("POST", this.#path + path`/${id}/trigger`, { query: { group } });
+  }
+
+  /** Creates the occurrences of a past stretch that are not stored. A dry run counts among the first 10,000. */
+  async backfill(
+    id: string | number,
+    stretch: { from: Time; to: Time; timezone?: string; dryRun?: boolean },
+    { group }: InGroup = {},
+  ): Promise<BulkResult> {
+    const call = { query: { group }, body: stretch, repeatable: true };
+    return untilDone(() => this.#transport.json("POST", this.#path + path`/${id}/backfill`, call), stretch.dryRun);
   }
 
   async delete(id: string | number, { group }: InGroup = {}): Promise<void> {

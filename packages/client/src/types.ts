@@ -10,6 +10,13 @@ export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
   | { topic: string; key?: string; headers?: Record<string, string> };
 
+/** A queue's target may also say how to prove who Belfry is. Replies mask `clientSecret` and `key`. */
+export type QueueTarget = Target & {
+  oauth2?: { tokenUrl: string; clientId: string; clientSecret: string; scope?: string; audience?: string };
+  /** PEM text. */
+  tls?: { ca?: string; cert?: string; key?: string };
+};
+
 export interface Retry {
   maxAttempts?: number;
   initialDelay?: Duration;
@@ -74,6 +81,8 @@ export interface Task extends Content {
   waitingOn?: Hold | "backoff";
   /** A final cancel has closed its id. */
   final?: true;
+  /** The last request that changed it. `key` is a key's name, `admin`, or null where there are no keys. */
+  changedBy?: { action: "cancel" | "move" | "replace" | "redrive"; at: string; key: string | null };
   finishedAt?: string;
   endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled";
   history?: Attempt[];
@@ -117,6 +126,9 @@ export interface Heartbeat {
 export interface Filter extends InGroup {
   ids?: string[];
   tag?: string;
+  scheduleId?: string;
+  /** A part of the last attempt's error, status or response, in any letter case. */
+  error?: string;
   state?: State;
   runAtFrom?: Time;
   runAtTo?: Time;
@@ -188,10 +200,11 @@ export interface Group extends GroupSettings {
 }
 
 export interface QueueSettings extends Defaults {
+  target?: QueueTarget;
   retention?: Duration;
   deadRetention?: Duration;
-  onFailure?: Target;
-  onSuccess?: Target;
+  onFailure?: QueueTarget;
+  onSuccess?: QueueTarget;
   /** It delivers nothing, and your own processes take its tasks. */
   pull?: boolean;
   /** How long an open attempt lasts without a heartbeat. In a queue that pushes, it lets a target answer 202. */
@@ -230,6 +243,24 @@ export interface Key extends NewKey {
   createdAt: string;
 }
 
+export interface AuditFilter {
+  queue?: string;
+  /** A key's name, or `admin`. */
+  key?: string;
+  from?: Time;
+  to?: Time;
+  timezone?: string;
+}
+
+export interface AuditEntry {
+  at: string;
+  key: string | null;
+  /** Such as "queue.pause". */
+  action: string;
+  queue: string | null;
+  detail: Record<string, unknown>;
+}
+
 export interface Member {
   id: string;
   version: string;
@@ -251,6 +282,8 @@ export interface Cluster {
 }
 
 export interface Overview {
+  /** Everything is paused. */
+  paused: boolean;
   /** How long the oldest work that nothing holds has been due, if that is over 2 s. */
   lateMs: number;
   overdue: number;

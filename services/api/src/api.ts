@@ -2,6 +2,7 @@ import type { AddressInfo } from "node:net";
 import { Problem } from "@belfry/shared/input";
 import { type Address, registry, renderReadings } from "@belfry/shared/platform";
 import fastify from "fastify";
+import { auditor } from "./access/auditor.ts";
 import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";
 import { refuseForeign } from "./access/origin.ts";
@@ -13,6 +14,7 @@ import { refuseConnection, sendProblem, toProblem } from "./http/errors.ts";
 import { mountRoutes, unknownRoute } from "./http/mount.ts";
 import { logFieldsOf, observeRequests, requestIdOf } from "./http/observe.ts";
 import { serveReference } from "./http/reference.ts";
+import { traceRequests } from "./http/trace.ts";
 import { storeReadings } from "./metrics/store-readings.ts";
 import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
@@ -55,6 +57,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     sendProblem(allow.length > 0 ? reply.header("allow", allow.join(", ")) : reply, problem);
   });
   observeRequests(app, log);
+  if (options.tracing) traceRequests(app, options.tracing);
   app.addHook("onRequest", (request, reply, done) => {
     reply.header("x-request-id", request.id);
     const path = request.routeOptions.url ?? "";
@@ -77,7 +80,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     survey: surveyor(options.store),
   };
   const routes = allRoutes(context, authenticator);
-  mountRoutes(app, routes, authenticator);
+  mountRoutes(app, routes, authenticator, auditor(options));
 
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async () => {

@@ -1,4 +1,4 @@
-import type { Log, TargetGuard } from "@belfry/shared/platform";
+import type { Log, TargetGuard, Tracing } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
 import type { Admission } from "./admission/admission.ts";
 import type { Cursors } from "./http/cursor.ts";
@@ -14,5 +14,7 @@ export interface ApiContext {
   /** Aborts when the api begins to stop. */
   stopping: AbortSignal;
   survey(): Promise<Survey>;
+  /** Absent while spans are off. */
+  tracing?: Tracing;
   log: Log;
 }

@@ -1,6 +1,6 @@
 import { gauge, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import type { PublishRefs } from "@belfry/shared/ready";
-import { finishCopies, Membership, watchVisits } from "@belfry/shared/store";
+import { finishCopies, finishPause, Membership, watchVisits } from "@belfry/shared/store";
 import { EarlyTrim } from "./early-trim.ts";
 import { Fitness } from "./fitness.ts";
 import { Handover } from "./handover.ts";
@@ -65,7 +65,7 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
     upkeep(async () => ((await earlyTrim.step(partitionsToKeepUp())) ? 20 : 1000)),
     upkeep(async () => {
       // Copies belong to no partition, so whoever polls the first one sees to them.
-      if (partitionsToKeepUp().includes(0)) await finishCopies(store);
+      if (partitionsToKeepUp().includes(0)) await Promise.all([finishCopies(store), finishPause(store)]);
       return 500;
     }),
   ]);

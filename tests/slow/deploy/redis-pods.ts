@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { launch } from "@belfry/cli/servers/child";
@@ -16,7 +17,12 @@ export async function startRedisPods(dir: string, cluster) {
     writeFileSync(join(scripts, name), text);
   const PATH = `${dirname(await provide("redis-server", tools))}${delimiter}${process.env.PATH}`;
   const ports = { REDIS_PORT: String(await freePort()), SENTINEL_PORT: String(await freePort()) };
-  const hosts = Object.fromEntries(range(3).map((n) => [`belfry-redis-${n}.belfry-redis`, `127.0.0.${n + 2}`]));
+  const hosts = {};
+  for (const n of range(3)) {
+    const { metadata, spec } = await cluster.get("service", `belfry-redis-${n}-stable`);
+    assert.deepEqual(Object.values(spec.selector), [`belfry-redis-${n}`]);
+    hosts[metadata.name] = hosts[`belfry-redis-${n}.belfry-redis`] = `127.0.0.${n + 2}`;
+  }
 
   async function pod(n) {
     const [DATA, BIND] = [join(dir, `redis-${n}`), `127.0.0.${n + 2}`];
@@ -52,6 +58,7 @@ export async function startRedisPods(dir: string, cluster) {
         for (const { probe, cli } of pods) {
           await probe();
           const known = await cli("SENTINEL_PORT", "sentinel", "master", "belfry");
+          assert.match(await cli("SENTINEL_PORT", "sentinel", "config", "get", "resolve-hostnames"), /\bno\b/);
           if (!/flags\nmaster\n.*num-slaves\n2\nnum-other-sentinels\n[23]/s.test(known)) throw new Error(known);
         }
         const roles = await Promise.all(pods.map(({ cli }) => cli("REDIS_PORT", "info", "replication")));

@@ -21,6 +21,8 @@ async function checkNode(store: Store, key: string, name: string): Promise<Findi
   );
   const replicas = Object.values(info).filter((line) => /state=online/.test(line)).length;
   const { minReplicas } = store.redis.settings;
+  const hasFile = info.aof_enabled === "1";
+  const restsOnReplicas = !hasFile && minReplicas > 0 && replicas >= minReplicas;
   const mebibytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MiB`;
   return [
     finding(
@@ -31,11 +33,12 @@ async function checkNode(store: Store, key: string, name: string): Promise<Findi
     ),
     finding(
       `${name} persistence`,
-      info.aof_enabled === "1" && info.aof_last_write_status === "ok",
-      info.aof_enabled === "1"
+      hasFile && info.aof_last_write_status === "ok",
+      hasFile
         ? `append-only file, last write ${info.aof_last_write_status}`
-        : "no append-only file, so a restart loses tasks",
-      "Set `appendonly yes`, and see that its disk has room.",
+        : `no append-only file, so ${restsOnReplicas ? "tasks last only while one node is up" : "a restart loses tasks"}`,
+      "Set `appendonly yes`, and see that its disk has room. Where a service has no such file, use replicas with automatic failover and BELFRY_REDIS_MIN_REPLICAS=1.",
+      restsOnReplicas ? "warning" : "problem",
     ),
     finding(
       `${name} durability`,

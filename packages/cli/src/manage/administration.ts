@@ -7,10 +7,10 @@ import { warn, write } from "./output.ts";
 
 async function status({ belfry, settings: { url }, out }: Session): Promise<number> {
   if (!(await belfry.isReady())) return out.one({ url, ready: false }).then(() => EXIT.unavailable);
-  const { lateMs, overdue, held, dead, queues, moreQueues, isPartial } = await belfry.overview();
+  const { paused, lateMs, overdue, held, dead, queues, moreQueues, isPartial } = await belfry.overview();
   const cluster = (await belfry.me()).access === "admin" ? await belfry.cluster() : undefined;
   const [pollers, workers] = [cluster?.pollers.length, cluster?.workers.length];
-  const totals = { url, ready: true, pollers, workers, lateMs, overdue, held, dead };
+  const totals = { url, ready: true, paused, pollers, workers, lateMs, overdue, held, dead };
   await out.one(out.asJson ? { ...totals, queues, moreQueues, isPartial } : totals);
   if (!out.asJson && queues.length > 0)
     await write("\n").then(() => out.many(queues, ["name", "lateMs", "overdue", "waitingOn", "dead"]));

@@ -2,11 +2,13 @@ import type { GroupSettings, QueueSettings } from "@belfry/client";
 import { readJson } from "@belfry/shared/input";
 import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
+import { addCredentials, type CredentialOptions, withCredentials } from "./credentials.ts";
 import { contentOf, countPer, type DeliveryOptions, limitOption, rateOf, repeated, withDelivery } from "./options.ts";
 import { toJson, warn } from "./output.ts";
 
 interface SetOptions
   extends DeliveryOptions,
+    CredentialOptions,
     Pick<
       QueueSettings,
       "concurrency" | "rate" | "spread" | "retention" | "deadRetention" | "maxTasks" | "pull" | "lease"
@@ -44,6 +46,7 @@ function settingsOf(
   );
   const given = {
     ...contentOf(delivery),
+    target: addCredentials(contentOf(delivery).target, delivery),
     ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
     perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },
@@ -67,7 +70,7 @@ export function addQueueCommands(program: Command, define: Define): void {
     async ({ belfry, out }, name: string) => out.one(await belfry.queue(name).get()),
   );
 
-  withDelivery(
+  const set = withDelivery(
     define(
       queues,
       "set <name>",
@@ -83,6 +86,9 @@ export function addQueueCommands(program: Command, define: Define): void {
           warn(
             `A target is replaced whole, so these headers are dropped: ${Object.keys(before.target.headers).join(", ")}.`,
           );
+        for (const part of ["oauth2", "tls"] as const)
+          if (settings.target && !settings.target[part] && before?.target?.[part])
+            warn(`A target is replaced whole, so its ${part} is dropped.`);
         await out.one(
           await queue
             .update(settings)
@@ -90,7 +96,8 @@ export function addQueueCommands(program: Command, define: Define): void {
         );
       },
     ),
-  )
+  );
+  withCredentials(set)
     .option("--pull", "deliver nothing, and let `belfry work` or your own processes take the tasks")
     .option("--no-pull", "deliver to a target")
     .option("--lease <duration>", "how long an open attempt lasts without a heartbeat")

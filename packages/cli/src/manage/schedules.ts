@@ -26,6 +26,8 @@ async function* withColumns(
   }
 }
 
+type BackfillOptions = { queue: string; group?: string; from: string; to: string; dryRun?: boolean };
+
 export function addScheduleCommands(program: Command, define: Define): void {
   const schedules = program
     .command("schedules")
@@ -123,6 +125,26 @@ export function addScheduleCommands(program: Command, define: Define): void {
       ),
     );
   }
+
+  inGroup(
+    define(
+      schedules,
+      "backfill <id>",
+      "create and run the occurrences of a past stretch that are not stored",
+      "belfry schedules backfill digest -q orders --from 2025-03-01T00:00Z --to 2025-03-08T00:00Z --dry-run",
+      async ({ belfry, out }, id: string, { queue, group, ...stretch }: BackfillOptions) => {
+        const { count, hasMore } = await belfry.queue(queue).schedules.backfill(id, stretch, { group });
+        await out.one(
+          { count, hasMore },
+          `${hasMore ? "At least " : ""}${count} ${stretch.dryRun ? "would be " : ""}created.`,
+        );
+      },
+    ),
+  )
+    .requiredOption("--from <time>", "the earliest occurrence")
+    .requiredOption("--to <time>", "the latest")
+    .option("--timezone <zone>", "places a time that has no offset; by default, the schedule's")
+    .option("--dry-run", "only count");
 
   inGroup(
     define(

@@ -21,6 +21,8 @@ const withFilter = (command: Command): Command =>
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
     .option("-g, --group <group>", "only those of this group; with an id, its group")
     .option("--tag <tag>", "only those with this tag")
+    .option("--schedule-id <id>", "only the occurrences of this schedule")
+    .option("--error <text>", "only those whose last attempt's error, status or response has this in it")
     .option("--run-at-from <time>", "the earliest runAt")
     .option("--run-at-to <time>", "the latest runAt")
     .option("--finished-from <time>", "the earliest finishedAt")

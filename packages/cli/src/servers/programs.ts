@@ -86,6 +86,15 @@ function executablesNamed(name: string, { env }: Toolbox, moreDirs: string[] = [
     });
 }
 
+/** Installing a server also starts it, so one that Belfry would then refuse is not installed. */
+async function refuseOldPackage({ apt = "", version }: Program, tools: Toolbox): Promise<void> {
+  if (!version) return;
+  const policy = await run(tools, "apt-cache", ["policy", apt], { LC_ALL: "C" }).catch(() => "");
+  // After the epoch. Java 17 is written 1.17.
+  const [, offered = "", major] = /Candidate: (?:\d+:)?((?:1\.(?=\d\d))?(\d+)\S*)/.exec(policy) ?? [];
+  if (Number(major) < version.least) throw new Error(`its ${apt} is ${offered}, which is too old`);
+}
+
 export function provide(name: keyof typeof PROGRAMS, tools: Toolbox): Promise<string> {
   return provideProgram(name, PROGRAMS[name], tools);
 }
@@ -123,8 +132,10 @@ export async function provideProgram(name: string, program: Program, tools: Tool
     if (path || executablesNamed(manager, tools).length === 0) continue;
     tools.say(`Installing ${program.title} with ${manager}. This happens once.`);
     try {
-      for (const [command = "", ...args] of commands)
+      for (const [command = "", ...args] of commands) {
+        if (manager === "apt-get" && args.includes("install")) await refuseOldPackage(program, tools);
         await run(tools, command, args, { DEBIAN_FRONTEND: "noninteractive" });
+      }
     } catch (error) {
       tools.signal?.throwIfAborted();
       tools.say(`${manager} could not install it: ${complaintOf(error)}`);

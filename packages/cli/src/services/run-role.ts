@@ -7,6 +7,7 @@ import {
   isLoopback,
   type Log,
   SetupError,
+  startTracing,
   TargetGuard,
 } from "@belfry/shared/platform";
 import { loadKafka } from "@belfry/shared/ready";
@@ -25,8 +26,8 @@ export function refuseTestClock({ testClock }: Settings): void {
   if (testClock) throw new SetupError("BELFRY_TEST_CLOCK works only with `belfry standalone`.");
 }
 
-/** Runs one role until `signal` aborts. */
-export async function runRole(role: Role, settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
+/** Runs one role until `asked` aborts. */
+export async function runRole(role: Role, settings: Settings, log: Log, asked: AbortSignal): Promise<void> {
   // V8 would double its young generation now and then, over hours. At its full size at once, memory is level from the
   // first load on, and fewer objects are copied.
   setFlagsFromString("--semi-space-growth-factor=64");
@@ -50,10 +51,12 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
       ...(settings.etcd?.endpoints ?? []),
     ],
   });
+  const signal = AbortSignal.any([asked, store.lockedOut.signal]);
+  const tracing = settings.traces && role !== "poller" ? await startTracing(`belfry-${role}`, log) : undefined;
   const stopped = new AbortController();
   let front: Front | undefined;
   try {
-    const work = await WORK[role]({ settings, store, guard, kafka, log });
+    const work = await WORK[role]({ settings, store, guard, kafka, tracing, log });
     let isOpen = false;
     const isReady = async (): Promise<boolean> => isOpen && !signal.aborted && work.isReady() && storeIsReady(store);
     const signals = { isReady, scrape: exportProcess(store.clock) };
@@ -61,9 +64,9 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
     const deadLetterTopic = role === "api" || kafka !== undefined;
     // Listening comes first, so that a process which waits for Redis is seen to be alive.
     front = await (servesApi
-      ? listenAsApi({ settings, store, guard, log, deadLetterTopic }, () => isOpen, signals)
+      ? listenAsApi({ settings, store, guard, tracing, log, deadLetterTopic }, () => isOpen, signals)
       : listenForProbes(settings, signals));
-    isOpen = await checkStore(store, log, signal);
+    isOpen = await checkStore(store, log, signal, settings.startPaused);
     if (!isOpen) return;
 
     if (settings.testClock)
@@ -74,8 +77,10 @@ export async function runRole(role: Role, settings: Settings, log: Log, signal: 
     );
     // An api stops taking requests at once. Probes answer until the work has drained.
     await Promise.all([work.run(signal), aborted(signal).then(() => (servesApi ? front?.close() : undefined))]);
+    store.lockedOut.signal.throwIfAborted();
   } finally {
     await front?.close();
+    await tracing?.stop();
     stopped.abort();
     store.redis.close();
   }

@@ -1,6 +1,6 @@
 import { soleOwnership } from "@belfry/poller/ownership/ownership";
 import { runPoller } from "@belfry/poller/poller";
-import { aborted, type Log, type TargetGuard } from "@belfry/shared/platform";
+import { aborted, type Log, type TargetGuard, type Tracing } from "@belfry/shared/platform";
 import { type Kafka, loadKafka, memoryReadyQueue, type Producer, type RefSource } from "@belfry/shared/ready";
 import type { Store } from "@belfry/shared/store";
 import type { Settings } from "../settings/settings.ts";
@@ -12,6 +12,7 @@ export interface Parts {
   store: Store;
   guard: TargetGuard;
   kafka?: Kafka;
+  tracing?: Tracing;
   log: Log;
 }
 
@@ -29,18 +30,18 @@ async function newProducer(kafka: Kafka, createsTopics: boolean): Promise<Produc
 }
 
 async function worker(
-  { settings, store, guard, kafka, log }: Parts,
+  { settings, store, guard, kafka, tracing, log }: Parts,
   source: RefSource,
   isInCluster = false,
 ): Promise<Work> {
   const { runWorker } = await import("@belfry/worker/worker");
-  const { namespace, workerConcurrency: concurrency, drainMs, leaseMs } = settings;
+  const { namespace, workerConcurrency: concurrency, drainMs, leaseMs, proxy } = settings;
   return {
     isReady: source.isReady,
     async run(signal) {
       const producer = kafka && (await newProducer(kafka, true));
       await runWorker(
-        { store, guard, source, producer, namespace, concurrency, drainMs, leaseMs, isInCluster, log },
+        { store, guard, proxy, tracing, source, producer, namespace, concurrency, drainMs, leaseMs, isInCluster, log },
         signal,
       );
       await producer?.close();

@@ -6,14 +6,16 @@ import { MINUTE_MS } from "@belfry/shared/model";
 import {
   type Address,
   type AllowList,
+  type DeliveryProxy,
   parseAddress,
   parseAllowList,
+  parseProxyUrl,
   parseRedisUrl,
   type RedisSettings,
   SetupError,
 } from "@belfry/shared/platform";
 import type { KafkaSettings } from "@belfry/shared/ready";
-import { LEASE_MS } from "@belfry/shared/store";
+import { LEASE_MS, NO_KEY } from "@belfry/shared/store";
 import { Environment } from "./environment.ts";
 
 export interface Settings {
@@ -30,10 +32,15 @@ export interface Settings {
   insecureNoAuth: boolean;
   allowedHosts: string[];
   allowedTargets?: AllowList;
+  proxy?: DeliveryProxy;
   workerConcurrency: number;
   drainMs: number;
   leaseMs: number;
   testClock: boolean;
+  secretsKeys?: string[];
+  /** The value itself, since the store remembers it. */
+  startPaused?: string;
+  traces: boolean;
   /** For the client commands. */
   url: string;
   apiKey?: string;
@@ -80,11 +87,28 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     insecureNoAuth: env.flag("BELFRY_INSECURE_NO_AUTH"),
     allowedHosts:
       env.list("BELFRY_ALLOWED_HOSTS")?.map((host) => (parseAddress(host, 80)?.host ?? host).toLowerCase()) ?? [],
-    allowedTargets: readAllowedTargets(env),
+    allowedTargets: readHosts(
+      env,
+      "BELFRY_ALLOWED_TARGETS",
+      "api.example.com, *.internal:8080, 10.0.0.0/8 or topic:orders-*",
+    ),
+    proxy: readProxy(env),
     workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
     drainMs: drainMs ?? 25_000,
     leaseMs: leaseMs ?? LEASE_MS,
     testClock: env.flag("BELFRY_TEST_CLOCK"),
+    secretsKeys: env.read(
+      "BELFRY_SECRETS_KEY",
+      "32 characters or more, or several such keys separated by commas",
+      (text) => {
+        const keys = text.split(",").map((key) => key.trim());
+        return keys.every((key) => key.length >= 32 || key === NO_KEY) && keys.some((key) => key !== NO_KEY)
+          ? keys
+          : undefined;
+      },
+    ),
+    startPaused: env.text("BELFRY_START_PAUSED")?.replace(/^(false|0|no|off)$/i, "") || undefined,
+    traces: wantsTraces(env),
     url:
       env.read("BELFRY_URL", "an http or https URL", (text) =>
         /^https?:\/\//.test(text) ? URL.parse(text)?.href.replace(/\/$/, "") : undefined,
@@ -92,6 +116,14 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     apiKey: env.text("BELFRY_API_KEY"),
     warnings: env.unknown(),
   };
+}
+
+/** The SDK reads these again, with its other variables. */
+function wantsTraces(env: Environment): boolean {
+  const exporter = env.text("OTEL_TRACES_EXPORTER");
+  const endpoint = env.text("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") ?? env.text("OTEL_EXPORTER_OTLP_ENDPOINT");
+  const isOff = env.text("OTEL_SDK_DISABLED")?.toLowerCase() === "true" || exporter === "none";
+  return !isOff && (endpoint ?? exporter) !== undefined;
 }
 
 function readRedis(env: Environment): RedisSettings | undefined {
@@ -132,13 +164,17 @@ function readEtcd(env: Environment, namespace: string): EtcdSettings | undefined
   return endpoints && { endpoints, ...rest };
 }
 
-function readAllowedTargets(env: Environment): AllowList | undefined {
-  const entries = env.list("BELFRY_ALLOWED_TARGETS");
+function readHosts(env: Environment, name: string, examples: string): AllowList | undefined {
+  const entries = env.list(name);
   const list = entries && parseAllowList(entries);
   if (!list || !("unreadable" in list)) return list;
-  throw new SetupError(
-    `BELFRY_ALLOWED_TARGETS has ${JSON.stringify(list.unreadable)}. Entries look like api.example.com, *.internal:8080, 10.0.0.0/8 or topic:orders-*.`,
-  );
+  throw new SetupError(`${name} has ${JSON.stringify(list.unreadable)}. Entries look like ${examples}.`);
+}
+
+function readProxy(env: Environment): DeliveryProxy | undefined {
+  const proxy = env.read("BELFRY_DELIVERY_PROXY", "a URL like http://user:password@proxy:3128", parseProxyUrl);
+  const bypass = readHosts(env, "BELFRY_DELIVERY_NO_PROXY", "example.com, .internal:8080 or 10.0.0.0/8");
+  return proxy && { ...proxy, bypass };
 }
 
 export function required<Value>(value: Value | undefined, name: string, command: string): Value {

@@ -1,5 +1,6 @@
 // What Belfry works with, and the rules that need no I/O: tasks, queues, retries and schedules.
 
+export { changedPaths } from "./changes.ts";
 export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
 export { fullId, GROUP_END, type GroupSettings, groupOf, ownId, readableId } from "./group.ts";
 export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
@@ -46,17 +47,21 @@ export { nextRun, RULE_KINDS, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
 export { offsetAtMs } from "./schedule/zone.ts";
 export { type Ref, type Shard, type ShardRefs, STALL_MS, START_AHEAD_MS, shardKey } from "./shard.ts";
+export { spanAttributes } from "./span.ts";
 export {
   type Attempt,
+  CHANGES,
   DEFAULT_TIMEOUT,
   END_REASONS,
   type HttpTarget,
   METHODS,
+  type OAuth2,
   type Spec,
   STATES,
   type State,
   type Target,
   type Task,
+  type Tls,
   type Verdict,
   type When,
 } from "./task.ts";

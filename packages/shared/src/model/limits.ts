@@ -17,6 +17,7 @@ export const limits = {
   urlBytes: 4096,
   headers: 50,
   headerBytes: 16 * 1024,
+  pemBytes: 64 * 1024,
   attempts: 10_000,
   retryDelays: 100,
   ruleLength: 1000,
@@ -30,6 +31,10 @@ export const limits = {
   errorLength: 1000,
   takeWaitMs: MINUTE_MS,
   waitingTakes: 10_000,
+  /** In each of the two trails. */
+  auditEntries: 50_000,
+  auditMs: 90 * DAY_MS,
+  auditDetailBytes: 1024,
   earliestMs: Date.UTC(2000, 0, 1),
   aheadMs: 36_525 * DAY_MS,
 } as const;

@@ -9,12 +9,33 @@ export type State = (typeof STATES)[number];
 export const END_REASONS = ["exhausted", "refused", "interrupted", "forbidden", "expired", "cancelled"] as const;
 export type EndReason = (typeof END_REASONS)[number];
 
+export const CHANGES = ["cancel", "move", "replace", "redrive"] as const;
+
 export const METHODS = ["POST", "PUT", "PATCH", "DELETE", "GET"] as const;
+
+/** The client credentials grant. */
+export interface OAuth2 {
+  tokenUrl: string;
+  clientId: string;
+  clientSecret: string;
+  scope?: string;
+  audience?: string;
+}
+
+/** In PEM. */
+export interface Tls {
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
 
 export interface HttpTarget {
   url: string;
   method?: (typeof METHODS)[number];
   headers?: Record<string, string>;
+  /** Only a queue's target has these two. */
+  oauth2?: OAuth2;
+  tls?: Tls;
 }
 
 export interface TopicTarget {
@@ -79,6 +100,8 @@ export interface Task {
   /** It replaced a task whose attempt was in progress, and that has not reported yet. */
   awaitsReplacedAttempt: boolean;
   history: Attempt[];
+  /** The last request that changed it. `key` is null where there are no keys. Format 1 does not record it. */
+  changedBy?: { action: (typeof CHANGES)[number]; atMs: number; key: string | null };
   /** Its last attempt ended in a snooze. Format 1 does not record that. */
   isSnoozed: boolean;
   /** As JSON text, from its last open attempt. A large result is absent unless it was asked for. */

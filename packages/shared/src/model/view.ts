@@ -19,8 +19,16 @@ export function isoTime(ms: number): string {
 }
 
 export function maskTarget(target: Target | undefined): Target | undefined {
-  if (!target?.headers) return target;
-  return { ...target, headers: Object.fromEntries(Object.keys(target.headers).map((name) => [name, MASK])) };
+  if (!target) return target;
+  const headers = target.headers && Object.fromEntries(Object.keys(target.headers).map((name) => [name, MASK]));
+  if ("topic" in target) return { ...target, headers };
+  const { oauth2, tls } = target;
+  return {
+    ...target,
+    headers,
+    oauth2: oauth2 && { ...oauth2, clientSecret: MASK },
+    tls: tls && { ...tls, key: tls.key && MASK },
+  };
 }
 
 export const isDue = (task: Task, nowMs: number): boolean => task.state === "scheduled" && task.dueAtMs <= nowMs + 1;
@@ -55,6 +63,7 @@ export function waitingOn(task: Task, nowMs: number, hold?: Hold): Hold | "backo
 
 /** A task as users see it. */
 export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold): string {
+  const { changedBy } = task;
   const deferred = task.state === "scheduled" && task.dueAtMs !== task.runAtMs;
   const fields = {
     id: ownId(task.id),
@@ -72,6 +81,7 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
     final: task.closesId || undefined,
+    changedBy: changedBy && { action: changedBy.action, at: isoTime(changedBy.atMs), key: changedBy.key },
     history:
       task.history.length > 0
         ? task.history.map(({ startedAtMs, ...rest }) => ({ startedAt: isoTime(startedAtMs), ...rest }))

@@ -3,6 +3,8 @@ export class SetupError extends Error {}
 
 /** An error's message and nothing else: client libraries attach commands, and so secrets, to their errors. */
 export function messageOf(error: unknown): string {
-  if (error instanceof AggregateError && error.errors.length > 0) return messageOf(error.errors[0]);
+  // kafkajs has an aggregate of its own, whose message gives no cause.
+  const { errors } = (error ?? {}) as { errors?: unknown[] };
+  if (errors?.[0] instanceof Error) return messageOf(errors[0]);
   return error instanceof Error ? error.message || error.name : String(error);
 }

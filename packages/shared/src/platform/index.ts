@@ -18,5 +18,7 @@ export { parseRedisUrl, type RedisUrl } from "./redis/url.ts";
 export { inSlice } from "./slice.ts";
 export { type AllowList, parseAllowList } from "./targets/allow-list.ts";
 export { addressOf, ForbiddenTarget, TargetGuard } from "./targets/guard.ts";
+export { bypasses, type DeliveryProxy, parseProxyUrl } from "./targets/proxy.ts";
+export { startTracing, type Tracing } from "./tracing.ts";
 export { VERSION } from "./version.ts";
 export { Alarm, aborted, DeadlineError, sleep, withDeadline } from "./wait.ts";

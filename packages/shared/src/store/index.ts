@@ -9,6 +9,7 @@ export {
   removeApiKey,
   saveApiKey,
 } from "./api-keys/api-keys.ts";
+export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
 export { outlastHeldRequests, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
 export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
@@ -37,10 +38,13 @@ export { expireUntaken } from "./open/expire.ts";
 export { type Extended, type Extension, extend } from "./open/extend.ts";
 export { type TakeRequest, take } from "./open/take.ts";
 export { type Holding, readToken, tokenFor } from "./open/token.ts";
+export { finishPause, setPause } from "./pause/pause.ts";
 export { QueueCache } from "./queues/cache.ts";
-export { changeQueue, deleteQueue, ensureQueue } from "./queues/change.ts";
+export { changeQueue, deleteQueue, ensureQueue, hasNoWork } from "./queues/change.ts";
 export { copyQueue, finishCopies } from "./queues/copy.ts";
-export { confirmQueues, queueNames, readQueue, readQueues, saveQueue } from "./queues/document.ts";
+export { confirmQueues, countQueues, queueNames, readQueue, readQueues, saveQueue } from "./queues/document.ts";
+export { NO_KEY } from "./queues/keyring.ts";
+export { resealQueues } from "./queues/reseal.ts";
 export { newSecret } from "./queues/secret.ts";
 export { sweep } from "./queues/sweep.ts";
 export { AttemptCounts, readActivity } from "./reports/activity.ts";
@@ -50,6 +54,7 @@ export { forecast } from "./reports/forecast.ts";
 export { FIRST_VERSION, listMembers, type Member, Membership } from "./reports/members.ts";
 export { keyOnEachNode, memoryOf, serverInfo, storeIsReady } from "./reports/server-info.ts";
 export { findStalls, noteUnpublished, rescue, type Stall } from "./rescue/rescue.ts";
+export { createOccurrences } from "./schedules/backfill.ts";
 export { dueSchedules, groupsWithSchedule, readSchedule, readScheduleHeads, scheduleIds } from "./schedules/read.ts";
 export type { Stamped, StoredSchedule } from "./schedules/record.ts";
 export { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "./schedules/save.ts";

@@ -1,6 +1,5 @@
 import {
   type Log,
-  messageOf,
   RedisConnection,
   type RedisSettings,
   randomText,
@@ -9,17 +8,22 @@ import {
   StoreUnavailable,
   sleep,
 } from "@belfry/shared/platform";
+import { appendAudit } from "./audit/audit.ts";
+import { checkServers } from "./check-servers.ts";
 import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";
 import { shareTokenKey } from "./open/token.ts";
-import { keyOnEachNode, serverInfo } from "./reports/server-info.ts";
+import { finishPause, pauseOnce } from "./pause/pause.ts";
+import { Keyring } from "./queues/keyring.ts";
+import { resealQueues } from "./queues/reseal.ts";
 
 export interface StoreSettings {
   redis: RedisSettings;
   namespace: string;
   partitions: number;
   testClock?: boolean;
+  secretsKeys?: string[];
 }
 
 export interface Store {
@@ -32,6 +36,11 @@ export interface Store {
   losses: number;
   /** Signs the tokens of open attempts. */
   tokenKey: string;
+  keyring: Keyring;
+  /** Aborts, with a SetupError, once this process has met a queue that its keys cannot open. */
+  lockedOut: AbortController;
+  /** Whether everything is paused, as last read. */
+  isPaused: boolean;
 }
 
 /** Begins to connect. Use the store only after `checkStore`. */
@@ -39,21 +48,35 @@ export function connectStore(settings: StoreSettings, log: Log): Store {
   const redis = new RedisConnection(settings.redis, log);
   const keys = new Keys(settings.namespace, settings.partitions);
   const clock = new StoreClock(redis, keys.meta("advanced"), settings.testClock);
-  return { redis, keys, clock, format: LATEST_FORMAT, losses: 0, tokenKey: randomText(43) };
+  return {
+    redis,
+    keys,
+    clock,
+    format: LATEST_FORMAT,
+    losses: 0,
+    tokenKey: randomText(43),
+    keyring: new Keyring(settings.secretsKeys),
+    lockedOut: new AbortController(),
+    isPaused: false,
+  };
 }
 
 /** Waits for Redis, and refuses one that could lose tasks or holds another layout. False if stopped first. */
-export async function checkStore(store: Store, log: Log, signal: AbortSignal): Promise<boolean> {
+export async function checkStore(store: Store, log: Log, signal: AbortSignal, startPaused?: string): Promise<boolean> {
   while (!signal.aborted) {
     try {
       const persists = await checkServers(store);
       await checkFormat(store);
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
+      await checkSecrets(store, log);
+      await (startPaused === undefined ? finishPause(store) : pauseAtStart(store, log, startPaused));
+      if (store.isPaused) log.warn("Everything is paused, until `belfry resume`.");
       if (!persists) log.warn("Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`.");
       if (store.format < LATEST_FORMAT)
         log.info(`The store has format ${store.format}. Once no process of 0.1.0 is left, run \`belfry upgrade\`.`);
       return true;
     } catch (error) {
+      store.lockedOut.signal.throwIfAborted();
       if (error instanceof StoreFull)
         throw new SetupError("Redis is at its memory limit, so Belfry cannot set up its store. Raise maxmemory.");
       if (!(error instanceof StoreUnavailable)) throw error;
@@ -63,36 +86,21 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal): P
   return false;
 }
 
-async function checkServers(store: Store): Promise<boolean> {
-  const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key)));
-  const { topology, db } = store.redis.settings.url;
-  for (const { redis_version: version = "", maxmemory_policy: policy = "", redis_mode: mode, role } of nodes) {
-    if (mode === "sentinel")
-      throw new SetupError("BELFRY_REDIS_URL names a sentinel. Write it as redis+sentinel://host:port/master.");
-    if (Number.parseInt(version, 10) < 7)
-      throw new SetupError(`Belfry needs Redis 7.0 or later, and found ${version}.`);
-    // Belfry's data has no TTL, so the volatile policies cannot touch it.
-    if (policy.startsWith("allkeys")) {
-      throw new SetupError(`Redis has maxmemory-policy ${policy}, which would drop tasks. Set it to noeviction.`);
-    }
-    if (mode === "cluster" && topology !== "cluster") {
-      throw new SetupError("BELFRY_REDIS_URL names a node of a Redis Cluster. Begin it with redis+cluster://.");
-    }
-    if (role === "slave" && topology === "single") {
-      throw new SetupError(
-        "BELFRY_REDIS_URL names a replica. Name the primary, or its sentinels with redis+sentinel://.",
-      );
-    }
-  }
-  // Where the database does not exist, ioredis carries on in number 0.
-  if (db !== 0) {
-    await store.redis.command("", "select", db).catch((error) => {
-      throw error instanceof StoreUnavailable
-        ? error
-        : new SetupError(`BELFRY_REDIS_URL names database ${db}, which Redis refuses: ${messageOf(error)}.`);
-    });
-  }
-  return nodes.every((node) => node.aof_enabled === "1");
+async function checkSecrets(store: Store, log: Log): Promise<void> {
+  const count = await resealQueues(store);
+  if (count > 0) log.info(`stored ${count} queues anew, as the first entry of BELFRY_SECRETS_KEY says`);
+  if (store.keyring.encrypts && store.format < LATEST_FORMAT)
+    log.warn("BELFRY_SECRETS_KEY encrypts nothing until `belfry upgrade`, since release 0.1.0 could not read that.");
+}
+
+async function pauseAtStart(store: Store, log: Log, value: string): Promise<void> {
+  if (!(await pauseOnce(store, value)))
+    return log.info(
+      "This value of BELFRY_START_PAUSED has acted before, and pauses nothing now. A new value acts again.",
+    );
+  const entry = { key: null, action: "cluster.pause", queue: null, detail: { by: "BELFRY_START_PAUSED" } };
+  log.warn({ audit: entry }, "BELFRY_START_PAUSED has paused every queue.");
+  await appendAudit(store, "audit", [entry]);
 }
 
 async function checkFormat(store: Store): Promise<void> {

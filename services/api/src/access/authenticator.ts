@@ -45,6 +45,11 @@ export class Authenticator {
     throw new Problem("unauthorized", "The key is not valid, or has been revoked.");
   }
 
+  nameOf(caller: Caller): string | undefined {
+    if (!this.isOn) return undefined;
+    return caller === "admin" ? caller : caller.name;
+  }
+
   forget(id: string): void {
     this.#trusted.delete(id);
   }

@@ -17,6 +17,17 @@ export const queueFull = ({ settings }: Queue): Problem =>
     `The queue is at its maxTasks of ${settings.maxTasks} unfinished tasks and schedules. Wait for some to end, cancel some, or have the admin raise it.`,
   );
 
+async function countUnfinished(store: Store, name: string): Promise<number> {
+  const { counts, schedules } = await countTasks(store, name);
+  return counts.scheduled + counts.running + schedules;
+}
+
+/** For a request that cannot say beforehand how many tasks it adds. */
+export async function refuseIfFull(store: Store, queue: Queue): Promise<void> {
+  const { maxTasks } = queue.settings;
+  if (maxTasks !== undefined && (await countUnfinished(store, queue.name)) >= maxTasks) throw queueFull(queue);
+}
+
 /** Holds queues to their `maxTasks`, by a recent count and what this api has added since. */
 export class Quota {
   readonly #store: Store;
@@ -24,7 +35,7 @@ export class Quota {
     max: limits.queues,
     ttl: RECOUNT_AFTER_MS,
     ttlResolution: 0,
-    memoMethod: (name) => ({ counted: this.#countUnfinished(name), added: 0 }),
+    memoMethod: (name) => ({ counted: countUnfinished(this.#store, name), added: 0 }),
   });
 
   constructor(store: Store) {
@@ -44,10 +55,5 @@ export class Quota {
         recent.added -= count;
       },
     };
-  }
-
-  async #countUnfinished(name: string): Promise<number> {
-    const { counts, schedules } = await countTasks(this.#store, name);
-    return counts.scheduled + counts.running + schedules;
   }
 }

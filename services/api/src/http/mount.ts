@@ -1,6 +1,7 @@
 import { badField, checked, decodeBody, fields, inGroup, Problem, quote, readApiJson } from "@belfry/shared/input";
 import { fullId, QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { Auditor } from "../access/auditor.ts";
 import type { Authenticator } from "../access/authenticator.ts";
 import { type Caller, refuseCaller, STRANGER } from "../access/caller.ts";
 import { id as idSchema } from "../tasks/filter.ts";
@@ -39,7 +40,13 @@ function hangUpOf({ raw }: FastifyReply): AbortSignal {
   return hangUp.signal;
 }
 
-function handle(route: Route, request: FastifyRequest<InPath>, reply: FastifyReply, body: unknown): Promise<Answer> {
+function handle(
+  route: Route,
+  request: FastifyRequest<InPath>,
+  reply: FastifyReply,
+  body: unknown,
+  by?: string,
+): Promise<Answer> {
   const { queue = "", group, id } = request.params;
   // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
   if (body === undefined && route.body && !route.bodyIsOptional) {
@@ -58,11 +65,17 @@ function handle(route: Route, request: FastifyRequest<InPath>, reply: FastifyRep
     hasBody: body !== undefined,
     headers: request.headers,
     caller: request.caller,
+    by,
     hangUp: () => hangUpOf(reply),
   });
 }
 
-export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator: Authenticator): void {
+export function mountRoutes(
+  app: FastifyInstance,
+  routes: Route[],
+  authenticator: Authenticator,
+  record: Auditor,
+): void {
   app.decorateRequest("caller");
   app.decorateRequest("declaredType");
   app.removeAllContentTypeParsers();
@@ -98,7 +111,9 @@ export function mountRoutes(app: FastifyInstance, routes: Route[], authenticator
         const bodies = request.caller === STRANGER ? strangers : keyHolders;
         const bytes = request.body === UNREAD ? await bodies.read(request.raw) : undefined;
         try {
-          const { status, json, version, taskId } = await handle(route, request, reply, parseBody(request, bytes));
+          const [body, by] = [parseBody(request, bytes), authenticator.nameOf(request.caller)];
+          const { status, json, version, taskId, audit } = await handle(route, request, reply, body, by);
+          if (audit) await record({ key: by ?? null, queue: request.params.queue ?? null, ...audit });
           request.taskId = taskId;
           if (version) reply.header("etag", `"${version}"`);
           reply.code(status).type("application/json; charset=utf-8");

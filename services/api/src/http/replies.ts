@@ -1,5 +1,5 @@
 import { PROBLEMS } from "@belfry/shared/input";
-import { END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
+import { CHANGES, END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
 import { ACCESS_LEVELS } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -8,6 +8,7 @@ const time = z.iso.datetime();
 const count = z.int().min(0);
 const optional = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().shape;
 
+const keyName = z.string().nullable().describe("The name of the key, `admin`, or null where there are no keys.");
 const hold = z.enum(HOLDS).meta({ title: "Hold" });
 const wait = z.enum([...HOLDS, "backoff"]).meta({ title: "WaitingOn" });
 const access = z.enum(ACCESS_LEVELS).meta({ title: "Access" });
@@ -23,6 +24,21 @@ const target = z
     }),
   )
   .meta({ title: "Target" });
+const queueTarget = target
+  .extend(
+    optional({
+      oauth2: z
+        .strictObject({
+          tokenUrl: z.string(),
+          clientId: z.string(),
+          clientSecret: z.string(),
+          ...optional({ scope: z.string(), audience: z.string() }),
+        })
+        .meta({ title: "OAuth2" }),
+      tls: z.strictObject(optional({ ca: z.string(), cert: z.string(), key: z.string() })).meta({ title: "Tls" }),
+    }),
+  )
+  .meta({ title: "QueueTarget" });
 const retry = z
   .strictObject(
     optional({
@@ -61,6 +77,9 @@ export const task = z
       finishedAt: time,
       endReason: z.enum(END_REASONS),
       final: z.literal(true).describe("A final cancel has closed its id."),
+      changedBy: z
+        .strictObject({ action: z.enum(CHANGES), at: time, key: keyName })
+        .meta({ title: "ChangedBy", description: "The last request that changed it." }),
       target,
       retry,
       timeout: z.string(),
@@ -180,6 +199,10 @@ export const schedule = task
     lastTaskId: z.string().nullable(),
   })
   .meta({ title: "Schedule" });
+const changes = z
+  .strictObject({ changed: z.array(z.string()).describe("The paths of the fields that would change.") })
+  .meta({ title: "Changes" });
+export const scheduleOrChanges = z.union([schedule, changes]);
 export const scheduleBatchResult = batchResult.extend({ replaced: count });
 export const deletedSchedule = z.strictObject({ id: z.string(), deleted: z.literal(true) });
 export const preview = z.strictObject({ next: z.array(time) });
@@ -215,11 +238,11 @@ export const queue = z
     timeout: z.string(),
     retention: z.string(),
     ...optional({
-      target,
+      target: queueTarget,
       expiresAfter: z.string(),
       deadRetention: z.string(),
-      onFailure: target,
-      onSuccess: target,
+      onFailure: queueTarget,
+      onSuccess: queueTarget,
       pull: z.boolean(),
       lease: z.string(),
       concurrency: count,
@@ -245,6 +268,7 @@ export const countedQueue = queue
     }),
   })
   .meta({ title: "Queue" });
+export const queueOrChanges = z.union([countedQueue, changes]);
 export const deletedQueue = z.strictObject({ name: z.string(), deleted: z.literal(true) });
 export const signingSecrets = z.strictObject({ secrets: z.array(z.string()).describe("Newest first.") });
 export const forecast = z.strictObject({ steps: z.array(z.strictObject({ at: time, count })) });
@@ -276,6 +300,16 @@ const member = z
       .describe("Attempts that a worker started without Kafka, because they had stalled."),
   })
   .meta({ title: "Member" });
+export const pause = z.strictObject({ paused: z.boolean() });
+export const auditEntry = z
+  .strictObject({
+    at: time,
+    key: keyName,
+    action: z.string().describe("Such as `queue.pause` or `tasks.purge`."),
+    queue: z.string().nullable(),
+    detail: z.record(z.string(), z.unknown()).describe("It depends on the action, and holds no secret."),
+  })
+  .meta({ title: "AuditEntry" });
 export const upgrade = z.strictObject({ format: count, previousFormat: count });
 export const cluster = z.strictObject({
   format: count.describe("Of the store. `POST /v1/cluster/upgrade` raises it."),
@@ -289,6 +323,7 @@ export const cluster = z.strictObject({
 
 const lateMs = count.describe("How long the oldest work that nothing holds has been due, if that is over 2 s.");
 export const overview = z.strictObject({
+  paused: z.boolean().describe("Everything is paused."),
   lateMs,
   overdue: count,
   held: count.describe("The part of `overdue` that a limit or a pause holds."),

@@ -13,6 +13,8 @@ export interface Request<Query, Body> {
   hasBody: boolean;
   headers: IncomingHttpHeaders;
   caller: Caller;
+  /** The name of the caller's key, or `admin`. Absent where there are no keys. */
+  by?: string;
   /** Aborts once the caller has hung up. */
   hangUp(): AbortSignal;
 }
@@ -23,6 +25,8 @@ export interface Answer {
   /** Where the answer is a task. */
   version?: string;
   taskId?: string;
+  /** Where it changed something that the audit trail follows. The detail holds no secret. */
+  audit?: { action: string; detail: object };
 }
 
 /** One table entry drives routing, access, validation and the OpenAPI document. */
@@ -54,6 +58,10 @@ export function route<Query, Body>(definition: Route<Query, Body>): Route {
 
 export function answer(value: unknown, status = 200): Answer {
   return { status, json: JSON.stringify(value) };
+}
+
+export function audited(reply: Answer, action: string, detail: object = {}): Answer {
+  return { ...reply, audit: { action, detail } };
 }
 
 export const QUEUE_PATH = "/v1/queues/{queue}";

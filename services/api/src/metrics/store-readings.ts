@@ -31,6 +31,7 @@ function readings(
   return [
     up(1),
     plain("belfry_store_format", "The store's format. `belfry upgrade` raises it.", store.format),
+    plain("belfry_paused", "1 while everything is paused.", Number(store.isPaused)),
     {
       name: "belfry_overdue_tasks",
       help: "Tasks that are due and have not started, by the limit that holds them.",

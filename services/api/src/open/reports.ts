@@ -24,6 +24,7 @@ import {
   wakeWorkers,
 } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
+import { traceReports } from "./trace-reports.ts";
 
 export interface Report {
   verdict: Exclude<Verdict, { kind: "open" }>;
@@ -32,7 +33,7 @@ export interface Report {
   result?: string;
 }
 
-type Ending = Result & { ended: NonNullable<Result["ended"]> };
+export type Ending = Result & { ended: NonNullable<Result["ended"]> };
 
 /** Records what the holders of open attempts report. Those that come together share scripts. */
 export class Reports {
@@ -94,11 +95,12 @@ export class Reports {
   }
 
   async #record(shard: Shard, endings: Ending[]): Promise<boolean[]> {
-    const { store, deadLetterTopic } = this.#context;
+    const { store, deadLetterTopic, tracing } = this.#context;
     const { moment, finished } = await finish(store, shard, endings, { deadLetterTopic, areReports: true });
     const having = (wanted: string): Ending[] => endings.filter((_, index) => finished[index]?.outcome === wanted);
     // They are recorded, whatever becomes of this.
     await this.#note(shard, having("recorded"), moment.queueVersion).catch(() => undefined);
+    if (tracing) void traceReports(store, tracing, shard.queue, having("recorded")).catch(() => undefined);
     const left = having("no-room");
     const later = left.length > 0 ? await this.#record(shard, left) : [];
     return finished.map(({ outcome }) => (outcome === "no-room" ? (later.shift() as boolean) : outcome !== "stale"));

@@ -147,7 +147,9 @@ export class Supply {
     });
     if (typeof taken === "string") {
       spent.add(partition);
-      if (taken === "fault") this.shards.hear(partition, store.clock.nowMs() + AFTER_FAULT_MS);
+      // No message tells of the end of either.
+      if (taken === "fault" || taken === "all-paused")
+        this.shards.hear(partition, store.clock.nowMs() + AFTER_FAULT_MS);
       if (taken === "stale-queue") this.shards.hear(partition, store.clock.nowMs() + COPYING_MS);
       return taken === "stale-queue" ? taken : [];
     }
@@ -163,7 +165,16 @@ export class Supply {
   async #tellLimiter(news: Partial<PermitRequest>): Promise<Grant | undefined> {
     const { store, log } = this.#context;
     const countsOpen = Boolean(news.want && this.#queue.settings.concurrency);
-    const request = { worker: this.#context.name, held: 0, want: 0, oldestMs: 0, unspent: 0, failures: 0, countsOpen, ...news };
+    const request = {
+      worker: this.#context.name,
+      held: 0,
+      want: 0,
+      oldestMs: 0,
+      unspent: 0,
+      failures: 0,
+      countsOpen,
+      ...news,
+    };
     const grant = await askForPermits(store, this.#queue.name, request).catch((error) => {
       if (!(error instanceof StoreUnavailable))
         log.error({ queue: this.#queue.name }, `asking for permits failed: ${messageOf(error)}`);

@@ -5,6 +5,8 @@ import { Reports } from "../open/reports.ts";
 import { Takes } from "../open/takes.ts";
 import { ScheduleEditor } from "../schedules/editor.ts";
 import { attemptRoutes } from "./attempts.ts";
+import { auditRoutes } from "./audit.ts";
+import { backfillRoutes } from "./backfill.ts";
 import { bulkRoutes } from "./bulk.ts";
 import { clockRoutes } from "./clock.ts";
 import { clusterRoutes } from "./cluster.ts";
@@ -12,6 +14,7 @@ import { createRoutes } from "./create.ts";
 import { groupRoutes } from "./groups.ts";
 import { keyRoutes } from "./keys.ts";
 import { overviewRoutes } from "./overview.ts";
+import { pauseRoutes } from "./pause.ts";
 import { putScheduleRoutes } from "./put-schedules.ts";
 import { queueRoutes } from "./queues.ts";
 import { scheduleRoutes } from "./schedules.ts";
@@ -36,8 +39,11 @@ export function allRoutes(context: ApiContext, authenticator: Authenticator): Ro
     ...secretRoutes(context),
     ...overviewRoutes(context),
     ...clusterRoutes(context),
+    ...pauseRoutes(context),
+    ...auditRoutes(context),
     ...clockRoutes(context, takes),
     ...putScheduleRoutes(context, editor),
+    ...backfillRoutes(context),
     ...scheduleRoutes(context, editor),
     ...keyRoutes(context, authenticator),
   ];

@@ -17,10 +17,12 @@ import {
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { bulkFields, toFilter } from "../tasks/filter.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { bulkFields, inPlainWords, toFilter } from "../tasks/filter.ts";
 import { existingQueue } from "../tasks/problems.ts";
 import { spreadMs } from "../tasks/spread.ts";
+
+type BulkRequest = Request<unknown, z.output<z.ZodObject<typeof bulkFields>>>;
 
 interface Action {
   name: string;
@@ -36,16 +38,23 @@ const DESCRIPTION =
   "Does bounded work: repeat the request until `hasMore` is false. With no condition it needs `all: true`.";
 
 export function bulkRoutes({ store }: ApiContext): Route[] {
+  async function serve(request: BulkRequest, action: Action): Promise<Answer> {
+    const { count, hasMore, running } = await act(request, action);
+    const reply = answer({ count, hasMore, running: action.name === "cancel" ? running : undefined });
+    return request.body.dryRun
+      ? reply
+      : audited(reply, `tasks.${action.name}`, { ...inPlainWords(request.body), count });
+  }
+
   async function act(
-    queue: string,
-    body: z.output<z.ZodObject<typeof bulkFields>>,
+    { queue, body, by }: BulkRequest,
     action: Action,
   ): Promise<{ count: number; hasMore: boolean; running: number }> {
     const given = toFilter(body);
     if (!body.all && Object.values(given).every((condition) => condition === undefined)) {
       throw badField(
         "all",
-        `must be true to ${action.name} with no condition; or give ids, group, tag, state or a range of times`,
+        `must be true to ${action.name} with no condition; or give ids, group, tag, scheduleId, error, state or a range of times`,
       );
     }
     if (body.state && !action.states.includes(body.state))
@@ -72,7 +81,7 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
     if (body.dryRun) return { count: found.length, hasMore: next !== undefined, running };
 
     // The script acts only on the version that was read, which vouches for its tags and times, and checks the state itself.
-    const requests = found.map(({ task }) => ({ id: task.id, ifVersions: [task.version] }));
+    const requests = found.map(({ task }) => ({ id: task.id, by, ifVersions: [task.version] }));
     const byPartition = groupBy(requests, ({ id }) => store.keys.shardOf(queue, id).partition);
     const served = await Promise.all(
       [...byPartition].flatMap(([partition, all]) =>
@@ -102,11 +111,9 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
       access: "write",
       body: fields(bulkFields).meta({ examples: [{ tag: "customer:7" }] }),
       replies: { 200: ["How many were cancelled.", replies.bulkCancelResult] },
-      async handle({ queue, body }) {
+      async handle(request) {
         const run: Action["run"] = (shard, requests) => cancelTasks(store, shard, requests);
-        return answer(
-          await act(queue, body, { name: "cancel", states: ["scheduled", "running"], done: "cancelled", run }),
-        );
+        return serve(request, { name: "cancel", states: ["scheduled", "running"], done: "cancelled", run });
       },
     }),
     route({
@@ -124,23 +131,14 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
         examples: [{ state: "dead", finishedFrom: "2031-03-04T00:00:00Z", spread: "10m" }],
       }),
       replies: { 200: ["How many were scheduled.", replies.bulkResult] },
-      async handle({ queue, body }) {
+      async handle(request) {
         const run: Action["run"] = (shard, requests) =>
           redriveTasks(
             store,
             shard,
-            requests.map((request) => ({
-              ...request,
-              delayMs: spreadMs(groupOf(request.id) ?? request.id, body.spread ?? 0),
-            })),
+            requests.map((one) => ({ ...one, delayMs: spreadMs(groupOf(one.id) ?? one.id, request.body.spread ?? 0) })),
           );
-        const { count, hasMore } = await act(queue, body, {
-          name: "redrive",
-          states: ["dead", "expired"],
-          done: "redriven",
-          run,
-        });
-        return answer({ count, hasMore });
+        return serve(request, { name: "redrive", states: ["dead", "expired"], done: "redriven", run });
       },
     }),
     route({
@@ -153,12 +151,11 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
       access: "write",
       body: fields(bulkFields).meta({ examples: [{ state: "dead" }] }),
       replies: { 200: ["How many were erased.", replies.bulkResult] },
-      async handle({ queue, body }) {
+      async handle(request) {
         const states = ["succeeded", "dead", "cancelled", "expired"] as const;
-        if (!body.state) throw badField("state", `is required to purge: ${states.join(", ")}`);
+        if (!request.body.state) throw badField("state", `is required to purge: ${states.join(", ")}`);
         const run: Action["run"] = (shard, requests) => purgeTasks(store, shard, requests);
-        const { count, hasMore } = await act(queue, body, { name: "purge", states, done: "purged", run });
-        return answer({ count, hasMore });
+        return serve(request, { name: "purge", states, done: "purged", run });
       },
     }),
   ];

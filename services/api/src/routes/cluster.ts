@@ -6,10 +6,11 @@ import {
   type Member,
   raiseFormat,
   refreshFormat,
+  resealQueues,
 } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { answer, type Route, route } from "../http/route.ts";
+import { answer, audited, type Route, route } from "../http/route.ts";
 import { memoryOfNodes } from "../metrics/survey.ts";
 
 function upgradeBlocked(old: Member[]): Problem {
@@ -21,7 +22,7 @@ function upgradeBlocked(old: Member[]): Problem {
   );
 }
 
-export function clusterRoutes({ store, log }: ApiContext): Route[] {
+export function clusterRoutes({ store }: ApiContext): Route[] {
   return [
     route({
       method: "GET",
@@ -78,9 +79,9 @@ export function clusterRoutes({ store, log }: ApiContext): Route[] {
         const old = members.filter(({ version }) => version === FIRST_VERSION);
         if (previousFormat < LATEST_FORMAT && old.length > 0) throw upgradeBlocked(old);
         store.format = (await raiseFormat(store)).version;
-        if (store.format > previousFormat)
-          log.info(`raised the store from format ${previousFormat} to ${store.format}`);
-        return answer({ format: store.format, previousFormat });
+        await resealQueues(store);
+        const formats = { format: store.format, previousFormat };
+        return store.format > previousFormat ? audited(answer(formats), "cluster.upgrade", formats) : answer(formats);
       },
     }),
   ];

@@ -136,11 +136,11 @@ export function createRoutes(context: ApiContext): Route[] {
       query: inGroup,
       body: replacingTask,
       replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
-      async handle({ queue, id, body, headers }) {
+      async handle({ queue, id, body, headers, by }) {
         const draft = await toDraft(context, idInPath(id, body), body, traceparentOf(headers));
         const onlyIfFree = asksForFreeId(headers);
         const ifVersions = versionsIn(headers["if-match"]);
-        return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions }, onlyIfFree);
+        return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions, by }, onlyIfFree);
       },
     }),
   ];

@@ -14,7 +14,7 @@ import { z } from "zod";
 import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
 import { existingQueue, holdFinder } from "../tasks/problems.ts";
 
@@ -58,7 +58,11 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
     return answer((await views(queue, [await readGroup(store, queue, group)]))[0]);
   }
 
-  async function change({ queue: name, group }: Request<unknown, unknown>, asked: GroupChange): Promise<Answer> {
+  async function change(
+    { queue: name, group }: Request<unknown, unknown>,
+    action: string,
+    asked: GroupChange,
+  ): Promise<Answer> {
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const queue = await queueOfGroups(name);
       const inherited = queue.settings.perGroup?.concurrency ?? 1;
@@ -68,7 +72,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
           `${ORDER_NEEDS_ONE}, and the queue's perGroup has ${inherited}; add "concurrency": 1`,
         );
       const outcome = await changeGroup(store, queue, group, asked);
-      if (outcome === "changed") return show(name, group);
+      if (outcome === "changed") return audited(await show(name, group), action, { group, settings: asked.settings });
       if (outcome === "unknown-queue") await copyQueue(store, queue);
     }
     throw new StoreUnavailable("the queue keeps changing");
@@ -115,7 +119,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       access: "manage",
       body: groupBody,
       replies: { 200: ["Changed.", replies.group] },
-      handle: (request) => change(request, { settings: request.body }),
+      handle: (request) => change(request, "group.update", { settings: request.body }),
     }),
     route({
       method: "DELETE",
@@ -126,7 +130,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       description: "Its tasks and its pause stay.",
       access: "manage",
       replies: { 200: ["It has the queue's `perGroup` again.", replies.group] },
-      handle: (request) => change(request, { settings: {} }),
+      handle: (request) => change(request, "group.reset", { settings: {} }),
     }),
     route({
       method: "POST",
@@ -137,7 +141,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       description: "After the answer none of its attempts starts, until it is resumed. It still accepts tasks.",
       access: "manage",
       replies: { 200: ["Paused.", replies.group] },
-      handle: (request) => change(request, { isPaused: true }),
+      handle: (request) => change(request, "group.pause", { isPaused: true }),
     }),
     route({
       method: "POST",
@@ -147,7 +151,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       summary: "Resume a group",
       access: "manage",
       replies: { 200: ["Running.", replies.group] },
-      handle: (request) => change(request, { isPaused: false }),
+      handle: (request) => change(request, "group.resume", { isPaused: false }),
     }),
   ];
 }

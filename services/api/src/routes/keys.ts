@@ -1,11 +1,11 @@
 import { field, fields, list, Problem, readName } from "@belfry/shared/input";
 import { isoTime, limits } from "@belfry/shared/model";
-import { ACCESS_LEVELS, type ApiKey, listApiKeys, removeApiKey, saveApiKey } from "@belfry/shared/store";
+import { ACCESS_LEVELS, type ApiKey, listApiKeys, readApiKey, removeApiKey, saveApiKey } from "@belfry/shared/store";
 import { z } from "zod";
 import { type Authenticator, newCredentials } from "../access/authenticator.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { answer, type Route, route } from "../http/route.ts";
+import { answer, audited, type Route, route } from "../http/route.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
 
 function view({ id, name, queues, access, createdAtMs }: ApiKey): z.input<typeof replies.apiKey> {
@@ -40,7 +40,8 @@ export function keyRoutes({ store, cursors }: ApiContext, authenticator: Authent
         const key = { ...body, id, secretHash, createdAtMs: Math.floor(store.clock.nowMs()) };
         if (!(await saveApiKey(store, key)))
           throw new Problem("invalid_request", `There are ${limits.apiKeys} keys, which is the limit. Revoke one.`);
-        return answer({ ...view(key), secret, warning: authenticator.isOn ? undefined : NOT_CHECKED }, 201);
+        const reply = answer({ ...view(key), secret, warning: authenticator.isOn ? undefined : NOT_CHECKED }, 201);
+        return audited(reply, "key.create", { id, ...body });
       },
     }),
     route({
@@ -71,10 +72,11 @@ export function keyRoutes({ store, cursors }: ApiContext, authenticator: Authent
       access: "admin",
       replies: { 200: ["Revoked.", replies.revokedApiKey] },
       async handle({ id }) {
+        const key = await readApiKey(store, id);
         if (!(await removeApiKey(store, id)))
           throw new Problem("key_not_found", "There is no key with that id. GET /v1/keys lists them.");
         authenticator.forget(id);
-        return answer({ id, revoked: true });
+        return audited(answer({ id, revoked: true }), "key.revoke", { id, name: key?.name });
       },
     }),
   ];

@@ -70,6 +70,7 @@ export function overviewRoutes({ store, survey }: ApiContext): Route[] {
         const sum = (count: (queue: Attention[number]) => number): number =>
           queues.reduce((total, queue) => total + count(queue), 0);
         return answer({
+          paused: store.isPaused,
           lateMs: queues[0]?.lateMs ?? 0,
           overdue: sum(({ overdue }) => overdue),
           held: sum(({ overdue, waitingOn }) => (waitingOn ? overdue : 0)),

@@ -3,6 +3,8 @@ import {
   badField,
   checked,
   documentedScheduleBatch,
+  fields,
+  flag,
   inGroup,
   newSchedule,
   nextRuns,
@@ -16,10 +18,11 @@ import { fullId, isoTime } from "@belfry/shared/model";
 import { batchAnswer, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { scheduleChanges } from "../schedules/changes.ts";
 import type { Edited, ScheduleEditor } from "../schedules/editor.ts";
 import { type ScheduleDraft, toScheduleDraft } from "../schedules/revise.ts";
-import { scheduleJson } from "../schedules/view.ts";
+import { aboutSchedule, scheduleJson } from "../schedules/view.ts";
 import { asksForFreeId } from "../tasks/problems.ts";
 
 export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): Route[] {
@@ -45,7 +48,9 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       return result.outcome === "created" ? "created" : result.outcome === "saved" ? "replaced" : "duplicates";
     });
     const ids = drafts.map((draft) => (draft instanceof Problem ? draft : draft.schedule.id));
-    return batchAnswer(items, ids, results, { created: 0, replaced: 0, duplicates: 0, failed: 0 });
+    const [created, replaced] = ["created", "replaced"].map((kind) => results.filter((one) => one === kind).length);
+    const reply = batchAnswer(items, ids, results, { created: 0, replaced: 0, duplicates: 0, failed: 0 });
+    return created || replaced ? audited(reply, "schedules.put", { created, replaced }) : reply;
   }
 
   return [
@@ -59,11 +64,18 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         "With the same rule, zone and `startAt` it keeps its place and its count of runs. It never undoes a pause.",
       access: "write",
       headers: ["If-None-Match"],
-      query: inGroup,
+      query: fields({
+        ...inGroup.shape,
+        dryRun: flag("Change nothing, and answer which fields would change.").optional(),
+      }),
       body: newSchedule,
-      replies: { 201: ["Created.", replies.schedule], 200: ["Replaced, or unchanged.", replies.schedule] },
-      async handle({ queue, id, body, headers }) {
+      replies: {
+        201: ["Created.", replies.schedule],
+        200: ["Replaced, or unchanged. For a dry run, only `changed`.", replies.scheduleOrChanges],
+      },
+      async handle({ queue, id, query, body, headers }) {
         const draft = await toScheduleDraft(context, idInPath(id, body), body, asksForFreeId(headers));
+        if (query.dryRun) return answer({ changed: await scheduleChanges(store, queue, draft) });
         const [result] = (await admission.submit(queue, [draft], editor)) as [Edited | Problem];
         if (result instanceof Problem) throw result;
         const json = scheduleJson(queue, {
@@ -71,7 +83,11 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
           payload: Buffer.from(draft.payload),
           schedule: result.schedule ?? draft.schedule,
         });
-        return { status: result.outcome === "created" ? 201 : 200, json };
+        const reply = { status: result.outcome === "created" ? 201 : 200, json };
+        if (result.outcome === "unchanged") return reply;
+        const { kind, rule, timezone } = draft.schedule;
+        const action = result.outcome === "created" ? "schedule.create" : "schedule.update";
+        return audited(reply, action, { ...aboutSchedule(draft.schedule.id), [kind]: rule, timezone });
       },
     }),
     route({

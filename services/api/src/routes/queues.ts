@@ -1,109 +1,22 @@
-import { badField, fields, flag, type GivenSettings, mergeSettings, Problem, settingsBody } from "@belfry/shared/input";
-import {
-  DEFAULT_LEASE,
-  DEFAULT_RETENTION,
-  DEFAULT_TIMEOUT,
-  type Hold,
-  isoTime,
-  maskTarget,
-  type Queue,
-  type QueueDocument,
-  retryPolicy,
-} from "@belfry/shared/model";
-import {
-  type Counts,
-  changeQueue,
-  countTasks,
-  deleteQueue,
-  queueNames,
-  readFlow,
-  readQueues,
-} from "@belfry/shared/store";
+import { fields, flag, Problem, settingsBody } from "@belfry/shared/input";
+import { changeQueue, deleteQueue, queueNames, readQueues } from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { configureQueue } from "../queues/configure.ts";
+import { countedQueueAnswer, queueView } from "../queues/view.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
-import { existingQueue, queueNotFound, tooManyQueues } from "../tasks/problems.ts";
+import { existingQueue, queueNotFound } from "../tasks/problems.ts";
 
-function view({ name, createdAtMs, settings, paused = false }: Queue): z.input<typeof replies.queue> {
-  return {
-    name,
-    createdAt: isoTime(createdAtMs),
-    paused,
-    ...settings,
-    target: maskTarget(settings.target),
-    retry: settings.retry?.delays ? settings.retry : retryPolicy(settings.retry),
-    timeout: settings.timeout ?? DEFAULT_TIMEOUT,
-    retention: settings.retention ?? DEFAULT_RETENTION,
-    onFailure: maskTarget(settings.onFailure),
-    onSuccess: maskTarget(settings.onSuccess),
-    lease: settings.lease ?? (settings.pull && DEFAULT_LEASE),
-  };
-}
+export function queueRoutes(context: ApiContext): Route[] {
+  const { store, cursors } = context;
 
-function reasonFor(
-  { free, parked, linedUp }: Pick<Counts, "free" | "parked" | "linedUp">,
-  hold?: Hold,
-): Hold | undefined {
-  if (hold && (hold !== "consumer" || free.tasks > 0)) return hold;
-  if (parked.tasks > 0) return "slots";
-  return linedUp.tasks > 0 ? "group" : undefined;
-}
-
-const PULL_NEEDS_EMPTY = new Problem(
-  "queue_not_empty",
-  "The request would change `pull`, and the queue has unfinished tasks or schedules. Keep `pull` as it is, or let the tasks end and delete the schedules.",
-);
-
-export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
-  async function withCounts(queue: Queue, status = 200): Promise<Answer> {
-    const [{ counts, schedules, oldestOverdueAtMs, ...late }, { hold, open }] = await Promise.all([
-      countTasks(store, queue.name),
-      readFlow(store, queue),
-    ]);
-    return answer(
-      {
-        ...view(queue),
-        counts,
-        schedules,
-        oldestOverdueAt: oldestOverdueAtMs === undefined ? null : isoTime(oldestOverdueAtMs),
-        waitingOn: counts.overdue > 0 ? reasonFor(late, hold) : undefined,
-        breakerOpenedAt: open && isoTime(open.sinceMs),
-        nextProbeAt: open && isoTime(open.probeAtMs),
-      },
-      status,
-    );
-  }
-
-  async function change(name: string, edit: Parameters<typeof changeQueue>[2], creates = false): Promise<Answer> {
-    const changed = await changeQueue(store, name, edit, { creates });
-    if (changed === "holds-tasks") throw PULL_NEEDS_EMPTY;
-    if (typeof changed === "string") throw changed === "missing" ? queueNotFound(name) : tooManyQueues();
-    return withCounts(changed.queue, changed.created ? 201 : 200);
-  }
-
-  async function configure(
-    { queue: name, body: given, caller }: Request<unknown, GivenSettings>,
-    { creates = false, replaces = false },
-  ): Promise<Answer> {
-    for (const setting of ["perGroup", "pull", "lease", "onSuccess"] as const)
-      if (given[setting]) await requireFormat2(store, setting);
-    for (const path of ["target", "onFailure", "onSuccess"] as const) {
-      const refusal = given[path] && (await guard.refusal(given[path]));
-      if (refusal) throw badField(path, refusal);
-    }
-    const edit = (queue: QueueDocument): QueueDocument => {
-      // A tenant's PUT that leaves out its quota keeps it.
-      const kept = caller === "admin" ? {} : { maxTasks: queue.settings.maxTasks };
-      const settings = mergeSettings(replaces ? kept : queue.settings, given);
-      if (caller !== "admin" && settings.maxTasks !== queue.settings.maxTasks)
-        throw new Problem("forbidden", "Only the admin key may change maxTasks.");
-      return { ...queue, settings };
-    };
-    return change(name, edit, creates);
+  async function setPaused(name: string, paused: true | undefined): Promise<Answer> {
+    const saved = await changeQueue(store, name, (queue) => ({ ...queue, paused }));
+    if (typeof saved === "string") throw queueNotFound(name);
+    return audited(await countedQueueAnswer(store, saved.queue), paused ? "queue.pause" : "queue.resume");
   }
 
   return [
@@ -124,7 +37,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
         const names = await queueNames(store, cursors.decode(cursor, z.string()), count, prefix);
         const visible = names.filter((name) => maySee(caller, name));
         const queues = await readQueues(store, visible.slice(0, limit));
-        const items = queues.flatMap((queue) => (queue && queue.phase !== "deleting" ? view(queue) : []));
+        const items = queues.flatMap((queue) => (queue && queue.phase !== "deleting" ? queueView(queue) : []));
         return answer({
           items,
           nextCursor: cursors.encode(visible.length > limit ? visible[limit - 1] : names[count - 1]),
@@ -139,7 +52,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
       summary: "Read a queue's settings and counts",
       access: "read",
       replies: { 200: ["The queue.", replies.countedQueue] },
-      handle: async ({ queue }) => withCounts(await existingQueue(store, queue)),
+      handle: async ({ queue }) => countedQueueAnswer(store, await existingQueue(store, queue)),
     }),
     route({
       method: "PUT",
@@ -150,9 +63,14 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
       description: "A change also applies to tasks that are already waiting. With no body, it only creates the queue.",
       access: "manage",
       body: settingsBody,
-      replies: { 201: ["Created.", replies.countedQueue], 200: ["Replaced.", replies.countedQueue] },
+      replies: {
+        201: ["Created.", replies.countedQueue],
+        200: ["Replaced. For a dry run, only `changed`.", replies.queueOrChanges],
+      },
+      query: fields({ dryRun: flag("Change nothing, and answer which fields would change.").optional() }),
       bodyIsOptional: true,
-      handle: (request) => configure(request, { creates: true, replaces: request.hasBody }),
+      handle: (request) =>
+        configureQueue(context, request, { creates: true, replaces: request.hasBody, dryRun: request.query.dryRun }),
     }),
     route({
       method: "PATCH",
@@ -164,7 +82,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
       access: "manage",
       body: settingsBody,
       replies: { 200: ["Changed.", replies.countedQueue] },
-      handle: (request) => configure(request, {}),
+      handle: (request) => configureQueue(context, request, {}),
     }),
     route({
       method: "POST",
@@ -175,7 +93,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
       description: "After the answer no attempt starts, until it is resumed. It still accepts tasks.",
       access: "manage",
       replies: { 200: ["Paused.", replies.countedQueue] },
-      handle: ({ queue }) => change(queue, (document) => ({ ...document, paused: true })),
+      handle: ({ queue }) => setPaused(queue, true),
     }),
     route({
       method: "POST",
@@ -185,7 +103,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
       summary: "Resume a queue",
       access: "manage",
       replies: { 200: ["Running.", replies.countedQueue] },
-      handle: ({ queue }) => change(queue, (document) => ({ ...document, paused: undefined })),
+      handle: ({ queue }) => setPaused(queue, undefined),
     }),
     route({
       method: "DELETE",
@@ -207,7 +125,7 @@ export function queueRoutes({ store, guard, cursors }: ApiContext): Route[] {
             "queue_not_empty",
             "The queue holds schedules or tasks, waiting or finished. Add ?force=true to erase them with it.",
           );
-        return answer({ name: queue, deleted: true });
+        return audited(answer({ name: queue, deleted: true }), "queue.delete", { force: query.force ?? false });
       },
     }),
   ];

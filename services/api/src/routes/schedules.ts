@@ -1,29 +1,22 @@
 import { badField, fields, groupName, inGroup, Problem, scheduleDeletion, tag } from "@belfry/shared/input";
-import { fullId, groupOf, lastTaskIdOf, limits, ownId, placedNow, type Schedule } from "@belfry/shared/model";
+import { fullId, lastTaskIdOf, limits, ownId, placedNow, type Schedule } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
-import { groupsWithSchedule, readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
+import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
 import { z } from "zod";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import type { ScheduleEditor } from "../schedules/editor.ts";
-import { scheduleJson } from "../schedules/view.ts";
+import { aboutSchedule, scheduleJson, scheduleNotFound } from "../schedules/view.ts";
 import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../tasks/filter.ts";
-import { existingQueue, GROUPS_NAMED, notFound, taskAnswer, taskNotFound } from "../tasks/problems.ts";
+import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;
 
 export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleEditor): Route[] {
-  async function missing(queue: string, id: string): Promise<Problem> {
-    if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
-    await existingQueue(store, queue);
-    return notFound("schedule", queue, id, await groupsWithSchedule(store, queue, ownId(id), GROUPS_NAMED + 1));
-  }
-
   async function show(queue: string, id: string): Promise<Answer> {
     const stored = await readSchedule(store, queue, id);
-    if (!stored) throw await missing(queue, id);
+    if (!stored) throw await scheduleNotFound(store, queue, id);
     return { status: 200, json: scheduleJson(queue, stored) };
   }
 
@@ -32,7 +25,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       await editor.edit(queue, id, (old, nowMs) =>
         old && old.paused !== paused ? { schedule: placedNow({ ...old, paused }, nowMs) } : {},
       );
-      return show(queue, id);
+      return audited(await show(queue, id), paused ? "schedule.pause" : "schedule.resume", aboutSchedule(id));
     };
   }
 
@@ -124,11 +117,11 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
             isTriggered: true,
           };
         });
-        if (edited instanceof Problem || edited.outcome === "missing") throw await missing(queue, id);
+        if (edited instanceof Problem || edited.outcome === "missing") throw await scheduleNotFound(store, queue, id);
         const taskId = lastTaskIdOf(edited.schedule as Schedule) as string;
         const task = await readTask(store, { queue, id: taskId });
         if (!task) throw await taskNotFound(store, queue, taskId);
-        return taskAnswer(store, queue, task, 201);
+        return audited(taskAnswer(store, queue, task, 201), "schedule.trigger", aboutSchedule(id));
       },
     }),
     route({
@@ -142,8 +135,8 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       query: inGroup,
       replies: { 200: ["Deleted.", replies.deletedSchedule] },
       async handle({ queue, id }) {
-        if (!(await editor.remove(queue, id))) throw await missing(queue, id);
-        return answer({ id: ownId(id), deleted: true });
+        if (!(await editor.remove(queue, id))) throw await scheduleNotFound(store, queue, id);
+        return audited(answer({ id: ownId(id), deleted: true }), "schedule.delete", aboutSchedule(id));
       },
     }),
     route({
@@ -165,7 +158,13 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
           ? { ids: body.ids.map((id) => fullId(id, group)), hasMore: false }
           : await scheduleIds(store, queue, { tag, group, limit: limits.batchTasks });
         const removed = await Promise.all(ids.map((id) => editor.remove(queue, id, tag)));
-        return answer({ count: removed.filter(Boolean).length, hasMore });
+        const count = removed.filter(Boolean).length;
+        return audited(answer({ count, hasMore }), "schedules.delete", {
+          ids: body.ids ?? undefined,
+          tag,
+          group,
+          count,
+        });
       },
     }),
   ];

@@ -3,7 +3,7 @@ import { currentSecrets, DAY_MS, limits, type QueueDocument, SECRET_PREFIX } fro
 import { changeQueue, newSecret } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import { existingQueue, queueNotFound } from "../tasks/problems.ts";
 
 function readSecret(value: unknown): string | Refusal {
@@ -63,7 +63,7 @@ export function secretRoutes({ store }: ApiContext): Route[] {
           rotated(queue, secret, store.clock.nowMs(), body.overlap ?? DAY_MS),
         );
         if (typeof changed === "string") throw queueNotFound(name);
-        return view(changed.queue);
+        return audited(view(changed.queue), "secret.rotate", { overlapMs: body.overlap ?? DAY_MS });
       },
     }),
   ];

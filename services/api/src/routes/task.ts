@@ -22,12 +22,12 @@ const TASK_PATH = `${QUEUE_PATH}/tasks/{id}`;
 export function taskRoutes({ store }: ApiContext): Route[] {
   /** Runs one transition. `remedy` ends the detail of a 409. */
   async function change<More extends object>(
-    { queue, id, headers }: Request<unknown, unknown>,
+    { queue, id, headers, by }: Request<unknown, unknown>,
     transition: (store: Store, shard: Shard, requests: (TaskRequest & More)[]) => Promise<Served<string>[]>,
     more: More,
     remedy: { running: string; finished: string },
   ): Promise<Answer> {
-    const request = { id, wantsTask: true, ifVersions: versionsIn(headers["if-match"]), ...more };
+    const request = { id, by, wantsTask: true, ifVersions: versionsIn(headers["if-match"]), ...more };
     const [{ outcome, task }] = (await transition(store, store.keys.shardOf(queue, id), [request])) as [Served<string>];
     if (!task) throw await taskNotFound(store, queue, id);
     const refusals: Record<string, [Problem["code"], string]> = {

@@ -13,7 +13,7 @@ import {
   time,
   timezone,
 } from "@belfry/shared/input";
-import { limits, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
+import { isoTime, limits, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
 import type { Filter } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -28,6 +28,14 @@ const conditions = {
   ids: list(id, 0, limits.batchTasks).nullish(),
   group: groupName("Without it, tasks of any group match, and those of none.").nullish(),
   tag: tag.nullish(),
+  scheduleId: field((value) => readName(value, limits.idBytes), {
+    type: "string",
+    description: "The occurrences of this schedule.",
+  }).nullish(),
+  error: field((value) => readName(value, limits.errorLength), {
+    type: "string",
+    description: "A part of the last attempt's error, status or response, in any letter case.",
+  }).nullish(),
   state: z.enum(STATES).nullish(),
   runAtFrom: time("The earliest `runAt`.").nullish(),
   runAtTo: time("The latest `runAt`.").nullish(),
@@ -74,6 +82,8 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
     ids: given.ids ?? undefined,
     group: given.group ?? undefined,
     tag: given.tag ?? undefined,
+    scheduleId: given.scheduleId ?? undefined,
+    error: given.error ?? undefined,
     states: given.state ? [given.state] : undefined,
   };
   for (const [from, to] of [
@@ -86,4 +96,11 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
     filter[to] = toMs;
   }
   return filter;
+}
+
+/** A filter as the audit trail shows it. */
+export function inPlainWords(given: z.output<z.ZodObject<typeof conditions>>): object {
+  const { states, runAtFrom, runAtTo, finishedFrom, finishedTo, ...rest } = toFilter(given);
+  const times = Object.entries({ runAtFrom, runAtTo, finishedFrom, finishedTo });
+  return { ...rest, state: states?.[0], ...Object.fromEntries(times.map(([name, ms]) => [name, ms && isoTime(ms)])) };
 }

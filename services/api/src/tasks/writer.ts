@@ -37,7 +37,7 @@ export class TaskWriter implements Writer<Draft, Stored> {
     task.queueVersion = queue.version;
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
-    const hold = queue.paused ? "paused" : queue.settings.pull && "consumer";
+    const hold = queue.paused || this.#store.isPaused ? "paused" : queue.settings.pull && "consumer";
     return hold && task.wantsTask ? stored.then((answer) => ({ ...answer, hold })) : stored;
   }
 

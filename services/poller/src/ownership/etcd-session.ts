@@ -37,8 +37,12 @@ export class Session {
       hosts: `${tls ? "https" : "http"}://${formatAddress(this.#endpoint)}`,
       credentials: tls && { rootCertificate: tls.ca as Buffer, privateKey: tls.key, certChain: tls.cert },
       auth,
-      // Otherwise gRPC hands a new client the old one's socket, even a silent one.
-      grpcOptions: { "grpc.use_local_subchannel_pool": 1 },
+      grpcOptions: {
+        // Otherwise gRPC hands a new client the old one's socket, even a silent one.
+        "grpc.use_local_subchannel_pool": 1,
+        // An `https_proxy` is meant for the world outside.
+        "grpc.enable_http_proxy": 0,
+      },
       defaultCallOptions: ({ isStream }) => (isStream ? {} : { deadline: Date.now() + CALL_DEADLINE_MS }),
     });
   }

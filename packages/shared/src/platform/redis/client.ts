@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { Cluster, Redis, type RedisOptions } from "ioredis";
 import type { TlsFiles } from "../address.ts";
 import type { RedisUrl } from "./url.ts";
@@ -13,6 +14,15 @@ export interface RedisSettings {
 export const COMMAND_TIMEOUT_MS = 2000;
 
 const reconnectAfterMs = (tries: number): number => Math.min(25 * tries, 100);
+
+/** ioredis sends no name in the handshake, and a server behind a shared address needs one. */
+const named = (host: string | undefined): { servername?: string } => (host && !isIP(host) ? { servername: host } : {});
+
+function namedAddress(hostAndPort: string): { host: string; port: number } {
+  const colon = hostAndPort.lastIndexOf(":");
+  const host = hostAndPort.slice(0, colon);
+  return { host, port: Number(hostAndPort.slice(colon + 1)), ...named(host) };
+}
 
 export function createClient({ url, tls, sentinelPassword }: RedisSettings): Redis | Cluster {
   const options = {
@@ -32,7 +42,10 @@ export function createClient({ url, tls, sentinelPassword }: RedisSettings): Red
     reconnectOnError: (error) => error.message.startsWith("READONLY"),
   } satisfies RedisOptions;
 
-  if (url.topology === "single") return new Redis({ ...options, ...url.addresses[0], db: url.db });
+  if (url.topology === "single") {
+    const [address] = url.addresses;
+    return new Redis({ ...options, ...address, db: url.db, tls: options.tls && { ...tls, ...named(address?.host) } });
+  }
   if (url.topology === "sentinel") {
     return new Redis({
       ...options,
@@ -45,6 +58,7 @@ export function createClient({ url, tls, sentinelPassword }: RedisSettings): Red
       sentinelReconnectStrategy: () => 1000,
       sentinelTLS: options.tls,
       enableTLSForSentinelMode: url.tls,
+      natMap: url.tls ? namedAddress : undefined,
       failoverDetector: true,
     });
   }
@@ -56,5 +70,7 @@ export function createClient({ url, tls, sentinelPassword }: RedisSettings): Red
     slotsRefreshInterval: 5000,
     // Certificates name hosts, not the addresses that they resolve to.
     dnsLookup: (host, done) => done(null, host),
+  }).on("+node", ({ options: ofNode }: Redis) => {
+    ofNode.tls &&= { ...tls, ...named(ofNode.host) };
   });
 }

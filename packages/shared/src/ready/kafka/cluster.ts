@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { deadTopic, readyTopic } from "@belfry/shared/model";
-import { type Address, formatAddress, type Log, Outage, sleep } from "@belfry/shared/platform";
-import kafkajs, { type Admin, type Kafka } from "kafkajs";
+import { type Address, formatAddress, type Log, messageOf, Outage, sleep } from "@belfry/shared/platform";
+import kafkajs, { type Admin, type ITopicConfig, type Kafka } from "kafkajs";
 import type { KafkaSettings } from "./settings.ts";
 
 // kafkajs re-arms a 1 ms timer for ever when no request is pending, which costs 5% of a core. It is mended here, not
@@ -29,10 +29,12 @@ export class KafkaCluster {
   readonly outage: Outage;
   /** The configured brokers, and those that they name. */
   addresses: Address[];
+  readonly #log: Log;
 
   constructor(settings: KafkaSettings, log: Log) {
     const brokers = settings.brokers.map(formatAddress);
     this.settings = settings;
+    this.#log = log;
     this.addresses = settings.brokers;
     this.outage = new Outage(log, `Kafka at ${brokers.join(",")} (BELFRY_KAFKA_BROKERS)`);
     this.client = new kafkajs.Kafka({
@@ -100,27 +102,35 @@ export class KafkaCluster {
     const { namespace, readyPartitions, replicationFactor = Math.min(3, brokerCount) } = this.settings;
     // kafkajs reads no codec but gzip. And a host with a wrong date must not shorten a record's life.
     const common = { "compression.type": "producer", "message.timestamp.type": "LogAppendTime" };
+    // A ref is worthless after seconds, because its claim is published again.
+    const brief = { "retention.ms": "600000" };
+    // JSON escapes can make a body of 256 KiB six times as long.
+    const large = { "max.message.bytes": "2097152" };
     const wanted = [
-      // A ref is worthless after seconds, because its claim is published again.
       {
         topic: readyTopic(namespace),
         numPartitions: readyPartitions,
-        config: { "retention.ms": "600000", "segment.ms": "600000" },
+        configs: [{ ...common, ...brief, "segment.ms": "600000" }, brief, {}],
       },
-      // JSON escapes can make a body of 256 KiB six times as long.
-      { topic: deadTopic(namespace), numPartitions: 3, config: { "max.message.bytes": "2097152" } },
+      { topic: deadTopic(namespace), numPartitions: 3, configs: [{ ...common, ...large }, large, {}] },
     ];
     const existing = await admin.listTopics();
-    const topics = wanted
-      .filter(({ topic }) => !existing.includes(topic))
-      .map(({ config, ...topic }) => ({
-        ...topic,
-        replicationFactor,
-        configEntries: Object.entries({ ...common, ...config }).map(([name, value]) => ({
-          name,
-          value: value as string,
-        })),
-      }));
-    if (topics.length > 0) await admin.createTopics({ topics, waitForLeaders: false });
+    for (const { configs, ...topic } of wanted.filter(({ topic }) => !existing.includes(topic)))
+      await this.#create(admin, { ...topic, replicationFactor }, configs);
+  }
+
+  /** Managed services refuse some settings. So each of `configs` asks for less than the one before. */
+  async #create(admin: Admin, topic: ITopicConfig, [config = {}, ...fewer]: object[]): Promise<void> {
+    const configEntries = Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
+    try {
+      await admin.createTopics({ topics: [{ ...topic, configEntries }], waitForLeaders: false });
+    } catch (error) {
+      const type = (error as { errors?: { type?: string }[] }).errors?.[0]?.type;
+      if (fewer.length === 0 || (type !== "POLICY_VIOLATION" && type !== "INVALID_CONFIG")) throw error;
+      await this.#create(admin, topic, fewer);
+      this.#log.warn(
+        `Kafka refused some of ${Object.keys(config).join(", ")}, so ${topic.topic} has fewer settings: ${messageOf(error)}`,
+      );
+    }
   }
 }

@@ -20,6 +20,7 @@ local MIN_WINDOW, MAX_WINDOW = 4, 512
 -- A window that takes this long to drain by half doubles or halves, so that refs wait about a second in workers.
 local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
 
+if shard.isAllPaused then windows.unclaimAll() end
 local window = windows.read() or windows.new()
 local held = redis.call("ZCARD", key.claimed)
 local watchedIsHeld = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
@@ -44,7 +45,7 @@ local oldest = not watchedIsHeld and redis.call("ZRANGE", key.claimed, 0, 0, "WI
 -- Workers have claims of this shard left to start, so the new ones are in no hurry.
 local isRefill = window.fullAtMs ~= nil and held > 0 and #entries == 0
 -- The new claims.
-local room = (settings.paused or settings.pull) and 0 or math.max(0, window.size - held)
+local room = (shard.isPaused or settings.pull) and 0 or math.max(0, window.size - held)
 local fresh = redis.call("ZRANGE", key.due, "-inf", nowMs + LOOK_AHEAD_MS, "BYSCORE", "LIMIT", 0, room + 1, "WITHSCORES")
 local taken, claims = 0, {}
 for at = 1, 2 * math.min(room, #fresh / 2), 2 do

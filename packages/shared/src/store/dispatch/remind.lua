@@ -12,7 +12,7 @@ local visits = require("visits")
 local LINES_PER_TURN, NEXT_TURN_MS = 64, 100
 
 -- A queue that resumes asks for this again.
-if shard.settings.paused or not shard.hasLines() then
+if shard.isPaused or not shard.hasLines() then
   visits.set(lines.REMINDERS, math.huge)
   return ""
 end

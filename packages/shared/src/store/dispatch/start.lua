@@ -14,7 +14,7 @@ local windows = require("windows")
 
 local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 
-if settings.paused or settings.pull then return "paused" end
+if shard.isPaused or settings.pull then return "paused" end
 if settings.limited and (input.permitVersion or 0) < settings.version then return "needs-permits" end
 
 -- A rate is paced by its starts, and a held request would waste a concurrency's permit.

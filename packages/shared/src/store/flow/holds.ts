@@ -47,7 +47,8 @@ export async function readFlow(store: Store, queue: Queue): Promise<Flow> {
     ({ hold, waitsUntilMs }) =>
       (hold === "rate" || hold === "concurrency") && queue.settings[hold] && waitsUntilMs > store.clock.nowMs(),
   );
-  if (queue.paused || open) return { open, hold: queue.paused ? "paused" : "breaker" };
+  if (queue.paused || store.isPaused) return { open, hold: "paused" };
+  if (open) return { open, hold: "breaker" };
   return { hold: waiting?.hold ?? (queue.settings.pull && (await pullHold(store, queue, nextSlotMs))) };
 }
 

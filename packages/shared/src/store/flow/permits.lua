@@ -26,7 +26,7 @@ end
 local stored = redis.call("HGET", key.limiters, shard.queue)
 local limiter = stored and cjson.decode(stored) or { workers = {}, failures = 0, seenAtMs = nowMs }
 local me = { servedAtMs = (limiter.workers[input.worker] or {}).servedAtMs or 0, oldestMs = input.oldestMs }
-local starts, hold, waitMs = settings.paused and 0 or input.want, nil, 0
+local starts, hold, waitMs = shard.isPaused and 0 or input.want, nil, 0
 
 local function limitTo(allowed, reason, forMs)
   if allowed < starts then starts, hold, waitMs = math.max(0, allowed), reason, forMs end
@@ -111,7 +111,7 @@ limiter.nextSlotMs = lastSlotMs and math.ceil(lastSlotMs + intervalMs)
 redis.call("HSET", key.limiters, shard.queue, cjson.encode(limiter))
 
 return cjson.encode({
-  kind = settings.paused and "paused" or "limited", version = settings.version, starts = starts, waitMs = waitMs,
+  kind = shard.isPaused and "paused" or "limited", version = settings.version, starts = starts, waitMs = waitMs,
   quota = math.min(input.held + starts, mostHeld), isCounted = settings.concurrency ~= nil, isPaced = intervalMs ~= nil or isOpen, isOpen = isOpen,
   hasBreaker = settings.breakerFailures ~= nil, room = settings.opensAttempts and settings.concurrency and mostHeld - input.held,
 })

@@ -7,15 +7,15 @@ import { createFormat, LATEST_FORMAT, raiseFormat } from "./format.ts";
 
 const script = loadScript(new URL("./pulse.lua", import.meta.url), { acknowledges: false });
 
-type Pulse = [isWhole: 1 | null, noteMs: number, format: Buffer | null, isFenced: 1 | null];
+type Pulse = [isWhole: 1 | null, noteMs: number, format: Buffer | null, isFenced: 1 | null, pause: Buffer | null];
 
-/** Keeps the store's clock, format and token key up to date, and notices when it has lost writes, until `signal` aborts. */
+/** Keeps the store's clock, format, pause and token key up to date, and notices when it has lost writes, until `signal` aborts. */
 export async function followStore(store: Store, log: Log, signal: AbortSignal): Promise<void> {
   const name = randomText(8);
   let lastNoteMs = 0;
 
   async function takePulse(): Promise<void> {
-    const [isWhole, noteMs, format, isFenced] = await runOnMeta<Pulse>(store, script, [name, lastNoteMs]);
+    const [isWhole, noteMs, format, isFenced, pause] = await runOnMeta<Pulse>(store, script, [name, lastNoteMs]);
     if (!isWhole) {
       store.losses++;
       log.warn(
@@ -23,6 +23,7 @@ export async function followStore(store: Store, log: Log, signal: AbortSignal): 
       );
     }
     lastNoteMs = noteMs;
+    store.isPaused = String(pause) === "all";
     // An emptied store gets the format that it had, since 0.1.0 may be running too.
     if (!format) return void (await createFormat(store, store.format));
     store.format = JSON.parse(String(format)).version;

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Notes the time for one process, as each does every second. Answers whether its last note is still there, the new
--- note, the store's format, and whether the store is fenced.
--- keys: format pulses last_version
+-- note, the store's format, whether the store is fenced, and the kind of its pause.
+-- keys: format pulses last_version pause
 local clock = require("clock")
 local format = require("format")
 local key = require("keys")
@@ -13,4 +13,4 @@ local isWhole = (tonumber(redis.call("ZSCORE", key.pulses, process)) or 0) >= la
 if lastNoteMs == 0 then redis.call("ZREMRANGEBYSCORE", key.pulses, "-inf", clock.nowMs - FORGET_AFTER_MS) end
 local noteMs = math.max(lastNoteMs + 1, clock.nowMs)
 redis.call("ZADD", key.pulses, noteMs, process)
-return { isWhole, noteMs, redis.call("GET", key.format), format.isFenced(key.last_version) }
+return { isWhole, noteMs, redis.call("GET", key.format), format.isFenced(key.last_version), redis.call("HGET", key.pause, "kind") }

@@ -40,7 +40,7 @@ end
 
 -- How many claims it may make. None while older tasks wait for the poller, or busy groups would keep those out.
 local function room(window)
-  if shard.settings.paused or #redis.call("ZRANGE", key.due, "-inf", nowMs - 1, "BYSCORE", "LIMIT", "0", "1") > 0 then return 0 end
+  if shard.isPaused or #redis.call("ZRANGE", key.due, "-inf", nowMs - 1, "BYSCORE", "LIMIT", "0", "1") > 0 then return 0 end
   return window.size * 3 / 4 - redis.call("ZCARD", key.claimed)
 end
 

@@ -21,6 +21,8 @@ const PARTITION_KEYS = new Set([
   "lined_up_from",
   "pull_due",
   "open_counts",
+  "held",
+  "pause_version",
 ]);
 const REMEMBERED_LISTS = 4096;
 const CLUSTER_SLOTS = 16_384;

@@ -3,7 +3,7 @@ import { END_REASONS, STALL_MS, STATES } from "@belfry/shared/model";
 /*
  * A task's record, as it is stored. record.ts reads it through these parts, and Lua through a module made from them.
  *
- *   head | expiry? | group, let go? | status, history? | output, progress, result? | nonce, digest, tags, NUL, spec, NUL, payload
+ *   head | expiry? | group, let go? | status, history? | output, change, progress, result? | nonce, digest, tags, NUL, spec, NUL, payload
  *
  * Flags and marks say which parts are there. The last stretch is the content, which no transition changes.
  */
@@ -79,10 +79,10 @@ export const STATUS = part({
 });
 
 /**
- * What an open attempt has reported. A large result is not here: it takes the place of the large payload, which a
- * succeeded task drops.
+ * Who last changed the task, and what an open attempt has reported. A large result is not here: it takes the place of
+ * the large payload, which a succeeded task drops.
  */
-export const OUTPUT = part({ progressBytes: unsigned(2), resultBytes: unsigned(3) });
+export const OUTPUT = part({ changeBytes: unsigned(2), progressBytes: unsigned(2), resultBytes: unsigned(3) });
 
 interface Field<Value> {
   bytes: number;

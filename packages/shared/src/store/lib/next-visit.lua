@@ -1,5 +1,5 @@
 -- Works out from all that the shard holds when it next needs the poller. Only this puts a visit off.
--- keys: due running succeeded dead cancelled expired
+-- keys: due running succeeded dead cancelled expired held
 local clock = require("clock")
 local key = require("keys")
 local shard = require("shard")
@@ -23,7 +23,13 @@ function nextVisit.plan(window)
   local atMs = math.min(requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge)
   -- A full window is refilled when `start` has drained half of it.
   local mayClaim = not (shard.settings.paused or shard.settings.pull or (window and window.fullAtMs))
-  if mayClaim then atMs = math.min(atMs, firstScore(key.due) - visits.LEAD_MS) end
+  local claimAtMs = mayClaim and firstScore(key.due) - visits.LEAD_MS or math.huge
+  -- The end of the pause of everything asks for the visits that it has held.
+  if shard.isAllPaused and claimAtMs <= clock.nowMs then
+    redis.call("ZADD", key.held, claimAtMs, shard.queue)
+  else
+    atMs = math.min(atMs, claimAtMs)
+  end
 
   visits.set(shard.queue, atMs)
   return requeueAtMs <= clock.nowMs, trimAtMs <= clock.nowMs

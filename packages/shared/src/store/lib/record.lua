@@ -47,7 +47,9 @@ function record.decode(id, bytes)
     task.history, task.endReason = string.sub(bytes, historyAt, at - 1), layout.endReasons[task.endCode]
   end
   if task.hasOutput then
-    local progressAt = layout.output.read(bytes, at, task)
+    local changeAt = layout.output.read(bytes, at, task)
+    local progressAt = changeAt + task.changeBytes
+    task.change = string.sub(bytes, changeAt, progressAt - 1)
     local resultAt = progressAt + task.progressBytes
     at = resultAt + task.resultBytes
     task.progress, task.result = string.sub(bytes, progressAt, resultAt - 1), string.sub(bytes, resultAt, at - 1)
@@ -63,9 +65,9 @@ local function groupPart(task)
 end
 
 local function outputPart(task)
-  local progress, result = task.progress or "", task.result or ""
-  task.progressBytes, task.resultBytes = #progress, #result
-  return #progress + #result > 0 and layout.output.write(task) .. progress .. result
+  local change, progress, result = task.change or "", task.progress or "", task.result or ""
+  task.changeBytes, task.progressBytes, task.resultBytes = #change, #progress, #result
+  return #change + #progress + #result > 0 and layout.output.write(task) .. change .. progress .. result
 end
 
 function record.encode(task)
@@ -78,7 +80,7 @@ function record.encode(task)
     task.endCode, task.historyBytes = layout.endReasons[task.endReason] or 0, #task.history
     flags, status = flags + flag.hasStatus, layout.status.write(task) .. task.history
   end
-  local output = (task.progress or task.result) and outputPart(task)
+  local output = (task.change or task.progress or task.result) and outputPart(task)
   local marks = (task.turn and mark.inGroup or 0) + (task.isOpen and mark.isOpen or 0) + (output and mark.hasOutput or 0)
     + (task.isReported and mark.isReported or 0) + (task.isSnoozed and mark.isSnoozed or 0)
   task.stateCode, task.flags = layout.states[task.state] + marks, flags
@@ -92,7 +94,7 @@ function record.peek(bytes)
   local at = readStart(bytes, parts)
   if bit.band(parts.flags, flag.hasStatus) ~= 0 then at = layout.status.read(bytes, at, parts) + parts.historyBytes end
   if bit.band(parts.stateCode, mark.hasOutput) ~= 0 then
-    at = layout.output.read(bytes, at, parts) + parts.progressBytes + parts.resultBytes
+    at = layout.output.read(bytes, at, parts) + parts.changeBytes + parts.progressBytes + parts.resultBytes
   end
   return parts.version, at
 end

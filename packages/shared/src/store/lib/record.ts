@@ -74,6 +74,7 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
     awaitsReplacedAttempt: hasStatus && STATUS.read.blockedUntilMs(record, statusAt) > 0,
     history: lines(outputAt - historyBytes, outputAt).map(decodeAttempt),
     isSnoozed: (stateCode & MARK.isSnoozed) !== 0,
+    changedBy: output?.changedBy,
     progress: output?.progress,
     result: largeResult ?? output?.result,
     tags: lines(tagsAt, specAt - 1),
@@ -94,11 +95,17 @@ function decodeGroupPart(record: Buffer, at: number): { letGoAtMs?: number; ends
   };
 }
 
-function decodeOutputPart(record: Buffer, at: number): Pick<Task, "progress" | "result"> & { endsAt: number } {
-  const resultAt = at + OUTPUT.bytes + OUTPUT.read.progressBytes(record, at);
+function decodeOutputPart(
+  record: Buffer,
+  at: number,
+): Pick<Task, "changedBy" | "progress" | "result"> & { endsAt: number } {
+  const progressAt = at + OUTPUT.bytes + OUTPUT.read.changeBytes(record, at);
+  const [action, atMs, key] = JSON.parse(record.toString("utf8", at + OUTPUT.bytes, progressAt) || "[]");
+  const resultAt = progressAt + OUTPUT.read.progressBytes(record, at);
   const endsAt = resultAt + OUTPUT.read.resultBytes(record, at);
   return {
-    progress: record.toString("utf8", at + OUTPUT.bytes, resultAt) || undefined,
+    changedBy: action && { action, atMs, key },
+    progress: record.toString("utf8", progressAt, resultAt) || undefined,
     result: record.toString("utf8", resultAt, endsAt) || undefined,
     endsAt,
   };

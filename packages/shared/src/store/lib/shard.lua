@@ -5,11 +5,15 @@ local key = require("keys")
 
 local DEFAULT_RETENTION_MS = 24 * 3600 * 1000
 
+-- This field of the settings is there while everything is paused.
+local ALL_QUEUES = "*"
+
 local queue = ARGV[1]
 local parentQueue = string.match(queue, "^[^:]+")
 local settingsKey = format.keyInUse(key.settings, key.queue_settings)
+local stored = redis.call("HMGET", settingsKey, parentQueue, ALL_QUEUES)
 -- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
-local settings = cjson.decode(redis.call("HGET", settingsKey, parentQueue) or '{"version":0}')
+local settings = cjson.decode(stored[1] or '{"version":0}')
 if parentQueue ~= queue then settings = { version = settings.version } end
 
 local shard = {
@@ -19,6 +23,9 @@ local shard = {
   input = cjson.decode(ARGV[2]),
   settings = settings,
   settingsKey = settingsKey,
+  ALL_QUEUES = ALL_QUEUES,
+  isAllPaused = stored[2] and true,
+  isPaused = settings.paused or (stored[2] and true),
   isFormat2 = settingsKey == key.queue_settings,
 }
 

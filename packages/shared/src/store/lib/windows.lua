@@ -3,7 +3,7 @@
 --   fullAtMs   since when due tasks have waited for room
 --   watched    one claim; if nobody has started it by `lapseAtMs`, all claims are published again
 --   lapses     how often that has happened in a row
--- keys: windows claimed
+-- keys: windows claimed due
 local clock = require("clock")
 local key = require("keys")
 local shard = require("shard")
@@ -23,6 +23,15 @@ end
 function windows.write(window) redis.call("HSET", key.windows, shard.queue, cjson.encode(window)) end
 
 function windows.remove() redis.call("HDEL", key.windows, shard.queue) end
+
+-- Workers drop the refs of a queue that is paused or pulls. Back in `due`, its tasks can be taken, or claimed anew.
+function windows.unclaimAll()
+  local claims, entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES"), {}
+  for at = 1, #claims, 2 do entries[at], entries[at + 1] = claims[at + 1], claims[at] end
+  if #claims > 0 then redis.call("ZADD", key.due, unpack(entries)) end
+  redis.call("DEL", key.claimed)
+  windows.remove()
+end
 
 -- Calls the poller when half of a full window has drained.
 function windows.refillIfDrained()

@@ -16,6 +16,7 @@ if settings.version > input.queueVersion or (settings.limited and (input.permitV
   return "stale-queue"
 end
 if settings.paused or not settings.pull then return "closed" end
+if shard.isAllPaused then return "all-paused" end
 
 local leaseUntilMs = nowMs + input.leaseMs
 local ids = redis.call("ZRANGE", key.due, "-inf", math.min(nowMs, input.dueByMs), "BYSCORE", "LIMIT", 0, input.count)

@@ -29,14 +29,12 @@ export interface Taken {
 type Reply = [nowMs: number, idsAndRecords: Buffer[], nextDueMs: number | null];
 
 /** "closed" is a queue that is paused, or does not pull. */
-export async function take(
-  store: Store,
-  shard: Shard,
-  request: TakeRequest,
-): Promise<Taken | "closed" | "stale-queue"> {
+type Refused = "closed" | "all-paused" | "stale-queue";
+
+export async function take(store: Store, shard: Shard, request: TakeRequest): Promise<Taken | Refused> {
   const input = { ...request, maxBytes: Math.min(request.maxBytes, SCRIPT_BYTES), callBytes: SCRIPT_BYTES };
   const reply = await run<Reply | Buffer>(store, shard, input, request.count);
-  if (!Array.isArray(reply)) return String(reply) as "closed" | "stale-queue";
+  if (!Array.isArray(reply)) return String(reply) as Refused;
   const [nowMs, flat, nextDueMs] = reply;
   const tasks = Array.from({ length: flat.length / 2 }, (_, n) =>
     decodeRecord(String(flat[2 * n]), flat[2 * n + 1] as Buffer),

@@ -66,10 +66,11 @@ async function closeIfEmpty(
   return isEmpty(await countTasks(store, queue.name)) ? closing.version : "holds-tasks";
 }
 
-const hasNoWork = ({ counts, schedules }: Counts): boolean => counts.scheduled + counts.running + schedules === 0;
+export const hasNoWork = ({ counts, schedules }: Counts): boolean =>
+  counts.scheduled + counts.running + schedules === 0;
 const hasNothing = ({ counts, schedules }: Counts): boolean => schedules === 0 && !Object.values(counts).some(Boolean);
 
-export type Changed = { queue: Queue; created: boolean } | "missing" | "too-many" | "holds-tasks";
+export type Changed = { queue: Queue; before?: Queue } | "missing" | "too-many" | "holds-tasks";
 
 /**
  * Answers once every partition has the change, and no request is held that started without it. Only a queue with no
@@ -85,7 +86,7 @@ export function changeQueue(store: Store, name: string, edit: Edit, { creates = 
     const saved = await saveAndCopy(store, name, version, document);
     if (typeof saved === "string") return saved;
     if (queue) await outlastHeldRequests();
-    return { queue: saved, created: !queue };
+    return { queue: saved, before: queue };
   });
 }
 

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Gives a partition what its scripts must know of a queue's settings. The highest version wins.
--- keys: records due claimed windows paused groups barrier
+-- keys: records paused groups barrier
 local clock = require("clock")
 local groupState = require("group-state")
 local key = require("keys")
@@ -14,14 +14,7 @@ redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
 redis.call("HSET", shard.settingsKey, shard.queue, ARGV[2])
 redis.call(input.paused and "SADD" or "SREM", key.paused, shard.queue)
-if input.paused or input.pull then
-  -- Workers drop the refs of such a queue. Back in `due`, their tasks can be taken, or claimed anew once it resumes.
-  local claims, entries = redis.call("ZRANGE", key.claimed, 0, -1, "WITHSCORES"), {}
-  for at = 1, #claims, 2 do entries[at], entries[at + 1] = claims[at + 1], claims[at] end
-  if #claims > 0 then redis.call("ZADD", key.due, unpack(entries)) end
-  redis.call("DEL", key.claimed)
-  redis.call("HDEL", key.windows, shard.queue)
-end
+if input.paused or input.pull then require("windows").unclaimAll() end
 -- The next visit may rest on the old settings.
 if redis.call("EXISTS", key.records) == 1 then visits.request(shard.queue, nowMs) end
 lines.remindWithin(0)

@@ -1,4 +1,6 @@
 import { limits, type Queue, type QueueDocument } from "@belfry/shared/model";
+import { SetupError, StoreUnavailable } from "@belfry/shared/platform";
+import { refreshFormat } from "../format/format.ts";
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
@@ -11,14 +13,40 @@ export async function confirmQueues(store: Store): Promise<void> {
   if (store.redis.settings.url.topology === "cluster") await runOnMeta(store, barrierScript, []);
 }
 
-export async function readQueues({ redis, keys }: Store, names: string[]): Promise<(Queue | undefined)[]> {
+/** Each is its version, a space, and its JSON as the keyring stores it. */
+export async function readDocuments({ redis, keys }: Store, names: string[]): Promise<(string | undefined)[]> {
   if (names.length === 0) return [];
   const key = keys.meta("queues");
-  const stored = (await redis.command(key, "hmget", key, ...names)) as (Buffer | null)[];
+  return ((await redis.command(key, "hmget", key, ...names)) as (Buffer | null)[]).map((text) => text?.toString());
+}
+
+/** Where no key fits, the process must stop. Until it has, its callers see an outage, which costs no task an attempt. */
+export function openDocument(
+  { keyring, lockedOut }: Store,
+  name: string,
+  stored: string,
+): { version: number; json: string; isCurrent: boolean } {
+  const opened = keyring.open(name, stored.slice(stored.indexOf(" ") + 1));
+  if (opened) return { ...opened, version: Number.parseInt(stored, 10) };
+  const fault = keyring.hasKeys ? "has no key that opens it" : "is not set";
+  const message = `The queue ${name} is encrypted, and BELFRY_SECRETS_KEY ${fault}. Give every service the key that wrote it.`;
+  lockedOut.abort(new SetupError(message));
+  throw new StoreUnavailable("this process lacks the BELFRY_SECRETS_KEY of the store");
+}
+
+export const sealDocument = ({ keyring, format }: Store, name: string, json: string): string =>
+  format < 2 ? json : keyring.seal(name, json);
+
+export async function readQueues(store: Store, names: string[]): Promise<(Queue | undefined)[]> {
+  const documents = await readDocuments(store, names);
   return names.map((name, index) => {
-    const text = stored[index]?.toString();
-    return text && { ...JSON.parse(text.slice(text.indexOf(" "))), name, version: Number.parseInt(text, 10) };
+    const opened = documents[index] && openDocument(store, name, documents[index]);
+    return opened && { ...JSON.parse(opened.json), name, version: opened.version };
   });
+}
+
+export async function countQueues({ redis, keys }: Store): Promise<number> {
+  return (await redis.command(keys.meta("queues"), "hlen", keys.meta("queues"))) as number;
 }
 
 export async function readQueue(store: Store, name: string): Promise<Queue | undefined> {
@@ -45,7 +73,15 @@ export async function saveQueue(
   needsCopies: boolean,
 ): Promise<Queue | "changed" | "too-many"> {
   const document = { createdAtMs, settings, secrets, paused, phase };
-  const args = [name, readVersion, JSON.stringify(document), needsCopies ? 1 : 0, limits.queues];
+  // Another api may just have raised the format, and encrypted the other queues.
+  if (store.keyring.encrypts && store.format < 2) await refreshFormat(store);
+  const args = [
+    name,
+    readVersion,
+    sealDocument(store, name, JSON.stringify(document)),
+    needsCopies ? 1 : 0,
+    limits.queues,
+  ];
   const reply = await runOnMeta<number | Buffer>(store, script, args);
   return typeof reply === "number" ? { ...document, name, version: reply } : (String(reply) as "changed" | "too-many");
 }

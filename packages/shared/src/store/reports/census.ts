@@ -45,7 +45,7 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
   };
   const scored = (flat: string[]): [string, number][] =>
     chunks(flat, 2).map(([name, score]) => [name as string, Number(score)]);
-  const [visits, claiming, parking, linedUp, untaken, paused, dead] = await Promise.all([
+  const [visits, claiming, parking, linedUp, untaken, paused, held, dead] = await Promise.all([
     read(
       "heads",
       "zrange",
@@ -62,9 +62,10 @@ async function suspectsIn({ redis, keys, clock }: Store, partition: number) {
     read("lined_up_from", "zrange", "-inf", Math.floor(clock.nowMs()), "BYSCORE", "LIMIT", 0, QUEUES_PER_LIST),
     read("pull_due", "zrange", "-inf", Math.floor(clock.nowMs()), "BYSCORE", "LIMIT", 0, QUEUES_PER_LIST),
     read("paused", "srandmember", QUEUES_PER_LIST),
+    read("held", "zrange", 0, QUEUES_PER_LIST - 1),
     read("dead_counts", "zrange", 0, QUEUES_PER_LIST, "REV", "WITHSCORES").then(scored),
   ]);
-  const lists = [visits.map(([queue]) => queue), claiming, parking, linedUp, untaken, paused];
+  const lists = [visits.map(([queue]) => queue), claiming, parking, linedUp, untaken, paused, held];
   return {
     shards: [...new Set(lists.flat())]
       .filter((queue) => !isLeftovers(queue) && !isReminders(queue) && !isGroupTimers(queue) && !isExpiry(queue))
@@ -85,7 +86,7 @@ async function overdueOf(
 ): Promise<Overdue[]> {
   if (counts.overdue === 0) return [];
   const queue = parentOf(name) === name ? await readQueue(store, name) : undefined;
-  const hold = queue && (await readFlow(store, queue)).hold;
+  const hold = store.isPaused ? "paused" : queue && (await readFlow(store, queue)).hold;
   const entry = ({ tasks, oldestAtMs }: Late, why: Hold | undefined): Overdue[] =>
     oldestAtMs === undefined ? [] : [{ queue: name, hold: why, tasks, oldestAtMs }];
   if (hold && hold !== "consumer") return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);

@@ -3,15 +3,14 @@
 -- same step. So there is one task for each occurrence, whoever races or dies. Callers work out the times.
 -- A record is a stamp of 8 bytes, a head, a line break, and then the tags, NUL, the spec, NUL and the payload.
 -- keys: schedules schedule_index
-local clock = require("clock")
 local key = require("keys")
+local occurrences = require("occurrences")
 local record = require("record")
 local shard = require("shard")
-local spread = require("spread")
 local tasks = require("tasks")
 local upcoming = require("upcoming")
 
-local nowMs, input = clock.nowMs, shard.input
+local input = shard.input
 
 local function tagsIn(content) return content and string.match(content, "^%Z*") end
 
@@ -28,20 +27,6 @@ local function file(id, tags, ...)
   end
 end
 
-local function createOccurrences(request, content)
-  local payload = request.hasLargePayload and redis.call("HGET", key.schedules, record.payloadField(request.id))
-  for _, run in ipairs(request.occurrences) do
-    -- A schedule that was deleted and made again may name a time that has had its task.
-    if not tasks.get(run.id) then
-      local task = record.newTask(run.id, run.version, run.atMs, nowMs, run.identity .. content)
-      task.expiresAfterMs = request.expiresAfterMs
-      if payload then task.payloadApart, task.newPayload = true, payload end
-      if not run.isTriggered then spread.place(task, request.id) end
-      tasks.save(task)
-    end
-  end
-end
-
 local function decide(request)
   local refusal = request.queueVersion and shard.refusal(request.queueVersion)
   if refusal then return refusal end
@@ -53,7 +38,7 @@ local function decide(request)
   if not stored and request.queueIsFull then return "queue-full" end
   if not (request.head or request.removes) then return "unchanged" end
 
-  local old = stored and string.sub(stored, string.find(stored, "\n", 1, true) + 1)
+  local old = stored and occurrences.contentOf(stored)
   local content = not request.removes and (request.contentAt and ARGV[2 + request.contentAt] or old)
   if request.removes or request.contentAt then
     if old then file(id, tagsIn(old), "ZREM") end
@@ -64,7 +49,7 @@ local function decide(request)
       redis.call("HDEL", key.schedules, record.payloadField(id))
     end
   end
-  if request.occurrences then createOccurrences(request, content) end
+  if request.occurrences then occurrences.create(request, content) end
   if content then redis.call("HSET", key.schedules, id, request.head .. content) else redis.call("HDEL", key.schedules, id) end
   if request.lookAtMs then redis.call("ZADD", key.upcoming, request.lookAtMs, id) else redis.call("ZREM", key.upcoming, id) end
   return stored and "saved" or "created"

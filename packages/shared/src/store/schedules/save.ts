@@ -37,6 +37,12 @@ export type ScheduleOutcome =
 /** Whether it adds something to the store. */
 export const adds = ({ content, runAtMs }: ScheduleChange): boolean => Boolean(content ?? runAtMs?.length);
 
+export function encodeOccurrence(queue: string, scheduleId: string, atMs: number, isTriggered?: boolean): object {
+  const id = occurrenceId(scheduleId, atMs, isTriggered);
+  const identity = hash("sha256", `${queue}/${id}`, "base64url").slice(0, NONCE_LENGTH + DIGEST_LENGTH);
+  return { id, atMs, identity, isTriggered, version: randomText(VERSION_LENGTH) };
+}
+
 export async function saveSchedules(store: Store, shard: Shard, changes: ScheduleChange[]): Promise<ScheduleOutcome[]> {
   const extra: string[] = [];
   const requests = changes.map(
@@ -57,14 +63,7 @@ export async function saveSchedules(store: Store, shard: Shard, changes: Schedul
           content &&
           extra.push(encodeContent("", content.tags, encodeSpec(content.spec), hasLargePayload ? "" : content.payload)),
         payloadAt: content && hasLargePayload && extra.push(content.payload),
-        occurrences: runAtMs?.map((atMs) => {
-          const taskId = occurrenceId(id, atMs, isTriggered);
-          const identity = hash("sha256", `${shard.queue}/${taskId}`, "base64url").slice(
-            0,
-            NONCE_LENGTH + DIGEST_LENGTH,
-          );
-          return { id: taskId, atMs, identity, isTriggered, version: randomText(VERSION_LENGTH) };
-        }),
+        occurrences: runAtMs?.map((atMs) => encodeOccurrence(shard.queue, id, atMs, isTriggered)),
       };
     },
   );

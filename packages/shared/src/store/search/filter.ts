@@ -1,4 +1,13 @@
-import { fullId, groupOf, STATES, type State, type Task } from "@belfry/shared/model";
+import {
+  type Attempt,
+  fullId,
+  groupOf,
+  ownId,
+  STATES,
+  type State,
+  scheduleIdOf,
+  type Task,
+} from "@belfry/shared/model";
 import type { Store } from "../store.ts";
 import { groupedIdIndex, lineIndex } from "./group-indexes.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
@@ -8,6 +17,9 @@ export interface Filter {
   ids?: string[];
   group?: string;
   tag?: string;
+  scheduleId?: string;
+  /** A part of the last attempt's error, status or response, in any letter case. */
+  error?: string;
   states?: readonly State[];
   runAtFrom?: number;
   runAtTo?: number;
@@ -18,11 +30,16 @@ export interface Filter {
 const inRange = (ms: number | undefined, from?: number, to?: number): boolean =>
   (from === undefined || (ms !== undefined && ms >= from)) && (to === undefined || (ms !== undefined && ms <= to));
 
+const mentions = (attempt: Attempt | undefined, part: string): boolean =>
+  [attempt?.error, attempt?.status, attempt?.response].some((text) => text?.toString().toLowerCase().includes(part));
+
 /** Everything but `ids`, which always drives the search where it is given. */
 export function matches(task: Task, filter: Filter): boolean {
   return (
     (filter.group === undefined || groupOf(task.id) === filter.group) &&
     (filter.tag === undefined || task.tags.includes(filter.tag)) &&
+    (filter.scheduleId === undefined || scheduleIdOf(ownId(task.id)) === filter.scheduleId) &&
+    (filter.error === undefined || mentions(task.history.at(-1), filter.error.toLowerCase())) &&
     (filter.states?.includes(task.state) ?? true) &&
     inRange(task.runAtMs, filter.runAtFrom, filter.runAtTo) &&
     inRange(task.finishedAtMs, filter.finishedFrom, filter.finishedTo)

@@ -55,6 +55,7 @@ export function createTasks(
     return {
       id: task.id,
       ifVersions: task.ifVersions,
+      by: task.by,
       wantsTask: task.wantsTask,
       queueVersion: task.queueVersion,
       queueIsFull: task.queueIsFull,

@@ -9,6 +9,8 @@ export interface TaskRequest {
   id: string;
   /** The request holds only for these versions; "*" is any. */
   ifVersions?: string[];
+  /** The name of the caller's key. */
+  by?: string;
   /** Hand back the task with the outcome. */
   wantsTask?: boolean;
 }

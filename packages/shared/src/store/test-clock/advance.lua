@@ -42,7 +42,7 @@ local function lookAtTasks(prefix, partition, queue)
   local function keyOf(name) return prefix .. "q:" .. queue .. "/" .. name end
   local settings = cjson.decode(redis.call("HGET", prefix .. "queue_settings", queue) or "{}")
   if redis.call("ZCARD", keyOf("running")) > countOpen(prefix, queue) then isBusy = true end
-  if settings.paused or settings.pull then return end
+  if settings.paused or settings.pull or input.isAllPaused then return end
   local claimedMs = firstScore(keyOf("claimed"))
   if claimedMs < math.huge then claiming[#claiming + 1] = { queue, partition } end
   local dueAtMs = math.min(claimedMs, firstScore(keyOf("due")), firstScore(keyOf("parked")))

@@ -13,7 +13,7 @@ type Reply = [step: Buffer, claiming: [queue: Buffer, partition: number][], adva
 
 function look(store: Store, toMs: number, options: { mayMove?: boolean; wakes?: boolean }): Promise<Reply> {
   const prefixes = store.keys.partitions.map((partition) => store.keys.ofPartition(partition, ""));
-  return runOnMeta(store, script, [JSON.stringify({ toMs, prefixes, ...options })]);
+  return runOnMeta(store, script, [JSON.stringify({ toMs, prefixes, isAllPaused: store.isPaused, ...options })]);
 }
 
 /** The poller and the worker sleep on the real clock, so they are told to look again. */

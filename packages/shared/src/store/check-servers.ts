@@ -1,0 +1,87 @@
+import { messageOf, SetupError, StoreUnavailable } from "@belfry/shared/platform";
+import { loadScript, runOnMeta } from "./lib/script.ts";
+import { keyOnEachNode, serverInfo } from "./reports/server-info.ts";
+import type { Store } from "./store.ts";
+
+const rightsScript = loadScript(new URL("./check-rights.lua", import.meta.url), { acknowledges: false });
+
+const lacksRights = (what: string): SetupError =>
+  new SetupError(
+    `The user in BELFRY_REDIS_URL lacks rights: ${what}. docs/deployment.md has the ACL that Belfry needs.`,
+  );
+
+/** Scripts do not roll back, so one that met a missing right would be left half done. This asks for one of each kind. */
+async function checkRights(store: Store): Promise<void> {
+  const [meta, key] = [store.keys.meta("permits"), store.keys.ofPartition(0, "heads")];
+  const commands = [
+    ["TIME"],
+    ["EVALSHA", "", "0"],
+    ["PUBLISH", key, ""],
+    ["SUBSCRIBE", meta],
+    ["SET", meta, ""],
+    ["HSET", key, "", ""],
+    ["SADD", key, ""],
+    ["ZADD", key, "0", ""],
+    ["ZRANGE", key, "0", "0"],
+    ["RENAME", key, key],
+    ["UNLINK", key],
+  ];
+  const denied = await runOnMeta<Buffer[]>(store, rightsScript, [JSON.stringify(commands)]);
+  if (denied.length > 0) throw lacksRights(`it may not run ${denied.join(", ")} on Belfry's keys or channels`);
+}
+
+function refuseNode(store: Store, info: Record<string, string>): void {
+  const { topology } = store.redis.settings.url;
+  // Valkey has its own name for the mode.
+  const {
+    redis_version: version = "",
+    maxmemory_policy: policy = "",
+    redis_mode: mode = info.server_mode,
+    role,
+  } = info;
+  if (mode === "sentinel")
+    throw new SetupError("BELFRY_REDIS_URL names a sentinel. Write it as redis+sentinel://host:port/master.");
+  if (Number.parseInt(version, 10) < 7) throw new SetupError(`Belfry needs Redis 7.0 or later, and found ${version}.`);
+  // Belfry's data has no TTL, so the volatile policies cannot touch it.
+  if (policy.startsWith("allkeys"))
+    throw new SetupError(`Redis has maxmemory-policy ${policy}, which would drop tasks. Set it to noeviction.`);
+  if (mode === "cluster" && topology !== "cluster")
+    throw new SetupError("BELFRY_REDIS_URL names a node of a Redis Cluster. Begin it with redis+cluster://.");
+  if (role === "slave" && topology === "single")
+    throw new SetupError(
+      "BELFRY_REDIS_URL names a replica. Name the primary, or its sentinels with redis+sentinel://.",
+    );
+}
+
+/** Runs a command that changes nothing, to see that the server takes it. */
+async function expectAnswer(store: Store, [name, ...args]: [string, ...number[]], complain: (why: string) => string) {
+  await store.redis.command(store.keys.meta("format"), name, ...args).catch((error) => {
+    throw error instanceof StoreUnavailable ? error : new SetupError(complain(messageOf(error)));
+  });
+}
+
+/** Refuses a Redis that could lose tasks, or that Belfry cannot use. Answers whether a write outlasts a restart of one node. */
+export async function checkServers(store: Store): Promise<boolean> {
+  const { url, minReplicas } = store.redis.settings;
+  try {
+    const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key)));
+    for (const node of nodes) refuseNode(store, node);
+    // Where the database does not exist, ioredis carries on in number 0.
+    if (url.db !== 0)
+      await expectAnswer(
+        store,
+        ["select", url.db],
+        (why) => `BELFRY_REDIS_URL names database ${url.db}, which Redis refuses: ${why}.`,
+      );
+    if (minReplicas > 0)
+      await expectAnswer(
+        store,
+        ["wait", 0, 1],
+        (why) => `BELFRY_REDIS_MIN_REPLICAS needs WAIT, which this Redis refuses: ${why}.`,
+      );
+    await checkRights(store);
+    return minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1");
+  } catch (error) {
+    throw messageOf(error).startsWith("NOPERM") ? lacksRights(messageOf(error)) : error;
+  }
+}

@@ -1,0 +1,77 @@
+import { badField, type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
+import { changedPaths, limits, type QueueSettings } from "@belfry/shared/model";
+import { changeQueue, countQueues, countTasks, hasNoWork, readQueue } from "@belfry/shared/store";
+import { requireFormat2 } from "../admission/format.ts";
+import type { ApiContext } from "../context.ts";
+import { type Answer, answer, audited, type Request } from "../http/route.ts";
+import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
+import { countedQueueAnswer, withDefaults } from "./view.ts";
+
+const TARGETS = ["target", "onFailure", "onSuccess"] as const;
+
+const PULL_NEEDS_EMPTY = new Problem(
+  "queue_not_empty",
+  "The request would change `pull`, and the queue has unfinished tasks or schedules. Keep `pull` as it is, or let the tasks end and delete the schedules.",
+);
+
+async function refuseUnusable({ store, guard }: ApiContext, given: GivenSettings): Promise<void> {
+  for (const setting of ["perGroup", "pull", "lease", "onSuccess"] as const)
+    if (given[setting]) await requireFormat2(store, setting);
+  for (const path of TARGETS) {
+    const target = given[path];
+    const refusal = target && (await guard.refusal(target));
+    if (refusal) throw badField(path, refusal);
+    if (!target || "topic" in target) continue;
+    if (target.oauth2 ?? target.tls) await requireFormat2(store, `${path}.${target.oauth2 ? "oauth2" : "tls"}`);
+    const ofEndpoint = target.oauth2 && (await guard.refusal({ url: target.oauth2.tokenUrl }));
+    if (ofEndpoint) throw badField(`${path}.oauth2.tokenUrl`, ofEndpoint);
+  }
+}
+
+const changesBetween = (before: QueueSettings, after: QueueSettings): string[] =>
+  changedPaths(withDefaults(before), withDefaults(after));
+
+/** For the audit trail. Of a target it has only the paths, since even a URL may hold a secret. */
+function detailOf(changed: string[], settings: QueueSettings): object {
+  const names = changed.map((path) => path.split(".")[0] as keyof QueueSettings);
+  const plain = names.filter((name) => !TARGETS.some((target) => target === name));
+  return { changed, settings: Object.fromEntries(plain.map((name) => [name, settings[name] ?? null])) };
+}
+
+/** Serves a PUT or a PATCH of a queue. */
+export async function configureQueue(
+  context: ApiContext,
+  { queue: name, body: given, caller }: Request<unknown, GivenSettings>,
+  { creates = false, replaces = false, dryRun = false },
+): Promise<Answer> {
+  const { store } = context;
+  await refuseUnusable(context, given);
+  function revised(before: QueueSettings): QueueSettings {
+    // A tenant's PUT that leaves out its quota keeps it.
+    const kept = caller === "admin" ? {} : { maxTasks: before.maxTasks };
+    const settings = mergeSettings(replaces ? kept : before, given);
+    if (caller !== "admin" && settings.maxTasks !== before.maxTasks)
+      throw new Problem("forbidden", "Only the admin key may change maxTasks.");
+    return settings;
+  }
+
+  if (dryRun) {
+    const queue = await readQueue(store, name);
+    if (!queue && (await countQueues(store)) >= limits.queues) throw tooManyQueues();
+    const before = queue?.settings ?? {};
+    const changed = changesBetween(before, revised(before));
+    if (changed.includes("pull") && !hasNoWork(await countTasks(store, name))) throw PULL_NEEDS_EMPTY;
+    return answer({ changed });
+  }
+
+  const saved = await changeQueue(store, name, (queue) => ({ ...queue, settings: revised(queue.settings) }), {
+    creates,
+  });
+  if (saved === "holds-tasks") throw PULL_NEEDS_EMPTY;
+  if (typeof saved === "string") throw saved === "missing" ? queueNotFound(name) : tooManyQueues();
+  const { queue, before } = saved;
+  const changed = changesBetween(before?.settings ?? {}, queue.settings);
+  const reply = await countedQueueAnswer(store, queue, before ? 200 : 201);
+  if (before && changed.length === 0) return reply;
+  return audited(reply, before ? "queue.update" : "queue.create", detailOf(changed, queue.settings));
+}

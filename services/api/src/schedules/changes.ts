@@ -1,0 +1,28 @@
+import { Problem, type RawJson, readJson } from "@belfry/shared/input";
+import { changedPaths } from "@belfry/shared/model";
+import { readSchedule, type Store } from "@belfry/shared/store";
+import { revise, type ScheduleDraft } from "./revise.ts";
+
+/** All that a PUT sets, with its secrets. */
+function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "onlyIfFree">): object {
+  const { kind, rule, timezone, startAtMs, endAtMs, maxRuns, overlap, misfire } = schedule;
+  const isJson = spec.contentType === undefined && payload !== "";
+  const json = isJson ? (readJson(`{"payload":${payload}}`) as { payload: RawJson }).payload : undefined;
+  return {
+    [kind]: rule,
+    ...{ timezone, startAt: startAtMs, endAt: endAtMs, maxRuns, overlap, misfire },
+    ...spec,
+    tags: tags.length > 0 ? tags.toSorted() : undefined,
+    payload: json?.compact() ?? json?.text,
+    body: spec.contentType && payload,
+  };
+}
+
+/** The paths of the fields that a PUT would change. */
+export async function scheduleChanges(store: Store, queue: string, draft: ScheduleDraft): Promise<string[]> {
+  const old = await readSchedule(store, queue, draft.schedule.id);
+  const revised = revise(old?.schedule, draft.schedule, Math.floor(store.clock.nowMs()));
+  if (revised instanceof Problem) throw revised;
+  if (revised === "unchanged") return [];
+  return changedPaths(old ? definitionOf({ ...old, payload: String(old.payload) }) : {}, definitionOf(draft));
+}

@@ -1,0 +1,119 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { selfSigned } from "@belfry/tests/certificates";
+import { command } from "@belfry/tests/command";
+import { newNamespace, startService } from "@belfry/tests/processes";
+import { startReceiver } from "@belfry/tests/receiver";
+import { scratchDir } from "@belfry/tests/servers";
+import { until } from "@belfry/tests/until";
+import { Redis } from "ioredis";
+import { Webhook } from "standardwebhooks";
+import { afterAll, expect, inject, test } from "vitest";
+import { ownBelfry } from "./own-belfry.ts";
+import { startCollector, startTokenEndpoint } from "./servers.ts";
+
+const [OLD, NEW] = ["an old key that has some spaces in it", "n".repeat(32)];
+const [dir, receiver, redis] = [scratchDir(), await startReceiver(), new Redis(inject("servers").BELFRY_REDIS_URL)];
+afterAll(() => [rmSync(dir, { recursive: true }), receiver.close(), redis.disconnect()]);
+
+const READ = { string: ["get"], hash: ["hgetall"], set: ["smembers"], zset: ["zrange", 0, -1], none: ["get"] };
+
+/** Every value of a namespace, uncompressed. */
+async function dumpOf({ BELFRY_NAMESPACE }) {
+  const values = (await redis.keys(`${BELFRY_NAMESPACE}:*`)).map(async (key) => {
+    const [name, ...args] = READ[await redis.type(key)];
+    return JSON.stringify(await redis.call(name, key, ...args));
+  });
+  return (await Promise.all(values)).join("\n");
+}
+
+async function refusal(env) {
+  const service = await startService("standalone", env);
+  await service.exited;
+  return JSON.parse(service.output().match(/.*"level":"fatal".*/)[0]).msg;
+}
+
+test("no secret of a queue shows in a reply, log, span, export, audit entry, difference or dump", async () => {
+  const [collector, { oauth2 }, { pem }] = [
+    await startCollector(),
+    await startTokenEndpoint(),
+    await selfSigned(dir, "c"),
+  ];
+  const belfry = await ownBelfry({ ...collector.env, BELFRY_SECRETS_KEY: NEW, BELFRY_LOG_LEVEL: "debug" });
+  const run = async (...args) => Object.values(await command(args, { BELFRY_URL: belfry.api.url }));
+  const echo = receiver.target(
+    ({ headers, response }) => void response.writeHead(500).end(`${headers.authorization} ${headers["x-key"]}`),
+  );
+  const target = { url: echo.url, headers: { "x-key": "a-header-value" }, oauth2 };
+  const settings = { target, onFailure: { url: "https://127.0.0.1:1/", tls: pem }, retry: { maxAttempts: 1 } };
+  writeFileSync(join(dir, "f.json"), JSON.stringify({ queues: { q: settings } }));
+  const seen = [await run("apply", "-f", join(dir, "f.json"))];
+  const queue = belfry.api.queue("q");
+  const secrets = (await queue.send("POST", "/signing-secrets/rotate")).body.secrets;
+  await queue.createAll([{ id: "dead" }, { id: "later", delay: "1h" }]);
+  expect((await queue.reaches("dead", "dead")).history[0].response).toBe("Bearer ******** ********");
+  await until(() => collector.spans.some(({ attributes }) => attributes["belfry.outcome"] === "dead"));
+
+  for (const path of ["queues", "queues/q", "queues/q/tasks", "audit", "overview"])
+    seen.push((await belfry.api.send("GET", `/v1/${path}`)).text);
+  seen.push(await run("export", "-q", "q"), belfry.output(), collector.bodies, await dumpOf(belfry.env));
+  const all = JSON.stringify(seen);
+  expect(all).toMatch(/queue\.create.*secret\.rotate/s);
+  for (const secret of [...secrets, "a-header-value", "token-1", "client's secret", pem.key.split("\n")[20]])
+    expect(all).not.toContain(secret);
+});
+
+test("what is stored gets encrypted, a key can be changed and taken off, and a wrong one stops the start and kills no task", async () => {
+  const target = receiver.target();
+  const plain = await ownBelfry({});
+  await plain.api.queue("q").configure({ target: { url: target.url, headers: { "x-key": "a-header-value" } } });
+  const [secret] = await plain.api.queue("q").secrets();
+  await plain.stop();
+  const withKey = (BELFRY_SECRETS_KEY) => ({ ...plain.env, BELFRY_SECRETS_KEY });
+  expect(await dumpOf(plain.env)).toContain("a-header-value");
+
+  const sealed = await ownBelfry(withKey(OLD));
+  await sealed.api.queue("q").create({ id: "a", delay: "1h", retry: { maxAttempts: 1 }, payload: 1 });
+  await sealed.stop();
+  expect(await dumpOf(plain.env)).not.toMatch(/a-header-value|whsec_/);
+  expect(await refusal(withKey(""))).toMatch(/BELFRY_SECRETS_KEY is not set/);
+  expect(await refusal(withKey(NEW))).toMatch(/BELFRY_SECRETS_KEY has no key that opens it/);
+  expect(await refusal(withKey(`${OLD},short`))).toMatch(/BELFRY_SECRETS_KEY must be 32 characters/);
+
+  await (await ownBelfry(withKey(`${NEW}, ${OLD}`))).stop();
+  const changed = await ownBelfry(withKey(NEW));
+  await changed.api.queue("q").move("a", { delay: "0s" });
+  const [{ body, headers }] = await target.received();
+  expect([headers["x-key"], new Webhook(secret).verify(body, headers)]).toEqual(["a-header-value", 1]);
+  await changed.stop();
+  await (await ownBelfry(withKey(`none,${NEW}`))).stop();
+  expect(await dumpOf(plain.env)).toContain("a-header-value");
+});
+
+test("a running worker that lacks the key stops when it meets an encrypted queue, and uses no attempt", async () => {
+  const belfry = await ownBelfry({}, "cluster", ["worker"]);
+  const [lacking] = belfry.services;
+  const [api] = [
+    await belfry.add("api", { BELFRY_SECRETS_KEY: NEW }),
+    await belfry.add("poller", { BELFRY_SECRETS_KEY: NEW }),
+  ];
+  const queue = api.api.queue("q");
+  await queue.create({ id: "a", target: { url: receiver.target().url }, retry: { maxAttempts: 1 } });
+  await lacking.exited;
+  expect(lacking.output()).toMatch(/"level":"fatal".*BELFRY_SECRETS_KEY is not set/);
+  await belfry.add("worker", { BELFRY_SECRETS_KEY: NEW });
+  expect((await queue.reaches("a", "succeeded")).attempts).toBe(1);
+});
+
+test("a store of format 1 is encrypted by its upgrade, and not before", async () => {
+  const env = { BELFRY_NAMESPACE: newNamespace(), BELFRY_SECRETS_KEY: NEW };
+  await redis.set(`${env.BELFRY_NAMESPACE}:{meta}:format`, '{"version":1,"partitions":64}');
+  const { api, output } = await ownBelfry(env);
+  await api.queue("q").configure({});
+  expect([output(), await dumpOf(env)]).toEqual([
+    expect.stringContaining("encrypts nothing"),
+    expect.stringContaining("whsec_"),
+  ]);
+  await api.send("POST", "/v1/cluster/upgrade");
+  expect(await dumpOf(env)).not.toContain("whsec_");
+});
