@@ -48,6 +48,22 @@ describe.each(MODES)("in %s", (mode) => {
     expect([(await taking).length, (await callback.received()).length, own.target.deliveries]).toEqual([1, 1, []]);
   });
 
+  test("a group that is busy stops with the attempt in progress", async () => {
+    let finish;
+    const held = new Promise((resolve) => {
+      finish = () => resolve(200);
+    });
+    const queue = await belfry.queue(() => held);
+    await queue.createAll(range(5).map((id) => ({ id, group: "g" })));
+    await queue.target.received();
+    await belfry.api.send("POST", "/v1/pause");
+    finish();
+    await queue.counted({ succeeded: 1, scheduled: 4 });
+    expect(queue.target.deliveries).toHaveLength(1);
+    await belfry.api.send("POST", "/v1/resume");
+    await queue.counted({ succeeded: 5 });
+  });
+
   test("no attempt starts after the answer, in the middle of a stream of tasks", async () => {
     const queue = await belfry.queue();
     const fromMs = Date.now() + 500;
@@ -80,7 +96,7 @@ test("each value of BELFRY_START_PAUSED pauses once", async () => {
   expect(seen).toEqual([false, true, true, false, true]);
 });
 
-test("on format 1 it pauses each queue, and the resume spares one that was paused before", async () => {
+test("on format 1 only the start pauses, each queue by itself, and the resume spares one that was paused before", async () => {
   const [BELFRY_NAMESPACE, redis, receiver] = [
     newNamespace(),
     new Redis(inject("servers").BELFRY_REDIS_URL),
@@ -91,6 +107,7 @@ test("on format 1 it pauses each queue, and the resume spares one that was pause
   const before = await ownBelfry({ BELFRY_NAMESPACE });
   for (const name of ["a", "b"]) await before.api.queue(name).configure({ target: { url: receiver.target().url } });
   await before.api.queue("b").send("POST", "/pause");
+  expect((await before.api.send("POST", "/v1/pause")).body.code).toBe("upgrade_needed");
   await before.stop();
 
   const { api } = await ownBelfry({ BELFRY_NAMESPACE, BELFRY_START_PAUSED: "true" });

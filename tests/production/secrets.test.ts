@@ -105,15 +105,10 @@ test("a running worker that lacks the key stops when it meets an encrypted queue
   expect((await queue.reaches("a", "succeeded")).attempts).toBe(1);
 });
 
-test("a store of format 1 is encrypted by its upgrade, and not before", async () => {
+test("on a store of format 1 the key stops the start, and names the upgrade", async () => {
   const env = { BELFRY_NAMESPACE: newNamespace(), BELFRY_SECRETS_KEY: NEW };
   await redis.set(`${env.BELFRY_NAMESPACE}:{meta}:format`, '{"version":1,"partitions":64}');
-  const { api, output } = await ownBelfry(env);
-  await api.queue("q").configure({});
-  expect([output(), await dumpOf(env)]).toEqual([
-    expect.stringContaining("encrypts nothing"),
-    expect.stringContaining("whsec_"),
-  ]);
-  await api.send("POST", "/v1/cluster/upgrade");
-  expect(await dumpOf(env)).not.toContain("whsec_");
+  expect(await refusal({ ...inject("servers"), ...env })).toMatch(
+    /BELFRY_SECRETS_KEY needs store format 2.*belfry upgrade/,
+  );
 });

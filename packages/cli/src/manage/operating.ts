@@ -38,6 +38,6 @@ export function addOperatingCommands(program: Command, define: Define): void {
 
   define(program, "resume", "end the pause of everything", "belfry resume", async ({ belfry, out }) => {
     await belfry.resume();
-    await out.one({ paused: false }, "Everything runs, but the queues that are paused by themselves.");
+    await out.one({ paused: false }, "Everything runs again, except queues that have a pause of their own.");
   });
 }

@@ -1,4 +1,4 @@
-import type { GroupSettings, QueueSettings } from "@belfry/client";
+import type { GroupSettings, Queue, QueueSettings } from "@belfry/client";
 import { readJson } from "@belfry/shared/input";
 import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
@@ -55,11 +55,20 @@ function settingsOf(
   return { ...JSON.parse(toJson(readJson(settings))), ...JSON.parse(JSON.stringify(given)) };
 }
 
+async function* withShortTargets(queues: AsyncIterable<Queue>): AsyncGenerator<Queue> {
+  for await (const { target, ...queue } of queues)
+    yield { ...queue, target: target && "url" in target ? { url: target.url } : target };
+}
+
 export function addQueueCommands(program: Command, define: Define): void {
   const queues = program.command("queues").description("see, set up, pause and delete queues");
 
   define(queues, "list", "list queues", "belfry queues list", ({ belfry, out }, { limit }: { limit?: number }) =>
-    out.many(belfry.listQueues(), ["name", "paused", "pull", "target", "rate", "concurrency"], limit),
+    out.many(
+      out.asJson ? belfry.listQueues() : withShortTargets(belfry.listQueues()),
+      ["name", "paused", "pull", "target", "rate", "concurrency"],
+      limit,
+    ),
   ).addOption(limitOption());
 
   define(
@@ -127,7 +136,8 @@ export function addQueueCommands(program: Command, define: Define): void {
     "resume <name>",
     "start them again",
     "belfry queues resume orders",
-    async ({ belfry, out }, name: string) => out.one(await belfry.queue(name).resume(), `${name} is running.`),
+    async ({ belfry, out }, name: string) =>
+      out.one(await belfry.queue(name).resume(), `${name} has no pause of its own now.`),
   );
 
   define(

@@ -5,6 +5,8 @@ import type { Store } from "./store.ts";
 
 const rightsScript = loadScript(new URL("./check-rights.lua", import.meta.url), { acknowledges: false });
 
+const isDenied = (error: unknown): boolean => messageOf(error).startsWith("NOPERM");
+
 const lacksRights = (what: string): SetupError =>
   new SetupError(
     `The user in BELFRY_REDIS_URL lacks rights: ${what}. docs/deployment.md has the ACL that Belfry needs.`,
@@ -56,7 +58,7 @@ function refuseNode(store: Store, info: Record<string, string>): void {
 /** Runs a command that changes nothing, to see that the server takes it. */
 async function expectAnswer(store: Store, [name, ...args]: [string, ...number[]], complain: (why: string) => string) {
   await store.redis.command(store.keys.meta("format"), name, ...args).catch((error) => {
-    throw error instanceof StoreUnavailable ? error : new SetupError(complain(messageOf(error)));
+    throw error instanceof StoreUnavailable || isDenied(error) ? error : new SetupError(complain(messageOf(error)));
   });
 }
 
@@ -82,6 +84,6 @@ export async function checkServers(store: Store): Promise<boolean> {
     await checkRights(store);
     return minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1");
   } catch (error) {
-    throw messageOf(error).startsWith("NOPERM") ? lacksRights(messageOf(error)) : error;
+    throw isDenied(error) ? lacksRights(messageOf(error)) : error;
   }
 }

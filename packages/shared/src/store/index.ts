@@ -44,7 +44,6 @@ export { changeQueue, deleteQueue, ensureQueue, hasNoWork } from "./queues/chang
 export { copyQueue, finishCopies } from "./queues/copy.ts";
 export { confirmQueues, countQueues, queueNames, readQueue, readQueues, saveQueue } from "./queues/document.ts";
 export { NO_KEY } from "./queues/keyring.ts";
-export { resealQueues } from "./queues/reseal.ts";
 export { newSecret } from "./queues/secret.ts";
 export { sweep } from "./queues/sweep.ts";
 export { AttemptCounts, readActivity } from "./reports/activity.ts";

@@ -69,7 +69,8 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal, st
       await checkFormat(store);
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       await checkSecrets(store, log);
-      await (startPaused === undefined ? finishPause(store) : pauseAtStart(store, log, startPaused));
+      if (startPaused !== undefined) await pauseAtStart(store, log, startPaused);
+      await finishPause(store);
       if (store.isPaused) log.warn("Everything is paused, until `belfry resume`.");
       if (!persists) log.warn("Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`.");
       if (store.format < LATEST_FORMAT)
@@ -87,10 +88,12 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal, st
 }
 
 async function checkSecrets(store: Store, log: Log): Promise<void> {
+  if (store.keyring.encrypts && store.format < 2)
+    throw new SetupError(
+      "BELFRY_SECRETS_KEY needs store format 2, and this store has format 1. Start without it, replace every process of 0.1.0, and run `belfry upgrade`.",
+    );
   const count = await resealQueues(store);
   if (count > 0) log.info(`stored ${count} queues anew, as the first entry of BELFRY_SECRETS_KEY says`);
-  if (store.keyring.encrypts && store.format < LATEST_FORMAT)
-    log.warn("BELFRY_SECRETS_KEY encrypts nothing until `belfry upgrade`, since release 0.1.0 could not read that.");
 }
 
 async function pauseAtStart(store: Store, log: Log, value: string): Promise<void> {

@@ -6,7 +6,6 @@ import {
   type Member,
   raiseFormat,
   refreshFormat,
-  resealQueues,
 } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -79,7 +78,6 @@ export function clusterRoutes({ store }: ApiContext): Route[] {
         const old = members.filter(({ version }) => version === FIRST_VERSION);
         if (previousFormat < LATEST_FORMAT && old.length > 0) throw upgradeBlocked(old);
         store.format = (await raiseFormat(store)).version;
-        await resealQueues(store);
         const formats = { format: store.format, previousFormat };
         return store.format > previousFormat ? audited(answer(formats), "cluster.upgrade", formats) : answer(formats);
       },

@@ -83,7 +83,8 @@ export class Deliverer {
     let reply: Reply;
     let token: string | undefined;
     try {
-      token = tokens ? await tokenWithin(tokens, timeoutMs) : undefined;
+      token = tokens ? await tokenWithin(tokens, timeoutMs, control) : undefined;
+      if (tokens && token === undefined) return undefined;
       const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock);
       if (opening) headers["belfry-attempt-token"] = opening.token;
       if (traceparent) headers.traceparent = traceparent;
@@ -122,10 +123,18 @@ export class Deliverer {
   }
 }
 
-function tokenWithin(tokens: TokenSource, timeoutMs: number): string | Promise<string> {
+/** Undefined when the attempt is withdrawn first. */
+function tokenWithin(
+  tokens: TokenSource,
+  timeoutMs: number,
+  control: SendControl,
+): string | Promise<string | undefined> {
   const token = tokens.get();
   if (typeof token === "string") return token;
-  return withDeadline(token, timeoutMs).catch((error) => {
+  const withdrawn = new Promise<undefined>((resolve) => {
+    control.withdraw = () => resolve(undefined);
+  });
+  return withDeadline(Promise.race([token, withdrawn]), timeoutMs).catch((error) => {
     throw error instanceof DeadlineError ? new Error(`the token endpoint gave no token within ${timeoutMs} ms`) : error;
   });
 }

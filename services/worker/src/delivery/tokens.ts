@@ -61,12 +61,11 @@ export class TokenSource {
 
 /** Only targets whose credentials are all the same share a token. */
 export function tokenSources(connections: Connections): (oauth2: OAuth2, tls?: Tls) => TokenSource {
-  const sources = new LRUCache<string, TokenSource, () => TokenSource>({
-    max: limits.queues,
-    memoMethod: (_key, _stale, { context: make }) => make(),
-  });
-  return (oauth2, tls) =>
-    sources.memo(`${digestOf(oauth2)} ${tls && digestOf(tls)}`, {
-      context: () => new TokenSource((first) => requestToken(connections, oauth2, tls, first)),
-    });
+  const sources = new LRUCache<string, TokenSource>({ max: limits.queues });
+  return (oauth2, tls) => {
+    const key = `${digestOf(oauth2)} ${tls && digestOf(tls)}`;
+    const source = sources.get(key) ?? new TokenSource((first) => requestToken(connections, oauth2, tls, first));
+    sources.set(key, source);
+    return source;
+  };
 }

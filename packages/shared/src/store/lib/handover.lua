@@ -49,7 +49,7 @@ end
 function handover.startNextTask(endedId, host)
   local group, settings = groups.of(endedId), shard.settings
   groups.settle(group)
-  local task = not (settings.paused or settings.limited) and group.next and tasks.get(group.next)
+  local task = not (shard.isPaused or settings.limited) and group.next and tasks.get(group.next)
   if not task or not groups.isNext(task) or tasks.startAtMs(task) > nowMs or ending.expiresBefore(task, nowMs) then return false end
   if task.payloadApart or hosts.of(task.content, 1) ~= host then return false end
   groups.noteStart(task)

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Gives a partition the pause of everything, or ends it there. The highest version wins.
--- keys: held heads parking pause_version
+-- keys: held heads parking pause_version windows
 local clock = require("clock")
 local key = require("keys")
 local shard = require("shard")
@@ -22,6 +22,14 @@ if first then
   visits.request(first, clock.nowMs)
   redis.call("ZUNIONSTORE", key.heads, 2, key.heads, key.held, "AGGREGATE", "MIN")
   redis.call("UNLINK", key.held)
+end
+-- After a short pause, claims may still stand whose refs the workers have dropped.
+local claiming = redis.call("HGETALL", key.windows)
+for at = 1, #claiming, 2 do
+  local window = cjson.decode(claiming[at + 1])
+  window.released, window.lapseAtMs = true, clock.nowMs
+  redis.call("HSET", key.windows, claiming[at], cjson.encode(window))
+  visits.request(claiming[at], clock.nowMs)
 end
 for _, queue in ipairs(redis.call("HKEYS", key.parking)) do visits.request(queue .. ":parked", clock.nowMs) end
 return "resumed"

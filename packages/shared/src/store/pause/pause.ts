@@ -11,22 +11,17 @@ const copyScript = loadScript(new URL("./copy-pause.lua", import.meta.url), { ac
 
 const QUEUES_AT_ONCE = 16;
 
-/** Release 0.1.0 knows only the pause of one queue. */
-const kindOfPause = async (store: Store): Promise<string> => ((await refreshFormat(store)) < 2 ? "each" : "all");
-
 /** Holds every queue, or lets them go. After a pause has answered, no attempt starts. */
 export async function setPause(store: Store, isPaused: boolean): Promise<void> {
-  await runOnMeta(store, setScript, [isPaused ? await kindOfPause(store) : ""]);
+  await runOnMeta(store, setScript, [isPaused ? "all" : ""]);
   await finishPause(store);
   if (isPaused) await outlastHeldRequests();
 }
 
-/** Pauses, unless this value of BELFRY_START_PAUSED was the last to do so. Answers whether it did. */
+/** Decides on a pause, unless this value of BELFRY_START_PAUSED was the last to do so. `finishPause` carries it out. */
 export async function pauseOnce(store: Store, value: string): Promise<boolean> {
-  const outcome = String(await runOnMeta(store, setScript, [await kindOfPause(store), value]));
-  // Another process may have been first, and still be copying.
-  await finishPause(store);
-  return outcome === "set";
+  // Release 0.1.0 knows only the pause of one queue.
+  return String(await runOnMeta(store, setScript, [store.format < 2 ? "each" : "all", value])) === "set";
 }
 
 /** Brings the partitions up to the last pause or resume, if nobody has. Safe to repeat, from any process. */

@@ -1,6 +1,5 @@
 import { limits, type Queue, type QueueDocument } from "@belfry/shared/model";
 import { SetupError, StoreUnavailable } from "@belfry/shared/platform";
-import { refreshFormat } from "../format/format.ts";
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
@@ -33,9 +32,6 @@ export function openDocument(
   lockedOut.abort(new SetupError(message));
   throw new StoreUnavailable("this process lacks the BELFRY_SECRETS_KEY of the store");
 }
-
-export const sealDocument = ({ keyring, format }: Store, name: string, json: string): string =>
-  format < 2 ? json : keyring.seal(name, json);
 
 export async function readQueues(store: Store, names: string[]): Promise<(Queue | undefined)[]> {
   const documents = await readDocuments(store, names);
@@ -73,12 +69,10 @@ export async function saveQueue(
   needsCopies: boolean,
 ): Promise<Queue | "changed" | "too-many"> {
   const document = { createdAtMs, settings, secrets, paused, phase };
-  // Another api may just have raised the format, and encrypted the other queues.
-  if (store.keyring.encrypts && store.format < 2) await refreshFormat(store);
   const args = [
     name,
     readVersion,
-    sealDocument(store, name, JSON.stringify(document)),
+    store.keyring.seal(name, JSON.stringify(document)),
     needsCopies ? 1 : 0,
     limits.queues,
   ];

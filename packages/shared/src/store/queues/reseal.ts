@@ -1,6 +1,6 @@
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
-import { openDocument, queueNames, readDocuments, sealDocument } from "./document.ts";
+import { openDocument, queueNames, readDocuments } from "./document.ts";
 
 const script = loadScript(new URL("./reseal.lua", import.meta.url), { acknowledges: false });
 
@@ -19,13 +19,13 @@ export async function resealQueues(store: Store): Promise<number> {
   let count = 0;
   for await (const some of allDocuments(store))
     count += some.filter(({ name, stored }) => !openDocument(store, name, stored).isCurrent).length;
-  if (count === 0 || store.format < 2) return 0;
+  if (count === 0) return 0;
 
   for await (const some of allDocuments(store)) {
     await Promise.all(
       some.map(async ({ name, stored }) => {
         const { version, json, isCurrent } = openDocument(store, name, stored);
-        if (!isCurrent) await runOnMeta(store, script, [name, stored, `${version} ${sealDocument(store, name, json)}`]);
+        if (!isCurrent) await runOnMeta(store, script, [name, stored, `${version} ${store.keyring.seal(name, json)}`]);
       }),
     );
   }
