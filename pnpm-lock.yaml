@@ -29,6 +29,9 @@ importers:
       croner:
         specifier: ^11.2.0
         version: 11.2.0
+      cronstrue:
+        specifier: ^3.66.0
+        version: 3.66.0
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
@@ -59,6 +62,9 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      postgres-array:
+        specifier: ^3.0.4
+        version: 3.0.4
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -71,6 +77,9 @@ importers:
       undici:
         specifier: ^7.30.5
         version: 7.30.5
+      windows-iana:
+        specifier: ^5.1.0
+        version: 5.1.0
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -147,6 +156,9 @@ importers:
       csv-stringify:
         specifier: ^6.9.0
         version: 6.9.0
+      postgres-array:
+        specifier: ^3.0.4
+        version: 3.0.4
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -180,6 +192,9 @@ importers:
       croner:
         specifier: ^11.2.0
         version: 11.2.0
+      cronstrue:
+        specifier: ^3.66.0
+        version: 3.66.0
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
@@ -207,6 +222,9 @@ importers:
       temporal-polyfill:
         specifier: ^1.0.9
         version: 1.0.9
+      windows-iana:
+        specifier: ^5.1.0
+        version: 5.1.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1360,6 +1378,10 @@ packages:
     resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
     engines: {node: '>=18.0'}
 
+  cronstrue@3.66.0:
+    resolution: {integrity: sha512-p/Vtxv04dpdayMBRhsUy8cMI5dQrDvqlRDybH8UQYORQl5Oi4nKrH1WNmLDlREEdo1FOcHBooZRmdi560G8afA==}
+    hasBin: true
+
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
     engines: {node: '>= 8'}
@@ -1830,6 +1852,10 @@ packages:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
 
+  postgres-array@3.0.4:
+    resolution: {integrity: sha512-nAUSGfSDGOaOAEGwqsRY27GPOea7CNipJPOA7lPbdEpx5Kg3qzdP0AaWC5MlhTWV9s4hFX39nomVZ+C4tnGOJQ==}
+    engines: {node: '>=12'}
+
   preact@10.29.8:
     resolution: {integrity: sha512-ej2aVZ+vZ8WO7tvlQWRM9N63A0KzF9q4mWJfDUHgYaIofWY9hu74QdnQrjoPMmZi2/nZ5gN0bJCQF49xQqx09Q==}
     peerDependencies:
@@ -2242,6 +2268,10 @@ packages:
     resolution: {integrity: sha512-hUrmaWBdVDcxvYqnyh09zunKzROWjbZTiNy8dBEjkS7ehEDQibXJ7XvlmtbwuTclUiIyN+CyXQD4Vmko8fNm8w==}
     engines: {node: '>=8'}
     hasBin: true
+
+  windows-iana@5.1.0:
+    resolution: {integrity: sha512-WS7dbeBltaq8JcazH7hVCi17lqZBdQdKppMLk8rUQwz+My6dSRW8dFoQqzSi+UjPrsh7TV5AEnboRKneWy8b/A==}
+    engines: {node: '>=12'}
 
   wrap-ansi@7.0.0:
     resolution: {integrity: sha512-YVGIj2kamLSTxw6NsZjoBxfSwsn0ycdesmc4p+Q21c5zPuZ1pl+NfxVdxPtdHvmNVOQ6XSYG4AUtyt/Fi7D16Q==}
@@ -3217,6 +3247,8 @@ snapshots:
 
   croner@11.2.0: {}
 
+  cronstrue@3.66.0: {}
+
   cross-spawn@7.1.2:
     dependencies:
       path-key: 3.1.1
@@ -3696,6 +3728,8 @@ snapshots:
       picocolors: 1.1.1
       source-map-js: 1.3.0
 
+  postgres-array@3.0.4: {}
+
   preact@10.29.8: {}
 
   process-nextick-args@2.0.1: {}
@@ -4135,6 +4169,8 @@ snapshots:
     dependencies:
       siginfo: 2.0.0
       stackback: 0.0.2
+
+  windows-iana@5.1.0: {}
 
   wrap-ansi@7.0.0:
     dependencies:

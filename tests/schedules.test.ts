@@ -178,7 +178,7 @@ describe.each(MODES)("%s", (mode) => {
       [{ cron: "0 0 30 2 *" }, "cron"],
       [{ rrule: "FREQ=SECONDLY;BYMONTH=2;BYMONTHDAY=30" }, "rrule"],
       [{ rrule: "FREQ=DAILY;COUNT=2", startAt: "2020-01-01T00:00Z" }, "rrule"],
-      [{ rrule: "FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU;BYHOUR=2", timezone: "Europe/Paris" }, "rrule"],
+      [{ rrule: "FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU;BYMONTHDAY=2", timezone: "Europe/Paris" }, "rrule"],
       [{ cron: "@daily", every: "1h" }, "every"],
       [{ every: "10ms" }, "every"],
       [{ every: "1h", timezone: "Mars/Olympus" }, "timezone"],

@@ -22,7 +22,7 @@ test("applying twice changes nothing the second time, keeps each schedule's plac
   const file = fileFor("billing", target.url);
   const planned = await apply(file, ["--dry-run"]);
   expect(planned.stdout).toMatch(
-    /^\+ queue billing\n.*authorization: \*+\n.*\+ schedule 007 of billing\n.*3 changes would be made/s,
+    /^\+ queue billing\n.*authorization: \*+\n.*\+ schedule 007 of billing: Every hour\n.*3 changes would be made/s,
   );
   expect((await queue.send("GET", "")).status).toBe(404);
   expect((await apply(file)).stdout).toBe(planned.stdout.replace("would be made", "made"));
@@ -53,6 +53,20 @@ test("applying twice changes nothing the second time, keeps each schedule's plac
   ]);
 });
 
+test("a value that came from the environment does not show when it is replaced", async () => {
+  const fileWith = (query, value) => `x-shared: &shared { timeout: 5s }
+queues:
+  moved:
+    <<: *shared
+    target: { url: "http://127.0.0.1:1/?${query}", headers: { x.y: "${value}" } }
+    schedules: { s: { every: 1h, payload: "Müller ${value}" } }
+`;
+  expect((await apply(fileWith("${TOKEN}", "${TOKEN}"), [], { TOKEN: "hidden" })).exit).toBe(0);
+  const { stdout } = await apply(Buffer.from(fileWith("new", "plain"), "latin1"));
+  expect(stdout).toMatch(/headers.x.y: \*+\n.*url: \S+new\n.*payload: Müller plain\n/s);
+  expect(stdout).not.toContain("hidden");
+});
+
 test("pruning deletes only the schedules that the named queues have beyond the file", async () => {
   const [named, other] = [await belfry.queue(), await belfry.queue()];
   for (const queue of [named, other]) await queue.schedule("old", { every: "1h" });
@@ -77,7 +91,7 @@ test.each([
   ["timeout: 30", /line 6: queues.second.timeout: /],
   ["timeout: ${NOT_SET}", /line 6: NOT_SET is not set/],
   ["timeout: ${A:-1s}", /line 6: A variable is a name alone/],
-  ["concurrency: 010", /line 6: That could be a number or a text/],
+  ["concurrency: 010", /line 6: 010 could be a number or a text/],
   ["pull: true", /line 5: queues.second.target: cannot be in a pull queue/],
   ["onFailure: { topic: t }", /line 6: queues.second.onFailure: a topic needs Kafka/],
   ["target: {}", /line 6: Map keys must be unique/],
@@ -85,6 +99,7 @@ test.each([
   ["schedules:\n      s:\n        cron: */5 * * * *", /line 8: /],
   ["schedules:\n      s:\n        payload: 1\n        cron: 0 25 * * *", /line 9: queues.second.schedules.s.cron: /],
   ["schedules:\n      s: { every: 1h, endAt: '2020-01-01T00:00Z' }", /line 7: queues.second.schedules.s/],
+  ["timeout: 1s\n---\nqueues: {}", /line 7: A second document/],
   ["schedules: [a]", /line 6: queues.second.schedules: must be/],
 ])("the mistake %j names its line, and nothing changes", async (line, message) => {
   const target = `target: { url: "http://127.0.0.1:1/" }`;

@@ -32,7 +32,7 @@ export async function sendBatches(
   route: string,
   field: string,
   items: { id: string | number; group?: string | number }[],
-  headers?: Call["headers"],
+  { headers, query }: Pick<Call, "headers" | "query">,
 ): Promise<ItemResult[]> {
   const bodies = items.map(bodyOf);
   const results: ItemResult[] = [];
@@ -57,6 +57,7 @@ export async function sendBatches(
           .json<{ results: { status: number; error?: Problem }[] }>("POST", route, {
             body,
             headers,
+            query,
             repeatable: true,
             isPlain: true,
           })

@@ -8,6 +8,7 @@ import type {
   Caller,
   Cluster,
   Duration,
+  Explanation,
   Key,
   NewKey,
   Overview,
@@ -45,9 +46,14 @@ export class Belfry {
   }
 
   async previewSchedule(rule: Rule & { after?: Time; count?: number }): Promise<string[]> {
-    return (
-      await this.#transport.json<{ next: string[] }>("POST", "/v1/schedule-preview", { body: rule, repeatable: true })
-    ).next;
+    return (await this.explainSchedule(rule)).next;
+  }
+
+  /** The same times, with the rule in English and any warnings. */
+  explainSchedule(
+    rule: Rule & { after?: Time; count?: number },
+  ): Promise<Explanation & { next: string[]; timezone: string }> {
+    return this.#transport.json("POST", "/v1/schedule-preview", { body: rule, repeatable: true });
   }
 
   overview(): Promise<Overview> {

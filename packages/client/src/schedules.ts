@@ -30,10 +30,11 @@ export class Schedules {
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. With `ifAbsent` it replaces none. */
   async putMany(
     schedules: Iterable<NewSchedule & { id: string | number }>,
-    { ifAbsent }: { ifAbsent?: boolean } = {},
+    { ifAbsent, dryRun }: { ifAbsent?: boolean; dryRun?: boolean } = {},
   ): Promise<ItemResult[]> {
     return sendBatches(this.#transport, `${this.#path}/batch`, "schedules", [...schedules], {
-      "if-none-match": ifAbsent ? "*" : undefined,
+      headers: { "if-none-match": ifAbsent ? "*" : undefined },
+      query: { dryRun: dryRun || undefined },
     });
   }
 

@@ -37,9 +37,11 @@ export class Tasks {
       });
   }
 
-  /** Any number of them. If some fail, it stores the rest and throws a BatchError. */
-  async createMany(tasks: Iterable<NewTask>): Promise<ItemResult[]> {
-    return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", Array.from(tasks, withId));
+  /** Any number of them. If some fail, it stores the rest and throws a BatchError. A `dryRun` stores nothing. */
+  async createMany(tasks: Iterable<NewTask>, { dryRun }: { dryRun?: boolean } = {}): Promise<ItemResult[]> {
+    return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", Array.from(tasks, withId), {
+      query: { dryRun: dryRun || undefined },
+    });
   }
 
   /** Creates or replaces. */

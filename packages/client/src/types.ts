@@ -153,11 +153,20 @@ export interface BulkResult {
 /** One of `cron`, `every` and `rrule`. */
 export interface Rule {
   cron?: string;
+  /** The scheduler that `cron` was written for. */
+  dialect?: "vixie" | "quartz" | "spring" | "aws";
   every?: Duration;
   rrule?: string;
   timezone?: string;
   startAt?: Time;
   endAt?: Time;
+}
+
+export interface Explanation {
+  /** The rule in English. */
+  description: string;
+  /** Where another scheduler would read a rule that has no `dialect` otherwise. */
+  warnings: string[];
 }
 
 export interface NewSchedule extends Content, Rule, InGroup {
@@ -168,7 +177,7 @@ export interface NewSchedule extends Content, Rule, InGroup {
   paused?: boolean;
 }
 
-export interface Schedule extends NewSchedule {
+export interface Schedule extends NewSchedule, Explanation {
   id: string;
   queue: string;
   group?: string;

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { decodeBody } from "@belfry/shared/input";
+import { decodeText, encodingOf } from "@belfry/shared/input";
 import { MASK } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import type { Session } from "../manage/action.ts";
-import { printable, textOf, write } from "../manage/output.ts";
+import { printable, textOf, warnOf, write } from "../manage/output.ts";
 import { SettingsFile } from "./file.ts";
 import { plan, type Step } from "./plan.ts";
 import { readWanted } from "./wanted.ts";
@@ -17,6 +17,8 @@ export interface ApplyOptions {
 
 const SIGNS = { create: "+", update: "~", delete: "-" };
 const SECRET = /\.(headers\..*|oauth2\.clientSecret|tls\..*)$/;
+/** An earlier file may have filled these from the environment. */
+const HIDES_OLD_VALUE = /^(target|onFailure|onSuccess|payload|body|tags)\b/;
 
 const valueAt = (root: unknown, path: string[]): unknown =>
   path.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], root);
@@ -29,18 +31,23 @@ function linesOf(path: string, before: unknown, written: unknown): string[] {
   if (written === undefined || written === null) return [`${path}: taken out`];
   const text = textOf(written);
   if (SECRET.test(path)) return [`${path}: ${MASK}`];
-  return [`${path}: ${before === undefined || text.includes("${") ? "" : `${textOf(before)} -> `}${text}`];
+  const showsOld = before !== undefined && !text.includes("${") && !HIDES_OLD_VALUE.test(path);
+  return [`${path}: ${showsOld ? `${textOf(before)} -> ` : ""}${text}`];
 }
 
-function describe(file: SettingsFile, { action, queue, schedule, group, changed, path = [], before }: Step): string {
+function describe(
+  file: SettingsFile,
+  { action, queue, schedule, group, changed, path = [], before, explanation }: Step,
+): string {
   const name = schedule === undefined ? `queue ${queue}` : `schedule ${schedule} of ${queue}`;
   const fields = changed.flatMap((field) => {
-    const names = field.split(".");
+    // A header's name may have dots.
+    const names = /^(\w+)\.(headers)\.(.*)$/.exec(field)?.slice(1) ?? field.split(".");
     const written = valueAt(file.asWritten, [...path, ...names]);
     return before || written !== undefined ? linesOf(field, valueAt(before, names), written) : [];
   });
   const lines = [
-    `${SIGNS[action]} ${name}${group ? `, in the group ${group}` : ""}`,
+    `${SIGNS[action]} ${name}${group ? `, in the group ${group}` : ""}${explanation ? `: ${explanation.description}` : ""}`,
     ...fields.map((line) => `    ${line}`),
   ];
   return lines.map((line) => `${printable(line, 200)}\n`).join("");
@@ -50,7 +57,7 @@ async function read(name: string): Promise<string> {
   const bytes = await (name === "-" ? buffer(process.stdin) : readFile(name)).catch((error) => {
     throw new SetupError(`${name} cannot be read: ${error.code === "ENOENT" ? "there is no such file" : error.code}.`);
   });
-  return decodeBody(bytes, undefined);
+  return decodeText(bytes, encodingOf(bytes));
 }
 
 /** Makes queues and schedules match a file. Nothing changes until the api has passed all of it. */
@@ -60,6 +67,7 @@ export async function apply({ belfry, out }: Session, { file: name, dryRun, prun
   for (const step of steps) {
     if (!dryRun) await step.run();
     if (!out.asJson) await write(describe(file, step));
+    warnOf(step.explanation ?? {}, ` for ${step.schedule}`);
   }
   const changes = steps.map(({ action, queue, schedule, group, changed }) => ({
     action,

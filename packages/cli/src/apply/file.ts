@@ -29,6 +29,8 @@ export class SettingsFile {
     const options = { lineCounter: this.#lines, merge: true, stringKeys: true, prettyErrors: false };
     this.#document = parseDocument(text, options);
     const [error] = [...this.#document.errors, ...this.#document.warnings];
+    if (error?.code === "MULTIPLE_DOCS")
+      throw this.#mistakeAtOffset(error.pos[0], "A second document begins here. Put all queues in one");
     if (error) throw this.#mistakeAtOffset(error.pos[0], withHint(error.message));
     this.#changeScalars((value, node) => (typeof value === "number" ? this.#exactly(node) : value));
     this.asWritten = this.#toValue();
@@ -70,7 +72,7 @@ export class SettingsFile {
     if (JSON_NUMBER.test(source)) return new ExactNumber(source);
     throw this.#mistakeAtOffset(
       range?.[0],
-      "That could be a number or a text. Put it in quotes, or write it as JSON would",
+      `${source} could be a number or a text. Put it in quotes, or write it as JSON would`,
     );
   }
 

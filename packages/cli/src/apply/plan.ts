@@ -1,4 +1,4 @@
-import { type Belfry, BelfryError, type QueueClient, type Schedule } from "@belfry/client";
+import { type Belfry, BelfryError, type Explanation, type QueueClient, type Schedule } from "@belfry/client";
 import { fullId } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import type { SettingsFile } from "./file.ts";
@@ -17,6 +17,7 @@ export interface Step {
   /** Where the file has it, and how the api shows it now. */
   path?: string[];
   before?: object;
+  explanation?: Explanation;
   run(): Promise<unknown>;
 }
 
@@ -43,7 +44,7 @@ function stepFor(
   return { action: before ? "update" : "create", changed: flips ? [...changed, "paused"] : changed, path, before, run };
 }
 
-async function planSchedule({ schedules }: QueueClient, wanted: WantedSchedule) {
+async function planSchedule(belfry: Belfry, { schedules }: QueueClient, wanted: WantedSchedule) {
   const { id, group, settings } = wanted;
   const changed = await schedules.compare(id, settings, { group });
   const step = stepFor(wanted, await schedules.get(id, { group }).catch(orNone), changed, {
@@ -51,7 +52,10 @@ async function planSchedule({ schedules }: QueueClient, wanted: WantedSchedule) 
     pause: () => schedules.pause(id, { group }),
     resume: () => schedules.resume(id, { group }),
   });
-  return step && { ...step, schedule: id, group };
+  if (!step) return undefined;
+  const { cron, dialect, every, rrule, timezone, startAt } = settings;
+  const explanation = await belfry.explainSchedule({ cron, dialect, every, rrule, timezone, startAt, count: 1 });
+  return { ...step, schedule: id, group, explanation };
 }
 
 async function* planPruning({ schedules }: QueueClient, wanted: WantedQueue) {
@@ -94,7 +98,7 @@ export async function plan(
     // First, so that a schedule which was renamed is never there twice.
     if (prunes && before) for await (const step of planPruning(queue, wanted)) add(step);
     for (const some of chunks(wanted.schedules, AT_ONCE))
-      for (const step of await Promise.all(some.map((one) => planSchedule(queue, one).catch(blame(one.path)))))
+      for (const step of await Promise.all(some.map((one) => planSchedule(belfry, queue, one).catch(blame(one.path)))))
         add(step);
   }
   return steps;

@@ -70,7 +70,9 @@ export function readWanted(file: SettingsFile): WantedQueue[] {
   }
 
   if (file.content === null) throw file.mistake([], 'The file is empty. It needs "queues"');
-  return Object.entries(checkAt([], whole, file.content).queues).map(([name, given]) => {
+  // As in Compose, a key that begins with x- only holds anchors.
+  const content = Object.entries(checkAt([], anyFields, file.content)).filter(([name]) => !name.startsWith("x-"));
+  return Object.entries(checkAt([], whole, Object.fromEntries(content)).queues).map(([name, given]) => {
     const path = ["queues", name];
     if (!QUEUE_NAME.test(name))
       throw file.mistake(path, "A queue's name is 1 to 100 of A-Z a-z 0-9 . _ -, starting with a letter or digit");

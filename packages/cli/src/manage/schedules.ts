@@ -1,13 +1,16 @@
 import type { NewSchedule, Rule, Schedule } from "@belfry/client";
-import { hasEnded, MISFIRES, OVERLAPS, offsetAtMs } from "@belfry/shared/model";
+import { DIALECTS, hasEnded, MISFIRES, OVERLAPS, offsetAtMs } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
 import { type ContentOptions, contentOf, inGroup, inQueue, limitOption, withContent } from "./options.ts";
 
+import { warn, warnOf } from "./output.ts";
+
 const withRule = (command: Command): Command =>
   command
     .option("--cron <rule>", "five fields, or six with seconds first")
+    .addOption(new Option("--dialect <name>", "the scheduler that --cron was written for").choices(DIALECTS))
     .option("--every <duration>", "an interval")
     .option("--rrule <rule>", "an RFC 5545 rule")
     .option("--timezone <zone>", "UTC by default")
@@ -42,22 +45,13 @@ export function addScheduleCommands(program: Command, define: Define): void {
           "create or replace a schedule",
           "belfry schedules put digest -q orders --cron '0 9 * * MON-FRI' --timezone Europe/Berlin --url http://localhost:9000/digest",
           async ({ belfry, out }, id: string, options: NewSchedule & ContentOptions & { queue: string }) => {
-            const { queue, group, cron, every, rrule, timezone, startAt, endAt, maxRuns, overlap, misfire } = options;
-            await out.one(
-              await belfry.queue(queue).schedules.put(id, {
-                group,
-                cron,
-                every,
-                rrule,
-                timezone,
-                startAt,
-                endAt,
-                maxRuns,
-                overlap,
-                misfire,
-                ...contentOf(options),
-              }),
-            );
+            const { queue, group, cron, dialect, every, rrule, timezone, startAt, endAt, maxRuns, overlap, misfire } =
+              options;
+            const rule = { cron, dialect, every, rrule, timezone, startAt, endAt };
+            const given = { group, ...rule, maxRuns, overlap, misfire, ...contentOf(options) };
+            const stored = await belfry.queue(queue).schedules.put(id, given);
+            await out.one(out.asJson ? stored : { ...stored, warnings: undefined });
+            warnOf(stored);
           },
         ),
       ),
@@ -74,12 +68,15 @@ export function addScheduleCommands(program: Command, define: Define): void {
       "show when a rule would fire",
       "belfry schedules preview --rrule 'FREQ=MONTHLY;BYDAY=-1FR;BYHOUR=17' --timezone Asia/Tokyo",
       async ({ belfry, out }, rule: Rule) => {
+        const preview = await belfry.explainSchedule(rule);
+        const zone = preview.timezone ?? rule.timezone?.trim() ?? "UTC";
         const local = (at: string): string =>
-          new Date(Date.parse(at) + offsetAtMs(rule.timezone?.trim() ?? "UTC", Date.parse(at)))
-            .toUTCString()
-            .slice(0, -4);
+          new Date(Date.parse(at) + offsetAtMs(zone, Date.parse(at))).toUTCString().slice(0, -4);
+        // Apart from the table, which scripts read.
+        if (preview.description) warn(preview.description);
+        warnOf(preview);
         await out.many(
-          (await belfry.previewSchedule(rule)).map((at) => ({ at, local: local(at) })),
+          preview.next.map((at) => ({ at, local: local(at) })),
           ["at", "local"],
           1000,
         );

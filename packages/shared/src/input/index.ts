@@ -29,5 +29,5 @@ export { flag, list, milliseconds, number, readName, readNewId, tag, time, timez
 export { decodeBody, decodeText, encodingOf } from "./text.ts";
 export { readDuration } from "./time/duration.ts";
 export { readBound, readInstant } from "./time/instant.ts";
-export { nextRuns, prepareTiming, readRuleTime, refuseSpent, toTiming } from "./time/rule.ts";
+export { nextRuns, prepareTiming, refuseSpent, toTiming, warmUpRule } from "./time/rule.ts";
 export { readZone } from "./time/zone.ts";

@@ -30,8 +30,13 @@ export {
   schedulesOf,
 } from "./queue.ts";
 export { afterFailure, backoffMs, isFailure, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
+export { dialectsTaking } from "./schedule/cron/describe.ts";
+export { DIALECTS } from "./schedule/cron/dialects.ts";
+export { isAwsRule } from "./schedule/cron/read.ts";
+export { explain } from "./schedule/explain.ts";
 export { OCCURRENCE_PREFIX_BYTES, occurrenceId, scheduleIdOf } from "./schedule/occurrence.ts";
 export { hasEnded, remainderOf } from "./schedule/remainder.ts";
+export { hasCalendarLines, instantIn, readCalendar } from "./schedule/rrule/calendar.ts";
 export { readParts } from "./schedule/rrule/parts.ts";
 export {
   type Advance,
@@ -43,9 +48,9 @@ export {
   placedNow,
   type Schedule,
 } from "./schedule/schedule.ts";
-export { nextRun, RULE_KINDS, type Timing } from "./schedule/timing.ts";
+export { intervalOf, nextRun, preparationsOf, RULE_KINDS, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
-export { offsetAtMs } from "./schedule/zone.ts";
+export { instantOf, offsetAtMs } from "./schedule/zone.ts";
 export { type Ref, type Shard, type ShardRefs, STALL_MS, START_AHEAD_MS, shardKey } from "./shard.ts";
 export { spanAttributes } from "./span.ts";
 export {

@@ -21,6 +21,9 @@ export const limits = {
   attempts: 10_000,
   retryDelays: 100,
   ruleLength: 1000,
+  /** Of an rrule with the other lines of its event. */
+  calendarLength: 32 * 1024,
+  ruleDates: 500,
   rruleCount: 1000,
   timeoutMs: 30 * MINUTE_MS,
   leaseMs: 12 * HOUR_MS,

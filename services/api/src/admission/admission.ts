@@ -14,6 +14,8 @@ export interface TurnedAway {
 export interface Writer<Item, Stored> {
   /** Stores one task or schedule in a queue as it was read. With `queueIsFull`, it may only repeat or replace. */
   write(item: Item, queue: Queue, queueIsFull: boolean): Promise<Stored | TurnedAway | Problem>;
+  /** What `write` would answer. It stores nothing. */
+  rehearse(item: Item, queue: string): Promise<Stored | Problem>;
 }
 
 interface Applicant {
@@ -29,7 +31,7 @@ const MISSING_TARGET = badField(
 
 const NEEDLESS_TARGET = badField("target", "cannot be given in a pull queue, which delivers nothing; leave it out");
 
-function refusalOf({ spec }: Applicant, { settings }: Queue): Problem | undefined {
+function refusalOf({ spec }: Applicant, { settings }: Pick<Queue, "settings">): Problem | undefined {
   if (settings.pull) return spec.target && NEEDLESS_TARGET;
   return (spec.target ?? settings.target) ? undefined : MISSING_TARGET;
 }
@@ -87,6 +89,16 @@ export class Admission {
       if (outcomes[index] === "store-full") return STORE_FULL;
       return outcomes[index] === "queue-full" ? queueFull(queue) : (result as Stored | Problem);
     });
+  }
+
+  /** What `submit` would answer for each item by itself, in a queue with room. It changes nothing, and creates no queue. */
+  async rehearse<Item extends Applicant, Stored extends { outcome: string }>(
+    name: string,
+    items: Item[],
+    writer: Writer<Item, Stored>,
+  ): Promise<(Stored | Problem)[]> {
+    const queue = (await this.#queues.refresh(name)) ?? { settings: {} };
+    return Promise.all(items.map((item) => refusalOf(item, queue) ?? writer.rehearse(item, name).catch(asProblem)));
   }
 
   /**

@@ -1,6 +1,10 @@
-import { badField, Problem, Refusal, readName, readNewId } from "@belfry/shared/input";
+import { badField, fields, flag, Problem, Refusal, readName, readNewId } from "@belfry/shared/input";
 import { fullId, groupOf, limits, ownId } from "@belfry/shared/model";
 import type { Answer } from "../http/route.ts";
+
+export const batchQuery = fields({
+  dryRun: flag("Store nothing, and answer what would become of each item by itself.").optional(),
+});
 
 /** The full id of a PUT. Its body may repeat the id and the group, or be alone in naming the group. */
 export function idInPath(named: string, body: { id?: string | null; group?: string | null }): string {

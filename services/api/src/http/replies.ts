@@ -1,5 +1,5 @@
 import { PROBLEMS } from "@belfry/shared/input";
-import { CHANGES, END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
+import { CHANGES, DIALECTS, END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
 import { ACCESS_LEVELS } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -172,6 +172,10 @@ export const heartbeatReply = z.strictObject({ ...extended, ...reportBatch });
 export const clock = z.strictObject({ now: time, test: z.boolean().describe("It can be advanced.") });
 export const advanced = z.strictObject({ now: time });
 
+const explanation = {
+  description: z.string().describe("The rule in English."),
+  warnings: z.array(z.string()).describe("Where another scheduler would read a rule that has no `dialect` otherwise."),
+};
 export const schedule = task
   .pick({
     id: true,
@@ -189,6 +193,8 @@ export const schedule = task
   })
   .extend({
     ...optional({ cron: z.string(), every: z.string(), rrule: z.string(), startAt: time, endAt: time, maxRuns: count }),
+    dialect: z.enum(DIALECTS).meta({ title: "Dialect" }).optional(),
+    ...explanation,
     timezone: z.string(),
     overlap: z.enum(OVERLAPS).meta({ title: "Overlap" }),
     misfire: z.enum(MISFIRES).meta({ title: "Misfire" }),
@@ -205,7 +211,7 @@ const changes = z
 export const scheduleOrChanges = z.union([schedule, changes]);
 export const scheduleBatchResult = batchResult.extend({ replaced: count });
 export const deletedSchedule = z.strictObject({ id: z.string(), deleted: z.literal(true) });
-export const preview = z.strictObject({ next: z.array(time) });
+export const preview = z.strictObject({ next: z.array(time), timezone: z.string(), ...explanation });
 
 export const bulkResult = z.strictObject({
   count,

@@ -15,7 +15,7 @@ import {
 import { fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "@belfry/shared/store";
-import { batchAnswer, idInPath } from "../admission/batch.ts";
+import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
@@ -76,10 +76,17 @@ export function createRoutes(context: ApiContext): Route[] {
     return id instanceof Problem ? id : toDraft(context, id, input, traceparentOf(headers));
   }
 
-  async function storeBatch(queue: string, items: unknown[], headers: IncomingHttpHeaders): Promise<Answer> {
+  async function storeBatch(
+    queue: string,
+    items: unknown[],
+    headers: IncomingHttpHeaders,
+    dryRun?: boolean,
+  ): Promise<Answer> {
     const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, headers)));
     const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
-    const results = (await admission.submit(queue, valid, writer)).map((result) => {
+    const results = (
+      await (dryRun ? admission.rehearse(queue, valid, writer) : admission.submit(queue, valid, writer))
+    ).map((result) => {
       if (result instanceof Problem) return result;
       if (result.outcome === "created") return "created";
       return result.outcome === "id-in-use" ? new Problem("id_in_use", ID_IN_USE) : "duplicates";
@@ -118,10 +125,11 @@ export function createRoutes(context: ApiContext): Route[] {
       description: "Each task succeeds or fails alone, as it would on its own.",
       access: "write",
       headers: ["Idempotency-Key", "traceparent"],
+      query: batchQuery,
       body: taskBatch,
       documentedBody: documentedTaskBatch,
       replies: { 200: ["One result for each task, in order.", replies.batchResult] },
-      handle: ({ queue, body, headers }) => storeBatch(queue, body.tasks, headers),
+      handle: ({ queue, query, body, headers }) => storeBatch(queue, body.tasks, headers, query.dryRun),
     }),
     route({
       method: "PUT",

@@ -10,12 +10,11 @@ import {
   nextRuns,
   Problem,
   preview,
-  readRuleTime,
   scheduleBatch,
   toTiming,
 } from "@belfry/shared/input";
-import { fullId, isoTime } from "@belfry/shared/model";
-import { batchAnswer, idInPath } from "../admission/batch.ts";
+import { explain, fullId, isoTime } from "@belfry/shared/model";
+import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
@@ -40,17 +39,24 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
     }
   }
 
-  async function putBatch(queue: string, items: unknown[], headers: IncomingHttpHeaders): Promise<Answer> {
+  async function putBatch(
+    queue: string,
+    items: unknown[],
+    headers: IncomingHttpHeaders,
+    dryRun?: boolean,
+  ): Promise<Answer> {
     const drafts = await Promise.all(items.map((item) => draftOfItem(item, headers)));
     const valid = drafts.filter((draft): draft is ScheduleDraft => !(draft instanceof Problem));
-    const results = (await admission.submit(queue, valid, editor)).map((result) => {
+    const results = (
+      await (dryRun ? admission.rehearse(queue, valid, editor) : admission.submit(queue, valid, editor))
+    ).map((result) => {
       if (result instanceof Problem) return result;
       return result.outcome === "created" ? "created" : result.outcome === "saved" ? "replaced" : "duplicates";
     });
     const ids = drafts.map((draft) => (draft instanceof Problem ? draft : draft.schedule.id));
     const [created, replaced] = ["created", "replaced"].map((kind) => results.filter((one) => one === kind).length);
     const reply = batchAnswer(items, ids, results, { created: 0, replaced: 0, duplicates: 0, failed: 0 });
-    return created || replaced ? audited(reply, "schedules.put", { created, replaced }) : reply;
+    return !dryRun && (created || replaced) ? audited(reply, "schedules.put", { created, replaced }) : reply;
   }
 
   return [
@@ -99,10 +105,11 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       description: "Each succeeds or fails alone, as its PUT would.",
       access: "write",
       headers: ["If-None-Match"],
+      query: batchQuery,
       body: scheduleBatch,
       documentedBody: documentedScheduleBatch,
       replies: { 200: ["One result for each schedule, in order.", replies.scheduleBatchResult] },
-      handle: ({ queue, body, headers }) => putBatch(queue, body.schedules, headers),
+      handle: ({ queue, query, body, headers }) => putBatch(queue, body.schedules, headers, query.dryRun),
     }),
     route({
       method: "POST",
@@ -115,10 +122,9 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       body: preview,
       replies: { 200: ["Its occurrences strictly after `after`; fewer than `count` if it ends.", replies.preview] },
       async handle({ body }) {
-        const nowMs = Math.floor(store.clock.nowMs());
-        const afterMs = readRuleTime("after", body.after, body.timezone ?? "UTC", nowMs) ?? nowMs;
-        const runs = await nextRuns(await toTiming(body, nowMs, afterMs), afterMs, body.count ?? 10);
-        return answer({ next: runs.map(isoTime) });
+        const timing = await toTiming(body, Math.floor(store.clock.nowMs()));
+        const runs = await nextRuns(timing, timing.givenAtMs, body.count ?? 10);
+        return answer({ next: runs.map(isoTime), timezone: timing.timezone, ...explain(timing) });
       },
     }),
   ];

@@ -1,5 +1,5 @@
-import { badField } from "@belfry/shared/input";
-import { type Duration, durationMs, isoTime, limits, nextRun, occurrenceId, type Timing } from "@belfry/shared/model";
+import { badField, warmUpRule } from "@belfry/shared/input";
+import { durationMs, intervalOf, isoTime, limits, nextRun, occurrenceId, type Timing } from "@belfry/shared/model";
 import { inSlice } from "@belfry/shared/platform";
 import {
   createOccurrences,
@@ -16,15 +16,16 @@ const MOST_TASKS = limits.batchTasks;
 
 /** The schedule's rule, as if it had been there since `fromMs`. A `startAt` and an `endAt` still hold. */
 function reachingBack(timing: Timing, fromMs: number): Timing {
-  const { kind, rule, startAtMs, givenAtMs } = timing;
+  const { kind, startAtMs, givenAtMs } = timing;
   if (startAtMs !== undefined || fromMs > givenAtMs) return timing;
-  if (kind === "cron") return { ...timing, startAtMs: fromMs };
   if (kind === "rrule")
     throw badField(
       "from",
       `is before ${isoTime(givenAtMs)}, from which this rrule counts; give the schedule an earlier startAt first`,
     );
-  const everyMs = durationMs(rule as Duration);
+  const every = intervalOf(timing);
+  if (!every) return { ...timing, startAtMs: fromMs };
+  const everyMs = durationMs(every);
   return { ...timing, startAtMs: givenAtMs - Math.ceil((givenAtMs - fromMs) / everyMs) * everyMs };
 }
 
@@ -43,6 +44,7 @@ export async function backfill(
   { fromMs, toMs, dryRun }: Stretch,
 ): Promise<{ count: number; nextMs?: number }> {
   const timing = reachingBack(schedule, fromMs);
+  await warmUpRule(timing);
   async function timeAfter(afterMs: number): Promise<number | undefined> {
     const atMs = await inSlice(() => nextRun(timing, afterMs));
     return atMs !== undefined && atMs <= toMs ? atMs : undefined;

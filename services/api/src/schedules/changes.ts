@@ -5,12 +5,12 @@ import { revise, type ScheduleDraft } from "./revise.ts";
 
 /** All that a PUT sets, with its secrets. */
 function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "onlyIfFree">): object {
-  const { kind, rule, timezone, startAtMs, endAtMs, maxRuns, overlap, misfire } = schedule;
+  const { kind, rule, dialect, timezone, startAtMs, endAtMs, maxRuns, overlap, misfire } = schedule;
   const isJson = spec.contentType === undefined && payload !== "";
   const json = isJson ? (readJson(`{"payload":${payload}}`) as { payload: RawJson }).payload : undefined;
   return {
     [kind]: rule,
-    ...{ timezone, startAt: startAtMs, endAt: endAtMs, maxRuns, overlap, misfire },
+    ...{ dialect, timezone, startAt: startAtMs, endAt: endAtMs, maxRuns, overlap, misfire },
     ...spec,
     tags: tags.length > 0 ? tags.toSorted() : undefined,
     payload: json?.compact() ?? json?.text,

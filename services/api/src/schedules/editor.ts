@@ -1,4 +1,4 @@
-import { Problem } from "@belfry/shared/input";
+import { Problem, warmUpRule } from "@belfry/shared/input";
 import { type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, inSlice, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
@@ -21,6 +21,13 @@ export interface Edited {
   outcome: Exclude<ScheduleOutcome, "changed">;
   /** As it stands afterwards. */
   schedule?: Schedule;
+}
+
+function decidePut(old: Schedule | undefined, draft: ScheduleDraft, nowMs: number): ReturnType<typeof revise> {
+  const schedule = revise(old, draft.schedule, nowMs);
+  return old && schedule !== "unchanged" && draft.onlyIfFree
+    ? new Problem("version_mismatch", "A different schedule has this id, and If-None-Match asks for none.")
+    : schedule;
 }
 
 /** Changes schedules by reading, deciding and writing, again if somebody got in between. Calls that come together share scripts. */
@@ -52,9 +59,7 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
 
   write(draft: ScheduleDraft, queue: Queue, queueIsFull: boolean): Promise<Edited | Problem> {
     return this.edit(queue.name, draft.schedule.id, (old, nowMs) => {
-      const schedule = revise(old, draft.schedule, nowMs);
-      if (old && schedule !== "unchanged" && draft.onlyIfFree)
-        return new Problem("version_mismatch", "A different schedule has this id, and If-None-Match asks for none.");
+      const schedule = decidePut(old, draft, nowMs);
       if (schedule instanceof Problem) return schedule;
       return {
         queueVersion: queue.version,
@@ -62,6 +67,15 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
         ...(schedule !== "unchanged" && { schedule, content: draft }),
       };
     });
+  }
+
+  async rehearse(draft: ScheduleDraft, queue: string): Promise<Edited | Problem> {
+    const { id } = draft.schedule;
+    const old = (await this.#read(this.#store.keys.shardOf(queue, id), id))?.schedule;
+    if (old) await warmUpRule(old);
+    const schedule = await inSlice(() => decidePut(old, draft, Math.floor(this.#store.clock.nowMs())));
+    if (schedule instanceof Problem) return schedule;
+    return { outcome: schedule === "unchanged" ? schedule : old ? "saved" : "created" };
   }
 
   edit(
@@ -89,6 +103,7 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
   async #edit(shard: Shard, id: string, decide: Parameters<ScheduleEditor["edit"]>[2]): Promise<Edited | Problem> {
     for (let tries = 0; tries < 30; tries++) {
       const old = await this.#read(shard, id);
+      if (old) await warmUpRule(old.schedule);
       const edit = await inSlice(() => decide(old?.schedule, Math.floor(this.#store.clock.nowMs())));
       if (edit instanceof Problem) return edit;
       const change = { ...edit, id, ifStamp: old?.stamp ?? "" };

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
-import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
+import { durationMs, hasCalendarLines, placed, placedNow, type Schedule } from "@belfry/shared/model";
 import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
+import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
 
@@ -19,7 +20,9 @@ export async function toScheduleDraft(
   onlyIfFree: boolean,
 ): Promise<ScheduleDraft> {
   const nowMs = Math.floor(context.store.clock.nowMs());
-  const timing = await toTiming(input, nowMs);
+  const timing = await toTiming(input, nowMs, { isFormat1: context.store.format < 2 });
+  if (timing.dialect) await requireFormat2(context.store, "A dialect");
+  if (hasCalendarLines(timing.rule)) await requireFormat2(context.store, "An rrule with DTSTART, EXDATE or RDATE");
   const draft = await toDraft(context, id, input);
   if (draft instanceof Problem) throw draft;
   const { tags, spec, payload, compactPayload = payload } = draft;
@@ -47,7 +50,7 @@ export function revise(old: Schedule | undefined, given: Schedule, nowMs: number
   const same = (...names: (keyof Schedule)[]): boolean => names.every((name) => old?.[name] === given[name]);
   const { createdAtMs, paused, lastRunAtMs, lastWasTriggered } = old ?? given;
   const revised = { ...given, createdAtMs, paused, lastRunAtMs, lastWasTriggered };
-  if (old && same("kind", "rule", "timezone", "startAtMs")) {
+  if (old && same("kind", "rule", "dialect", "timezone", "startAtMs")) {
     if (same("endAtMs", "maxRuns", "overlap", "misfire", "digest")) return "unchanged";
     const kept = { ...revised, givenAtMs: old.givenAtMs, untilMs: old.untilMs, runs: old.runs };
     return old.nextRunAtMs === undefined ? placedNow(kept, nowMs) : placed(kept, old.nextRunAtMs - 1);

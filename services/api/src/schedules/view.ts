@@ -1,5 +1,5 @@
 import type { Problem } from "@belfry/shared/input";
-import { groupOf, isoTime, lastTaskIdOf, ownId, withContent } from "@belfry/shared/model";
+import { explain, groupOf, isoTime, lastTaskIdOf, ownId, withContent } from "@belfry/shared/model";
 import { groupsWithSchedule, type Store, type StoredSchedule } from "@belfry/shared/store";
 import { requireFormat2 } from "../admission/format.ts";
 import { existingQueue, GROUPS_NAMED, notFound } from "../tasks/problems.ts";
@@ -14,6 +14,8 @@ export function scheduleJson(queue: string, stored: Omit<StoredSchedule, "stamp"
     queue,
     group: groupOf(schedule.id),
     [schedule.kind]: schedule.rule,
+    dialect: schedule.dialect,
+    ...explain(schedule),
     timezone: schedule.timezone,
     startAt: timeOf(schedule.startAtMs),
     endAt: timeOf(schedule.endAtMs),

@@ -41,6 +41,11 @@ export class TaskWriter implements Writer<Draft, Stored> {
     return hold && task.wantsTask ? stored.then((answer) => ({ ...answer, hold })) : stored;
   }
 
+  rehearse(draft: Draft, queue: string): Promise<Stored> {
+    const task = { ...draft, isDryRun: true, queueVersion: 0 };
+    return this.#create(this.#store.keys.shardOf(queue, draft.id), task) as Promise<Stored>;
+  }
+
   /**
    * A group's tasks keep the order of their request, which may take several scripts. So each of those waits for the one
    * before it, and is not run if that one failed or has to be sent again.

@@ -1,34 +1,54 @@
-import { limits, MISFIRES, OVERLAPS, SECOND_MS } from "@belfry/shared/model";
+import { DIALECTS, hasCalendarLines, limits, MISFIRES, OVERLAPS, SECOND_MS } from "@belfry/shared/model";
 import { z } from "zod";
 import { Refusal } from "../refusal.ts";
+import { tidyCalendar } from "../time/calendar-text.ts";
 import { field, fields, ignored } from "./check.ts";
 import { groupName } from "./group.ts";
 import { taskFields } from "./task.ts";
 import { duration, flag, list, number, readName, readNewId, tag, time, timezone } from "./values.ts";
 
-function ruleText(description: string, example: string): z.ZodType<string, unknown> {
+function ruleText(
+  description: string,
+  example: string,
+  tidy = (text: string): string | Refusal => text.trim().replace(/\s+/g, " "),
+): z.ZodType<string, unknown> {
   const read = (value: unknown): string | Refusal => {
     if (typeof value !== "string" || !/\S/.test(value)) return new Refusal(`must be a string, like "${example}"`);
-    if (value.length > limits.ruleLength)
-      return new Refusal(`is longer than the limit of ${limits.ruleLength} characters`);
-    return value.trim().replace(/\s+/g, " ");
+    const most = hasCalendarLines(value) ? limits.calendarLength : limits.ruleLength;
+    return value.length > most ? new Refusal(`is longer than the limit of ${most} characters`) : tidy(value);
   };
   return field(read, { type: "string", description, examples: [example] });
 }
 
 const timingFields = {
-  cron: ruleText("Five fields, or six with seconds first.", "0 9 * * MON-FRI").nullish(),
+  cron: ruleText(
+    "Five fields, or six with seconds first, unless `dialect` says otherwise.",
+    "0 9 * * MON-FRI",
+  ).nullish(),
+  dialect: z
+    .preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(DIALECTS))
+    .meta({
+      title: "Dialect",
+      type: "string",
+      enum: [...DIALECTS],
+      description: "The scheduler that `cron` was written for.",
+    })
+    .nullish(),
   every: duration("An interval of real time, from `startAt` or from now.", "15m", SECOND_MS).nullish(),
-  rrule: ruleText("An RFC 5545 rule, with `startAt` as its start.", "FREQ=MONTHLY;BYDAY=-1FR;BYHOUR=17").nullish(),
+  rrule: ruleText(
+    "An RFC 5545 rule, alone or with DTSTART, EXDATE and RDATE lines.",
+    "FREQ=MONTHLY;BYDAY=-1FR;BYHOUR=17",
+    tidyCalendar,
+  ).nullish(),
   timezone: timezone.nullish(),
   startAt: time("No occurrence is earlier.").nullish(),
   endAt: time("No occurrence is later.").nullish(),
 };
 
-export type TimingInput = z.output<z.ZodObject<typeof timingFields>>;
+export type TimingInput = z.output<z.ZodObject<typeof timingFields>> & { after?: unknown };
 
 const { runAt: _runAt, delay: _delay, ...contentFields } = taskFields;
-const READ_ONLY = ["queue", "createdAt", "runs", "nextRunAt", "lastRunAt", "lastTaskId"];
+const READ_ONLY = ["queue", "createdAt", "runs", "nextRunAt", "lastRunAt", "lastTaskId", "description", "warnings"];
 const example = {
   cron: "0 9 * * MON-FRI",
   timezone: "Europe/Berlin",

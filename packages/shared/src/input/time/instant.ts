@@ -44,6 +44,9 @@ function fromEpoch([, decimal = "", exponent = "0"]: RegExpExecArray): number | 
     .find((ms) => ms >= limits.earliestMs && ms < 10 * limits.earliestMs);
   if (inRange !== undefined) return inRange;
   if (/^20\d{6}(\d{4}|\d{6})?$/.test(decimal)) return "could be a date or a count since 1970";
+  // The days from 1900 to the years 2000 to 2200.
+  if (Number(decimal) >= 36_526 && Number(decimal) < 110_000 && exponent === "0")
+    return "looks like a spreadsheet's count of days; format its column as a date, and export it again";
   return "is not between the year 2000 and 100 years ahead, as seconds, milliseconds, microseconds or nanoseconds since 1970";
 }
 

@@ -1,8 +1,27 @@
-import { limits, nextRun, offsetAtMs, RULE_KINDS, RuleError, readParts, type Timing } from "@belfry/shared/model";
+import {
+  DAY_MS,
+  dialectsTaking,
+  hasCalendarLines,
+  instantIn,
+  instantOf,
+  isAwsRule,
+  isoTime,
+  limits,
+  nextRun,
+  offsetAtMs,
+  preparationsOf,
+  RULE_KINDS,
+  RuleError,
+  readCalendar,
+  readParts,
+  type Timing,
+} from "@belfry/shared/model";
 import { inSlice } from "@belfry/shared/platform";
 import { badField, type Problem } from "../problem.ts";
+import { Refusal } from "../refusal.ts";
 import type { TimingInput } from "../schemas/schedule.ts";
-import { readBound } from "./instant.ts";
+import { readBound, readInstant } from "./instant.ts";
+import { isSameZone, readZone } from "./zone.ts";
 
 const EARLIEST_MS = Date.UTC(1900, 0, 1);
 
@@ -14,21 +33,85 @@ export function readRuleTime(name: string, value: unknown, timezone: string, now
   return ms;
 }
 
-/** Throws the problem with a timing that is malformed or never fires. */
-export async function toTiming(input: TimingInput, nowMs: number, givenAtMs = nowMs): Promise<Timing> {
+type Written = Pick<Timing, "rule" | "dialect" | "timezone" | "startAtMs">;
+
+function agreedZone(given: string | null | undefined, inRule: string | undefined): string {
+  if (given && inRule && !isSameZone(given, inRule))
+    throw badField("timezone", `is ${given}, and the rule itself says ${inRule}; leave one out`);
+  return given ?? inRule ?? "UTC";
+}
+
+function readCron({ cron, dialect, timezone: given, startAt }: TimingInput, nowMs: number): Written {
+  const [, named, rule = ""] = /^(?:(?:CRON_)?TZ=(\S*) )?(.*)$/i.exec(cron as string) ?? [];
+  const zone = named === undefined ? undefined : readZone(named.replace(/^(["'])(.*)\1$/, "$2"));
+  if (zone instanceof Refusal) throw badField("cron", zone.message);
+  if (isAwsRule(rule) && (dialect ?? "aws") !== "aws")
+    throw badField("dialect", `is ${dialect}, and cron(…) and rate(…) are of aws`);
+  const timezone = agreedZone(given, zone);
+  const startAtMs = readRuleTime("startAt", startAt, timezone, nowMs);
+  return { rule, dialect: isAwsRule(rule) ? "aws" : (dialect ?? undefined), timezone, startAtMs };
+}
+
+/** The time that a `startAt` with no offset shows, where the zone's clocks skip that. */
+function skippedWallMs(startAt: unknown, zone: string): number | undefined {
+  const local = typeof startAt === "string" ? startAt.replace(`[${zone}]`, "") : startAt;
+  const [wallMs, elsewhereMs] = [readInstant(local, "UTC"), readInstant(local, "+01:00")];
+  if (typeof wallMs !== "number" || wallMs === elsewhereMs) return undefined;
+  return instantOf(zone, wallMs) + offsetAtMs(zone, instantOf(zone, wallMs)) === wallMs ? undefined : wallMs;
+}
+
+function readRrule({ rrule, timezone: given, startAt }: TimingInput, nowMs: number, mayAddLines: boolean): Written {
+  let rule = rrule as string;
+  const { start: written } = readCalendar(rule);
+  const timezone = agreedZone(given, written?.zone);
+  // No instant stands for such a start, and its time of day is that of every later occurrence.
+  const skippedMs = skippedWallMs(startAt, timezone);
+  if (skippedMs !== undefined && !written && mayAddLines) {
+    const lines = hasCalendarLines(rule) ? rule : `RRULE:${rule.toUpperCase().replace(/ |^RRULE:/g, "")}`;
+    rule = `DTSTART:${isoTime(skippedMs).slice(0, 19).replace(/[-:]/g, "")}\n${lines}`;
+  }
+  const { start } = readCalendar(rule);
+  const startAtMs = readRuleTime("startAt", startAt, timezone, nowMs);
+  if (!start) return { rule, timezone, startAtMs };
+  const atMs = readRuleTime("rrule", isoTime(instantIn(start, timezone)), timezone, nowMs);
+  if (startAtMs !== undefined && startAtMs !== atMs && skippedMs !== start.wallMs)
+    throw badField("startAt", "differs from the rule's DTSTART; leave one out");
+  return { rule, timezone, startAtMs: atMs };
+}
+
+function readWritten(kind: Timing["kind"], input: TimingInput, nowMs: number, mayAddLines: boolean): Written {
+  if (kind === "cron") return readCron(input, nowMs);
+  if (input.dialect) throw badField("dialect", `is for cron, and cannot be given with ${kind}`);
+  if (kind === "rrule") return readRrule(input, nowMs, mayAddLines);
+  const timezone = input.timezone ?? "UTC";
+  return { rule: input.every as string, timezone, startAtMs: readRuleTime("startAt", input.startAt, timezone, nowMs) };
+}
+
+function withDialects(error: RuleError, { cron, dialect }: TimingInput): string {
+  const others = cron && !dialect && !error.message.startsWith("never") ? dialectsTaking(cron) : [];
+  return others.length > 0 ? `${error.message}. It is valid with the dialect ${others.join(" or ")}` : error.message;
+}
+
+/** Throws the problem with a timing that is malformed or never fires. `isFormat1` keeps a rule as 0.1.0 can read it. */
+export async function toTiming(input: TimingInput, nowMs: number, { isFormat1 = false } = {}): Promise<Timing> {
   const [kind, other] = RULE_KINDS.filter((name) => input[name]);
   if (!kind) throw badField("cron", "or every or rrule is required");
   if (other) throw badField(other, `cannot be given with ${kind}; keep one`);
-  const timezone = input.timezone ?? "UTC";
-  const startAtMs = readRuleTime("startAt", input.startAt, timezone, nowMs);
-  const endAtMs = readRuleTime("endAt", input.endAt, timezone, nowMs);
-  if (startAtMs !== undefined && endAtMs !== undefined && endAtMs < startAtMs)
-    throw badField("endAt", "is before startAt");
-  return prepareTiming({ kind, rule: input[kind] as string, timezone, startAtMs, endAtMs, givenAtMs }).catch(
-    (error) => {
-      throw error instanceof RuleError ? badField(kind, error.message) : error;
-    },
-  );
+  try {
+    const written = readWritten(kind, input, nowMs, !isFormat1);
+    const endAtMs = readRuleTime("endAt", input.endAt, written.timezone, nowMs);
+    if (written.startAtMs !== undefined && endAtMs !== undefined && endAtMs < written.startAtMs)
+      throw badField("endAt", "is before startAt");
+    const givenAtMs = readRuleTime("after", input.after, written.timezone, nowMs) ?? nowMs;
+    return await prepareTiming({ kind, ...written, endAtMs, givenAtMs });
+  } catch (error) {
+    throw error instanceof RuleError ? badField(kind, withDialects(error, input)) : error;
+  }
+}
+
+/** Does a rule's slow work with pauses, so that no later search holds the process up. */
+export async function warmUpRule(timing: Timing): Promise<void> {
+  for (const step of preparationsOf(timing)) await inSlice(step);
 }
 
 /** Why a new schedule with this timing would never fire, if so. */
@@ -52,14 +135,23 @@ export async function nextRuns(timing: Timing, afterMs: number, count: number): 
 
 /** Reads a new rule, and works out its `untilMs`. It throws a RuleError for one that is malformed or never fires. */
 export async function prepareTiming(given: Omit<Timing, "untilMs">): Promise<Timing> {
-  const { COUNT, UNTIL } = given.kind === "rrule" ? readParts(given.rule) : { COUNT: undefined, UNTIL: undefined };
-  const untilMs =
-    UNTIL &&
-    (UNTIL.isUtc ? UNTIL.ms : UNTIL.ms - offsetAtMs(given.timezone, UNTIL.ms - offsetAtMs(given.timezone, UNTIL.ms)));
-  const runs = await nextRuns({ ...given, endAtMs: undefined, untilMs }, Number.NEGATIVE_INFINITY, COUNT ?? 1);
-  if (runs.length === 0)
+  const calendar = given.kind === "rrule" ? readCalendar(given.rule) : undefined;
+  const { COUNT, UNTIL } = calendar ? readParts(calendar.rrule) : { COUNT: undefined, UNTIL: undefined };
+  const { timezone, startAtMs = Number.NEGATIVE_INFINITY } = given;
+  if (calendar?.added.some((time) => instantIn(time, timezone) < startAtMs - (time.isDate ? DAY_MS : 0)))
+    throw new RuleError("has an RDATE before its start");
+  const endless = { ...given, endAtMs: undefined };
+  await warmUpRule(endless);
+  let untilMs =
+    UNTIL && (UNTIL.isUtc ? UNTIL.ms : UNTIL.ms - offsetAtMs(timezone, UNTIL.ms - offsetAtMs(timezone, UNTIL.ms)));
+  if (COUNT) {
+    // It counts the dates that an EXDATE takes out, and not those that an RDATE adds.
+    const rule = given.rule.replace(/^(EXDATE|RDATE).*$/gm, "").replace(/^\s*RRULE:(.*)\s*$/, "$1");
+    untilMs = (await nextRuns({ ...endless, rule }, Number.NEGATIVE_INFINITY, COUNT)).at(-1);
+  }
+  if ((await nextRuns({ ...endless, untilMs }, Number.NEGATIVE_INFINITY, 1)).length === 0)
     throw new RuleError(
       `never fires: it names no time that exists, from its start to ${UNTIL ? "its UNTIL" : "100 years later"}`,
     );
-  return { ...given, untilMs: COUNT ? runs.at(-1) : untilMs };
+  return { ...given, untilMs };
 }

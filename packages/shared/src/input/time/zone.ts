@@ -1,12 +1,13 @@
 import { offsetAtMs } from "@belfry/shared/model";
 import { Temporal } from "temporal-polyfill";
+import { findIana } from "windows-iana";
 import { quote, Refusal } from "../refusal.ts";
 
-/** An IANA zone's name, or an offset such as "+05:30". */
+/** An IANA zone's name, or an offset such as "+05:30". Windows' name for a zone gives IANA's. */
 export function readZone(value: unknown): string | Refusal {
   const good = 'use an IANA name, like "America/New_York" or "UTC"';
   if (typeof value !== "string") return new Refusal(`must be a string; ${good}`);
-  const name = value.trim();
+  const name = (value.includes(" ") && findIana(value.trim() as never, "001")[0]) || value.trim();
   if (/^(Z|UTC|GMT)$/i.test(name)) return "UTC";
   // The system knows "CST" and "IST", by picking one of their meanings.
   if (/^[A-Z]{2,3}T$/i.test(name))
@@ -18,6 +19,9 @@ export function readZone(value: unknown): string | Refusal {
   }
   return new Refusal(`${quote(name)} is not a time zone; ${good}`);
 }
+
+/** Also where one is an older name of the other. */
+export const isSameZone = (one: string, other: string): boolean => inZone(one, 0).equals(inZone(other, 0));
 
 const inZone = (zone: string, atMs: number): Temporal.ZonedDateTime =>
   Temporal.Instant.fromEpochMilliseconds(atMs).toZonedDateTimeISO(zone);

@@ -1,5 +1,6 @@
 interface Rule {
   cron?: string;
+  dialect?: "vixie" | "quartz" | "spring" | "aws";
   every?: string;
   rrule?: string;
   timezone: string;
@@ -12,9 +13,9 @@ type Shown = Rule & { runs: number; nextRunAt: string | null };
 
 /** From a schedule as the api shows it, the rule that goes on from where it is: on its beat, with the runs it has left. */
 export function remainderOf(schedule: Shown): Rule {
-  const { cron, every, rrule, timezone, startAt, endAt, maxRuns, runs, nextRunAt } = schedule;
-  const rule = { cron, every, rrule, timezone, startAt, endAt, maxRuns: maxRuns && maxRuns - runs };
-  if (cron || startAt) return rule;
+  const { cron, dialect, every, rrule, timezone, startAt, endAt, maxRuns, runs, nextRunAt } = schedule;
+  const rule = { cron, dialect, every, rrule, timezone, startAt, endAt, maxRuns: maxRuns && maxRuns - runs };
+  if ((cron && !/^rate/i.test(cron)) || startAt) return rule;
   return {
     ...rule,
     rrule: rrule?.replace(/(?<=COUNT=)\d+/i, (count) => String(Math.max(1, Number(count) - runs))),

@@ -5,8 +5,8 @@ export class RuleError extends Error {}
 export interface WallRule {
   /** The first that it names after `wallMs`, if there is one within 100 years. */
   next(wallMs: number): number | undefined;
-  /** A time that a clock change skips fires at the end of the skipped stretch. Otherwise it is left out. */
-  makesUpSkipped: boolean;
+  /** A time that a clock change skips fires at the end of the gap, or `shifted` by its length, or not at all. */
+  skipped: "gap-end" | "shifted" | "none";
   /** A time that the clocks show twice fires twice. Otherwise it fires the first time. */
   repeats: boolean;
 }

@@ -43,14 +43,41 @@ function findChange(zone: string, day: number): Change {
   return { atMs: highMs, offsetBeforeMs, offsetAfterMs };
 }
 
+/** As RFC 5545 reads a wall time: one that is shown twice is the first, and a skipped one has the offset before the gap. */
+export function instantOf(zone: string, wallMs: number): number {
+  const { atMs, offsetBeforeMs, offsetAfterMs } = changeAround(zone, wallMs);
+  return wallMs - (wallMs < atMs + Math.max(offsetBeforeMs, offsetAfterMs) ? offsetBeforeMs : offsetAfterMs);
+}
+
 /** Right for an answer within a day of `afterMs`. A later one is right to within a clock change. */
 function nextNearby(rule: WallRule, zone: string, afterMs: number): number | undefined {
-  const { atMs, offsetBeforeMs, offsetAfterMs } = changeAround(zone, afterMs);
+  const change = changeAround(zone, afterMs);
+  const [foundMs, shiftedMs] = [nextShown(rule, change, afterMs), nextShifted(rule, change, afterMs)];
+  return shiftedMs !== undefined && shiftedMs < (foundMs ?? Number.POSITIVE_INFINITY) ? shiftedMs : foundMs;
+}
+
+/** The first of the skipped times, read with the offset before the gap. */
+function nextShifted(
+  rule: WallRule,
+  { atMs, offsetBeforeMs, offsetAfterMs }: Change,
+  afterMs: number,
+): number | undefined {
+  const gapMs = offsetAfterMs - offsetBeforeMs;
+  if (rule.skipped !== "shifted" || gapMs <= 0 || afterMs >= atMs + gapMs) return undefined;
+  const wallMs = rule.next(Math.max(afterMs, atMs - 1) + offsetBeforeMs);
+  return wallMs !== undefined && wallMs < atMs + offsetAfterMs ? wallMs - offsetBeforeMs : undefined;
+}
+
+function nextShown(
+  rule: WallRule,
+  { atMs, offsetBeforeMs, offsetAfterMs }: Change,
+  afterMs: number,
+): number | undefined {
   if (afterMs < atMs) {
     const wallMs = rule.next(afterMs + offsetBeforeMs);
     if (wallMs === undefined && atMs === Number.POSITIVE_INFINITY) return undefined;
     if (wallMs !== undefined && wallMs - offsetBeforeMs < atMs) return wallMs - offsetBeforeMs;
-    if (wallMs !== undefined && rule.makesUpSkipped && wallMs < atMs + offsetAfterMs) return atMs;
+    if (wallMs !== undefined && rule.skipped === "gap-end" && wallMs < atMs + offsetAfterMs) return atMs;
   }
   const shownMs = Math.max(afterMs, atMs - 1) + offsetAfterMs;
   const wallMs = rule.next(rule.repeats ? shownMs : Math.max(shownMs, atMs - 1 + offsetBeforeMs));

@@ -25,6 +25,7 @@ const HEAD = [
   "lastWasTriggered",
   "expiresAfterMs",
   "largePayloadBytes",
+  "dialect",
 ] as const satisfies (keyof Schedule)[];
 
 export interface Stamped {

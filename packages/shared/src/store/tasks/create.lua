@@ -13,7 +13,7 @@ local tasks = require("tasks")
 local nowMs = clock.nowMs
 
 local function decide(request, old, index)
-  local refusal = shard.refusal(request.queueVersion)
+  local refusal = not request.isDryRun and shard.refusal(request.queueVersion)
   if refusal then return refusal end
   if requests.versionDiffers(request, old) then return "version-differs" end
 
@@ -33,6 +33,7 @@ local function decide(request, old, index)
     end
   end
 
+  if request.isDryRun then return "created" end
   if request.storeIsFull then return "store-full" end
   if request.queueIsFull and not (old and old.finishedAtMs == 0) then return "queue-full" end
   local task = record.newTask(request.id, request.version, runAtMs, createdAtMs, content)

@@ -23,6 +23,8 @@ export interface NewTask extends TaskRequest {
   /** It may only repeat, or replace a task that is unfinished. */
   queueIsFull?: boolean;
   replaces?: boolean;
+  /** It is only compared with what is stored. */
+  isDryRun?: boolean;
   maxWaitMs?: number;
 }
 
@@ -60,6 +62,7 @@ export function createTasks(
       queueVersion: task.queueVersion,
       queueIsFull: task.queueIsFull,
       replaces: task.replaces,
+      isDryRun: task.isDryRun,
       maxWaitMs: task.maxWaitMs,
       expiresAfterMs: task.spec.expiresAfter && durationMs(task.spec.expiresAfter),
       payloadAt: isLarge ? contents.push(task.payload) : undefined,

@@ -18,7 +18,7 @@ export const firstDayOf = (year: number, month = 0): number => Date.UTC(year, mo
 const dateOf = (day: number): Date => new Date(day * DAY_MS);
 
 /** The rule, with the days that it leaves to its start filled in. */
-function withDays(parts: Parts, start: Date): Parts {
+export function withDays(parts: Parts, start: Date): Parts {
   const { FREQ, BYMONTH, BYWEEKNO, BYYEARDAY, BYMONTHDAY, BYDAY } = parts;
   if (BYYEARDAY ?? BYMONTHDAY ?? BYDAY) return parts;
   if (FREQ === "WEEKLY" || BYWEEKNO) return { ...parts, BYDAY: [WEEKDAYS[start.getUTCDay()] as string] };
@@ -52,15 +52,31 @@ function isInWeeks(day: number, weeks: number[], weekStart: string): boolean {
   );
 }
 
-/** Whether a day fits the rule, leaving aside its INTERVAL and BYSETPOS. */
-export function dayFilter(parts: Parts, start: Date): (day: number) => boolean {
-  const { FREQ, WKST, BYMONTH, BYWEEKNO, BYYEARDAY, BYMONTHDAY, BYDAY } = withDays(parts, start);
-  const asked = [
+/** What rrule-temporal is asked. */
+function questionsOf({ FREQ, BYMONTH, BYYEARDAY, BYMONTHDAY, BYDAY }: Parts): string[] {
+  return [
     BYYEARDAY && `FREQ=YEARLY;BYYEARDAY=${BYYEARDAY}`,
     BYMONTHDAY && `FREQ=MONTHLY;BYMONTHDAY=${BYMONTHDAY}`,
     // A numbered weekday counts within the month where the rule speaks of months.
     BYDAY && `FREQ=${FREQ === "MONTHLY" || BYMONTH ? "MONTHLY" : "YEARLY"};BYDAY=${BYDAY}`,
   ].filter((part) => part !== undefined);
+}
+
+/** One of each of the 14 kinds. */
+const SAMPLE_YEARS = [2001, 2002, 2003, 2005, 2006, 2009, 2010, 2004, 2008, 2012, 2016, 2020, 2024, 2028];
+
+/** The slow work that a search of this rule may need, in short steps. */
+export function dayPreparations(parts: Parts, start: Date): (() => unknown)[] {
+  return questionsOf(withDays(parts, start)).flatMap((part) =>
+    SAMPLE_YEARS.map((year) => () => daysOfYear(part, year)),
+  );
+}
+
+/** Whether a day fits the rule, leaving aside its INTERVAL and BYSETPOS. */
+export function dayFilter(given: Parts, start: Date): (day: number) => boolean {
+  const parts = withDays(given, start);
+  const { WKST, BYMONTH, BYWEEKNO } = parts;
+  const asked = questionsOf(parts);
   let [first, end] = [0, 0];
   let answers: Uint8Array[] = [];
   return (day) => {

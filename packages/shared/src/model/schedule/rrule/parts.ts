@@ -1,6 +1,7 @@
 import { DAY_MS, limits } from "../../limits.ts";
 import { nearestName } from "../../nearest.ts";
 import { RuleError } from "../wall-rule.ts";
+import { readCalendarTime } from "./calendar.ts";
 
 const FREQUENCIES = ["SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"] as const;
 export const WEEKDAYS = ["SU", "MO", "TU", "WE", "TH", "FR", "SA"];
@@ -48,11 +49,8 @@ function weekday(text: string): string {
 
 /** A date alone includes the whole of that day. */
 function until(text: string): Parts["UNTIL"] {
-  const [, year, month, day, time] = /^(\d{4})(\d\d)(\d\d)(?:T(\d{6})Z?)?$/.exec(text) ?? [];
-  const ms = Date.parse(`${year}-${month}-${day}T${(time ?? "000000").replace(/(..)(..)/, "$1:$2:")}Z`);
-  if (!year || new Date(ms).getUTCDate() !== Number(day))
-    throw new RuleError("has an UNTIL that is no time; write it like 20310304T143000Z");
-  return { ms: time ? ms : ms + DAY_MS - 1, isUtc: text.endsWith("Z") };
+  const { wallMs, zone, isDate } = readCalendarTime(text, "UNTIL");
+  return { ms: isDate ? wallMs + DAY_MS - 1 : wallMs, isUtc: zone !== undefined };
 }
 
 /** The combinations that RFC 5545 forbids. */
@@ -73,7 +71,9 @@ function refuseCombination(parts: Parts): string | undefined {
 /** Strictly, because rrule-temporal passes over a misspelt key or a value out of range. */
 export function readParts(text: string): Parts {
   if (/DTSTART/i.test(text))
-    throw new RuleError('cannot have a DTSTART; put its time in "startAt" and its zone in "timezone"');
+    throw new RuleError(
+      'has DTSTART as a part; give it a line of its own, like DTSTART:20310304T143000Z, or use "startAt"',
+    );
   const given = new Map<string, string>();
   for (const part of text
     .toUpperCase()
@@ -82,6 +82,10 @@ export function readParts(text: string): Parts {
     .split(";")
     .filter(Boolean)) {
     const [key = "", ...value] = part.split("=");
+    if (key === "RSCALE" || key === "SKIP")
+      throw new RuleError(
+        `has ${key}, of RFC 7529. Belfry has only the Gregorian calendar, and leaves out a date that does not exist`,
+      );
     if (!KEYS.includes(key)) {
       const meant = nearestName(key.slice(0, 40), KEYS);
       const advice = meant ? `did you mean ${meant}?` : `the parts are ${KEYS.join(", ")}`;

@@ -29,7 +29,7 @@ test.each([
   ],
   ["FREQ=HOURLY;BYMINUTE=0,20,40;BYSETPOS=-1", "2033-01-01T00:00", "UTC", "2033-01-01T00:40 2033-01-01T01:40"],
   ["FREQ=DAILY;UNTIL=20330102", "2033-01-01T22:00", "Europe/Paris", "2033-01-01T22:00 2033-01-02T22:00 end"],
-  ["FREQ=DAILY;COUNT=2", "2033-03-26T01:20", "Europe/Paris", "2033-03-26T01:20 2033-03-28T00:20 end"],
+  ["FREQ=DAILY;COUNT=2", "2033-03-26T01:20", "Europe/Paris", "2033-03-26T01:20 2033-03-27T01:20 end"],
   ["FREQ=DAILY", "2033-10-29T00:20", "Europe/Paris", "2033-10-29T00:20 2033-10-30T00:20 2033-10-31T01:20"],
   [
     "FREQ=HOURLY",
@@ -77,7 +77,7 @@ test.each([
   ["FREQ=DAILY;COUNT=2;UNTIL=20340101", /forbids/],
   ["FREQ=WEEKLY;BYDAY=1MO", /forbids/],
   ["BYDAY=MO", /FREQ/],
-  ["DTSTART:20330101T000000Z RRULE:FREQ=DAILY", /startAt/],
+  ["RSCALE=HEBREW;FREQ=YEARLY", /RSCALE/],
 ])("%s is refused", (rule, message) => expect(timing(rule, "2033-01-01T00:00")).rejects.toThrow(message));
 
 test("any rule fires when a walk over the minutes says so", async () => {

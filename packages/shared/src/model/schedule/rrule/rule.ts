@@ -129,29 +129,36 @@ function withinDays(
   };
 }
 
-/**
- * The rule from a start, without its COUNT and UNTIL. With `isRound`, the start is only the moment of creation, so
- * BYHOUR=9 means 09:00:00 and not that moment's minute and second.
- */
+/** With `isRound`, the start is only the moment of creation, so BYHOUR=9 means 09:00:00 and not that moment's minute and second. */
+export function timesOfDay(
+  { BYHOUR, BYMINUTE, BYSECOND }: Parts,
+  start: Date,
+  isRound: boolean,
+): [number[], number[], number[]] {
+  return [
+    BYHOUR ?? [start.getUTCHours()],
+    BYMINUTE ?? [isRound && BYHOUR ? 0 : start.getUTCMinutes()],
+    BYSECOND ?? [isRound && (BYHOUR || BYMINUTE) ? 0 : start.getUTCSeconds()],
+  ];
+}
+
+/** The rule from a start, without its COUNT and UNTIL. */
 export function rruleRule(parts: Parts, startWallMs: number, isRound: boolean): WallRule {
   const start = new Date(startWallMs);
   const startS = startWallMs / SECOND_MS;
-  const { BYHOUR, BYMINUTE, BYSECOND } = parts;
-  const times = [
-    (BYHOUR ?? [start.getUTCHours()]).map((hour) => 3600 * hour),
-    (BYMINUTE ?? [isRound && BYHOUR ? 0 : start.getUTCMinutes()]).map((minute) => 60 * minute),
-    BYSECOND ?? [isRound && (BYHOUR || BYMINUTE) ? 0 : start.getUTCSeconds()],
-  ];
+  const [hours, minutes, seconds] = timesOfDay(parts, start, isRound);
+  const times = [hours.map((hour) => 3600 * hour), minutes.map((minute) => 60 * minute), seconds];
   const fits = dayFilter(parts, start);
   const unitS = UNIT_S[parts.FREQ];
   const search = unitS ? withinDays(parts, startS, fits, times, unitS) : byDays(parts, startS, fits, times);
+  // What fires in every hour must not fall silent for one, nor fire twice in one.
+  const isHourly = unitS ? unitS * parts.INTERVAL <= 3600 && (parts.BYHOUR?.length ?? 24) === 24 : hours.length === 24;
   return {
     next(wallMs) {
       const foundS = search(Math.max(Math.floor(wallMs / SECOND_MS), startS - 1));
       return foundS === undefined ? undefined : foundS * SECOND_MS;
     },
-    makesUpSkipped: false,
-    // What fires in every hour must not fall silent for one.
-    repeats: unitS !== undefined && unitS * parts.INTERVAL <= 3600 && !BYHOUR,
+    skipped: isHourly ? "none" : "shifted",
+    repeats: isHourly,
   };
 }

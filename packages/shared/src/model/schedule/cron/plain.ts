@@ -1,15 +1,6 @@
-import { Cron } from "croner";
-import { RuleError, type WallRule } from "./wall-rule.ts";
-
-const MACROS = new Map([
-  ["@yearly", "0 0 1 1 *"],
-  ["@annually", "0 0 1 1 *"],
-  ["@monthly", "0 0 1 * *"],
-  ["@weekly", "0 0 * * 0"],
-  ["@daily", "0 0 * * *"],
-  ["@midnight", "0 0 * * *"],
-  ["@hourly", "0 * * * *"],
-]);
+import { RuleError } from "../wall-rule.ts";
+import type { Pattern } from "./pattern.ts";
+import { HOUR, valuesOf } from "./values.ts";
 
 /** `*`, a value or a range, each with a step or without; or one of `more`. */
 const itemOf = (value: string, more = "(?!)"): RegExp =>
@@ -26,12 +17,8 @@ const FIELDS = [
   { name: "day of the week", last: 6, item: itemOf(WEEKDAY, `(${WEEKDAY})(L|#\\d)`) },
 ];
 
-/** croner also takes dates, years and more, which would be read differently elsewhere. This lets only the dialect through. */
-function fieldsOf(text: string): string[] {
-  const given = (MACROS.get(text.toLowerCase()) ?? text).toUpperCase().split(" ");
-  if (text.startsWith("@") && given[0]?.startsWith("@"))
-    throw new RuleError(`must be one of ${[...MACROS.keys()].join(", ")}; an interval goes in "every"`);
-  if (/^(CRON_)?TZ=/.test(given[0] ?? "")) throw new RuleError('cannot name its zone; put that in "timezone"');
+/** croner also takes dates, years and more, which would be read differently elsewhere. This lets only Belfry's own forms through. */
+function fieldsOf(given: string[]): string[] {
   if (given.length !== 5 && given.length !== 6) {
     throw new RuleError(
       `has ${given.length} fields, and needs five (minute, hour, day, month, weekday), or six with seconds first`,
@@ -51,21 +38,11 @@ function fieldsOf(text: string): string[] {
   });
 }
 
-/** croner matches only wall times here, so that neither its handling of clock changes nor the host's zone matters. */
-export function cronRule(text: string): WallRule {
-  const fields = fieldsOf(text);
-  let cron: Cron;
-  try {
-    cron = new Cron(fields.join(" "), { utcOffset: 0 });
-  } catch (error) {
-    throw new RuleError(
-      `is out of range: ${(error as Error).message.replace(/^CronPattern: (Syntax error, )?|\. Value: .*/g, "")}`,
-    );
-  }
-  const followsRealTime = fields.slice(1, 3).some((field) => field.startsWith("*"));
-  return {
-    next: (wallMs) => cron.nextRun(new Date(Math.floor(wallMs / 1000) * 1000))?.getTime(),
-    makesUpSkipped: !followsRealTime,
-    repeats: followsRealTime,
-  };
+/** A rule with no dialect. */
+export function plainPattern(given: string[]): Pattern {
+  const [seconds = "", minutes = "", hours = "", days = "", months = "", weekdays = ""] = fieldsOf(given);
+  const namesEveryHour = (): boolean =>
+    new Set(hours.split(",").flatMap((item) => valuesOf(item, HOUR, {}))).size === 24;
+  const followsRealTime = minutes.startsWith("*") || hours.startsWith("*") || namesEveryHour();
+  return { seconds, minutes, hours, days, months, weekdays, needsBoth: false, followsRealTime };
 }

@@ -18,6 +18,8 @@ test.each([
   ["20 2 * * *", "Europe/Paris", "2033-10-29T12:00Z", "2033-10-30T00:20 2033-10-31T01:20"],
   ["20 * * * *", "Europe/Paris", "2033-10-29T23:30Z", "2033-10-30T00:20 2033-10-30T01:20 2033-10-30T02:20"],
   ["0 0 * * *", "America/Santiago", "2027-09-04T12:00Z", "2027-09-05T04:00 2027-09-06T03:00"],
+  ["0 0/1 * * *", "America/New_York", "2027-11-07T04:30Z", "2027-11-07T05:00 2027-11-07T06:00 2027-11-07T07:00"],
+  ["0 0-23 * * *", "America/New_York", "2027-11-07T04:30Z", "2027-11-07T05:00 2027-11-07T06:00 2027-11-07T07:00"],
   // Samoa left out the whole of 30 December.
   ["0 12 * * *", "Pacific/Apia", "2011-12-29T12:00Z", "2011-12-29T22:00 2011-12-30T10:00 2011-12-30T22:00"],
 ])("%s in %s after %s", async (rule, zone, after, expected) => {
@@ -41,7 +43,7 @@ test.each([
   ["0 0 15W * *", /day of the month/],
   ["0 0 * * FRI-MON", /out of range/],
   ["@every 5m", /"every"/],
-  ["TZ=UTC 0 0 * * *", /"timezone"/],
+  ["H 9 * * *", /spread/],
 ])("%s is refused", (rule, message) => expect(timing(rule, "UTC", Date.UTC(2033, 0))).rejects.toThrow(message));
 
 const CHANGES = [
@@ -95,7 +97,7 @@ test("any rule fires when a walk over the minutes around a clock change says so"
       const isDay = day.text === "*" || weekday.text === "*" ? days[0] && days[1] : days[0] || days[1];
       return isDay && hour.values.includes(date.getUTCHours()) && minute.values.includes(date.getUTCMinutes());
     }
-    const isFixed = minute.text[0] !== "*" && hour.text[0] !== "*";
+    const isFixed = minute.text[0] !== "*" && hour.text[0] !== "*" && hour.values.length < 24;
     let reachedMs = minutes[0].wallMs;
     const fired = minutes.filter(({ wallMs }) => {
       let fires = !isFixed && names(wallMs);
