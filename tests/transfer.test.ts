@@ -48,6 +48,43 @@ test("failures are named in the file's order, whether the command or the api fin
   }
 });
 
+test("a dry run says what the real one does, and stores nothing", async () => {
+  const [queue, url] = [belfry.api.queue("rehearsed"), belfry.receiver.target().url];
+  const load = (rows, ...more) =>
+    run(
+      ["import", "-q", queue.name, "--url", url, "--json", ...more],
+      rows.map((row) => JSON.stringify(row)).join("\n"),
+    );
+  const stored = [
+    { id: "same", delay: "1d" },
+    { id: "taken", delay: "1d" },
+    { id: "rule", every: "1h" },
+  ];
+  await load(stored, "--dry-run");
+  expect((await queue.send("GET", "")).status).toBe(404);
+  await load(stored);
+  const rows = [
+    ...[stored[0], { id: "taken", delay: "2d" }, { id: "rule", every: "2h" }],
+    ...[
+      { id: "twice", delay: "1d" },
+      { id: "twice", delay: "24h" },
+      { id: "twice", delay: "1d", payload: 1 },
+    ],
+    ...[
+      { id: "new", every: "1h" },
+      { id: "new", every: "2h" },
+    ],
+    { id: "guarded", delay: "1d", url: "http://169.254.0.9/" },
+  ];
+  const dry = await load(rows, "--dry-run");
+  expect([dry.json, (await queue.counts()).scheduled, (await queue.schedules()).length]).toEqual([
+    { rows: 9, imported: 2, alreadyThere: 2, failed: 5 },
+    2,
+    1,
+  ]);
+  expect(await load(rows)).toEqual(dry);
+});
+
 test("rows in the past are pointed out", async () => {
   const { stderr } = await run(
     ["import", "-q", (await belfry.queue()).name, "--dry-run"],

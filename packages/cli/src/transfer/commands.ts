@@ -2,6 +2,7 @@ import { STATES } from "@belfry/shared/model";
 import { type Command, Option } from "commander";
 import type { Define } from "../manage/action.ts";
 import { header, inQueue } from "../manage/options.ts";
+import { TABLE_FORMATS } from "./files/table-format.ts";
 
 const IMPORT_HELP = `
 It reads CSV, TSV, JSON and JSON Lines. The columns are id, runAt or delay, timezone, url, payload and tags. Where there is
@@ -30,8 +31,13 @@ export function addTransferCommands(program: Command, define: Define): void {
     .option("--header <name: value>", "the value of a header that an export masked; may be repeated", header)
     .addOption(new Option("--date-order <order>", "how to read a date like 03/04/2031").choices(["dmy", "mdy"]))
     .option("--encoding <name>", "for a file that is not UTF-8, UTF-16 or Windows-1252")
+    .addOption(
+      new Option("--format <format>", "whether a table has quotes, or a database's backslash escapes").choices(
+        TABLE_FORMATS,
+      ),
+    )
     .option("--groups", "take a group column as the group, even where the other columns become the payload")
-    .option("--dry-run", "only check")
+    .option("--dry-run", "only say what would happen")
     .option("--from-bullmq <redis-url>", "copy a BullMQ queue's delayed and waiting jobs and its job schedulers")
     .option("--source-queue <name>", "BullMQ's name for it; the same as --queue by default")
     .option("--prefix <prefix>", "BullMQ's key prefix", "bull")

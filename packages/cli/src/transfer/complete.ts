@@ -5,6 +5,7 @@ import {
   newSchedule,
   newTask,
   Problem,
+  type RawJson as ReadJson,
   readDuration,
   readInstant,
   readJson,
@@ -27,6 +28,14 @@ function idFor(task: NewTask, leftOut: string | undefined): string {
     .sort(([a], [b]) => (a < b ? -1 : 1));
   const more = leftOut && leftOut.length > "[]".length ? leftOut : undefined;
   return `import-${hash("sha256", JSON.stringify([when, fields, payloadText(task), more]), "base64url").slice(0, 22)}`;
+}
+
+/** The same for two rows where the api would take the second for a repeat of the first. */
+export function contentDigest(row: Good): string {
+  const { payload, tags, ...rest } = itemOf(row);
+  const read = readJson(`{"payload":${payloadText({ payload }) ?? '""'}}`) as { payload: ReadJson };
+  const compact = payload === undefined ? undefined : (read.payload.compact() ?? read.payload.text);
+  return idFor({ delay: "0s", ...rest, payload: compact, tags: tags && [...new Set(tags)].sort() }, undefined);
 }
 
 /** Answers the name of a masked header that `given` has no value for. Only masks are filled, so a secret goes nowhere new. */

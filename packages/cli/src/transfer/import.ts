@@ -8,13 +8,11 @@ import { warn } from "../manage/output.ts";
 import { bullMqRows } from "./bullmq/read.ts";
 import { fileRows } from "./files/file.ts";
 import { Loader } from "./load.ts";
-import type { Defaults } from "./row.ts";
+import type { Defaults, Reading } from "./row.ts";
 
-export interface ImportOptions extends Defaults {
+export interface ImportOptions extends Defaults, Omit<Reading, "warn"> {
   queue: string;
   dryRun?: boolean;
-  encoding?: string;
-  groups?: boolean;
   fromBullmq?: string;
   sourceQueue?: string;
   prefix: string;
@@ -56,7 +54,7 @@ export async function importRows(
   };
   const source =
     redisUrl === undefined
-      ? fileRows(await bytesOf(file ?? "-"), options.encoding, warn, options.groups)
+      ? fileRows(await bytesOf(file ?? "-"), { ...options, warn })
       : bullMqRows({ ...options, redisUrl, queue: options.sourceQueue ?? queue, lacks }, lacks);
   // A long import should outlast a failover.
   const loader = new Loader(clientOf(settings, 6).queue(queue), options);
@@ -64,7 +62,7 @@ export async function importRows(
     const { rows, imported, alreadyThere, failed } = loader.totals;
     const open = rows - imported - alreadyThere - failed;
     return dryRun
-      ? `Of ${rows} read: ${imported} good, ${failed} bad. Nothing was imported.`
+      ? `Of ${rows} read: ${imported} good, ${alreadyThere > 0 ? `${alreadyThere} already there, ` : ""}${failed} bad. Nothing was imported.`
       : `Of ${rows} read: ${imported} imported, ${alreadyThere} already there, ${failed} failed${open > 0 ? `, ${open} not confirmed` : ""}.`;
   };
   await loader.load(source).catch((error) => {

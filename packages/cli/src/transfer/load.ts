@@ -1,7 +1,15 @@
-import { BatchError, ConnectionError, type ItemResult, type QueueClient, type QueueSettings } from "@belfry/client";
+import {
+  BatchError,
+  ConnectionError,
+  type NewSchedule,
+  type NewTask,
+  type QueueClient,
+  type QueueSettings,
+} from "@belfry/client";
 import { DAY_MS } from "@belfry/shared/model";
 import { printable } from "../manage/output.ts";
-import { complete, isPast, refusalOf } from "./complete.ts";
+import { complete, isPast } from "./complete.ts";
+import { type Outcome, Rehearsal } from "./rehearsal.ts";
 import { type Defaults, type Good, itemOf, type Row, type Source } from "./row.ts";
 
 const BATCH_ROWS = 1000;
@@ -11,7 +19,7 @@ const BATCH_READS = 32;
 
 export interface Totals {
   rows: number;
-  /** In a dry run, the rows that are good. */
+  /** In a dry run, the rows that would be. */
   imported: number;
   alreadyThere: number;
   failed: number;
@@ -28,6 +36,7 @@ export class Loader {
   readonly #options: Defaults & { dryRun?: boolean };
   /** Why rows failed, until their batch has its turn to be reported. */
   readonly #causes = new Map<Row, string>();
+  readonly #rehearsal = new Rehearsal();
   #settings: Promise<QueueSettings> | undefined;
 
   constructor(queue: QueueClient, options: Defaults & { dryRun?: boolean }) {
@@ -51,9 +60,7 @@ export class Loader {
       const names = good.map(itemOf).map(({ id, group }) => (group === undefined ? String(id) : `\n${group}`));
       // So that of two rows with one id the first is kept, and a group's rows are accepted in their order.
       const ahead = sending.filter((other) => names.some((name) => other.names.has(name)));
-      const sent = Promise.all(ahead.map((other) => other.sent)).then(() =>
-        this.#options.dryRun ? this.#check(good) : this.#send(good),
-      );
+      const sent = Promise.all(ahead.map((other) => other.sent)).then(() => this.#send(good));
       reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
       if (sending.push({ names: new Set(names), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
     };
@@ -82,40 +89,39 @@ export class Loader {
     // The api says that itself.
     if (hasOwn && !this.#options.dryRun) return undefined;
     this.#settings ??= this.#queue.get().catch((error) => {
-      const isNeedless = error.code === "queue_not_found" || (hasOwn && error instanceof ConnectionError);
-      return isNeedless ? {} : Promise.reject(error);
+      if (hasOwn && error instanceof ConnectionError) this.#rehearsal.goAlone();
+      else if (error.code !== "queue_not_found") throw error;
+      return {};
     });
     const { pull, target } = await this.#settings;
     if (hasOwn) return pull ? "it has a url, and a pull queue delivers nothing" : undefined;
     return pull || target ? undefined : "it has no url, and the queue has no target; give --url";
   }
 
-  async #check(rows: Good[]): Promise<void> {
-    for (const row of rows) {
-      const refusal = await refusalOf(row);
-      if (refusal) this.#fail(row, refusal);
-      else this.#count(row, "imported");
-    }
+  async #ask(tasks: NewTask[], schedules: (NewSchedule & { id: string })[]): Promise<Outcome[]> {
+    const { dryRun } = this.#options;
+    const resultsOf = (error: unknown): Outcome[] | Promise<never> =>
+      error instanceof BatchError ? error.results : Promise.reject(error);
+    return [
+      ...(await this.#queue.tasks.createMany(tasks, { dryRun }).catch(resultsOf)),
+      ...(await this.#queue.schedules.putMany(schedules, { ifAbsent: true, dryRun }).catch(resultsOf)),
+    ];
   }
 
-  async #send(rows: Good[]): Promise<void> {
-    const resultsOf = (error: unknown): ItemResult[] | Promise<never> =>
-      error instanceof BatchError ? error.results : Promise.reject(error);
-    const tasks = rows.filter((row) => "task" in row);
-    const schedules = rows.filter((row) => "schedule" in row);
-    const results = [
-      ...(await this.#queue.tasks.createMany(tasks.map(({ task }) => task)).catch(resultsOf)),
-      ...(await this.#queue.schedules
-        .putMany(
-          schedules.map(({ schedule }) => schedule),
-          { ifAbsent: true },
-        )
-        .catch(resultsOf)),
-    ];
+  async #send(given: Good[]): Promise<void> {
+    const tasks = given.filter((row) => "task" in row);
+    const schedules = given.filter((row) => "schedule" in row);
+    const rows = [...tasks, ...schedules];
+    const ask = (): Promise<Outcome[]> =>
+      this.#ask(
+        tasks.map(({ task }) => task),
+        schedules.map(({ schedule }) => schedule),
+      );
+    const results = await (this.#options.dryRun ? this.#rehearsal.judge(rows, ask) : ask());
     // It is no fault of the row, and every later one would fail too.
-    const stops = ({ status }: ItemResult): boolean => status === 0 || status === 429 || status >= 500;
-    for (const [index, row] of [...tasks, ...schedules].entries()) {
-      const result = results[index] as ItemResult;
+    const stops = ({ status }: Outcome): boolean => status === 0 || status === 429 || status >= 500;
+    for (const [index, row] of rows.entries()) {
+      const result = results[index] as Outcome;
       const { id, status, error } = result;
       if (status === 409 || status === 412)
         this.#fail(

@@ -1,4 +1,5 @@
 import type { NewSchedule, NewTask } from "@belfry/client";
+import type { TableFormat } from "./files/table-format.ts";
 
 /** One task or schedule of a source, or the reason that it gives none. `where` is such as "line 7", and `leftOut` is what the task has no place for. */
 export type Row = { where: string } & (
@@ -23,12 +24,22 @@ export interface Defaults {
   dateOrder?: "dmy" | "mdy";
 }
 
+/** How a file is to be read. */
+export interface Reading {
+  encoding?: string;
+  format?: TableFormat;
+  groups?: boolean;
+  warn(message: string): void;
+}
+
 /** So that `Run At`, `run_at` and `runAt` are one name. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 /** Release 0.1.0 made such a column part of the payload, and receivers rely on that. */
 export const GROUP_IN_PAYLOAD =
   "With no payload given, group becomes part of the payload. To make it the task's group, add --groups.";
+
+export const BY_COLUMN = 'holds a data frame, and no list of tasks. Write it with to_json(orient="records")';
 
 /** Far more than the largest task, even with every character escaped. */
 export const MAX_ROW_CHARACTERS = 4 * 1024 * 1024;

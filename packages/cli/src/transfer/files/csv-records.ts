@@ -11,6 +11,7 @@ export interface CsvRecord {
 /** Parses text as it comes. After a record that cannot be read, it begins again at the next line. */
 export class CsvRecords {
   readonly #delimiter: string;
+  readonly #hasQuotes: boolean;
   #parser: Parser | undefined;
   #records: CsvRecord[] = [];
   /** The line on which the next record begins, and the text from there on. */
@@ -18,7 +19,8 @@ export class CsvRecords {
   #held = "";
   #heldFromLine: number;
 
-  constructor(delimiter: string, firstLine: number) {
+  constructor(delimiter: string, firstLine: number, hasQuotes: boolean) {
+    this.#hasQuotes = hasQuotes;
     this.#delimiter = delimiter;
     this.#line = firstLine;
     this.#heldFromLine = firstLine;
@@ -43,6 +45,7 @@ export class CsvRecords {
     if (!this.#parser && input === "") return true;
     this.#parser ??= parse({
       ...DIALECT,
+      ...(!this.#hasQuotes && { quote: false, trim: false }),
       delimiter: this.#delimiter,
       max_record_size: MAX_ROW_CHARACTERS,
       on_record: (cells) => this.#take(cells),

@@ -9,7 +9,7 @@ async function read(content, chunkBytes = 65_536, defaults = {}) {
     for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
   }
   const rows = [];
-  for await (const some of fileRows(chunks(), undefined, () => undefined)) rows.push(...some);
+  for await (const some of fileRows(chunks(), { warn: () => undefined, ...defaults })) rows.push(...some);
   return rows.map((row) => {
     const error = complete(row, defaults);
     if (error) return `${row.where}: ${error}`;
@@ -148,3 +148,76 @@ test.each([
   ['// exported today\n# two rows\n{"delay":"1h"}\n', /comment or a code fence/],
   ['```json\r\n[\r\n{"delay":"1h"}]\r\n```', /comment or a code fence/],
 ])("the file %j is refused whole", (content, message) => expect(read(content)).rejects.toThrow(message));
+
+describe("exports of databases and data frames", () => {
+  const JSON_TEXT = String.raw`{"note":"a\nb \"c\""}`;
+  const doubled = JSON_TEXT.replaceAll("\\", "\\\\");
+  const payload = JSON.parse(JSON_TEXT);
+
+  test.each([
+    ['"{vip,""free trial"",NULL}"', ["vip", "free trial"]],
+    ["{}", []],
+    [`"['vip', ""it's""]"`, ["vip", "it's"]],
+    ["['vip' 'trial']", ["vip", "trial"]],
+    [`"('vip',)"`, ["vip"]],
+    ["NULL", undefined],
+  ])("the tags %s", async (cell, tags) =>
+    expect(await read(`id,runAt,tags\na,${AT},${cell}\n`)).toEqual([{ id: "a", runAt: AT, tags }]),
+  );
+
+  test.each(["\t", ",", "|"])("PostgreSQL's text format, with %j between cells", async (by) => {
+    const row = (...cells) => `${cells.map((cell) => cell.replaceAll(by, by === "\t" ? "\\t" : `\\${by}`)).join(by)}\n`;
+    const rows = await read(
+      `${row("id", "run_at", "payload")}${row("\\N", AT, doubled)}${row("\\N", AT, `x${by}y\\nz`)}\\.\n`,
+    );
+    expect(rows).toMatchObject([{ payload }, { payload: `x${by}y\nz` }]);
+    expect(new Set(rows.map(({ id }) => id)).size).toBe(2);
+  });
+
+  test("backslashes that could be escapes are refused, until the format is named", async () => {
+    const file = `id\trun_at\tpayload\na\t${AT}\t${doubled.replaceAll('\\\\"', "")}\n`;
+    expect(await read(file)).toEqual([expect.stringMatching(/^line 2: .*--format postgres/)]);
+    const noteIn = async (format) => (await read(file, 100, { format }))[0].payload.note;
+    expect(await Promise.all(["postgres", "mysql", "csv"].map(noteIn))).toEqual(["a\nb c", "a\nb c", "a\\nb c"]);
+    expect(await read(`id\trun_at\tpayload\na\t${AT}\t${JSON_TEXT}\n`)).toMatchObject([{ payload }]);
+  });
+
+  test.each([
+    "run_at,time\n2090-03-04,14:30\n",
+    "Run At;TIME;payload\n2090-03-04 00:00:00;14:30;1\n",
+    `{"run_at":${Date.UTC(2090, 2, 4)},"time":"14:30"}`,
+  ])("a date takes its time of day from the column time: %j", async (file) =>
+    expect(await read(file)).toMatchObject([{ runAt: "2090-03-04 14:30" }]),
+  );
+
+  test.each([
+    [`,id,run_at\n0,17.0,${AT}\n`, "17.0", [/first column/, /end in \.0/]],
+    [` id | run_at \n----+--------\n a  | ${AT}\n(1 row)\n`, "a", []],
+    [`id\trun_at\turl\na\t${AT}\tNULL\n`, "a", [/--format mysql/]],
+  ])("%j gives one task", async (file, id, expected) => {
+    const warnings = [];
+    expect(await read(file, 100, { warn: (text) => warnings.push(text) })).toEqual([{ id, runAt: AT }]);
+    expect(warnings).toEqual(expected.map((warning) => expect.stringMatching(warning)));
+  });
+
+  test("JSON inside a string stays a string, with a warning", async () => {
+    const warnings = [];
+    const file = JSON.stringify({ runAt: AT, payload: JSON_TEXT });
+    expect(await read(file, 100, { warn: (text) => warnings.push(text) })).toMatchObject([{ payload: JSON_TEXT }]);
+    expect(warnings).toEqual([expect.stringMatching(/delivered as strings/)]);
+  });
+
+  test.each([
+    ["run_at,time\n2090-03-04,45\n", /no time of day/],
+    [`run_at,payload\n${AT},{'a': 1}\n`, /json.dumps/],
+    ['{"id":{"x":"p1"},"run_at":{"x":1930381200000}}', /orient="records"/],
+  ])("the row of %j is refused", async (file, message) =>
+    expect(await read(file)).toEqual([expect.stringMatching(message)]),
+  );
+
+  test.each([
+    ['{"id":{"0":"p1"},"run_at":{"0":1930381200000}}', /orient="records"/],
+    ['{"columns":["id","run_at"],"index":[0],"data":[["p1",1930381200000]]}', /orient="records"/],
+    [`a|${AT}\n`, /no header line/],
+  ])("%j is refused whole", (file, message) => expect(read(file)).rejects.toThrow(message));
+});

@@ -2,8 +2,8 @@ import { type NewSchedule, type NewTask, RawJson } from "@belfry/client";
 import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
 import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
-import { GROUP_IN_PAYLOAD, plainName, type Row } from "../row.ts";
-import { tagsOf } from "./csv.ts";
+import { BY_COLUMN, GROUP_IN_PAYLOAD, plainName, type Reading, type Row } from "../row.ts";
+import { atTimeOfDay, isTimeOfDay, tagsOf } from "./cells.ts";
 import type { Cutter, Item } from "./json-items.ts";
 
 const CONTENT = [
@@ -26,6 +26,7 @@ const TASK_FIELDS = byPlainName([...CONTENT, "runAt", "delay"]);
 const SCHEDULE_FIELDS = byPlainName([
   ...CONTENT,
   ...RULES,
+  "dialect",
   "startAt",
   "endAt",
   "maxRuns",
@@ -34,12 +35,12 @@ const SCHEDULE_FIELDS = byPlainName([
   "paused",
 ]);
 
-function toRow(where: string, text: string, takesGroups: boolean, warn: (message: string) => void): Row {
+function toRow(where: string, text: string, { groups, warn }: Reading): Row {
   const given = readJson(text);
   if (typeof given !== "object" || given === null || !text.startsWith("{")) throw new Error("it is not a JSON object");
   const names = Object.keys(given).map(plainName);
   const isSchedule = names.some((name) => RULES.includes(name)) && !names.includes("runat") && !names.includes("delay");
-  const hasGroup = takesGroups || names.includes("payload") || names.includes("body");
+  const hasGroup = groups || names.includes("payload") || names.includes("body");
   if (!hasGroup && names.includes("group")) warn(GROUP_IN_PAYLOAD);
   const fields: Record<string, unknown> = {};
   const others: Record<string, unknown> = {};
@@ -51,14 +52,22 @@ function toRow(where: string, text: string, takesGroups: boolean, warn: (message
     else if (field === "body" || (value !== null && value !== ""))
       fields[field] = value instanceof ExactNumber ? value.text.replace(/^(\d+)\.0+$/, "$1") : value;
   }
+  if (/^"[{[]/.test((fields.payload as RawJson | undefined)?.text ?? ""))
+    warn(
+      "Some payloads are strings that seem to hold JSON. They are delivered as strings; export them as JSON values to avoid that.",
+    );
   const { url, ...rest } = fields;
   if (url && rest.target) throw new Error("it gives both url and target");
   if (url) rest.target = { url };
+  if ([rest.runAt, rest.delay].some((time) => typeof time === "object")) throw new Error(`it ${BY_COLUMN}`);
+  const timeName = Object.keys(others).find(isTimeOfDay);
+  const dated = timeName && atTimeOfDay(rest.runAt, others[timeName]);
+  if (dated) rest.runAt = dated;
   if (typeof rest.tags === "string") rest.tags = tagsOf(rest.tags);
   if (typeof rest.id === "number") rest.id = String(rest.id);
   const hasContent = rest.payload || rest.body !== undefined;
   if (hasContent)
-    for (const name of Object.keys(others))
+    for (const name of Object.keys(others).filter((name) => !dated || name !== timeName))
       warn(`"${name}" is no field of a task, and is left out where a row has a payload.`);
   else if (Object.keys(others).length > 0) rest.payload = new RawJson(toJson(others));
   return isSchedule
@@ -66,19 +75,12 @@ function toRow(where: string, text: string, takesGroups: boolean, warn: (message
     : { where, task: rest as NewTask, leftOut: hasContent ? toJson(others) : undefined };
 }
 
-const MAX_WARNINGS = 20;
-
 export async function* jsonRows(
   head: string,
   rest: AsyncIterable<string>,
   cut: Cutter,
-  warn: (message: string) => void,
-  takesGroups: boolean,
+  reading: Reading,
 ): AsyncGenerator<Row[]> {
-  const warned = new Set<string>();
-  function warnOnce(message: string): void {
-    if (warned.size < MAX_WARNINGS && warned.size < warned.add(message).size) warn(message);
-  }
   let [count, lastLine] = [0, 0];
   function read(item: Item, index: number, items: Item[]): Row {
     count++;
@@ -86,7 +88,7 @@ export async function* jsonRows(
     const where = sharesLine ? `line ${item.line}, item ${count}` : `line ${item.line}`;
     lastLine = item.line;
     try {
-      return "error" in item ? { where, error: item.error } : toRow(where, item.text, takesGroups, warnOnce);
+      return "error" in item ? { where, error: item.error } : toRow(where, item.text, reading);
     } catch (error) {
       return {
         where,
