@@ -68,6 +68,19 @@ describe.each(MODES)("a pull queue, in %s mode", (mode) => {
     expect((await queue.send("POST", "/take", { wait: "100ms" })).body.code).toBe("queue_not_found");
   });
 
+  test("a take that would wait is refused once its queue pushes, or is gone", async () => {
+    const queue = await belfry.pullQueue();
+    const refusal = async () => (await queue.send("POST", "/take", { wait: "20s" })).body.code;
+    await queue.take({ wait: "0s" });
+    await queue.configure({ pull: false }, "PATCH");
+    expect(await refusal()).toBe("not_pull");
+    await queue.configure({ pull: true }, "PATCH");
+    await queue.create({ id: "a" });
+    expect(await queue.take()).toMatchObject([{ id: "a" }]);
+    await queue.send("DELETE", "?force=true");
+    expect(await refusal()).toBe("queue_not_found");
+  });
+
   test("failures follow the retry policy, and snoozes use no attempt", async () => {
     const queue = await belfry.pullQueue({ retry: { ...QUICK_RETRY, maxAttempts: 2 } });
     await queue.create({ id: "a", body: "text" });

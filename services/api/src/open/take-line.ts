@@ -1,4 +1,4 @@
-import { limits, MINUTE_MS } from "@belfry/shared/model";
+import { limits, MINUTE_MS, type Queue } from "@belfry/shared/model";
 import { Alarm } from "@belfry/shared/platform";
 import type { StoreClock } from "@belfry/shared/store";
 import type { Begun, Supply } from "./supply.ts";
@@ -22,6 +22,8 @@ interface Waiter extends Wish {
 /** The takes that wait for one queue in this api. They are served in the order of their arrival, and share scripts. */
 export class TakeLine {
   readonly supply: Supply;
+  /** Its queue was not found to pull when it was last read. */
+  isDismissed = false;
   readonly #clock: StoreClock;
   readonly #alarm = new Alarm();
   readonly #waiters = new Set<Waiter>();
@@ -55,6 +57,12 @@ export class TakeLine {
       this.#hasDoubts ||= this.supply.shards.countDue(this.#clock.nowMs()) < wish.max;
       leave();
     });
+  }
+
+  noteQueue(queue: Queue | undefined): void {
+    this.isDismissed = !queue?.settings.pull || queue.phase === "deleting";
+    if (queue) this.supply.noteQueue(queue);
+    if (this.isDismissed) for (const waiter of this.#waiters) waiter.answer([]);
   }
 
   lookAgain(): void {

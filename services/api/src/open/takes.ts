@@ -1,13 +1,17 @@
 import { Problem } from "@belfry/shared/input";
 import { limits, type Queue } from "@belfry/shared/model";
-import { counter, gauge, randomText } from "@belfry/shared/platform";
-import { watchPermits, watchPullDue } from "@belfry/shared/store";
+import { chunks, counter, gauge, randomText } from "@belfry/shared/platform";
+import { readQueues, watchPermits, watchPullDue } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Begun, Supply } from "./supply.ts";
 import { TakeLine, type Wish } from "./take-line.ts";
 
 /** A cluster can lose a message and stay connected. So a new take has all due times read again, at most this often. */
 const TRUST_FOR_MS = 10_000;
+
+/** A take that waits begins with the queue as it was last read. Those that come within this time share one new reading. */
+const RECHECK_MS = 500;
+const QUEUES_AT_ONCE = 200;
 
 const TOO_MANY = new Problem(
   "overloaded",
@@ -18,6 +22,7 @@ const TOO_MANY = new Problem(
 export class Takes {
   readonly #context: Pick<ApiContext, "store" | "log" | "stopping">;
   readonly #lines = new Map<string, TakeLine>();
+  readonly #unchecked = new Set<TakeLine>();
   readonly #taken = counter("belfry_taken_total", "Attempts that were given to a take.");
   readonly #name = `api-${randomText(8)}`;
   #waiting = 0;
@@ -42,9 +47,20 @@ export class Takes {
     return begun;
   }
 
-  queueWithBacklog(name: string): Queue | undefined {
-    const supply = this.#lines.get(name)?.supply;
-    return supply && supply.restMs <= 0 ? supply.queue : undefined;
+  /**
+   * The queue as it was last read, for a take that waits long enough. The script that gives tasks checks its version.
+   * It is read again soon, and if it no longer pulls, or cannot be read, its takes end.
+   */
+  knownQueue(name: string, { waitMs }: Wish): Queue | undefined {
+    const line = this.#lines.get(name);
+    if (!line || line.isDismissed || waitMs <= RECHECK_MS) return undefined;
+    if (this.#unchecked.size === 0) setTimeout(() => void this.#checkAll(), RECHECK_MS).unref();
+    this.#unchecked.add(line);
+    return line.supply.queue;
+  }
+
+  isDismissed(name: string): boolean {
+    return this.#lines.get(name)?.isDismissed ?? false;
   }
 
   lookAgain(): void {
@@ -53,13 +69,23 @@ export class Takes {
 
   #lineOf(queue: Queue): TakeLine {
     const known = this.#lines.get(queue.name);
-    known?.supply.noteQueue(queue);
+    known?.noteQueue(queue);
     if (known) return known;
     const { store, log } = this.#context;
     const line = new TakeLine(new Supply({ store, log, name: this.#name }, queue), store.clock);
     this.#lines.set(queue.name, line);
     void line.run(this.#context.stopping, () => this.#lines.delete(queue.name));
     return line;
+  }
+
+  async #checkAll(): Promise<void> {
+    const lines = [...this.#unchecked];
+    this.#unchecked.clear();
+    for (const some of chunks(lines, QUEUES_AT_ONCE)) {
+      const names = some.map(({ supply }) => supply.queue.name);
+      const queues = await readQueues(this.#context.store, names).catch(() => []);
+      for (const [index, line] of some.entries()) line.noteQueue(queues[index]);
+    }
   }
 
   #doubt(): void {

@@ -59,11 +59,10 @@ export function takeRoutes({ store }: ApiContext, takes: Takes): Route[] {
           waitMs: durationMs(wait ?? "0s"),
           leaseMs: lease ? durationMs(lease) : undefined,
         };
-        // Through a backlog the queue is not read for each take. The script that gives tasks checks its version,
-        // and a take that waits has time for another try.
-        const known = wish.waitMs > 0 ? takes.queueWithBacklog(name) : undefined;
+        const known = takes.knownQueue(name, wish);
         const begun = await takes.take(known ?? (await pullQueue(store, name)), wish, hangUp());
-        if (known && begun.length === 0) await pullQueue(store, name);
+        // For the cause, where a new reading of the queue has ended it.
+        if (begun.length === 0 && takes.isDismissed(name)) await pullQueue(store, name);
         return { status: 200, json: `{"items":[${begun.map((one) => itemJson(store, one)).join(",")}]}` };
       },
     }),
