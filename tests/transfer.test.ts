@@ -85,6 +85,13 @@ test("a dry run says what the real one does, and stores nothing", async () => {
   expect(await load(rows)).toEqual(dry);
 });
 
+test("a rule that another scheduler reads differently is pointed out, once", async () => {
+  const rows = [{ id: "a" }, { id: "b" }, { id: "c", dialect: "quartz" }];
+  const file = JSON.stringify(rows.map((row) => ({ ...row, cron: "0 0 9 ? * 2" })));
+  const { stderr } = await run(["import", "-q", (await belfry.queue()).name], file);
+  expect(stderr).toMatch(/^Warning for line 1, item 1: Quartz .*Monday.*\n$/);
+});
+
 test("rows in the past are pointed out", async () => {
   const { stderr } = await run(
     ["import", "-q", (await belfry.queue()).name, "--dry-run"],

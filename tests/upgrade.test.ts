@@ -48,6 +48,11 @@ test("an upgrade keeps settings, pauses, keys and tasks, and only the admin may 
     queue.create({ group: "g" }),
     queue.send("POST", "/tasks/batch", { tasks: [{}, { group: "g" }] }),
     queue.send("POST", "/schedules/batch", { schedules: [{ id: "s", every: "1h", group: "g" }] }),
+    ...[
+      { cron: "rate(1 hour)" },
+      { cron: "CRON_TZ=UTC 0 9 * * *" },
+      { rrule: "DTSTART:20900101T090000Z RRULE:FREQ=DAILY" },
+    ].map((rule) => queue.schedule("s", rule)),
     queue.configure({ perGroup: { concurrency: 2 } }, "PATCH"),
     queue.cancel("before", "?group=g"),
     queue.send("POST", "/groups/g/pause"),

@@ -6,7 +6,8 @@ import {
   type QueueClient,
   type QueueSettings,
 } from "@belfry/client";
-import { DAY_MS } from "@belfry/shared/model";
+import { checked, preview, toTiming } from "@belfry/shared/input";
+import { DAY_MS, explain } from "@belfry/shared/model";
 import { printable } from "../manage/output.ts";
 import { complete, isPast } from "./complete.ts";
 import { type Outcome, Rehearsal } from "./rehearsal.ts";
@@ -16,6 +17,7 @@ const BATCH_ROWS = 1000;
 const BATCHES_AT_ONCE = 3;
 /** Rows can be large, so a batch also closes after this many reads of its source. */
 const BATCH_READS = 32;
+const MAX_RULES_CHECKED = 100_000;
 
 export interface Totals {
   rows: number;
@@ -36,6 +38,7 @@ export class Loader {
   readonly #options: Defaults & { dryRun?: boolean };
   /** Why rows failed, until their batch has its turn to be reported. */
   readonly #causes = new Map<Row, string>();
+  readonly #rules = new Set<string>();
   readonly #rehearsal = new Rehearsal();
   #settings: Promise<QueueSettings> | undefined;
 
@@ -130,6 +133,7 @@ export class Loader {
         );
       else if (!error) this.#count(row, status === 201 ? "imported" : "alreadyThere");
       else if (!stops(result)) this.#fail(row, error.message);
+      if (status < 300 && !error && "schedule" in row) await this.#warnOfRule(row.where, row.schedule);
     }
     const stopped = results.find(stops);
     if (stopped) throw stopped.error;
@@ -138,6 +142,14 @@ export class Loader {
   #count(row: Good, total: "imported" | "alreadyThere"): void {
     this.totals[total]++;
     if (total === "imported" && "task" in row && isPast(row.task, this.#beganAtMs, this.#inTwoDays)) this.past++;
+  }
+
+  /** Once for each rule that another scheduler would read differently. */
+  async #warnOfRule(where: string, { cron, dialect }: NewSchedule): Promise<void> {
+    if (!cron || dialect || this.#rules.size === MAX_RULES_CHECKED || this.#rules.has(cron)) return;
+    this.#rules.add(cron);
+    const { warnings } = explain(await toTiming(checked(preview, { cron }), Date.now()));
+    for (const warning of warnings) this.#say(`Warning for ${where}: ${warning}`, "\n");
   }
 
   #fail(row: Row, cause: string): void {

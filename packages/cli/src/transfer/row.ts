@@ -29,6 +29,7 @@ export interface Reading {
   encoding?: string;
   format?: TableFormat;
   groups?: boolean;
+  timezone?: string;
   warn(message: string): void;
 }
 

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
 import { durationMs, hasCalendarLines, placed, placedNow, type Schedule } from "@belfry/shared/model";
-import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
+import { DIGEST_LENGTH, encodeSpec, isLargePayload, refreshFormat } from "@belfry/shared/store";
 import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
@@ -20,7 +20,9 @@ export async function toScheduleDraft(
   onlyIfFree: boolean,
 ): Promise<ScheduleDraft> {
   const nowMs = Math.floor(context.store.clock.nowMs());
-  const timing = await toTiming(input, nowMs, { isFormat1: context.store.format < 2 });
+  const isFormat1 = context.store.format < 2 && (await refreshFormat(context.store)) < 2;
+  const timing = await toTiming(input, nowMs, { isFormat1 });
+  if (/^(CRON_)?TZ=/i.test(input.cron ?? "")) await requireFormat2(context.store, "A rule that begins with its zone");
   if (timing.dialect) await requireFormat2(context.store, "A dialect");
   if (hasCalendarLines(timing.rule)) await requireFormat2(context.store, "An rrule with DTSTART, EXDATE or RDATE");
   const draft = await toDraft(context, id, input);

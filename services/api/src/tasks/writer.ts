@@ -18,16 +18,24 @@ export type Stored = Answer<Exclude<CreateOutcome, TurnedAway["outcome"]>> & { h
 export class TaskWriter implements Writer<Draft, Stored> {
   readonly #store: Store;
   readonly #create: (shard: Shard, task: NewTask) => Promise<Stored | TurnedAway>;
+  readonly #compare: (shard: Shard, task: NewTask) => Promise<Answer<CreateOutcome>>;
   /** For each shard, the last script with grouped tasks of those that are leaving together. */
   readonly #lastSent = new Map<string, Promise<(Stored | TurnedAway)[]>>();
 
   constructor(store: Store) {
     this.#store = store;
-    this.#create = coalesce({
+    const batching = {
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
       bytes: { max: SCRIPT_BYTES, of: (task: NewTask) => task.payload.length },
+    };
+    this.#create = coalesce({
+      ...batching,
       run: (shard: Shard, tasks: NewTask[]) => this.#createInOrder(shard, tasks),
+    });
+    this.#compare = coalesce({
+      ...batching,
+      run: (shard: Shard, tasks: NewTask[]) => createTasks(store, shard, tasks),
     });
   }
 
@@ -43,7 +51,7 @@ export class TaskWriter implements Writer<Draft, Stored> {
 
   rehearse(draft: Draft, queue: string): Promise<Stored> {
     const task = { ...draft, isDryRun: true, queueVersion: 0 };
-    return this.#create(this.#store.keys.shardOf(queue, draft.id), task) as Promise<Stored>;
+    return this.#compare(this.#store.keys.shardOf(queue, draft.id), task) as Promise<Stored>;
   }
 
   /**

@@ -2,7 +2,7 @@ import { RawJson } from "@belfry/client";
 import { DAY_MS } from "@belfry/shared/model";
 import { messageOf } from "@belfry/shared/platform";
 import { parse as parsePostgresArray } from "postgres-array";
-import { plainName } from "../row.ts";
+import { plainName, type Reading } from "../row.ts";
 
 /** JSON where it is JSON, and otherwise a string, unless it was plainly meant as JSON. */
 export function payloadOf(cell: string): RawJson {
@@ -43,17 +43,24 @@ export function tagsOf(cell: string): string[] {
 
 export const isTimeOfDay = (name: string): boolean => ["time", "timeofday"].includes(plainName(name));
 
-/** A date alone, or at a midnight that has no offset, as spreadsheets and data frames write dates. */
-const DATE = /^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4})(?:[T ]0?0:00(?::00(?:\.0+)?)?)?$/;
+/** Spreadsheets and data frames write a date as a midnight with no offset. */
+const MIDNIGHT = /[T ]0?0:00(:00(\.0+)?)?$/;
+
+function dateIn(runAt: unknown): string | undefined {
+  if (/^\d{13}$/.test(String(runAt)) && Number(runAt) % DAY_MS === 0)
+    return new Date(Number(runAt)).toISOString().slice(0, 10);
+  const text = typeof runAt === "string" ? runAt.replace(MIDNIGHT, "") : "";
+  return /^[\d.]*$|:|\dT\d/.test(text) && !/^\d+\.\d+\.\d+$/.test(text) ? undefined : text;
+}
 
 /** A `runAt` that is only a date takes its time of day from the column `time`. Undefined where there is nothing to join. */
-export function atTimeOfDay(runAt: unknown, time: unknown): string | undefined {
-  const isWholeDay = /^\d{13}$/.test(String(runAt)) && Number(runAt) % DAY_MS === 0;
-  const date = isWholeDay ? new Date(Number(runAt)).toISOString().slice(0, 10) : DATE.exec(String(runAt))?.[1];
-  if (!date || time === undefined || time === null || time === "") return undefined;
+export function atTimeOfDay(runAt: unknown, time: unknown, warn: Reading["warn"]): string | undefined {
+  const date = time === undefined || time === null || time === "" ? undefined : dateIn(runAt);
+  if (!date) return undefined;
   if (typeof time !== "string" || !/^\d\d?:\d\d/.test(time.trim()))
     throw new Error(
       "runAt is only a date, and the column time has no time of day like 14:30; mend or rename that column",
     );
+  warn("Where runAt is only a date, its time of day comes from the column time.");
   return `${date} ${time.trim()}`;
 }

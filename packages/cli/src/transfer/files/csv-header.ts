@@ -41,6 +41,8 @@ export function findHeader(lines: string[]): Header {
     .sort((a, b) => b.fields.size - a.fields.size || b.names.length - a.names.length);
   if (!best) {
     const [widest] = candidates.sort((a, b) => b.fields.size - a.fields.size || b.names.length - a.names.length);
+    if (widest?.names.some((name) => ["cron", "rrule", "every"].includes(plainName(name))))
+      throw new SetupError("The file seems to hold schedules, and those are imported only from JSON.");
     if (/\d{4}-\d\d-\d\d[T ]\d\d:/.test(lines[0] ?? "") && widest?.fields.size === 0)
       throw new SetupError(
         "The file has no header line. Add one that names its columns, such as id and runAt: with HEADER in PostgreSQL's COPY, or -header for sqlite3.",

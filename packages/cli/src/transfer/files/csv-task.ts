@@ -46,7 +46,7 @@ export function taskReader(
     };
     const [url, payload, tags] = [cell("url"), cell("payload"), cell("tags")];
     if (!isOwn) for (const field of ["id", "group"] as const) checkName(field, cell(field), warn);
-    const dated = atTimeOfDay(cell("runAt"), cells[timeAt]);
+    const dated = atTimeOfDay(cell("runAt"), cells[timeAt], warn);
     if (!dated && cells[timeAt] && columnOf.payload !== undefined)
       warn(`The file has a payload column, so ${names[timeAt]} is left out, unless runAt is only a date.`);
     const task: NewTask = {

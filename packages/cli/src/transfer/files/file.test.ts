@@ -1,4 +1,5 @@
 import { RawJson } from "@belfry/client";
+import { readInstant } from "@belfry/shared/input";
 import { describe, expect, test } from "vitest";
 import { complete } from "../complete.ts";
 import { fileRows } from "./file.ts";
@@ -198,6 +199,11 @@ describe("exports of databases and data frames", () => {
     const warnings = [];
     expect(await read(file, 100, { warn: (text) => warnings.push(text) })).toEqual([{ id, runAt: AT }]);
     expect(warnings).toEqual(expected.map((warning) => expect.stringMatching(warning)));
+  });
+
+  test.each(["4 March 2090", "Mar 4, 2090", "4.3.2090"])("the date %s takes one too", async (date) => {
+    const [{ runAt }] = await read(`run_at;time\n${date};14:30\n`, 100, { dateOrder: "dmy" });
+    expect(readInstant(runAt, "UTC")).toBe(Date.UTC(2090, 2, 4, 14, 30));
   });
 
   test("JSON inside a string stays a string, with a warning", async () => {

@@ -35,7 +35,7 @@ const SCHEDULE_FIELDS = byPlainName([
   "paused",
 ]);
 
-function toRow(where: string, text: string, { groups, warn }: Reading): Row {
+function toRow(where: string, text: string, { groups, timezone, warn }: Reading): Row {
   const given = readJson(text);
   if (typeof given !== "object" || given === null || !text.startsWith("{")) throw new Error("it is not a JSON object");
   const names = Object.keys(given).map(plainName);
@@ -61,8 +61,10 @@ function toRow(where: string, text: string, { groups, warn }: Reading): Row {
   if (url) rest.target = { url };
   if ([rest.runAt, rest.delay].some((time) => typeof time === "object")) throw new Error(`it ${BY_COLUMN}`);
   const timeName = Object.keys(others).find(isTimeOfDay);
-  const dated = timeName && atTimeOfDay(rest.runAt, others[timeName]);
+  const dated = timeName && atTimeOfDay(rest.runAt, others[timeName], warn);
   if (dated) rest.runAt = dated;
+  if (timezone && typeof rest.runAt === "number")
+    warn('--timezone does not move a time that is a number. From pandas, write local times with date_format="iso".');
   if (typeof rest.tags === "string") rest.tags = tagsOf(rest.tags);
   if (typeof rest.id === "number") rest.id = String(rest.id);
   const hasContent = rest.payload || rest.body !== undefined;

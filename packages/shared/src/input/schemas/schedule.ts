@@ -10,12 +10,13 @@ import { duration, flag, list, number, readName, readNewId, tag, time, timezone 
 function ruleText(
   description: string,
   example: string,
-  tidy = (text: string): string | Refusal => text.trim().replace(/\s+/g, " "),
+  tidyLines?: (text: string) => string | Refusal,
 ): z.ZodType<string, unknown> {
   const read = (value: unknown): string | Refusal => {
     if (typeof value !== "string" || !/\S/.test(value)) return new Refusal(`must be a string, like "${example}"`);
-    const most = hasCalendarLines(value) ? limits.calendarLength : limits.ruleLength;
-    return value.length > most ? new Refusal(`is longer than the limit of ${most} characters`) : tidy(value);
+    const most = tidyLines && hasCalendarLines(value) ? limits.calendarLength : limits.ruleLength;
+    if (value.length > most) return new Refusal(`is longer than the limit of ${most} characters`);
+    return tidyLines ? tidyLines(value) : value.trim().replace(/\s+/g, " ");
   };
   return field(read, { type: "string", description, examples: [example] });
 }

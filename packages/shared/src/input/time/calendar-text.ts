@@ -5,14 +5,22 @@ import { readZone } from "./zone.ts";
 const KEPT = "DTSTART|RRULE|EXDATE|RDATE|EXRULE";
 /** A line that begins with a space goes on from the one before, unless it is only indented. */
 const FOLD = new RegExp(`\\r?\\n[ \\t](?![ \\t]*(?:(?:${KEPT}|BEGIN|END)[;:]|FREQ=))`, "gi");
-const LINE = /^(\w+)((?:;[\w-]+=(?:"[^"]*"|[^;:]*))*):(.*)$/;
+const LINE = /^(\w+)((?:;[\w-]+=(?:"[^"]*"|[^;:"]*))*):(.*)$/;
 
 /** A whole file has lines of its zones too. */
 function linesOfEvent(text: string): string[] | Refusal {
-  const events = text.match(/^BEGIN:(VEVENT|VTODO)$.*?^END:\1$/gims) ?? [];
-  if (events.length === 0 && !/^BEGIN:/im.test(text)) return text.split("\n");
-  if (events.length !== 1) return new Refusal(`has ${events.length} whole events, and a schedule takes one`);
-  return (events[0] as string).split("\n").filter((line) => new RegExp(`^(${KEPT})[;:]`, "i").test(line));
+  if (!/^BEGIN:/im.test(text)) return text.split("\n");
+  const [before, event = "", after, ...more] = text.split(/^(?:BEGIN|END):V(?:EVENT|TODO)$/im);
+  if (after === undefined) return new Refusal("has no whole event, from BEGIN:VEVENT to END:VEVENT");
+  if (more.length > 0)
+    return new Refusal(
+      "has several events, and a schedule takes one; write a moved occurrence as an EXDATE and an RDATE",
+    );
+  if (/^STATUS:CANCELLED$/im.test(event)) return new Refusal("is an event that is cancelled");
+  // A zone may have RDATEs of its own.
+  if (/^EXDATE/im.test(`${before}${after}`) || /^RDATE/im.test(after.split(/^BEGIN:/im)[0] as string))
+    return new Refusal("has an EXDATE or RDATE outside its event; put it before END:VEVENT");
+  return event.split("\n").filter((line) => new RegExp(`^(${KEPT})[;:]`, "i").test(line));
 }
 
 function tidyLine(line: string): string | Refusal {
@@ -23,7 +31,8 @@ function tidyLine(line: string): string | Refusal {
   if (!KEPT.split("|").includes(name))
     return new Refusal(`has the line ${JSON.stringify(line.slice(0, 40))}, and takes DTSTART, RRULE, EXDATE and RDATE`);
   const tzid = /;TZID="?([^;"]*)/i.exec(parameters)?.[1];
-  const zone = tzid && readZone(tzid);
+  // Some calendars put their own name and version first.
+  const zone = tzid && readZone(tzid.replace(/^\/[\w.]+\.\w+\/[\w.]+\//, ""));
   if (zone instanceof Refusal) return new Refusal(`has a TZID that cannot be used: ${zone.message}`);
   return `${name}${zone ? `;TZID=${zone}` : ""}:${value.toUpperCase().replaceAll(" ", "")}`;
 }

@@ -48,6 +48,7 @@ describe("cron", () => {
     [{ cron: "0 9 ? * 2", dialect: "aws" }, /^cron: has 5 fields/],
     [{ cron: "0 0 9 15W * ?" }, /valid with the dialect quartz or spring/],
     [{ cron: "0 0 9 31W 2 ?", dialect: "quartz" }, /never fires/],
+    [{ cron: "0 5 * * * /usr/bin/backup.sh" }, /a command/],
     [{ cron: "rate(99999 days)" }, /100 years/],
     [{ cron: "rate(5 minutes)", dialect: "spring" }, /^dialect: /],
     [{ every: "1h", dialect: "aws" }, /^dialect: is for cron/],
@@ -73,6 +74,7 @@ describe("an rrule", () => {
     LINES.join("\\n"),
     LINES.join("\r\n").replace("BYDAY", "BY\r\n DAY").toLowerCase(),
     LINES.join("\n").replaceAll("Europe/Paris", '"Romance Standard Time"'),
+    LINES.join("\n").replaceAll("Europe", "/mozilla.org/20050126_1/Europe"),
     [...LINES.slice(0, 2), "EXDATE;VALUE=DATE:20270111"].join("\n"),
     [...FILE, ...LINES, "END:VEVENT", "END:VCALENDAR"].join("\r\n"),
   ])("as a calendar exports it: %j", (rrule) => expectRuns({ rrule }, "2027-01-04T08:00 2027-01-18T08:00"));
@@ -93,6 +95,11 @@ describe("an rrule", () => {
   test.each([
     [{ rrule: LINES.join("\n"), startAt: "2027-02-01T00:00Z" }, /^startAt: differs/],
     [{ rrule: LINES.join("\n"), timezone: "Asia/Tokyo" }, /^timezone: /],
+    [{ rrule: [...FILE, ...LINES, "STATUS:CANCELLED", "END:VEVENT"].join("\n") }, /cancelled/],
+    [{ rrule: [...FILE, ...LINES, "END:VEVENT", LINES[2]].join("\n") }, /outside its event/],
+    [{ rrule: LINES.slice(1).join("\n") }, /^startAt: is required/],
+    [{ rrule: `DTSTART${';A=""'.repeat(60)}` }, /^rrule: has the line/],
+    [{ rrule: `${START}\nRRULE:FREQ=DAILY;BYHOUR=${"1,".repeat(500)}1` }, /limit of 1000/],
     [{ rrule: `${LINES.join("\n")}\nEXRULE:FREQ=DAILY` }, /^rrule: has an EXRULE/],
     [{ rrule: `${LINES.join("\n")}\nRRULE:FREQ=DAILY` }, /exactly one RRULE/],
     [{ rrule: `${LINES.join("\n")}\nEXDATE:20270231` }, /EXDATE that is no time/],
@@ -104,6 +111,10 @@ test.each([
   [{ cron: "0 9 */2 * MON" }, /Monday/, [/^A crontab /]],
   [{ cron: "0 0 9 ? * 2", dialect: "quartz" }, /^At 09:00, only on Monday$/, []],
   [{ cron: "0 9 * * MON-FRI" }, /Monday through Friday/, []],
+  [{ cron: "*/45 * * * *" }, /^At 0 and 45 minutes past the hour$/, []],
+  [{ cron: "*/5 14,18 * * *" }, /14:59.*18:59/, []],
+  [{ cron: "0 9 1-7 * MON" }, /and also on Monday/, []],
+  [{ cron: "0 9 */1 * 1" }, /^At 09:00$/, [/^A crontab .*only on Monday/]],
   [{ every: "90m" }, /^Every 90 minutes$/, []],
   [{ rrule: "FREQ=MONTHLY;BYMONTHDAY=-2;BYHOUR=9" }, /^Every month, on the 2nd last day of the month, at 09:00$/, []],
 ])("%j is put into words", async (input, description, warnings) =>

@@ -72,6 +72,8 @@ function readRrule({ rrule, timezone: given, startAt }: TimingInput, nowMs: numb
   }
   const { start } = readCalendar(rule);
   const startAtMs = readRuleTime("startAt", startAt, timezone, nowMs);
+  if (!start && startAtMs === undefined && hasCalendarLines(rule))
+    throw badField("startAt", "is required with EXDATE or RDATE, unless the rule has a DTSTART");
   if (!start) return { rule, timezone, startAtMs };
   const atMs = readRuleTime("rrule", isoTime(instantIn(start, timezone)), timezone, nowMs);
   if (startAtMs !== undefined && startAtMs !== atMs && skippedMs !== start.wallMs)

@@ -4,6 +4,7 @@ import { DIALECTS, type Dialect } from "./dialects.ts";
 import type { Pattern } from "./pattern.ts";
 import { readPattern } from "./read.ts";
 import { cronRule, firstDaysOf } from "./rule.ts";
+import { type Field, HOUR, MINUTE, MONTH, SECOND, valuesOf } from "./values.ts";
 
 const TITLES: Record<Dialect, string> = { vixie: "A crontab", quartz: "Quartz", spring: "Spring", aws: "AWS" };
 
@@ -13,20 +14,26 @@ function dayInWords(item: string): string {
   return `${nearest ? "the weekday nearest " : ""}${day.startsWith("L") ? last : `day ${day}`}`;
 }
 
-export function describePattern({
-  seconds,
-  minutes,
-  hours,
-  days,
-  months,
-  weekdays,
-  years,
-  needsBoth,
-}: Pattern): string {
+/** A step that does not divide its field begins anew each round, so "every 45 minutes" would be untrue. */
+function spelledOut(text: string, field: Field): string {
+  const step = Number(/^\*\/(\d+)$/.exec(text)?.[1] ?? 1);
+  return (field.max - field.min + 1) % step === 0 ? text : valuesOf(text, field, {}).join();
+}
+
+export function describePattern(pattern: Pattern): string {
+  const { seconds, minutes, hours, months, years, needsBoth } = pattern;
+  const isEveryDay =
+    !needsBoth && [pattern.days, pattern.weekdays].includes("*/1") && ![pattern.days, pattern.weekdays].includes("*");
+  const { days, weekdays } = isEveryDay ? { days: "*", weekdays: "*" } : pattern;
   // cronstrue has words for W and L-2 only where they stand alone.
   const isBeyond = /W|L-/.test(days) && /,|-.*W/.test(days);
-  const text = [seconds, minutes, hours, isBeyond ? "1" : days, months, weekdays, years].join(" ").trim();
-  const words = cronstrue.toString(text, { use24HourTimeFormat: true, logicalAndDayFields: needsBoth });
+  // It would call the whole of an hour "at 14:00".
+  const wholeHours = /^[\d,]+$/.test(minutes) || !/^\d+(,\d+)+$/.test(hours) ? hours : hours.replace(/\d+/g, "$&-$&");
+  const times = [spelledOut(seconds, SECOND), spelledOut(minutes, MINUTE), spelledOut(wholeHours, HOUR)];
+  const text = [...times, isBeyond ? "1" : days, spelledOut(months, MONTH), weekdays, years].join(" ").trim();
+  const words = cronstrue
+    .toString(text, { use24HourTimeFormat: true, logicalAndDayFields: needsBoth })
+    .replace(", and on ", needsBoth ? "$&" : ", and also on ");
   return isBeyond ? words.replace("day 1 of", `${days.split(",").map(dayInWords).join(" or ")} of`) : words;
 }
 

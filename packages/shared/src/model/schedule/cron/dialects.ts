@@ -86,11 +86,12 @@ function readDays(text: string, syntax: Syntax): Pick<Pattern, "days" | "daysIn"
 function readWeekdays(text: string, syntax: Syntax): string {
   const { weekday: field, extras } = syntax;
   const fromZero = (value: number): number => (value - field.min) % 7;
-  // Where Sunday is both 0 and 7, it can begin a range. In a crontab it can end one too.
-  const withSundays = (item: string): string =>
-    field.min > 0
-      ? item
-      : item.replace(extras ? /^(SUN|0?7)-/ : /^SUN-/, "0-").replace(extras ? /(?!)/ : /(?<=^(?!0-)\w+)-0\b/, "-7");
+  /** Where Sunday is both 0 and 7, it can begin a range. In a crontab it can end one too. */
+  function withSundays(item: string): string {
+    if (extras === "quartz") return item;
+    if (extras === "spring") return item.replace(/^(SUN|0?7)-/, "0-");
+    return item.replace(/^SUN-/, "0-").replace(/(?<=^(?!0-)\w+)-0\b/, "-7");
+  }
   // Alone, Quartz's L is the last day of the week.
   const [special, plain] = partition(
     extras === "quartz" && text === "L" ? "SAT" : text,

@@ -34,6 +34,8 @@ function refuseForeign(text: string, fields: string[]): void {
     throw new RuleError(
       "has an H or a ~, which scatters rules at random; give a fixed time, and set spread on the queue",
     );
+  if (fields.slice(5).some((field) => /^\.?\/[A-Z]/.test(field)))
+    throw new RuleError("seems to end with a command; give only the times, and have the target run it");
   if (text.startsWith("@"))
     throw new RuleError(`must be one of ${[...MACROS.keys()].join(", ").toLowerCase()}; an interval goes in "every"`);
 }

@@ -51,6 +51,8 @@ export function readCalendar(text: string): Calendar {
   const [[start, second], excluded, added] = [timesOf("DTSTART"), timesOf("EXDATE"), timesOf("RDATE")];
   const [rule, other] = named("RRULE");
   if (!rule || other) throw new RuleError("must have exactly one RRULE line");
+  if (String(rule[2]).length > limits.ruleLength)
+    throw new RuleError(`has an RRULE that is longer than the limit of ${limits.ruleLength} characters`);
   if (second) throw new RuleError("has DTSTART twice");
   if (excluded.length + added.length > limits.ruleDates)
     throw new RuleError(`has more than the limit of ${limits.ruleDates} dates in EXDATE and RDATE`);

@@ -73,7 +73,7 @@ export function describeRrule(
     BYSETPOS && `only ${nth(BYSETPOS, `of those in each ${UNITS[FREQ]}`)}`,
     COUNT && counted(COUNT, "time"),
     UNTIL && `until ${isoTime(UNTIL.ms).slice(0, 16).replace("T", " ")}${UNTIL.isUtc ? " UTC" : ""}`,
-    excluded.length > 0 && `with ${counted(excluded.length, "date")} left out`,
+    excluded.length > 0 && "except where it meets an EXDATE",
     added.length > 0 && `with ${counted(added.length, "date")} added`,
   ]
     .filter(Boolean)
