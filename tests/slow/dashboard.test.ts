@@ -186,6 +186,7 @@ test("a wrong key is asked for again, and a key that only reads is shown no way 
     held: 0,
     dead: 0,
     isPartial: false,
+    paused: false,
     queues: [],
     moreQueues: 0,
     mostDead: [],
