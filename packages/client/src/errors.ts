@@ -71,6 +71,10 @@ export class ConnectionError extends Error {
 export const mayPass = (error: unknown): boolean =>
   error instanceof ConnectionError || (error instanceof BelfryError && error.status >= 500);
 
+/** Belfry would refuse the same content again. */
+export const isRefusedContent = (error: unknown): boolean =>
+  error instanceof BelfryError && (error.status === 400 || error.status === 413);
+
 export interface ItemResult {
   id: string;
   /** 201 where it was created, and 200 where it was there already. 0 where no answer came. */

@@ -51,21 +51,16 @@ export function readWanted(file: SettingsFile): WantedQueue[] {
     return result;
   }
 
-  /** As the client takes them, with every digit of the payload. */
-  function toSend(json: string): Record<string, unknown> {
-    const { payload } = readApiJson(json) as { payload?: { text: string } };
-    return { ...JSON.parse(json), payload: payload && new RawJson(payload.text) };
-  }
-
   function readSchedule(path: string[], id: string, given: object, queue: QueueSettings): WantedSchedule {
     const json = toJson(given);
-    const { group, paused, target } = checkAt(path, newSchedule, readApiJson(json));
+    const { group, paused, target, payload } = checkAt(path, newSchedule, readApiJson(json));
     const refusal = readNewId(id);
     if (refusal instanceof Refusal) throw file.mistake(path, `A schedule's id ${refusal.message}`);
     if (queue.pull && target) throw file.mistake([...path, "target"], "A schedule of a pull queue has no target");
     if (!queue.pull && !target && !queue.target)
       throw file.mistake(path, `${id} needs a target, since its queue has none`);
-    const settings = { ...toSend(json), group: group ?? undefined };
+    // As the client takes them, with every digit of the payload.
+    const settings = { ...JSON.parse(json), payload: payload && new RawJson(payload.text), group: group ?? undefined };
     return { path, id, group: group ?? undefined, settings, paused: paused ?? undefined };
   }
 

@@ -44,9 +44,10 @@ function settingsOf(
   const perGroup = JSON.parse(
     JSON.stringify({ concurrency: groupConcurrency, rate: groupRate, ordered: groupOrdered }),
   );
+  const content = contentOf(delivery);
   const given = {
-    ...contentOf(delivery),
-    target: addCredentials(contentOf(delivery).target, delivery),
+    ...content,
+    target: addCredentials(content.target, delivery),
     ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
     perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },

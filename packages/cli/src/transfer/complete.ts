@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { type Content, type NewTask, RawJson } from "@belfry/client";
 import {
   checked,
+  compactJson,
   newSchedule,
   newTask,
   Problem,
-  type RawJson as ReadJson,
   readDuration,
   readInstant,
   readJson,
@@ -33,8 +33,8 @@ function idFor(task: NewTask, leftOut: string | undefined): string {
 /** The same for two rows where the api would take the second for a repeat of the first. */
 export function contentDigest(row: Good): string {
   const { payload, tags, ...rest } = itemOf(row);
-  const read = readJson(`{"payload":${payloadText({ payload }) ?? '""'}}`) as { payload: ReadJson };
-  const compact = payload === undefined ? undefined : (read.payload.compact() ?? read.payload.text);
+  const text = payloadText({ payload });
+  const compact = text && compactJson(text);
   return idFor({ delay: "0s", ...rest, payload: compact, tags: tags && [...new Set(tags)].sort() }, undefined);
 }
 

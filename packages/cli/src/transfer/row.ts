@@ -1,4 +1,5 @@
 import type { NewSchedule, NewTask } from "@belfry/client";
+import { RULE_KINDS } from "@belfry/shared/model";
 import type { TableFormat } from "./files/table-format.ts";
 
 /** One task or schedule of a source, or the reason that it gives none. `where` is such as "line 7", and `leftOut` is what the task has no place for. */
@@ -35,6 +36,8 @@ export interface Reading {
 
 /** So that `Run At`, `run_at` and `runAt` are one name. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+export const namesRule = (name: string): boolean => RULE_KINDS.some((kind) => kind === plainName(name));
 
 /** Release 0.1.0 made such a column part of the payload, and receivers rely on that. */
 export const GROUP_IN_PAYLOAD =

@@ -1,4 +1,4 @@
-import { BelfryError, mayPass } from "../errors.ts";
+import { BelfryError, isRefusedContent, mayPass } from "../errors.ts";
 import { bodyOf } from "../json.ts";
 import type { TakenTask } from "../types.ts";
 import { wait } from "../wait.ts";
@@ -59,8 +59,7 @@ async function report({ outboxes, stopping }: Workplace, token: string, lease: L
 }
 
 /** The fault is in what the handler gave: JSON cannot hold it, or Belfry refused it. */
-const isUnfit = (error: Error): boolean =>
-  error instanceof BelfryError ? error.status === 400 || error.status === 413 : !mayPass(error);
+const isUnfit = (error: Error): boolean => (error instanceof BelfryError ? isRefusedContent(error) : !mayPass(error));
 
 /** Runs the handler and reports its outcome. It calls `onHandled` between the two, and never throws. */
 export async function runAttempt(workplace: Workplace, task: TakenTask, onHandled: () => void): Promise<void> {

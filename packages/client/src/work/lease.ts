@@ -1,4 +1,4 @@
-import { BelfryError, mayPass } from "../errors.ts";
+import { isRefusedContent, mayPass } from "../errors.ts";
 import { bodyOf } from "../json.ts";
 import type { TakenTask } from "../types.ts";
 import type { Outbox } from "./outbox.ts";
@@ -65,7 +65,7 @@ export class Lease {
       if (answer.cancelRequested) this.#stop.abort(new Error("The task was cancelled or replaced."));
     } else if (mayPass(answer)) {
       this.#progress ??= progress;
-    } else if (answer instanceof BelfryError && (answer.status === 400 || answer.status === 413)) {
+    } else if (isRefusedContent(answer)) {
       // The progress was refused, and the heartbeat with it.
       this.#onError(answer);
       if (progress !== undefined) await this.#beatWithoutProgress();

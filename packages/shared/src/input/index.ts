@@ -1,6 +1,6 @@
 // Reads what people send, for the api and the command line alike: JSON, times and the schemas.
 
-export { ExactNumber, RawJson, readApiJson, readJson } from "./json.ts";
+export { compactJson, ExactNumber, RawJson, readApiJson, readJson } from "./json.ts";
 export { badField, PROBLEMS, Problem } from "./problem.ts";
 export { quote, Refusal } from "./refusal.ts";
 export { failure, heartbeat, snooze, success, takeBody } from "./schemas/attempt.ts";

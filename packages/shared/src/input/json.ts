@@ -44,6 +44,12 @@ const MAX_SKIPPED_DEPTH = 10_000;
 /** For the api's requests and replies, where an attempt's result and progress stay as written too. */
 export const readApiJson = (text: string): unknown => readJson(text, ["payload", "result", "progress"]);
 
+/** One JSON value without white space between its tokens, so that a reformatted payload compares as the same. */
+export function compactJson(text: string): string {
+  const { payload } = readJson(`{"payload":${text}}`) as { payload: RawJson };
+  return payload.compact() ?? payload.text;
+}
+
 /** Like `JSON.parse`, but for RawJson and ExactNumber. It refuses a repeated name, of which either could be meant. */
 export function readJson(text: string, rawNames = ["payload"]): unknown {
   const scanner = new JsonScanner(text);

@@ -1,4 +1,4 @@
-import { Problem, type RawJson, readJson } from "@belfry/shared/input";
+import { compactJson, Problem } from "@belfry/shared/input";
 import { changedPaths } from "@belfry/shared/model";
 import { readSchedule, type Store } from "@belfry/shared/store";
 import { revise, type ScheduleDraft } from "./revise.ts";
@@ -7,13 +7,12 @@ import { revise, type ScheduleDraft } from "./revise.ts";
 function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "onlyIfFree">): object {
   const { kind, rule, dialect, timezone, startAtMs, endAtMs, maxRuns, overlap, misfire } = schedule;
   const isJson = spec.contentType === undefined && payload !== "";
-  const json = isJson ? (readJson(`{"payload":${payload}}`) as { payload: RawJson }).payload : undefined;
   return {
     [kind]: rule,
     ...{ dialect, timezone, startAt: startAtMs, endAt: endAtMs, maxRuns, overlap, misfire },
     ...spec,
     tags: tags.length > 0 ? tags.toSorted() : undefined,
-    payload: json?.compact() ?? json?.text,
+    payload: isJson ? compactJson(payload) : undefined,
     body: spec.contentType && payload,
   };
 }

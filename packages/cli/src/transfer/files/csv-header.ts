@@ -1,6 +1,6 @@
 import { SetupError } from "@belfry/shared/platform";
 import { parse } from "csv-parse/sync";
-import { plainName } from "../row.ts";
+import { namesRule, plainName } from "../row.ts";
 
 export const FIELDS = ["id", "runAt", "delay", "timezone", "url", "payload", "tags"] as const;
 export type Field = (typeof FIELDS)[number];
@@ -41,7 +41,7 @@ export function findHeader(lines: string[]): Header {
     .sort((a, b) => b.fields.size - a.fields.size || b.names.length - a.names.length);
   if (!best) {
     const [widest] = candidates.sort((a, b) => b.fields.size - a.fields.size || b.names.length - a.names.length);
-    if (widest?.names.some((name) => ["cron", "rrule", "every"].includes(plainName(name))))
+    if (widest?.names.some(namesRule))
       throw new SetupError("The file seems to hold schedules, and those are imported only from JSON.");
     if (/\d{4}-\d\d-\d\d[T ]\d\d:/.test(lines[0] ?? "") && widest?.fields.size === 0)
       throw new SetupError(

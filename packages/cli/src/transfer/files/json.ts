@@ -1,8 +1,9 @@
 import { type NewSchedule, type NewTask, RawJson } from "@belfry/client";
 import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
+import { RULE_KINDS } from "@belfry/shared/model";
 import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
-import { BY_COLUMN, GROUP_IN_PAYLOAD, plainName, type Reading, type Row } from "../row.ts";
+import { BY_COLUMN, GROUP_IN_PAYLOAD, namesRule, plainName, type Reading, type Row } from "../row.ts";
 import { atTimeOfDay, isTimeOfDay, tagsOf } from "./cells.ts";
 import type { Cutter, Item } from "./json-items.ts";
 
@@ -20,12 +21,11 @@ const CONTENT = [
   "timeout",
   "expiresAfter",
 ];
-const RULES = ["cron", "every", "rrule"];
 const byPlainName = (names: string[]): Map<string, string> => new Map(names.map((name) => [plainName(name), name]));
 const TASK_FIELDS = byPlainName([...CONTENT, "runAt", "delay"]);
 const SCHEDULE_FIELDS = byPlainName([
   ...CONTENT,
-  ...RULES,
+  ...RULE_KINDS,
   "dialect",
   "startAt",
   "endAt",
@@ -39,7 +39,7 @@ function toRow(where: string, text: string, { groups, timezone, warn }: Reading)
   const given = readJson(text);
   if (typeof given !== "object" || given === null || !text.startsWith("{")) throw new Error("it is not a JSON object");
   const names = Object.keys(given).map(plainName);
-  const isSchedule = names.some((name) => RULES.includes(name)) && !names.includes("runat") && !names.includes("delay");
+  const isSchedule = Object.keys(given).some(namesRule) && !names.includes("runat") && !names.includes("delay");
   const hasGroup = groups || names.includes("payload") || names.includes("body");
   if (!hasGroup && names.includes("group")) warn(GROUP_IN_PAYLOAD);
   const fields: Record<string, unknown> = {};

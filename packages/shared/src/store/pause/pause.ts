@@ -3,7 +3,7 @@ import { outlastHeldRequests } from "../dispatch/ahead.ts";
 import { refreshFormat } from "../format/format.ts";
 import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
 import { changeQueue } from "../queues/change.ts";
-import { queueNames, readQueues } from "../queues/document.ts";
+import { allQueueNames, readQueues } from "../queues/document.ts";
 import type { Store } from "../store.ts";
 
 const setScript = loadScript(new URL("./set-pause.lua", import.meta.url), { acknowledges: true });
@@ -46,11 +46,10 @@ async function setPaused(store: Store, names: string[], paused: true | undefined
 
 /** Those that were running are remembered, for the resume. */
 async function pauseEachQueue(store: Store): Promise<void> {
-  for (let names = await queueNames(store, undefined, QUEUES_AT_ONCE); names.length > 0; ) {
+  for await (const names of allQueueNames(store, QUEUES_AT_ONCE)) {
     const running = (await readQueues(store, names)).flatMap((queue) => (queue && !queue.paused ? queue.name : []));
     if (running.length > 0) await store.redis.commandEvenIfFull(store.keys.meta("paused_queues"), "sadd", ...running);
     await setPaused(store, running, true);
-    names = await queueNames(store, names.at(-1), QUEUES_AT_ONCE);
   }
 }
 

@@ -61,6 +61,14 @@ export async function queueNames(
   return ((await redis.command(key, "zrange", key, ...range, "BYLEX", "LIMIT", 0, count)) as Buffer[]).map(String);
 }
 
+/** Every queue's name, `count` at a time. */
+export async function* allQueueNames(store: Store, count: number): AsyncGenerator<string[]> {
+  for (let names = await queueNames(store, undefined, count); names.length > 0; ) {
+    yield names;
+    names = await queueNames(store, names.at(-1), count);
+  }
+}
+
 export async function saveQueue(
   store: Store,
   name: string,

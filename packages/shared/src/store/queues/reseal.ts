@@ -1,16 +1,15 @@
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
-import { openDocument, queueNames, readDocuments } from "./document.ts";
+import { allQueueNames, openDocument, readDocuments } from "./document.ts";
 
 const script = loadScript(new URL("./reseal.lua", import.meta.url), { acknowledges: false });
 
 const QUEUES_AT_ONCE = 200;
 
 async function* allDocuments(store: Store): AsyncGenerator<{ name: string; stored: string }[]> {
-  for (let names = await queueNames(store, undefined, QUEUES_AT_ONCE); names.length > 0; ) {
+  for await (const names of allQueueNames(store, QUEUES_AT_ONCE)) {
     const texts = await readDocuments(store, names);
     yield names.flatMap((name, index) => (texts[index] ? { name, stored: texts[index] } : []));
-    names = await queueNames(store, names.at(-1), QUEUES_AT_ONCE);
   }
 }
 
