@@ -15,9 +15,10 @@ export function taskJson({ id, group, runAtMs }, more = "") {
   return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
 }
 
-/** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. */
+/** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. With "disk" for `appendfsync`, on Kvrocks. */
 export async function startBelfry(mode: "cluster" | "standalone", appendfsync: string, url: string) {
-  const infra = await (mode === "cluster" ? startNativeServers : startLoneRedis)(redisConfig(appendfsync));
+  const server = appendfsync === "disk" ? [[], "disk"] : [redisConfig(appendfsync)];
+  const infra = await (mode === "cluster" ? startNativeServers : startLoneRedis)(...server);
   const belfry = await deploy(mode, infra.env, {}, CLUSTER);
   const redis = await watchRedis(infra.env.BELFRY_REDIS_URL);
   const pool = new Pool(belfry.api.url);

@@ -1,6 +1,40 @@
-import { withDeadline } from "@belfry/shared/platform";
+import { chunks, withDeadline } from "@belfry/shared/platform";
 import { launchBrowser } from "@belfry/tests/browser";
+import { range } from "@belfry/tests/until";
 import { figure } from "./figures.ts";
+
+// Nothing listens there, so the tasks that come due die.
+export const NOWHERE = "http://127.0.0.1:1/";
+const ROW = "tbody tr";
+
+/** Gives the queue "bench" dead letters and schedules, and puts 9,999 other queues beside it. */
+export async function furnish(belfry) {
+  const [queue, target] = [belfry.api.queue("bench"), { url: NOWHERE }];
+  await queue.createAll(range(5000).map((id) => ({ id, target, tags: ["failed"], retry: { maxAttempts: 1 } })));
+  await queue.send("POST", "/schedules/batch", {
+    schedules: range(1000).map((id) => ({ id, cron: "0 9 1 1 *", timezone: "Asia/Tokyo" })),
+  });
+  const runAtMs = Date.now() + 43_200_000;
+  for (const some of chunks(range(9999), 8))
+    await Promise.all(some.map((n) => belfry.into(`tenant-${n}`, target).add([{ id: `own-${n}`, runAtMs }])));
+}
+
+/** Every view, with what shows that it has loaded. `id` is a task of the queue "bench". */
+export const everyView = (id: string) => ({
+  overview: ["/", ROW],
+  queues: ["/queues", ROW],
+  "a queue's day": ["/queues/bench", ".chart"],
+  "its month": ["/queues/bench?period=month", ".chart"],
+  "its tasks": ["/queues/bench/tasks", ROW],
+  "its dead letters": ["/queues/bench/dead", ROW],
+  "its schedules": ["/queues/bench/schedules", ROW],
+  "a schedule": ["/queues/bench/schedules/7", ROW],
+  "a task": [`/queues/bench/tasks/${id}`, "pre"],
+  "search by id": [`/search?q=${id}`, ROW],
+  "search by tag": ["/search?q=failed", ROW],
+  "all dead letters": ["/dead", ROW],
+  cluster: ["/cluster", ROW],
+});
 
 /** From asking for each view's URL, in a new tab with an empty cache, until what `views` names for it is drawn. */
 export async function timeViews(url: string, views: Record<string, [hash: string, selector: string]>) {

@@ -7,6 +7,12 @@ import { idOf, nowMs } from "./receiver.ts";
 /** 100 bytes as JSON. */
 export const PAYLOAD = { text: "x".repeat(89) };
 
+const DAY_MS = 86_400_000;
+const tomorrowMs = Date.now() + DAY_MS;
+
+/** Scattered over a year from tomorrow, and not in order, as real tasks come. */
+export const inAYear = (n: number) => tomorrowMs + ((n * 2_654_435_761) % (365 * DAY_MS));
+
 const BATCH = 1000;
 const BATCHES_AT_ONCE = 4;
 

@@ -19,7 +19,7 @@ export function stepReport(belfry) {
       rows.push([name, result, "", ""]);
       console.error(`${name} | ${result}`);
     },
-    print: () => printTable(["step", "result", "Redis calls of 20 ms or more", "longest, ms"], rows),
+    print: () => printTable(["step", "result", "store calls of 20 ms or more", "longest, ms"], rows),
   };
 }
 

@@ -41,8 +41,10 @@ export async function watchRedis(url: string) {
     usedBytes: async () => Number((await info("memory")).used_memory),
     /** Begins to count. Only scripts count as calls, and any slow command as a slow one, so the share errs low. */
     async meterCalls() {
-      await client.config("SET", "slowlog-log-slower-than", 1000, "slowlog-max-len", 20_000);
-      await Promise.all([client.config("RESETSTAT"), client.slowlog("RESET")]);
+      await client.config("SET", "slowlog-log-slower-than", 1000);
+      await client.config("SET", "slowlog-max-len", 20_000);
+      const countCalls = async () => Number(/calls=(\d+)/.exec((await info("commandstats")).cmdstat_evalsha)?.[1] ?? 0);
+      const [callsBefore] = await Promise.all([countCalls(), client.slowlog("RESET")]);
       const micros = [];
       async function collect() {
         const [[, entries]] = await client.multi().slowlog("GET", -1).slowlog("RESET").exec();
@@ -52,7 +54,7 @@ export async function watchRedis(url: string) {
       return async () => {
         clearInterval(collector);
         await collect();
-        const calls = Number(/calls=(\d+)/.exec((await info("commandstats")).cmdstat_evalsha)?.[1] ?? 0);
+        const calls = (await countCalls()) - callsBefore;
         const slow = micros.filter((took) => took >= SLOW_MICROS).length;
         return { calls, slow, longestMs: micros.reduce((most, took) => Math.max(most, took), 0) / 1000 };
       };

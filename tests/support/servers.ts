@@ -3,10 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startInfra } from "@belfry/cli/servers/infra";
 import { freePort } from "@belfry/cli/servers/ports";
-import { startRedis } from "@belfry/cli/servers/redis";
+import { STORE_SERVERS } from "@belfry/cli/servers/store-server";
 import { readSettings } from "@belfry/cli/settings/settings";
 
 export const tools = { cacheDir: readSettings(process.env).cacheDir, env: process.env, say: console.error };
+
+/** With BELFRY_TEST_STORE=disk, whatever is not told otherwise runs on Kvrocks. */
+export const STORE = process.env.BELFRY_TEST_STORE ?? "memory";
 
 export const scratchDir = () => mkdtempSync(join(tmpdir(), "belfry-test-"));
 
@@ -17,12 +20,12 @@ export async function startServers() {
     () => true,
     () => false,
   );
-  return hasDocker ? startContainers() : startNativeServers();
+  return hasDocker && STORE === "memory" ? startContainers() : startNativeServers();
 }
 
-export async function startNativeServers(redisConfig?: string[]) {
+export async function startNativeServers(config?: string[], kind = config ? "memory" : STORE) {
   const dir = scratchDir();
-  const infra = await startInfra(dir, tools, redisConfig);
+  const infra = await startInfra(dir, tools, kind, config);
   return {
     ...infra,
     dir,
@@ -33,13 +36,15 @@ export async function startNativeServers(redisConfig?: string[]) {
   };
 }
 
-export async function startLoneRedis(config?: string[]) {
+export async function startLoneRedis(config?: string[], kind = config ? "memory" : STORE) {
   const [dir, port] = [scratchDir(), await freePort()];
-  const Redis = await startRedis({ dir, port, config }, tools);
+  const { title, name, start } = STORE_SERVERS[kind];
+  const servers = { [title]: await start({ dir: join(dir, name), port, config }, tools) };
   return {
     env: { BELFRY_REDIS_URL: `redis://127.0.0.1:${port}` },
-    servers: { Redis },
-    stop: () => Redis.stop("SIGKILL").then(() => rmSync(dir, { recursive: true })),
+    servers,
+    dir,
+    stop: () => servers[title].stop("SIGKILL").then(() => rmSync(dir, { recursive: true })),
   };
 }
 

@@ -287,7 +287,7 @@ export interface Cluster {
   pollers: Member[];
   workers: Member[];
   /** Each primary. A limit of 0 is none. */
-  redis: { usedBytes: number; limitBytes: number }[];
+  redis: { medium: "memory" | "disk"; usedBytes: number; limitBytes: number }[];
 }
 
 export interface Overview {

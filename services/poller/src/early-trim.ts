@@ -1,6 +1,6 @@
 import { DAY_MS, isSideQueue, MINUTE_MS, SECOND_MS } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
-import { memoryOf, readVisits, type Store, trim } from "@belfry/shared/store";
+import { readVisits, type Store, trim, usageOfNode } from "@belfry/shared/store";
 
 const NEARLY_FULL = 0.9;
 const QUEUES_PER_STEP = 16;
@@ -30,10 +30,12 @@ export class EarlyTrim {
   /** One bounded step in each of the partitions whose node is nearly full. Answers whether the next should follow soon. */
   async step(partitions: number[]): Promise<boolean> {
     const { redis, keys } = this.#store;
+    // There the room comes back only with a later compaction, so this would erase them all and gain nothing.
+    if (redis.isOnDisk) return false;
     const byKey = new Map(partitions.map((partition) => [keys.ofPartition(partition, "heads"), partition]));
     const crowded: number[] = [];
     for (const ofNode of redis.groupByNode([...byKey.keys()])) {
-      const { usedBytes, limitBytes } = await memoryOf(this.#store, ofNode[0] as string);
+      const { usedBytes, limitBytes } = await usageOfNode(this.#store, ofNode[0] as string);
       if (limitBytes > 0 && usedBytes > NEARLY_FULL * limitBytes)
         crowded.push(...ofNode.map((key) => byKey.get(key) as number));
     }

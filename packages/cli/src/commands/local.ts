@@ -5,6 +5,7 @@ import { type Child, launch } from "../servers/child.ts";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { type Infra, startInfra } from "../servers/infra.ts";
 import { freePort, tryListen } from "../servers/ports.ts";
+import { STORE_SERVERS } from "../servers/store-server.ts";
 import { explainListenError } from "../services/listen-error.ts";
 import { refuseOpenApi, refuseTestClock } from "../services/run-role.ts";
 import { DEFAULT_LISTEN } from "../settings/settings.ts";
@@ -18,11 +19,11 @@ function reportExit(name: string, child: Child, { log, signal }: Invocation): vo
 }
 
 async function withInfra(invocation: Invocation, use: (infra: Infra, envFile: string) => Promise<void>): Promise<void> {
-  const { dataDir } = invocation.settings;
-  const unlock = await lockDataDir(dataDir);
+  const { dataDir, store } = invocation.settings;
+  const unlock = await lockDataDir(dataDir, store);
   const envFile = join(dataDir, "infra.env");
   rmSync(envFile, { force: true });
-  const infra = await startInfra(dataDir, invocation.tools);
+  const infra = await startInfra(dataDir, invocation.tools, store);
   try {
     for (const [name, server] of Object.entries(infra.servers)) reportExit(name, server, invocation);
     // Renamed into place, because scripts wait for the file and then read it.
@@ -43,7 +44,8 @@ async function withInfra(invocation: Invocation, use: (infra: Infra, envFile: st
 
 export function infra(invocation: Invocation): Promise<void> {
   return withInfra(invocation, async ({ env }, envFile) => {
-    invocation.log.info(env, `Redis, etcd and Kafka are running, and their settings are in ${envFile}`);
+    const { title } = STORE_SERVERS[invocation.settings.store];
+    invocation.log.info(env, `${title}, etcd and Kafka are running, and their settings are in ${envFile}`);
     await aborted(invocation.signal);
   });
 }

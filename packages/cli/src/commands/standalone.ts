@@ -2,36 +2,37 @@ import { join } from "node:path";
 import { parseRedisUrl, type RedisUrl, SetupError } from "@belfry/shared/platform";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { freePort } from "../servers/ports.ts";
-import { startRedis } from "../servers/redis.ts";
+import { STORE_SERVERS } from "../servers/store-server.ts";
 import { refuseOpenApi, runRole } from "../services/run-role.ts";
 import type { Invocation } from "./command.ts";
 
 export async function standalone({ settings, log, tools, signal }: Invocation): Promise<void> {
   if (settings.redis) return runRole("standalone", settings, log, signal);
   refuseOpenApi(settings);
-  const unlock = await lockDataDir(settings.dataDir);
-  const dir = join(settings.dataDir, "redis");
+  const unlock = await lockDataDir(settings.dataDir, settings.store);
+  const { title, name, start } = STORE_SERVERS[settings.store];
+  const dir = join(settings.dataDir, name);
   const port = await freePort();
-  const redis = await startRedis({ dir, port }, tools);
-  log.info(`started Redis on 127.0.0.1:${port}, with its data in ${dir}`);
+  const server = await start({ dir, port }, tools);
+  log.info(`started ${title} on 127.0.0.1:${port}, with its data in ${dir}`);
 
-  // Without its Redis this process can do nothing, so it ends, and whatever supervises it can start both again.
-  const redisGone = new AbortController();
-  void redis.exited.then(() => redisGone.abort());
+  // Without its store this process can do nothing, so it ends, and whatever supervises it can start both again.
+  const serverGone = new AbortController();
+  void server.exited.then(() => serverGone.abort());
   try {
     const url = parseRedisUrl(`redis://127.0.0.1:${port}`) as RedisUrl;
     await runRole(
       "standalone",
       { ...settings, redis: { url, minReplicas: 0 } },
       log,
-      AbortSignal.any([signal, redisGone.signal]),
+      AbortSignal.any([signal, serverGone.signal]),
     );
     if (!signal.aborted)
       throw new SetupError(
-        `Redis stopped. Its log is ${join(dir, "redis.log")}. Stored tasks are safe; start Belfry again.`,
+        `${title} stopped. Its log is ${join(dir, `${name}.log`)}. Stored tasks are safe; start Belfry again.`,
       );
   } finally {
-    await redis.stop();
+    await server.stop();
     unlock();
   }
 }

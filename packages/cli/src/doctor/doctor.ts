@@ -8,6 +8,7 @@ import { type KafkaSettings, loadKafka } from "@belfry/shared/ready";
 import { FIRST_VERSION, LATEST_FORMAT } from "@belfry/shared/store";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
 import { printable, write } from "../manage/output.ts";
+import { STORE_SERVERS } from "../servers/store-server.ts";
 import { readSettings, type Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 import { checkRedis } from "./redis.ts";
@@ -145,7 +146,8 @@ function checkEtcd(etcd: EtcdSettings): Promise<Finding[]> {
 function withLocalServers(settings: Settings): Settings {
   const read = (file: string): string =>
     existsSync(join(settings.dataDir, file)) ? readFileSync(join(settings.dataDir, file), "utf8") : "";
-  const port = read("redis/redis.pid") && /^port (\d+)/m.exec(read("redis/redis.conf"))?.[1];
+  const running = Object.values(STORE_SERVERS).find(({ name }) => read(`${name}/${name}.pid`))?.name;
+  const port = running && /^port (\d+)/m.exec(read(`${running}/${running}.conf`))?.[1];
   if (settings.redis || !port) return settings;
   const infra = Object.fromEntries(
     read("infra.env")

@@ -31,6 +31,12 @@ const PROGRAMS = {
     apt: "redis-server",
     brew: "redis",
   },
+  kvrocks: {
+    title: "Apache Kvrocks 2.14 or later",
+    version: { args: ["--version"], pattern: /version 2\.(\d+)/, least: 14 },
+    conda: "kvrocks",
+    brew: "kvrocks",
+  },
   etcd: { title: "etcd 3.4 or later", conda: "etcd", apt: "etcd-server", brew: "etcd" },
   java: {
     title: "Java 17 or later",

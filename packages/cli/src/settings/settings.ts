@@ -16,11 +16,14 @@ import {
 } from "@belfry/shared/platform";
 import type { KafkaSettings } from "@belfry/shared/ready";
 import { LEASE_MS, NO_KEY } from "@belfry/shared/store";
+import type { StoreKind } from "../servers/store-server.ts";
 import { Environment } from "./environment.ts";
 
 export interface Settings {
   listen?: Address;
   dataDir: string;
+  /** The server that Belfry starts, where it is given none. */
+  store: StoreKind;
   cacheDir: string;
   logLevel: string;
   namespace: string;
@@ -70,6 +73,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
       parseAddress(/^\d+$/.test(text) ? `127.0.0.1:${text}` : text),
     ),
     dataDir: resolve(env.text("BELFRY_DATA_DIR") ?? ".belfry"),
+    store: env.choice("BELFRY_STORE", ["memory", "disk"]) ?? "memory",
     cacheDir: resolve(
       env.text("BELFRY_CACHE_DIR") ?? join(values.XDG_CACHE_HOME || join(homedir(), ".cache"), "belfry"),
     ),
@@ -126,10 +130,11 @@ function wantsTraces(env: Environment): boolean {
   return !isOff && (endpoint ?? exporter) !== undefined;
 }
 
+export const REDIS_URL_FORMS =
+  "redis://host:port, rediss://host:port, redis+sentinel://host:port,host:port/master or redis+cluster://host:port,host:port";
+
 function readRedis(env: Environment): RedisSettings | undefined {
-  const forms =
-    "redis://host:port, rediss://host:port, redis+sentinel://host:port,host:port/master or redis+cluster://host:port,host:port";
-  const url = env.read("BELFRY_REDIS_URL", forms, parseRedisUrl);
+  const url = env.read("BELFRY_REDIS_URL", REDIS_URL_FORMS, parseRedisUrl);
   const minReplicas = env.integer("BELFRY_REDIS_MIN_REPLICAS", 0, 16);
   const tls = env.tlsFiles("BELFRY_REDIS");
   const sentinelPassword = env.text("BELFRY_REDIS_SENTINEL_PASSWORD");

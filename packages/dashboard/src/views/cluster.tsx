@@ -77,7 +77,7 @@ export function Cluster(): JSX.Element {
                 </section>
               </div>
               <section>
-                <h2>Redis memory</h2>
+                <h2>{redis[0]?.medium === "disk" ? "Kvrocks's disk" : "Redis memory"}</h2>
                 {[...redis.entries()].map(([node, { usedBytes, limitBytes }]) => (
                   <p key={node} class="memory">
                     {redis.length > 1 && `Node ${node}: `}

@@ -51,7 +51,7 @@ export {
 export { intervalOf, nextRun, preparationsOf, RULE_KINDS, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
 export { instantOf, offsetAtMs } from "./schedule/zone.ts";
-export { type Ref, type Shard, type ShardRefs, STALL_MS, START_AHEAD_MS, shardKey } from "./shard.ts";
+export { type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";
 export { spanAttributes } from "./span.ts";
 export {
   type Attempt,

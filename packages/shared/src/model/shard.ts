@@ -28,6 +28,3 @@ export interface ShardRefs {
 
 /** Work that has stood still for this long is taken over, without waiting to learn what has failed. */
 export const STALL_MS = 250;
-
-/** In format 2, an attempt may be started this long before it is due. Its worker holds the request until then. */
-export const START_AHEAD_MS = 50;

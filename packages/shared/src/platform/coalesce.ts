@@ -4,7 +4,7 @@ export interface Batching<Group, Item, Result> {
   /** A batch closes before it passes `max` bytes. An item that is larger goes alone. */
   bytes?: { max: number; of(item: Item): number };
   /** Waits this long for more calls, unless `untilItems` have come by then, or one that is urgent. */
-  linger?: { ms: number; untilItems: number; isUrgent?(item: Item): boolean };
+  linger?: { ms: number | (() => number); untilItems: number; isUrgent?(item: Item): boolean };
   /** Answers one result for each item, in order. */
   run(group: Group, items: Item[]): Promise<Result[]>;
 }
@@ -64,7 +64,7 @@ export function coalesce<Group, Item, Result>(
     }
     const { linger } = batching;
     if (++items >= (linger?.untilItems ?? 1) || linger?.isUrgent?.(item)) flushing ??= setImmediate(flush);
-    else if (items === 1) lingering = setTimeout(flush, linger?.ms);
+    else if (items === 1) lingering = setTimeout(flush, typeof linger?.ms === "function" ? linger.ms() : linger?.ms);
     batch.bytes += bytes;
     const index = batch.items.push(item) - 1;
     return batch.results.then((results) => results[index] as Result);

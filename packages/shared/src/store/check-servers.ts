@@ -1,6 +1,7 @@
-import { messageOf, SetupError, StoreUnavailable } from "@belfry/shared/platform";
+import { isKvrocks, messageOf, type ServerInfo, SetupError, StoreUnavailable } from "@belfry/shared/platform";
+import { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "./disk/needs.ts";
 import { loadScript, runOnMeta } from "./lib/script.ts";
-import { keyOnEachNode, serverInfo } from "./reports/server-info.ts";
+import { keyOnEachNode, serverInfo, serverSetting } from "./reports/server-info.ts";
 import type { Store } from "./store.ts";
 
 const rightsScript = loadScript(new URL("./check-rights.lua", import.meta.url), { acknowledges: false });
@@ -32,7 +33,24 @@ async function checkRights(store: Store): Promise<void> {
   if (denied.length > 0) throw lacksRights(`it may not run ${denied.join(", ")} on Belfry's keys or channels`);
 }
 
-function refuseNode(store: Store, info: Record<string, string>): void {
+async function checkKvrocks(store: Store, info: ServerInfo): Promise<string[]> {
+  const refusal = kvrocksRefusal(info);
+  if (refusal) throw new SetupError(refusal);
+  // It takes SELECT, and ignores it.
+  if (store.redis.settings.url.db !== 0)
+    throw new SetupError(
+      "Kvrocks has no numbered databases. Leave the number out of BELFRY_REDIS_URL, and set BELFRY_NAMESPACE.",
+    );
+  const warnings: string[] = [];
+  for (const need of KVROCKS_NEEDS.filter(({ appliesTo }) => appliesTo?.(info) ?? true)) {
+    if (((await serverSetting(store, store.keys.meta("format"), need.name)) ?? need.value) === need.value) continue;
+    if (need.isFatal) throw new SetupError(adviceOn(need));
+    warnings.push(adviceOn(need));
+  }
+  return warnings;
+}
+
+function refuseNode(store: Store, info: ServerInfo): void {
   const { topology } = store.redis.settings.url;
   // Valkey has its own name for the mode.
   const {
@@ -43,7 +61,8 @@ function refuseNode(store: Store, info: Record<string, string>): void {
   } = info;
   if (mode === "sentinel")
     throw new SetupError("BELFRY_REDIS_URL names a sentinel. Write it as redis+sentinel://host:port/master.");
-  if (Number.parseInt(version, 10) < 7) throw new SetupError(`Belfry needs Redis 7.0 or later, and found ${version}.`);
+  if (!isKvrocks(info) && Number.parseInt(version, 10) < 7)
+    throw new SetupError(`Belfry needs Redis 7.0 or later, and found ${version}.`);
   // Belfry's data has no TTL, so the volatile policies cannot touch it.
   if (policy.startsWith("allkeys"))
     throw new SetupError(`Redis has maxmemory-policy ${policy}, which would drop tasks. Set it to noeviction.`);
@@ -62,8 +81,8 @@ async function expectAnswer(store: Store, [name, ...args]: [string, ...number[]]
   });
 }
 
-/** Refuses a Redis that could lose tasks, or that Belfry cannot use. Answers whether a write outlasts a restart of one node. */
-export async function checkServers(store: Store): Promise<boolean> {
+/** Refuses a server that could drop tasks, or that Belfry cannot use. Answers warnings about its settings. */
+export async function checkServers(store: Store): Promise<string[]> {
   const { url, minReplicas } = store.redis.settings;
   try {
     const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key)));
@@ -78,11 +97,14 @@ export async function checkServers(store: Store): Promise<boolean> {
     if (minReplicas > 0)
       await expectAnswer(
         store,
-        ["wait", 0, 1],
+        ["wait", 1, 1],
         (why) => `BELFRY_REDIS_MIN_REPLICAS needs WAIT, which this Redis refuses: ${why}.`,
       );
+    const kvrocks = nodes.find(isKvrocks);
+    if (kvrocks) return await checkKvrocks(store, kvrocks);
     await checkRights(store);
-    return minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1");
+    if (minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1")) return [];
+    return ["Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`."];
   } catch (error) {
     throw isDenied(error) ? lacksRights(messageOf(error)) : error;
   }

@@ -10,7 +10,8 @@ export {
   saveApiKey,
 } from "./api-keys/api-keys.ts";
 export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
-export { outlastHeldRequests, startAheadMs } from "./dispatch/ahead.ts";
+export { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "./disk/needs.ts";
+export { outlastHeldRequests, paceOf, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
 export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
 export { heartbeat } from "./dispatch/heartbeat.ts";
@@ -51,7 +52,7 @@ export { type Census, type Overdue, QUEUES_AT_ONCE, takeCensus, takeCensusOf } f
 export { type Counts, countTasks } from "./reports/counts.ts";
 export { forecast } from "./reports/forecast.ts";
 export { FIRST_VERSION, listMembers, type Member, Membership } from "./reports/members.ts";
-export { keyOnEachNode, memoryOf, serverInfo, storeIsReady } from "./reports/server-info.ts";
+export { keyOnEachNode, serverInfo, serverSetting, storeIsReady, usageOfNode } from "./reports/server-info.ts";
 export { findStalls, noteUnpublished, rescue, type Stall } from "./rescue/rescue.ts";
 export { createOccurrences } from "./schedules/backfill.ts";
 export { dueSchedules, groupsWithSchedule, readSchedule, readScheduleHeads, scheduleIds } from "./schedules/read.ts";

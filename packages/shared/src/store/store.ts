@@ -10,13 +10,17 @@ import {
 } from "@belfry/shared/platform";
 import { appendAudit } from "./audit/audit.ts";
 import { checkServers } from "./check-servers.ts";
+import { COMMAND_FILE } from "./disk/on-disk.ts";
 import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";
+import { loadScript } from "./lib/script.ts";
 import { shareTokenKey } from "./open/token.ts";
 import { finishPause, pauseOnce } from "./pause/pause.ts";
 import { Keyring } from "./queues/keyring.ts";
 import { resealQueues } from "./queues/reseal.ts";
+
+const commandScript = loadScript(COMMAND_FILE, { acknowledges: false });
 
 export interface StoreSettings {
   redis: RedisSettings;
@@ -45,7 +49,7 @@ export interface Store {
 
 /** Begins to connect. Use the store only after `checkStore`. */
 export function connectStore(settings: StoreSettings, log: Log): Store {
-  const redis = new RedisConnection(settings.redis, log);
+  const redis = new RedisConnection(settings.redis, log, commandScript);
   const keys = new Keys(settings.namespace, settings.partitions);
   const clock = new StoreClock(redis, keys.meta("advanced"), settings.testClock);
   return {
@@ -65,21 +69,25 @@ export function connectStore(settings: StoreSettings, log: Log): Store {
 export async function checkStore(store: Store, log: Log, signal: AbortSignal, startPaused?: string): Promise<boolean> {
   while (!signal.aborted) {
     try {
-      const persists = await checkServers(store);
+      const warnings = await checkServers(store);
       await checkFormat(store);
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       await checkSecrets(store, log);
       if (startPaused !== undefined) await pauseAtStart(store, log, startPaused);
       await finishPause(store);
       if (store.isPaused) log.warn("Everything is paused, until `belfry resume`.");
-      if (!persists) log.warn("Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`.");
+      for (const warning of warnings) log.warn(warning);
       if (store.format < LATEST_FORMAT)
         log.info(`The store has format ${store.format}. Once no process of 0.1.0 is left, run \`belfry upgrade\`.`);
       return true;
     } catch (error) {
       store.lockedOut.signal.throwIfAborted();
       if (error instanceof StoreFull)
-        throw new SetupError("Redis is at its memory limit, so Belfry cannot set up its store. Raise maxmemory.");
+        throw new SetupError(
+          store.redis.isOnDisk
+            ? "Kvrocks's disk is full, so Belfry cannot set up its store. Make room on it."
+            : "Redis is at its memory limit, so Belfry cannot set up its store. Raise maxmemory.",
+        );
       if (!(error instanceof StoreUnavailable)) throw error;
       await sleep(50, signal);
     }

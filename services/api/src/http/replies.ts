@@ -323,7 +323,13 @@ export const cluster = z.strictObject({
   pollers: z.array(member),
   workers: z.array(member),
   redis: z
-    .array(z.strictObject({ usedBytes: count, limitBytes: count.describe("0 where it has none.") }))
+    .array(
+      z.strictObject({
+        medium: z.enum(["memory", "disk"]).describe("Redis's memory, or Kvrocks's disk."),
+        usedBytes: count,
+        limitBytes: count.describe("0 where it has none."),
+      }),
+    )
     .describe("Each primary."),
 });
 

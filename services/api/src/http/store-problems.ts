@@ -1,14 +1,20 @@
 import { Problem } from "@belfry/shared/input";
-import { StoreFull, StoreUnavailable } from "@belfry/shared/platform";
+import { DiskFull, StoreFull, StoreUnavailable } from "@belfry/shared/platform";
 
 export const STORE_FULL = new Problem(
   "store_full",
-  "Redis is at its memory limit and takes no new tasks. Stored ones are still delivered. Purge tasks or add memory.",
+  "The store is at its limit and takes no new tasks. Stored ones are still delivered. Purge tasks, or give Redis more memory or Kvrocks more disk.",
+);
+
+const DISK_FULL = new Problem(
+  "store_full",
+  "Kvrocks's disk has no room at all, so nothing can be changed or delivered. Stored tasks are safe. Make room on it.",
 );
 
 /** The problem for a fault of the store; undefined for any other error. */
 export function storeProblem(error: unknown): Problem | undefined {
   if (error instanceof StoreFull) return STORE_FULL;
+  if (error instanceof DiskFull) return DISK_FULL;
   if (!(error instanceof StoreUnavailable)) return undefined;
   return new Problem(
     "store_unavailable",

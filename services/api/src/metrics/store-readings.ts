@@ -1,5 +1,5 @@
 import { HOLDS, parentOf } from "@belfry/shared/model";
-import { type Reading, StoreUnavailable } from "@belfry/shared/platform";
+import { type Reading, StoreUnavailable, type Usage } from "@belfry/shared/platform";
 import type { Overdue, Store } from "@belfry/shared/store";
 import type { Survey } from "./survey.ts";
 
@@ -13,7 +13,7 @@ const up = (value: number): Reading => ({
 
 function readings(
   store: Store,
-  { census, members, memory, nowMs }: Survey,
+  { census, members, usage, nowMs }: Survey,
   mayName: (queue: string) => boolean,
 ): Reading[] {
   const plain = (name: string, help: string, value: number): Reading => ({ name, help, series: [[{}, value]] });
@@ -27,6 +27,8 @@ function readings(
       .filter(([{ queue = "" }, value]) => value > 0 && mayName(parentOf(queue)))
       .sort(([, a], [, b]) => b - a)
       .slice(0, NAMED_QUEUES);
+  const byNode = (medium: Usage["medium"], figure: "usedBytes" | "limitBytes"): Reading["series"] =>
+    usage.filter((node) => node.medium === medium).map((node, index) => [{ node: String(index) }, node[figure]]);
   const owned = new Set(members.flatMap(({ partitions }) => partitions));
   return [
     up(1),
@@ -68,12 +70,22 @@ function readings(
     {
       name: "belfry_store_memory_bytes",
       help: "Memory in use on each Redis primary.",
-      series: memory.map(({ usedBytes }, node) => [{ node: String(node) }, usedBytes]),
+      series: byNode("memory", "usedBytes"),
     },
     {
       name: "belfry_store_memory_limit_bytes",
       help: "Each Redis primary's maxmemory, or 0.",
-      series: memory.map(({ limitBytes }, node) => [{ node: String(node) }, limitBytes]),
+      series: byNode("memory", "limitBytes"),
+    },
+    {
+      name: "belfry_store_disk_bytes",
+      help: "Bytes in use on Kvrocks's disk, or of its max-db-size where that is nearer.",
+      series: byNode("disk", "usedBytes"),
+    },
+    {
+      name: "belfry_store_disk_limit_bytes",
+      help: "The use from which new tasks are refused.",
+      series: byNode("disk", "limitBytes"),
     },
   ];
 }

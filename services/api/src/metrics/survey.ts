@@ -1,11 +1,12 @@
+import type { Usage } from "@belfry/shared/platform";
 import {
   type Census,
   keyOnEachNode,
   listMembers,
   type Member,
-  memoryOf,
   type Store,
   takeCensus,
+  usageOfNode,
 } from "@belfry/shared/store";
 
 const REUSE_MS = 2000;
@@ -14,12 +15,12 @@ const REUSE_MS = 2000;
 export interface Survey {
   census: Census;
   members: Member[];
-  memory: { usedBytes: number; limitBytes: number }[];
+  usage: Usage[];
   nowMs: number;
 }
 
-export const memoryOfNodes = (store: Store): Promise<Survey["memory"]> =>
-  Promise.all(keyOnEachNode(store).map((key) => memoryOf(store, key)));
+export const usageOfNodes = (store: Store): Promise<Usage[]> =>
+  Promise.all(keyOnEachNode(store).map((key) => usageOfNode(store, key)));
 
 /** Callers that come close together share one survey. */
 export function surveyor(store: Store): () => Promise<Survey> {
@@ -30,8 +31,8 @@ export function surveyor(store: Store): () => Promise<Survey> {
   async function take(): Promise<Survey> {
     // Read first, so that the time which the census takes is not counted as lateness.
     const nowMs = store.clock.nowMs();
-    const [census, members, memory] = await Promise.all([takeCensus(store), listMembers(store), memoryOfNodes(store)]);
-    return { census, members, memory, nowMs };
+    const [census, members, usage] = await Promise.all([takeCensus(store), listMembers(store), usageOfNodes(store)]);
+    return { census, members, usage, nowMs };
   }
   return () => {
     latest ??= take().finally(() => setTimeout(forget, REUSE_MS).unref());

@@ -10,7 +10,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { answer, audited, type Route, route } from "../http/route.ts";
-import { memoryOfNodes } from "../metrics/survey.ts";
+import { usageOfNodes } from "../metrics/survey.ts";
 
 function upgradeBlocked(old: Member[]): Problem {
   const named = old.slice(0, 5).map(({ role, host, pid }) => `the ${role} with pid ${pid} on ${host}`);
@@ -34,7 +34,7 @@ export function clusterRoutes({ store }: ApiContext): Route[] {
       async handle() {
         const [members, redis, format] = await Promise.all([
           listMembers(store),
-          memoryOfNodes(store),
+          usageOfNodes(store),
           refreshFormat(store),
         ]);
         // A dead poller's last report lingers for a moment, so the newest one wins.

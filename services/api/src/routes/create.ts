@@ -65,7 +65,7 @@ export function createRoutes(context: ApiContext): Route[] {
     if (result.outcome === "id-in-use") throw conflict(store, queue, result.task, "id_in_use", ID_IN_USE);
     if (result.outcome === "version-differs")
       throw conflict(store, queue, result.task, "version_mismatch", VERSION_MISMATCH);
-    if (result.task?.awaitsReplacedAttempt) await outlastHeldRequests();
+    if (result.task?.awaitsReplacedAttempt) await outlastHeldRequests(store);
     return taskAnswer(store, queue, result.task as Task, result.outcome === "created" ? 201 : 200, result.hold);
   }
 

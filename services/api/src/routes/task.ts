@@ -38,7 +38,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
     };
     const refusal = refusals[outcome];
     if (refusal) throw conflict(store, queue, task, ...refusal);
-    if (task.awaitsReplacedAttempt) await outlastHeldRequests();
+    if (task.awaitsReplacedAttempt) await outlastHeldRequests(store);
     return taskAnswer(store, queue, task, outcome === "cancelling" ? 202 : 200);
   }
 

@@ -17,6 +17,7 @@ import {
   finish,
   leastStoreMs,
   type Moment,
+  paceOf,
   QueueCache,
   type Reading,
   type Refused,
@@ -42,6 +43,9 @@ import type { RescueCount } from "./rescue-count.ts";
 
 /** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
 const FINISH_FOR_MS = 60 * 60_000;
+/** With fewer attempts than this, a longer wait would gather no more results. */
+const BUSY_ATTEMPTS = 16;
+const RESULTS_WAIT_MS = 20;
 /** Short, since a start holds slots that tasks of other nodes could use. */
 const START_FOR_MS = 1000;
 const MOST_TAKE_BACKS = 256;
@@ -103,7 +107,11 @@ export class Attempts {
       bytes: { max: SCRIPT_BYTES, of: ({ noticeBytes }: SizedResult) => noticeBytes },
       // A result makes nobody late, so a steady trickle of them can share a system call and an fsync.
       // But a group waits for its own.
-      linger: { ms: 20, untilItems: 1024, isUrgent: ({ id }) => groupOf(id) !== undefined },
+      linger: {
+        ms: () => (options.leases.size < BUSY_ATTEMPTS ? RESULTS_WAIT_MS : paceOf(options.store).resultsWaitMs),
+        untilItems: 1024,
+        isUrgent: ({ id }) => groupOf(id) !== undefined,
+      },
       run: (shard: Shard, results: SizedResult[]) => this.#record(shard, results),
     });
   }

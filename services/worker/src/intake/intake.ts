@@ -1,13 +1,11 @@
 import { groupOf, type Ref, type Shard, type ShardRefs, shardKey } from "@belfry/shared/model";
 import { groupBy } from "@belfry/shared/platform";
-import { type Store, startAheadMs } from "@belfry/shared/store";
+import { paceOf, type Store, startAheadMs } from "@belfry/shared/store";
 import type { Flow } from "../flow/flow.ts";
 import { TimingWheel } from "./timing-wheel.ts";
 
 const MAX_REFS = 131_072;
 const MAX_GAP_MS = 20;
-/** Tasks that start ahead do so at multiples of this, and so share their system calls and an fsync. */
-const GRID_MS = 30;
 
 interface Entry {
   shard: Shard;
@@ -34,10 +32,11 @@ export class Intake {
   accept({ shard, refs }: ShardRefs): void {
     const nowMs = this.#store.clock.nowMs();
     const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : startAheadMs(this.#store);
+    const { gridMs } = paceOf(this.#store);
     const due: Ref[] = [];
     for (const ref of refs) {
       const startsAhead = aheadMs > 0 && !ref.waitsUntilDue && groupOf(ref.id) === undefined;
-      const startAtMs = startsAhead ? Math.ceil((ref.dueAtMs - aheadMs) / GRID_MS) * GRID_MS : ref.dueAtMs;
+      const startAtMs = startsAhead ? Math.ceil((ref.dueAtMs - aheadMs) / gridMs) * gridMs : ref.dueAtMs;
       if (startAtMs <= nowMs) due.push(ref);
       else if (this.#wheel.size < MAX_REFS) this.#wheel.add({ shard, ref }, startAtMs - nowMs);
     }

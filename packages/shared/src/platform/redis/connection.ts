@@ -2,7 +2,7 @@ import slotOf from "cluster-key-slot";
 import { Cluster, type Redis } from "ioredis";
 import { type Address, formatAddress } from "../address.ts";
 import { messageOf } from "../errors.ts";
-import { groupBy } from "../group.ts";
+import { chunks, groupBy } from "../group.ts";
 import type { Log } from "../log.ts";
 import { Outage } from "../outage.ts";
 import { sleep, withDeadline } from "../wait.ts";
@@ -10,16 +10,10 @@ import { withAdvice } from "./advice.ts";
 import { COMMAND_TIMEOUT_MS, createClient, type RedisSettings } from "./client.ts";
 import { classify, StoreUnavailable } from "./errors.ts";
 import { closeWhenHalfOpen } from "./half-open.ts";
+import { isKvrocks, readInfo } from "./info.ts";
+import { Kvrocks } from "./kvrocks.ts";
+import { type Argument, type Effect, effectOf, type Program } from "./program.ts";
 import { Replication, WAIT_MS } from "./replication.ts";
-
-export type Argument = string | number | Buffer;
-
-export interface Program {
-  source: string;
-  sha: string;
-  /** Its answer is a promise to somebody, so it waits for the replicas. */
-  acknowledges: boolean;
-}
 
 /** Redis Cluster says these before it runs anything, so sending the command again is safe. */
 const REDIRECTED = /^(MOVED|ASK|TRYAGAIN)\b/;
@@ -31,11 +25,16 @@ const BETWEEN_STALLS_MS = 4000;
 const SILENT_MS = 375;
 
 /**
- * One Redis, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
+ * One Redis or Kvrocks, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
  * connection, because the cluster client would resend them, and `WAIT` must follow on the same socket.
  */
 export class RedisConnection {
   readonly settings: RedisSettings;
+  /** Whether the server that last answered is Kvrocks. */
+  isOnDisk = false;
+  readonly #commandProgram: Program;
+  /** What each socket leads to: Kvrocks, or with null Redis. */
+  readonly #servers = new WeakMap<object, Kvrocks | null>();
   #connectedAtMs = performance.now();
   readonly #slotFailedAtMs = new Map<number, number>();
   readonly #slotStalledAtMs = new Map<number, number>();
@@ -44,8 +43,10 @@ export class RedisConnection {
   readonly #watches = new Map<Redis, () => void>();
   readonly #replication = new WeakMap<Redis, Replication>();
 
-  constructor(settings: RedisSettings, log: Log) {
+  /** `commandProgram` runs the command in its arguments. On Kvrocks, only programs may touch the store's keys. */
+  constructor(settings: RedisSettings, log: Log, commandProgram: Program) {
     this.settings = settings;
+    this.#commandProgram = commandProgram;
     this.#outage = new Outage(
       log,
       `Redis at ${settings.url.addresses.map(formatAddress).join(",")} (BELFRY_REDIS_URL)`,
@@ -68,23 +69,28 @@ export class RedisConnection {
 
   /** Runs a command on the node that holds `key`. */
   command(key: string, name: string, ...args: Argument[]): Promise<unknown> {
-    return this.#onNode(key, (node) => node.callBuffer(name, args));
+    const effect = effectOf(name);
+    return this.#onNode(key, (node, kvrocks) =>
+      kvrocks && effect ? this.#commandOnDisk(kvrocks, effect, name, args) : node.callBuffer(name, args),
+    );
   }
 
-  /** For small bookkeeping that must go on while Redis is full, and refuses plain writes. */
+  /** For small bookkeeping that must go on while the store is full, and refuses plain writes. */
   commandEvenIfFull(key: string, name: string, ...args: Argument[]): Promise<unknown> {
     const script = "#!lua flags=allow-oom\nreturn redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))";
-    return this.command(key, "eval", script, 1, key, name, ...args);
+    return this.#onNode(key, (node, kvrocks) =>
+      kvrocks
+        ? this.#commandOnDisk(kvrocks, "writes", name, [key, ...args])
+        : node.callBuffer("eval", [script, 1, key, name, ...args]),
+    );
   }
 
   evaluate(program: Program, keys: string[], args: Argument[]): Promise<unknown> {
     const { minReplicas } = this.settings;
-    return this.#onNode(keys[0] as string, async (node) => {
+    return this.#onNode(keys[0] as string, async (node, kvrocks) => {
       const socket = node.stream;
-      const reply = await node.callBuffer("evalsha", [program.sha, keys.length, ...keys, ...args]).catch((error) => {
-        if (!messageOf(error).startsWith("NOSCRIPT")) throw error;
-        return node.callBuffer("eval", [program.source, keys.length, ...keys, ...args]);
-      });
+      const reply = await (kvrocks?.evaluate(program.onDisk(), program.effect, keys, args) ??
+        evaluateOnRedis(node, program, keys, args));
       if (program.acknowledges && minReplicas > 0) {
         if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, minReplicas));
         await this.#replication.get(node)?.confirm(socket);
@@ -123,6 +129,12 @@ export class RedisConnection {
     this.#client.disconnect();
   }
 
+  async #commandOnDisk(kvrocks: Kvrocks, effect: Effect, name: string, args: Argument[]): Promise<unknown> {
+    const reply = await kvrocks.evaluate(this.#commandProgram.onDisk(), effect, [], [name.toUpperCase(), ...args]);
+    // As ioredis gives it.
+    return name === "hgetall" ? Object.fromEntries(chunks(reply as Buffer[], 2)) : reply;
+  }
+
   /** One server fails as a whole. */
   #slotOf(key: string): number {
     return this.isCluster ? slotOf(key) : 0;
@@ -147,14 +159,19 @@ export class RedisConnection {
     this.#watches.delete(node);
   }
 
-  async #onNode(key: string, send: (node: Redis) => Promise<unknown>): Promise<unknown> {
+  async #onNode(key: string, send: (node: Redis, kvrocks: Kvrocks | null) => Promise<unknown>): Promise<unknown> {
     const sentAtMs = performance.now();
     for (;;) {
       try {
         const node = this.#nodeOf(key);
         if (node.status !== "ready") await this.#open(node);
+        const kvrocks = this.#servers.get(node.stream);
+        if (kvrocks === undefined) {
+          await this.#recognise(node);
+          continue;
+        }
         corkForThisTick(node);
-        const reply = await send(node);
+        const reply = await send(node, kvrocks);
         if (performance.now() > sentAtMs + STALL_MS) this.#noteStall(this.#slotOf(key));
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
         if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
@@ -183,6 +200,23 @@ export class RedisConnection {
     return node;
   }
 
+  /** For each socket anew, since another kind of server may have taken the address. Callers meanwhile share one question. */
+  #recognitions = new WeakMap<object, Promise<void>>();
+  #recognise(node: Redis): Promise<void> {
+    const socket = node.stream;
+    const asking =
+      this.#recognitions.get(socket) ??
+      node
+        .info("server")
+        .then((text) => {
+          this.isOnDisk = isKvrocks(readInfo(text));
+          this.#servers.set(socket, this.isOnDisk ? new Kvrocks(node) : null);
+        })
+        .finally(() => this.#recognitions.delete(socket));
+    this.#recognitions.set(socket, asking);
+    return asking;
+  }
+
   /** Waits for a cluster node's first connection. Any other connection that is not ready is an outage. */
   async #open(node: Redis): Promise<void> {
     if (node === this.#client) throw new StoreUnavailable("not connected");
@@ -196,6 +230,13 @@ export class RedisConnection {
     this.#refreshedAtMs = performance.now();
     cluster.refreshSlotsCache();
   }
+}
+
+function evaluateOnRedis(node: Redis, { sha, source }: Program, keys: string[], args: Argument[]): Promise<unknown> {
+  return node.callBuffer("evalsha", [sha, keys.length, ...keys, ...args]).catch((error) => {
+    if (!messageOf(error).startsWith("NOSCRIPT")) throw error;
+    return node.callBuffer("eval", [source, keys.length, ...keys, ...args]);
+  });
 }
 
 /** The commands of one tick leave in one system call, and share one fsync in Redis. */

@@ -1,15 +1,29 @@
-import { START_AHEAD_MS } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
 
+/** How a worker gathers its calls to the store. */
+interface Pace {
+  /** An attempt may be started this long before it is due. Its worker holds the request until then. */
+  aheadMs: number;
+  /** Tasks that start ahead do so at multiples of this, and so share their calls and an fsync. */
+  gridMs: number;
+  /** How long a busy worker's results wait for others. */
+  resultsWaitMs: number;
+}
+
+const IN_MEMORY: Pace = { aheadMs: 50, gridMs: 30, resultsWaitMs: 20 };
+/** A call costs three times as much there. */
+const ON_DISK: Pace = { aheadMs: 200, gridMs: 120, resultsWaitMs: 200 };
 /** For a held request to leave once it is due. */
 const LEAVING_MS = 10;
 
+export const paceOf = ({ redis }: Store): Pace => (redis.isOnDisk ? ON_DISK : IN_MEMORY);
+
 /** Not in format 1, where an api of 0.1.0 would answer a pause without waiting for held requests. */
-export const startAheadMs = ({ format }: Store): number => (format >= 2 ? START_AHEAD_MS : 0);
+export const startAheadMs = (store: Store): number => (store.format >= 2 ? paceOf(store).aheadMs : 0);
 
 /**
  * Waits until the requests that workers hold now have left. It waits in format 1 too, since a worker may learn of an
  * upgrade before this process does.
  */
-export const outlastHeldRequests = (): Promise<void> => sleep(START_AHEAD_MS + LEAVING_MS);
+export const outlastHeldRequests = (store: Store): Promise<void> => sleep(paceOf(store).aheadMs + LEAVING_MS);

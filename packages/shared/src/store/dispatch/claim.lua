@@ -17,8 +17,6 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 -- Well beyond a visit's lead, so that one claim serves a steady stream for a while.
 local LOOK_AHEAD_MS = 800
 local MIN_WINDOW, MAX_WINDOW = 4, 512
--- A window that takes this long to drain by half doubles or halves, so that refs wait about a second in workers.
-local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
 
 if shard.isAllPaused then windows.unclaimAll() end
 local window = windows.read() or windows.new()
@@ -34,8 +32,8 @@ if held > 0 and (input.republish or window.released or (watchedIsHeld and window
   window.lapseAtMs = nowMs + math.min(windows.FIRST_LAPSE_MS * 2 ^ window.lapses, windows.MAX_LAPSE_MS)
 elseif window.fullAtMs and held <= window.size / 2 then
   local drainMs = nowMs - window.fullAtMs
-  if drainMs < GROW_UNDER_MS then window.size = math.min(MAX_WINDOW, window.size * 2) end
-  if drainMs > SHRINK_OVER_MS then window.size = math.max(MIN_WINDOW, window.size / 2) end
+  if drainMs < windows.GROW_UNDER_MS then window.size = math.min(MAX_WINDOW, window.size * 2) end
+  if drainMs > windows.SHRINK_OVER_MS then window.size = math.max(MIN_WINDOW, window.size / 2) end
 end
 window.released = nil
 

@@ -7,8 +7,9 @@ local keysEach = 2 * #allKeys / #allArguments
 for index = 1, #allArguments / 2 do
   KEYS = { unpack(allKeys, (index - 1) * keysEach + 1, index * keysEach) }
   ARGV = { unpack(allArguments, 2 * index - 1, 2 * index) }
-  -- These modules know nothing of a shard. The others are made anew.
-  made = { clock = made.clock, layout = made.layout, record = made.record, format = made.format, budget = made.budget }
+  local before = made
+  made = {}
+  for _, name in ipairs(LASTING) do made[name] = before[name] end
   local succeeded, reply = false, nil
   if not made.budget or made.budget.spent < 1 then succeeded, reply = pcall(main) end
   replies[index] = succeeded and reply

@@ -4,6 +4,7 @@
 local clock = require("clock")
 local key = require("keys")
 local layout = require("layout")
+local server = require("server")
 local shard = require("shard")
 local visits = require("visits")
 
@@ -13,7 +14,7 @@ local IN_FIRST_ATTEMPT = layout.flag.hasStatus + layout.flag.inAttempt
 
 -- Reused for each record.
 local task = { finishedAtMs = 0, expiryFromMs = 0, blockedUntilMs = 0, attemptsEnded = 0, interruptions = 0, endCode = 0, historyBytes = 0 }
-local ids, fields, opened = {}, {}, 0
+local ids, fields, dueAtMs, opened = {}, {}, {}, 0
 
 -- `tokens` has the token of each id that has taken this path.
 local firstAttempt = { tokens = {} }
@@ -30,6 +31,7 @@ function firstAttempt.start(id, bytes, version, token, dueByMs)
   if task.stateCode ~= states.scheduled or task.flags ~= 0 or (version and task.version ~= version) then return false end
   if task.runAtMs > dueByMs or task.runAtMs + (shard.settings.expiresAfterMs or math.huge) < nowMs then return false end
   task.stateCode, task.flags, task.dueAtMs, task.token = states.running, IN_FIRST_ATTEMPT, task.runAtMs, token
+  dueAtMs[id] = task.runAtMs
   if shard.settings.pull then task.stateCode, opened = OPEN, opened + 1 end
   return keep(id, head.write(task) .. status.write(task) .. string.sub(bytes, contentAt))
 end
@@ -52,7 +54,7 @@ local function commit(fromSets, toSet, score, visitAtMs)
   local left, entries = #ids, {}
   if left == 0 then return false end
   for _, set in ipairs(fromSets) do
-    if left > 0 then left = left - redis.call("ZREM", set, unpack(ids)) end
+    if left > 0 then left = left - server.remove(set, ids, dueAtMs) end
   end
   score = string.format("%.0f", score)
   for index, id in ipairs(ids) do entries[2 * index - 1], entries[2 * index] = score, id end

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import type { Shard } from "@belfry/shared/model";
-import type { Argument, Program } from "@belfry/shared/platform";
+import type { Argument, Code, Effect, Program } from "@belfry/shared/platform";
 import { LRUCache } from "lru-cache";
+import { bundleForDisk } from "../disk/on-disk.ts";
 import type { Store } from "../store.ts";
 import { type Bundle, type BundleOptions, bundle } from "./bundle.ts";
 
@@ -9,11 +10,24 @@ import { type Bundle, type BundleOptions, bundle } from "./bundle.ts";
 export const SCRIPT_TASKS = 256;
 export const SCRIPT_BYTES = 1024 * 1024;
 
-export type Script = Program & Bundle;
+type Lua = Code & Bundle;
+
+export interface Script extends Program, Bundle {
+  onDisk(): Lua;
+}
+
+const EFFECTS: Record<string, Effect> = { "no-writes": "reads", "allow-oom": "writes" };
+
+const withSha = (bundled: Bundle): Lua => ({ ...bundled, sha: hash("sha1", bundled.source) });
+
+function scriptOf(forRedis: Bundle, forDisk: () => Bundle, acknowledges: boolean): Script {
+  let made: Lua | undefined;
+  const onDisk = (): Lua => (made ??= withSha(forDisk()));
+  return { ...withSha(forRedis), effect: EFFECTS[forRedis.flags] ?? "adds", acknowledges, onDisk };
+}
 
 export function loadScript(file: URL, options: BundleOptions & Pick<Program, "acknowledges">): Script {
-  const bundled = bundle(file, options);
-  return { ...bundled, acknowledges: options.acknowledges, sha: hash("sha1", bundled.source) };
+  return scriptOf(bundle(file, options), () => bundleForDisk(file, options), options.acknowledges);
 }
 
 /** The module `shard` has the queue and `input`. `extra` is in `ARGV`, from its third item on. */
@@ -43,8 +57,8 @@ function onTestClock(script: Script, advancedKey: string): Script {
   let changed = testScripts.get(script.sha + advancedKey);
   if (!changed) {
     const read = `local advancedMs = tonumber(redis.call("GET", "${advancedKey}")) or 0`;
-    const source = script.source.replace("local advancedMs = 0", read);
-    changed = { ...script, source, sha: hash("sha1", source) };
+    const edit = (lua: Bundle): Bundle => ({ ...lua, source: lua.source.replace("local advancedMs = 0", read) });
+    changed = scriptOf(edit(script), () => edit(script.onDisk()), script.acknowledges);
     testScripts.set(script.sha + advancedKey, changed);
   }
   return changed;
@@ -60,7 +74,8 @@ export async function run<Reply>(
   try {
     return (await redis.evaluate(clock.isTest ? onTestClock(script, clock.advancedKey) : script, keys, args)) as Reply;
   } catch (error) {
-    const locate = (place: string, line: string): string => script.origins[Number(line) - 1] ?? place;
+    const { origins } = redis.isOnDisk ? script.onDisk() : script;
+    const locate = (place: string, line: string): string => origins[Number(line) - 1] ?? place;
     if (error instanceof Error) error.message = error.message.replace(/@?user_script:(\d+)/g, locate);
     throw error;
   }

@@ -5,12 +5,13 @@
 local clock = require("clock")
 local key = require("keys")
 local record = require("record")
+local server = require("server")
 local shard = require("shard")
 local visits = require("visits")
 
 -- By id, as this script has left them: a later item of a batch sees what an earlier one did. False is absent.
 local loaded = {}
-local storedState, storedContent, storedApart = {}, {}, {}
+local storedState, storedScore, storedContent, storedApart = {}, {}, {}, {}
 local changedIds, isChanged, wasOpen = {}, {}, {}
 
 -- groups.lua puts itself in as `groups`. It is required only when a grouped task turns up, so the others pay nothing for it.
@@ -18,6 +19,8 @@ local changedIds, isChanged, wasOpen = {}, {}, {}
 local tasks = { loaded = loaded }
 
 function tasks.isGrouped(id) return not shard.isSideQueue and string.find(id, "\31", 1, true) ~= nil end
+
+function tasks.startAtMs(task) return math.max(task.dueAtMs, task.blockedUntilMs, task.letGoAtMs or 0) end
 
 function tasks.idsOf(items)
   local ids = {}
@@ -34,6 +37,8 @@ function tasks.load(id, bytes)
   if not task then return task end
   task.bytes = bytes
   storedState[id], storedContent[id], storedApart[id] = task.isLinedUp and "lined_up" or task.state, task.content, task.payloadApart
+  -- In `due`, or in the set of its last state.
+  storedScore[id] = task.finishedAtMs > 0 and task.finishedAtMs or tasks.startAtMs(task)
   if task.isOpen then wasOpen[id] = task.state == "running" end
   if task.turn then require("groups").noteLoaded(task) end
   return task
@@ -103,8 +108,6 @@ end
 
 local deferredToMs = 0
 
-function tasks.startAtMs(task) return math.max(task.dueAtMs, task.blockedUntilMs, task.letGoAtMs or 0) end
-
 -- Answers when the task needs the poller.
 local function file(task)
   if task.state == "scheduled" then
@@ -172,7 +175,9 @@ function tasks.commit(hasWritten)
 
   -- The largest batch is 256 tasks with 8 tags each, two arguments a tag: within the 8,000 that `unpack` can take.
   if removals.due and shard.hasLines() then require("lines").remove(removals.due, storedContent) end
-  for name, batch in pairs(removals) do redis.call(name == "records" and "HDEL" or "ZREM", key[name], unpack(batch)) end
+  for name, batch in pairs(removals) do
+    if name == "records" then redis.call("HDEL", key.records, unpack(batch)) else server.remove(key[name], batch, storedScore) end
+  end
   for name, batch in pairs(additions) do redis.call(name == "records" and "HSET" or "ZADD", key[name], unpack(batch)) end
   if additions.lined_up or removals.lined_up then noteLinedUp() end
   countDead(#(additions.dead or {}) / 2 - #(removals.dead or {}))

@@ -9,9 +9,13 @@ local key = require("keys")
 local shard = require("shard")
 local visits = require("visits")
 
--- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost.
-local windows = shard.settings.limited and { FIRST_SIZE = 4, FIRST_LAPSE_MS = 3000, MAX_LAPSE_MS = 30000 }
-  or { FIRST_SIZE = 32, FIRST_LAPSE_MS = 1500, MAX_LAPSE_MS = 3000 }
+local patience = require("server").PATIENCE
+
+-- A window that drains by half in under `GROW_UNDER_MS` doubles, and in over `SHRINK_OVER_MS` halves, so that refs wait
+-- about a second in workers. A limited queue's wait there for as long as its limits say, and are rarely lost.
+local windows = shard.settings.limited
+    and { FIRST_SIZE = 4, FIRST_LAPSE_MS = 3000, MAX_LAPSE_MS = 30000, GROW_UNDER_MS = 300, SHRINK_OVER_MS = 800 }
+  or { FIRST_SIZE = 32, FIRST_LAPSE_MS = 1500 * patience, MAX_LAPSE_MS = 3000 * patience, GROW_UNDER_MS = 300 * patience, SHRINK_OVER_MS = 800 * patience }
 
 function windows.new() return { size = windows.FIRST_SIZE, lapses = 0, lapseAtMs = clock.nowMs + windows.FIRST_LAPSE_MS } end
 

@@ -6,6 +6,8 @@ local key = require("keys")
 local shard = require("shard")
 local visits = require("visits")
 
+local ARGUMENTS_PER_CALL = 2000
+
 local input = shard.input
 local version = math.max(input.version, tonumber(redis.call("GET", key.pause_version)) or 0)
 redis.call("SET", key.pause_version, string.format("%.0f", version))
@@ -17,12 +19,13 @@ end
 
 redis.call("HDEL", shard.settingsKey, shard.ALL_QUEUES)
 -- Each of these has one entry for a queue at most. The poller hears of one visit, and then reads all.
-local first = redis.call("ZRANGE", key.held, 0, 0)[1]
-if first then
-  visits.request(first, clock.nowMs)
-  redis.call("ZUNIONSTORE", key.heads, 2, key.heads, key.held, "AGGREGATE", "MIN")
-  redis.call("UNLINK", key.held)
+local held = redis.call("ZRANGE", key.held, 0, -1, "WITHSCORES")
+if #held > 0 then visits.request(held[1], clock.nowMs) end
+for at = 1, #held, 2 do held[at], held[at + 1] = held[at + 1], held[at] end
+for from = 1, #held, ARGUMENTS_PER_CALL do
+  redis.call("ZADD", key.heads, "LT", unpack(held, from, math.min(from + ARGUMENTS_PER_CALL - 1, #held)))
 end
+redis.call("UNLINK", key.held)
 -- After a short pause, claims may still stand whose refs the workers have dropped.
 local claiming = redis.call("HGETALL", key.windows)
 for at = 1, #claiming, 2 do

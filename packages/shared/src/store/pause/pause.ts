@@ -15,7 +15,7 @@ const QUEUES_AT_ONCE = 16;
 export async function setPause(store: Store, isPaused: boolean): Promise<void> {
   await runOnMeta(store, setScript, [isPaused ? "all" : ""]);
   await finishPause(store);
-  if (isPaused) await outlastHeldRequests();
+  if (isPaused) await outlastHeldRequests(store);
 }
 
 /** Decides on a pause, unless this value of BELFRY_START_PAUSED was the last to do so. `finishPause` carries it out. */

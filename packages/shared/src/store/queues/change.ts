@@ -85,7 +85,7 @@ export function changeQueue(store: Store, name: string, edit: Edit, { creates = 
     if (typeof version === "string") return version;
     const saved = await saveAndCopy(store, name, version, document);
     if (typeof saved === "string") return saved;
-    if (queue) await outlastHeldRequests();
+    if (queue) await outlastHeldRequests(store);
     return { queue: saved, before: queue };
   });
 }
@@ -99,7 +99,7 @@ export function deleteQueue(store: Store, name: string, force: boolean): Promise
     if (typeof version === "string") return version;
     const deleting = await saveAndCopy(store, name, version, { ...queue, phase: "deleting" });
     if (typeof deleting === "string") return "changed";
-    if (force) await outlastHeldRequests();
+    if (force) await outlastHeldRequests(store);
     return "deleted";
   });
 }

@@ -3,18 +3,21 @@
 -- keys: due claimed parked lined_up running succeeded dead cancelled expired schedule_index
 local clock = require("clock")
 local key = require("keys")
+local server = require("server")
+
+local nowMs = clock.nowMs
 
 -- Answers how many are overdue in these sets, and the due time of the oldest.
 local function overdueIn(sets)
-  local overdue, oldestMs = 0, false
+  local overdue, oldestMs = { 0 }, false
   for _, set in ipairs(sets) do
-    local late = redis.call("ZCOUNT", set, "-inf", clock.nowMs - 1)
-    if late > 0 then
-      overdue = overdue + late
-      oldestMs = math.min(oldestMs or clock.nowMs, tonumber(redis.call("ZRANGE", set, 0, 0, "WITHSCORES")[2]))
+    local firstMs = tonumber(redis.call("ZRANGE", set, 0, 0, "WITHSCORES")[2]) or nowMs
+    if firstMs < nowMs then
+      server.countSteps(set, firstMs, nowMs, nowMs - firstMs, overdue)
+      oldestMs = math.min(oldestMs or nowMs, firstMs)
     end
   end
-  return { overdue, oldestMs }
+  return { overdue[1], oldestMs }
 end
 
 local byState = { 0 }

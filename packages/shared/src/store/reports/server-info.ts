@@ -1,11 +1,17 @@
+import { countReplicas, readInfo, type ServerInfo, type Usage, usageOf } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
-
-type ServerInfo = Record<string, string>;
 
 /** `INFO` of the node that holds `key`. Managed servers often block `CONFIG`, but not this. */
 export async function serverInfo(store: Store, key: string, ...sections: string[]): Promise<ServerInfo> {
-  const text = String(await store.redis.command(key, "info", ...sections));
-  return Object.fromEntries([...text.matchAll(/^(\w+):(.*)$/gm)].map(([, name, value]) => [name, value]));
+  return readInfo(await store.redis.command(key, "info", ...sections));
+}
+
+/** A setting of that node. Undefined where `CONFIG` is refused. */
+export function serverSetting(store: Store, key: string, name: string): Promise<string | undefined> {
+  return store.redis.command(key, "config", "get", name).then(
+    (reply) => (reply as Buffer[])[1]?.toString(),
+    () => undefined,
+  );
 }
 
 /** One key on each node that holds any of the store. */
@@ -19,18 +25,13 @@ export async function storeIsReady(store: Store): Promise<boolean> {
   const { minReplicas } = store.redis.settings;
   try {
     const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key, "replication")));
-    const online = (node: ServerInfo): number => Object.values(node).filter((line) => /state=online/.test(line)).length;
-    return nodes.every((node) => node.role === "master" && online(node) >= minReplicas);
+    return nodes.every((node) => node.role === "master" && countReplicas(node) >= minReplicas);
   } catch {
     return false;
   }
 }
 
-/** The memory of the node that holds `key`, as its limit counts it. A limit of 0 is none. */
-export async function memoryOf(store: Store, key: string): Promise<{ usedBytes: number; limitBytes: number }> {
-  const info = await serverInfo(store, key, "memory");
-  return {
-    usedBytes: Number(info.used_memory) - Number(info.mem_not_counted_for_evict ?? 0),
-    limitBytes: Number(info.maxmemory ?? 0),
-  };
+/** The memory or the disk of the node that holds `key`, as its limit counts it. */
+export async function usageOfNode(store: Store, key: string): Promise<Usage> {
+  return usageOf(await serverInfo(store, key, "memory", "keyspace"));
 }

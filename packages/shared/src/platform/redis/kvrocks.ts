@@ -1,0 +1,109 @@
+import { type Redis, ReplyError } from "ioredis";
+import { messageOf } from "../errors.ts";
+import { DiskFull, StoreFull, StoreUnavailable } from "./errors.ts";
+import { readInfo, usageOf } from "./info.ts";
+import type { Argument, Code, Effect } from "./program.ts";
+
+/** Nothing else runs during a transaction, so this bounds the wait of other connections. */
+const SCRIPTS_PER_TRANSACTION = 16;
+const MOST_WAIT_MS = 4000;
+const ROOM_KNOWN_FOR_MS = 250;
+
+interface Waiting {
+  command: "evalsha" | "eval";
+  args: Argument[];
+  sinceMs: number;
+  resolve(reply: unknown): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Runs scripts on one connection to Kvrocks. There a script's writes reach the disk one by one, and those of a transaction
+ * together. One transaction is out at a time, and the scripts that come meanwhile share the next, and its fsync.
+ */
+export class Kvrocks {
+  readonly #node: Redis;
+  readonly #socket: object;
+  readonly #waiting: Waiting[] = [];
+  /** The hashes of the scripts whose source has been sent. */
+  readonly #sent = new Set<string>();
+  #isSending = false;
+  #room: { atMs: number; isLeft: Promise<boolean> } | undefined;
+
+  constructor(node: Redis) {
+    this.#node = node;
+    this.#socket = node.stream;
+  }
+
+  async evaluate({ source, sha }: Code, effect: Effect, keys: string[], args: Argument[]): Promise<unknown> {
+    if (effect === "adds" && !(await this.#hasRoom())) throw new StoreFull("Kvrocks has no room for more on its disk");
+    const send = (command: Waiting["command"], script: string): Promise<unknown> => {
+      const all = [script, keys.length, ...keys, ...args];
+      return effect === "reads" ? this.#call(command, all) : this.#inTransaction(command, all);
+    };
+    // Waiting for NOSCRIPT would cost each call that is queued by then a second turn.
+    if (effect !== "reads" && this.#sent.size < this.#sent.add(sha).size) return send("eval", source);
+    return send("evalsha", sha).catch((error) =>
+      messageOf(error).startsWith("NOSCRIPT") ? send("eval", source) : Promise.reject(error),
+    );
+  }
+
+  /** A full Kvrocks could not even record a delivery. So new work is refused while there is still room for that. */
+  #hasRoom(): Promise<boolean> {
+    if (!this.#room || performance.now() > this.#room.atMs + ROOM_KNOWN_FOR_MS) {
+      const isLeft = this.#call("info", ["keyspace"]).then((text) => {
+        const { usedBytes, limitBytes } = usageOf(readInfo(text));
+        return usedBytes < limitBytes;
+      });
+      this.#room = { atMs: performance.now(), isLeft };
+    }
+    return this.#room.isLeft;
+  }
+
+  /** A later socket may lead to another kind of server. */
+  async #call(command: string, args: Argument[]): Promise<unknown> {
+    if (this.#node.stream !== this.#socket) throw new StoreUnavailable("the connection broke");
+    return this.#node.callBuffer(command, args);
+  }
+
+  #inTransaction(command: Waiting["command"], args: Argument[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ command, args, sinceMs: performance.now(), resolve, reject });
+      if (this.#isSending) return;
+      this.#isSending = true;
+      process.nextTick(() => void this.#sendAll());
+    });
+  }
+
+  async #sendAll(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      const staleAtMs = performance.now() - MOST_WAIT_MS;
+      while ((this.#waiting[0]?.sinceMs ?? staleAtMs) < staleAtMs)
+        this.#waiting.shift()?.reject(new StoreUnavailable("Kvrocks is too busy to answer"));
+      const batch = this.#waiting.splice(0, SCRIPTS_PER_TRANSACTION);
+      const replies = await this.#send(batch).catch((error) => {
+        // Those that wait would fail in the same way, only later.
+        batch.push(...this.#waiting.splice(0));
+        return batch.map(() => error);
+      });
+      for (const [index, { resolve, reject }] of batch.entries())
+        (replies[index] instanceof Error ? reject : resolve)(replies[index]);
+    }
+    this.#isSending = false;
+  }
+
+  async #send(batch: Waiting[]): Promise<unknown[]> {
+    const { stream } = this.#node;
+    stream.cork();
+    const queued = [this.#call("multi", []), ...batch.map(({ command, args }) => this.#call(command, args))];
+    const done = this.#call("exec", []).catch((error) => {
+      // Nothing of the transaction was kept.
+      if (!(error instanceof ReplyError)) throw error;
+      throw /No space left|quota exceeded/i.test(messageOf(error))
+        ? new DiskFull(messageOf(error))
+        : new StoreUnavailable(messageOf(error));
+    });
+    stream.uncork();
+    return (await Promise.all([done, ...queued]))[0] as unknown[];
+  }
+}

@@ -1,0 +1,3 @@
+#!lua
+-- Runs the command in its arguments, for a caller that has no script.
+return redis.call(unpack(ARGV))
