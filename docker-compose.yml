@@ -5,11 +5,12 @@ x-belfry: &belfry
   build: .
   restart: unless-stopped
   environment: &servers
-    BELFRY_REDIS_URL: redis://redis:6379
+    BELFRY_REDIS_URL: redis://${BELFRY_STORE:-redis}:6379
     BELFRY_KAFKA_BROKERS: kafka:9092
     BELFRY_ETCD_ENDPOINTS: http://etcd:2379
   depends_on:
     redis: { condition: service_healthy }
+    kvrocks: { condition: service_healthy, required: false }
     kafka: { condition: service_healthy }
     etcd: { condition: service_healthy }
   healthcheck:
@@ -58,10 +59,32 @@ services:
     restart: unless-stopped
     command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
     volumes: ["redis:/data"]
+    networks: { default: { aliases: [memory] } }
     healthcheck:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 2s
       start_period: 120s
+
+  # The store on disk: BELFRY_STORE=disk docker compose --profile disk up
+  kvrocks:
+    profiles: [disk]
+    image: apache/kvrocks:2.14.0
+    restart: unless-stopped
+    environment:
+      BELFRY_STORE: ${BELFRY_STORE:-}
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        [ "$$BELFRY_STORE" = disk ] || { echo "Belfry is using Redis. Set BELFRY_STORE=disk beside --profile disk."; exit 1; }
+        exec kvrocks --config /config/kvrocks.conf --dir /var/lib/kvrocks --bind 0.0.0.0 --port 6379 --log-dir stdout
+    configs: [{ source: kvrocks, target: /config/kvrocks.conf }]
+    volumes: ["kvrocks:/var/lib/kvrocks"]
+    networks: { default: { aliases: [disk] } }
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli -p 6379 ping | grep -q PONG"]
+      interval: 2s
+      start_period: 60s
 
   kafka:
     image: apache/kafka:4.1.1
@@ -101,7 +124,11 @@ services:
       interval: 2s
       start_period: 30s
 
+configs:
+  kvrocks: { file: k8s/on-disk/kvrocks.conf }
+
 volumes:
   redis:
+  kvrocks:
   kafka:
   etcd:

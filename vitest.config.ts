@@ -3,6 +3,10 @@ import { defineConfig } from "vitest/config";
 
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const SLOW = ["tests/slow/**/*.test.ts", "tests/faults/**/*.slow.test.ts"];
+/** These need Kvrocks. */
+const OF_DISK = ["packages/shared/src/store/disk/*.test.ts", "tests/disk/*.test.ts"];
+/** These run on either server. */
+const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,search}.test.ts"];
 
 export default defineConfig({
   resolve: {
@@ -22,7 +26,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["{packages,services}/*/src/**/*.test.ts", "tests/**/*.test.ts"],
-          exclude: SLOW,
+          exclude: [...SLOW, ...OF_DISK],
           globalSetup: "tests/support/global-setup.ts",
           testTimeout: 90_000,
           hookTimeout: 90_000,
@@ -30,7 +34,25 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "slow", include: SLOW, fileParallelism: false, testTimeout: 360_000, hookTimeout: 600_000 },
+        test: {
+          name: "disk",
+          include: [...OF_DISK, ...OF_STORE],
+          env: { BELFRY_TEST_STORE: "disk" },
+          globalSetup: "tests/support/global-setup.ts",
+          testTimeout: 240_000,
+          hookTimeout: 240_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "slow",
+          include: SLOW,
+          sequence: { groupOrder: 1 },
+          fileParallelism: false,
+          testTimeout: 360_000,
+          hookTimeout: 600_000,
+        },
       },
     ],
   },

@@ -147,6 +147,20 @@ tests:
         exp_alerts: []
   - interval: 1m
     input_series:
+      - { series: 'belfry_store_disk_bytes{node="0"}', values: "70+1x30" }
+      - { series: 'belfry_store_disk_limit_bytes{node="0"}', values: "100+0x30" }
+    alert_rule_test:
+      - alertname: BelfryStoreDisk
+        eval_time: 10m
+        exp_alerts: []
+      - alertname: BelfryStoreDisk
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: "warning" }
+            exp_annotations:
+              summary: Kvrocks has used over 80% of its room on disk.
+  - interval: 1m
+    input_series:
       - { series: "belfry_store_up", values: "1+0x5 stale" }
     alert_rule_test:
       - alertname: BelfryStoreDown

@@ -61,6 +61,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Redis is above 80% of its memory limit.
+      - alert: BelfryStoreDisk
+        expr: max(belfry_store_disk_bytes / belfry_store_disk_limit_bytes) > 0.8
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Kvrocks has used over 80% of its room on disk.
       - alert: BelfryStoreDown
         expr: (max(belfry_store_up) or vector(0)) == 0
         for: 1m

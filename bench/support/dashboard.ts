@@ -7,7 +7,7 @@ import { figure } from "./figures.ts";
 export const NOWHERE = "http://127.0.0.1:1/";
 const ROW = "tbody tr";
 
-/** Gives the queue "bench" dead letters and schedules, and puts 9,999 other queues beside it. */
+/** Gives the queue "bench" dead letters and schedules, and adds queues until there are 10,000. */
 export async function furnish(belfry) {
   const [queue, target] = [belfry.api.queue("bench"), { url: NOWHERE }];
   await queue.createAll(range(5000).map((id) => ({ id, target, tags: ["failed"], retry: { maxAttempts: 1 } })));
@@ -15,7 +15,8 @@ export async function furnish(belfry) {
     schedules: range(1000).map((id) => ({ id, cron: "0 9 1 1 *", timezone: "Asia/Tokyo" })),
   });
   const runAtMs = Date.now() + 43_200_000;
-  for (const some of chunks(range(9999), 8))
+  const { items } = (await belfry.api.send("GET", "/v1/queues")).body;
+  for (const some of chunks(range(10_000 - items.length), 8))
     await Promise.all(some.map((n) => belfry.into(`tenant-${n}`, target).add([{ id: `own-${n}`, runAtMs }])));
 }
 

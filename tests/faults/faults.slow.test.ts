@@ -1,7 +1,9 @@
+import { STORE } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { afterAll, describe, expect, test } from "vitest";
 import { FAULTS } from "./faults.ts";
 import { besideHangingHost } from "./hanging-host.ts";
+import { killsOfTheStore } from "./kills.ts";
 import { underOpenAttempts } from "./open/open-attempts.ts";
 import { startRig } from "./rig.ts";
 import { mixedFaults, runFault } from "./run.ts";
@@ -15,7 +17,7 @@ async function inTurn(context, ...names) {
   for (const name of names) await FAULTS.plain[name](context).then(context.rig.recovers);
 }
 
-const ALL = {
+const IN_MEMORY = {
   ...FAULTS,
   plain: {
     ...FAULTS.plain,
@@ -48,6 +50,20 @@ const ALL = {
     "replies lost on every link, with pulled and open attempts": (context) =>
       underOpenAttempts(context.rig, () => FAULTS.proxied["replies lost on every link, ten times"](context)),
   },
+};
+
+const only = (faults, pattern) => Object.fromEntries(Object.entries(faults).filter(([name]) => pattern.test(name)));
+
+const ALL = {
+  ...IN_MEMORY,
+  // Kvrocks has no maxmemory. tests/disk fills its disk.
+  plain: only(IN_MEMORY.plain, STORE === "disk" ? /^(?!Redis full)/ : /./),
+  // With BELFRY_TEST_STORE=disk, the plain and the proxied rig put it through all the others too.
+  disk: {
+    "fifty kills of Kvrocks, which leave every id in one state": killsOfTheStore(50),
+    ...only(IN_MEMORY.plain, /Redis frozen|in a queue with a rate|hanging host|pulled and open/),
+  },
+  "sentinel on disk": FAULTS.sentinel,
 };
 
 describe.each(Object.keys(ALL))("on the %s rig", (kind) => {

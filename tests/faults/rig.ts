@@ -26,10 +26,15 @@ export async function restartableService(role, env, logs, redisLink?) {
   return service;
 }
 
-const REDIS = { sentinel: sentinelRedis, cluster: clusterRedis };
+const REDIS = {
+  sentinel: sentinelRedis,
+  cluster: clusterRedis,
+  disk: (root) => singleRedis(root, { kind: "disk" }),
+  "sentinel on disk": (root) => sentinelRedis(root, { kind: "disk" }),
+};
 
 /** Real servers, and two of each service. With "proxied", every link to a server can be broken. */
-export async function startRig(kind: "plain" | "proxied" | "sentinel" | "cluster" | "three brokers") {
+export async function startRig(kind: "plain" | "proxied" | "three brokers" | keyof typeof REDIS) {
   const root = scratchDir();
   const proxies = {};
   async function throughProxy(port) {

@@ -44,6 +44,11 @@ export async function startLoneRedis(config?: string[], kind = config ? "memory"
     env: { BELFRY_REDIS_URL: `redis://127.0.0.1:${port}` },
     servers,
     dir,
+    /** After kill -9, on the same port and data, and without `config`. */
+    async restart() {
+      await servers[title].stop("SIGKILL");
+      servers[title] = await start({ dir: join(dir, name), port }, tools);
+    },
     stop: () => servers[title].stop("SIGKILL").then(() => rmSync(dir, { recursive: true })),
   };
 }

@@ -1,12 +1,13 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { launchServer } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
 import { provide } from "@belfry/cli/servers/programs";
-import { startRedis } from "@belfry/cli/servers/redis";
-import { tools } from "@belfry/tests/servers";
+import { STORE_SERVERS } from "@belfry/cli/servers/store-server";
+import { countReplicas, readInfo } from "@belfry/shared/platform";
+import { STORE, tools } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
 import { addresses, restartable } from "./server.ts";
 
@@ -39,28 +40,31 @@ async function redisAccess(tls) {
   };
 }
 
-async function redisNode(root, access, config = []) {
+async function redisNode(root, access, config = [], kind = "memory") {
   const port = await freePort();
   const dir = join(root, `redis-${port}`);
-  const lines = [...access.lines(port), `masterauth ${PASSWORD}`, "repl-diskless-sync-delay 0"];
+  const lines = [
+    ...access.lines(port),
+    `masterauth ${PASSWORD}`,
+    ...(kind === "disk" ? [] : ["repl-diskless-sync-delay 0"]),
+  ];
   const node = await restartable(dir, port, (more = config) =>
-    startRedis({ dir, port, config: [...lines, ...more] }, tools),
+    STORE_SERVERS[kind].start({ dir, port, config: [...lines, ...more] }, tools),
   );
   return Object.assign(node, { cli: (...args) => access.cli(port, ...args) });
 }
 
-const hasReplicas = async (node, count) =>
-  (await node.cli("info", "replication")).match(/state=online/g)?.length === count;
+const hasReplicas = async (node, count) => countReplicas(readInfo(await node.cli("info", "replication"))) === count;
 
 /** How many of the nodes are primaries whose writes a replica confirms. */
 async function countWritable(nodes) {
   const infos = await Promise.all(nodes.map((node) => node.cli("info", "replication")));
-  return infos.filter((info) => info.includes("role:master") && info.includes("state=online")).length;
+  return infos.filter((info) => info.includes("role:master") && countReplicas(readInfo(info)) > 0).length;
 }
 
-export async function singleRedis(root, { tls } = {}) {
+export async function singleRedis(root, { tls, kind = STORE } = {}) {
   const access = await redisAccess(tls);
-  const node = await redisNode(root, access);
+  const node = await redisNode(root, access, [], kind);
   const urlAt = (port) => `${access.scheme}://:${PASSWORD}@127.0.0.1:${port}`;
   return { nodes: [node], urlAt, env: { BELFRY_REDIS_URL: urlAt(node.port) } };
 }
@@ -68,15 +72,20 @@ export async function singleRedis(root, { tls } = {}) {
 /** With replicas, durability comes from them, and not from an fsync for every write. */
 const REPLICATED = ["appendfsync everysec"];
 
+const REPLICATED_ON_DISK = /^```conf\n(.*use-rsid-psync.*?)\n```/ms
+  .exec(readFileSync(new URL("../../../docs/disk.md", import.meta.url), "utf8").split("## Replicas")[1])[1]
+  .split("\n");
+
 /** A primary, two replicas and three sentinels. */
-export async function sentinelRedis(root, { tls } = {}) {
+export async function sentinelRedis(root, { tls, kind = "memory" } = {}) {
   const access = await redisAccess(tls);
-  const replicaOf = ({ port }) => [...REPLICATED, `replicaof 127.0.0.1 ${port}`];
-  const first = await redisNode(root, access, REPLICATED);
+  const config = kind === "disk" ? REPLICATED_ON_DISK : REPLICATED;
+  const replicaOf = ({ port }) => [...config, `replicaof 127.0.0.1 ${port}`];
+  const first = await redisNode(root, access, config, kind);
   const data = [
     first,
-    await redisNode(root, access, replicaOf(first)),
-    await redisNode(root, access, replicaOf(first)),
+    await redisNode(root, access, replicaOf(first), kind),
+    await redisNode(root, access, replicaOf(first), kind),
   ];
   await until(() => hasReplicas(first, 2));
   const sentinels = [];

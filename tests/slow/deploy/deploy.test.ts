@@ -1,11 +1,13 @@
 // No container or pod runs here. The files are checked by their own tools, and what they say is run as processes.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { launchServer } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
-import { ROOT, startProcess } from "@belfry/tests/processes";
+import { provide } from "@belfry/cli/servers/programs";
+import { cleanEnv, ROOT, startProcess } from "@belfry/tests/processes";
 import { programForTests } from "@belfry/tests/programs";
 import { startReceiver } from "@belfry/tests/receiver";
-import { scratchDir, startNativeServers } from "@belfry/tests/servers";
+import { scratchDir, startNativeServers, tools } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { buildImage, relocate, run } from "./image.ts";
@@ -99,6 +101,56 @@ test("the compose file's services pass their health checks, and deliver the READ
   const [curl] = /^curl .*receiver:9000.*$/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
   await run("sh", ["-c", relocate(curl, addresses)]);
   await until(() => started.receiver.output().includes("signature verified"));
+});
+
+/** Runs a container's command with the real Kvrocks, and its paths and port moved here. */
+async function startKvrocksContainer(command, env, config: string) {
+  const [home, port] = [scratchDir(), String(await freePort())];
+  writeFileSync(join(home, "given.conf"), config);
+  const [program, ...args] = relocate(command, {
+    "/config/kvrocks.conf": join(home, "given.conf"),
+    "/var/lib/kvrocks": home,
+    "/data": home,
+    "0.0.0.0": "127.0.0.1",
+    "6379": port,
+  });
+  const PATH = `${dirname(await provide("kvrocks", tools))}${delimiter}${process.env.PATH}`;
+  const options = { command: program, args, env: { ...env, PATH }, logFile: join(home, "log") };
+  const server = await launchServer("Kvrocks", options, /Ready to accept/);
+  onTestFinished(() => server.stop("SIGKILL").then(() => rmSync(home, { recursive: true })));
+  return port;
+}
+
+async function expectApiOnDisk(env) {
+  const { BELFRY_REDIS_URL, BELFRY_ADMIN_KEY = "k".repeat(32) } = env;
+  const started = await (
+    await startContainer(["api"], { BELFRY_REDIS_URL, BELFRY_ADMIN_KEY }, await freePort())
+  ).ready();
+  const api = started.api.as(BELFRY_ADMIN_KEY);
+  expect((await api.queue("q").create({ delay: "1d", target: { url: "http://127.0.0.1:1/" } })).status).toBe(201);
+  expect((await api.send("GET", "/v1/cluster")).body.redis).toMatchObject([{ medium: "disk" }]);
+  expect(started.output()).not.toContain("in Kvrocks");
+}
+
+test("the compose file's disk profile puts the services on its Kvrocks, which says so if they are not", async () => {
+  async function servicesWith(more) {
+    const args = ["--profile", "disk", "config", "--format", "json"];
+    const { stdout } = await run(await programForTests("docker-compose"), args, {
+      cwd: ROOT,
+      env: { ...cleanEnv, ...more },
+    });
+    const { services, configs } = JSON.parse(stdout.replaceAll("$$", "$"));
+    const { entrypoint, environment } = services.kvrocks;
+    return {
+      ...services,
+      start: () => startKvrocksContainer(entrypoint, environment, readFileSync(configs.kvrocks.file, "utf8")),
+    };
+  }
+  await expect((await servicesWith({})).start()).rejects.toThrow("Set BELFRY_STORE=disk");
+  const { api, kvrocks, start } = await servicesWith({ BELFRY_STORE: "disk" });
+  await expectApiOnDisk(
+    relocate(api.environment, { [`${kvrocks.networks.default.aliases[0]}:6379`]: `127.0.0.1:${await start()}` }),
+  );
 });
 
 test.each(readdirSync(join(ROOT, "k8s")))(
@@ -204,4 +256,22 @@ test("the manifests' services deliver on the overlay's Redis, through a failover
   for (const { start } of redis.pods) start();
   expect(await redis.whole()).toBe(third);
   await keepsAllAndDelivers();
+});
+
+test("the overlay on disk has no Redis, and its services reach its Kvrocks", async () => {
+  const { items } = JSON.parse(await cluster.kubectl("apply", "-k", "k8s/on-disk", "-o", "json"));
+  expect(items.filter(({ metadata }) => metadata.name.includes("redis"))).toEqual([]);
+  const { containers, volumes } = (await cluster.get("statefulset", "belfry-kvrocks")).spec.template.spec;
+  const { data } = await cluster.get("configmap", volumes[0].configMap.name);
+  const port = await startKvrocksContainer(
+    containers[0].command,
+    await cluster.environmentOf(containers[0]),
+    data["kvrocks.conf"],
+  );
+  const deployments = (await cluster.get("deployments")).items;
+  const envs = await Promise.all(
+    deployments.map(({ spec }) => cluster.environmentOf(spec.template.spec.containers[0])),
+  );
+  expect(new Set(envs.map(({ BELFRY_REDIS_URL }) => BELFRY_REDIS_URL)).size).toBe(1);
+  await expectApiOnDisk(relocate(envs[0], { "belfry-kvrocks:6379": `127.0.0.1:${port}` }));
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { BelfryError, type Cluster } from "@belfry/client";
 import { Session as EtcdSession, type EtcdSettings } from "@belfry/poller/ownership/etcd-session";
 import { deadTopic, readyTopic } from "@belfry/shared/model";
-import { createLog, formatAddress, type Log, messageOf, withDeadline } from "@belfry/shared/platform";
+import { createLog, formatAddress, messageOf, withDeadline } from "@belfry/shared/platform";
 import { type KafkaSettings, loadKafka } from "@belfry/shared/ready";
 import { FIRST_VERSION, LATEST_FORMAT } from "@belfry/shared/store";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
@@ -76,10 +76,13 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
   }
 }
 
-async function checkKafka(kafka: KafkaSettings, log: Log): Promise<Finding[]> {
+async function checkKafka(kafka: KafkaSettings): Promise<Finding[]> {
   try {
     const { KafkaCluster } = await loadKafka();
-    const { brokers, topics } = await withDeadline(new KafkaCluster(kafka, log).describe(), 8000);
+    const { brokers, topics } = await withDeadline(
+      new KafkaCluster(kafka, createLog("doctor", "silent")).describe(),
+      8000,
+    );
     return [readyTopic(kafka.namespace), deadTopic(kafka.namespace)].flatMap((name) => {
       const topic = topics.find((one) => one.name === name);
       if (!topic)
@@ -164,21 +167,14 @@ function withLocalServers(settings: Settings): Settings {
 
 export async function doctor({ settings: given, out }: Session): Promise<number> {
   const settings = withLocalServers(given);
-  // The connection logs why it failed, with advice.
-  let lastWarning = "";
-  const log = Object.assign(createLog("doctor", "silent"), {
-    warn(message: unknown) {
-      lastWarning = String(message).replace(", trying again", "");
-    },
-  });
   const unset = (server: string, name: string): Finding[] => [
     { check: server, result: "skipped", detail: `${name} is not set` },
   ];
   const found = await Promise.all([
     settings.warnings.map((warning) => finding("settings", false, warning, "Correct it, or unset it.", "warning")),
     checkApi(settings),
-    settings.redis ? checkRedis(settings.redis, settings, log, () => lastWarning) : unset("Redis", "BELFRY_REDIS_URL"),
-    settings.kafka ? checkKafka(settings.kafka, log) : unset("Kafka", "BELFRY_KAFKA_BROKERS"),
+    settings.redis ? checkRedis(settings.redis, settings) : unset("Redis", "BELFRY_REDIS_URL"),
+    settings.kafka ? checkKafka(settings.kafka) : unset("Kafka", "BELFRY_KAFKA_BROKERS"),
     settings.etcd ? checkEtcd(settings.etcd) : unset("etcd", "BELFRY_ETCD_ENDPOINTS"),
   ]).then((all) => all.flat());
   if (out.asJson) await out.many(found, []);

@@ -1,13 +1,14 @@
-import { isKvrocks, type Log, messageOf, type RedisSettings, sleep, usageOf } from "@belfry/shared/platform";
+import { isKvrocks, messageOf, type RedisSettings, usageOf } from "@belfry/shared/platform";
 import {
-  connectStore,
   keyOnEachNode,
   LATEST_FORMAT,
   readFormat,
   type Store,
   serverInfo,
   serverSetting,
+  UNFINISHED_COPY,
 } from "@belfry/shared/store";
+import { reachStore } from "../servers/reach.ts";
 import type { Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 import { kvrocksFindings, redisFindings, replicasFinding, roomFinding } from "./node-findings.ts";
@@ -25,25 +26,12 @@ async function checkNode(store: Store, key: string, suffix: string): Promise<Fin
 }
 
 /** It only reads. */
-export async function checkRedis(
-  redis: RedisSettings,
-  { namespace, partitions }: Settings,
-  log: Log,
-  lastWarning: () => string,
-): Promise<Finding[]> {
-  const store = connectStore({ redis, namespace, partitions }, log);
+export async function checkRedis(redis: RedisSettings, settings: Settings): Promise<Finding[]> {
+  const { namespace, partitions } = settings;
+  let reached: Store | undefined;
   try {
-    for (
-      let tries = 0;
-      !(await store.clock.measure().then(
-        () => true,
-        () => false,
-      ));
-      tries++
-    ) {
-      if (tries === 25) throw new Error(lastWarning() || "no answer");
-      await sleep(100);
-    }
+    const store = await reachStore(redis, settings);
+    reached = store;
     const nodes = keyOnEachNode(store);
     const found = await Promise.all(
       nodes.map((key, index) => checkNode(store, key, nodes.length > 1 ? ` ${index}` : "")),
@@ -58,13 +46,15 @@ export async function checkRedis(
         stored
           ? `format ${format.version}, ${format.partitions} partitions`
           : `nothing yet in the namespace ${namespace}`,
-        `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
+        format.version === UNFINISHED_COPY
+          ? "It is a copy that is not finished. Run the same `belfry copy-store` again."
+          : `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
       ),
       clockFinding("clock of this host", store.clock.offsetMs()),
     ];
   } catch (error) {
     return [finding("Redis", false, messageOf(error), "Start it, or correct BELFRY_REDIS_URL.")];
   } finally {
-    store.redis.close();
+    reached?.redis.close();
   }
 }

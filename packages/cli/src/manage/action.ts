@@ -1,6 +1,6 @@
 import { Belfry, BelfryError, ConnectionError } from "@belfry/client";
 import { Problem, readApiJson } from "@belfry/shared/input";
-import { messageOf, SetupError } from "@belfry/shared/platform";
+import { messageOf, SetupError, StoreUnavailable } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Settings } from "../settings/settings.ts";
 import { Output, warn, write } from "./output.ts";
@@ -39,6 +39,7 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 function explain(error: unknown): [exit: number, message: string] {
   if (error instanceof ConnectionError)
     return [EXIT.unavailable, `${error.message} Is it running? BELFRY_URL says where to look.`];
+  if (error instanceof StoreUnavailable) return [EXIT.unavailable, error.message];
   if (error instanceof Problem) return [EXIT.usage, error.detail];
   if (!(error instanceof BelfryError))
     return [error instanceof SetupError || error instanceof TypeError ? EXIT.usage : EXIT.failed, messageOf(error)];

@@ -19,6 +19,8 @@ import { LEASE_MS, NO_KEY } from "@belfry/shared/store";
 import type { StoreKind } from "../servers/store-server.ts";
 import { Environment } from "./environment.ts";
 
+type RedisAccess = Pick<RedisSettings, "tls" | "sentinelPassword">;
+
 export interface Settings {
   listen?: Address;
   dataDir: string;
@@ -29,6 +31,8 @@ export interface Settings {
   namespace: string;
   partitions: number;
   redis?: RedisSettings;
+  /** The part of `redis` that holds for any URL. */
+  redisAccess: RedisAccess;
   kafka?: KafkaSettings;
   etcd?: EtcdSettings;
   adminKey?: string;
@@ -68,6 +72,10 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     const ms = readDuration(text);
     return typeof ms === "number" && ms >= LEASE_MS && ms <= 10 * MINUTE_MS ? ms : undefined;
   });
+  const redisAccess = {
+    tls: env.tlsFiles("BELFRY_REDIS"),
+    sentinelPassword: env.text("BELFRY_REDIS_SENTINEL_PASSWORD"),
+  };
   return {
     listen: env.read("BELFRY_LISTEN", "host:port, like 127.0.0.1:8080", (text) =>
       parseAddress(/^\d+$/.test(text) ? `127.0.0.1:${text}` : text),
@@ -80,7 +88,8 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     logLevel: env.choice("BELFRY_LOG_LEVEL", ["debug", "info", "warn", "error", "silent"]) ?? "info",
     namespace,
     partitions: env.integer("BELFRY_PARTITIONS", 1, 1024) ?? 64,
-    redis: readRedis(env),
+    redis: readRedis(env, redisAccess),
+    redisAccess,
     kafka: readKafka(env, namespace),
     etcd: readEtcd(env, namespace),
     adminKey: env.read(
@@ -133,12 +142,10 @@ function wantsTraces(env: Environment): boolean {
 export const REDIS_URL_FORMS =
   "redis://host:port, rediss://host:port, redis+sentinel://host:port,host:port/master or redis+cluster://host:port,host:port";
 
-function readRedis(env: Environment): RedisSettings | undefined {
+function readRedis(env: Environment, { tls, sentinelPassword }: RedisAccess): RedisSettings | undefined {
   const url = env.read("BELFRY_REDIS_URL", REDIS_URL_FORMS, parseRedisUrl);
   const minReplicas = env.integer("BELFRY_REDIS_MIN_REPLICAS", 0, 16);
-  const tls = env.tlsFiles("BELFRY_REDIS");
-  const sentinelPassword = env.text("BELFRY_REDIS_SENTINEL_PASSWORD");
-  if (tls && !url?.tls)
+  if (tls && url && !url.tls)
     throw new SetupError("BELFRY_REDIS_TLS_* is set, but BELFRY_REDIS_URL does not begin with rediss.");
   return url && { url, tls, sentinelPassword, minReplicas: minReplicas ?? (url.topology === "single" ? 0 : 1) };
 }

@@ -16,6 +16,10 @@ const EXPORT_HELP = `
 It writes the waiting tasks, and in JSON Lines the schedules too, to standard output. Belfry's own belfry: tasks and the
 queue's settings are left out. The values of target headers are masked, so give them to import again with --header.`;
 
+const COPY_HELP = `
+It copies all of BELFRY_NAMESPACE: tasks with their history and webhook-ids, schedules, queues, secrets, keys and the audit
+trail. Stop every api, poller and worker first. The source is only read. After an interruption, run it again.`;
+
 export function addTransferCommands(program: Command, define: Define): void {
   inQueue(
     define(
@@ -62,4 +66,15 @@ export function addTransferCommands(program: Command, define: Define): void {
     .option("-g, --group <group>", "only those of this group")
     .option("--tag <tag>", "only those with this tag")
     .addHelpText("after", EXPORT_HELP);
+
+  define(
+    program,
+    "copy-store",
+    "copy a stopped installation to another Redis or Kvrocks",
+    "belfry copy-store --from redis://old:6379 --to redis://new:6666",
+    async (session, options) => (await import("./copy-store.ts")).copyBetween(session, options),
+  )
+    .requiredOption("--from <url>", "the server that has the store, as in BELFRY_REDIS_URL")
+    .requiredOption("--to <url>", "a server that has nothing in the namespace")
+    .addHelpText("after", COPY_HELP);
 }

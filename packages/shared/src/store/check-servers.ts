@@ -34,8 +34,6 @@ async function checkRights(store: Store): Promise<void> {
 }
 
 async function checkKvrocks(store: Store, info: ServerInfo): Promise<string[]> {
-  const refusal = kvrocksRefusal(info);
-  if (refusal) throw new SetupError(refusal);
   // It takes SELECT, and ignores it.
   if (store.redis.settings.url.db !== 0)
     throw new SetupError(
@@ -61,6 +59,8 @@ function refuseNode(store: Store, info: ServerInfo): void {
   } = info;
   if (mode === "sentinel")
     throw new SetupError("BELFRY_REDIS_URL names a sentinel. Write it as redis+sentinel://host:port/master.");
+  const refusal = isKvrocks(info) && kvrocksRefusal(info);
+  if (refusal) throw new SetupError(refusal);
   if (!isKvrocks(info) && Number.parseInt(version, 10) < 7)
     throw new SetupError(`Belfry needs Redis 7.0 or later, and found ${version}.`);
   // Belfry's data has no TTL, so the volatile policies cannot touch it.

@@ -10,6 +10,8 @@ export {
   saveApiKey,
 } from "./api-keys/api-keys.ts";
 export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
+export { checkServers } from "./check-servers.ts";
+export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";
 export { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "./disk/needs.ts";
 export { outlastHeldRequests, paceOf, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
@@ -25,7 +27,7 @@ export { putOffVisit, readVisits, readVisitTime, type Visit, watchVisits } from 
 export { isBehindItsLimit, readFlow } from "./flow/holds.ts";
 export { askForPermits, type Grant, type PermitRequest, wakeWorkers, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";
-export { LATEST_FORMAT, raiseFormat, readFormat, refreshFormat } from "./format/format.ts";
+export { LATEST_FORMAT, raiseFormat, readFormat, refreshFormat, UNFINISHED_COPY } from "./format/format.ts";
 export { changeGroup, type GroupChange } from "./groups/change-group.ts";
 export { type Group, listGroups, readGroup } from "./groups/read-groups.ts";
 export { tendGroups } from "./groups/tend-groups.ts";
@@ -33,7 +35,7 @@ export { leastStoreMs, type Reading, StoreClock, surelyAtMs } from "./lib/clock.
 export { Keys } from "./lib/keys.ts";
 export { DIGEST_LENGTH, TOKEN_LENGTH } from "./lib/layout.ts";
 export { decodeNoticed, encodeSpec, isLargePayload } from "./lib/record.ts";
-export { SCRIPT_BYTES, SCRIPT_TASKS } from "./lib/script.ts";
+export { loadScript, runOnShard, SCRIPT_BYTES, SCRIPT_TASKS } from "./lib/script.ts";
 export { readPullDue, watchPullDue } from "./open/by-partition.ts";
 export { expireUntaken } from "./open/expire.ts";
 export { type Extended, type Extension, extend } from "./open/extend.ts";

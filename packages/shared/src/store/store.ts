@@ -11,7 +11,7 @@ import {
 import { appendAudit } from "./audit/audit.ts";
 import { checkServers } from "./check-servers.ts";
 import { COMMAND_FILE } from "./disk/on-disk.ts";
-import { createFormat, LATEST_FORMAT, readFormat } from "./format/format.ts";
+import { createFormat, LATEST_FORMAT, readFormat, UNFINISHED_COPY } from "./format/format.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";
 import { loadScript } from "./lib/script.ts";
@@ -119,6 +119,8 @@ async function checkFormat(store: Store): Promise<void> {
     throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
   const { version, partitions, isTest = false } = (await readFormat(store)) ?? (await createFormat(store));
+  if (version === UNFINISHED_COPY)
+    throw new SetupError("This store is a copy that is not finished. Run the same `belfry copy-store` again.");
   if (version > LATEST_FORMAT) {
     throw new SetupError(
       `The store has format ${version}, and this Belfry reads up to format ${LATEST_FORMAT}. Run the release that wrote it, or a later one.`,

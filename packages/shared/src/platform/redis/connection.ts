@@ -2,7 +2,7 @@ import slotOf from "cluster-key-slot";
 import { Cluster, type Redis } from "ioredis";
 import { type Address, formatAddress } from "../address.ts";
 import { messageOf } from "../errors.ts";
-import { chunks, groupBy } from "../group.ts";
+import { groupBy } from "../group.ts";
 import type { Log } from "../log.ts";
 import { Outage } from "../outage.ts";
 import { sleep, withDeadline } from "../wait.ts";
@@ -12,7 +12,7 @@ import { classify, StoreUnavailable } from "./errors.ts";
 import { closeWhenHalfOpen } from "./half-open.ts";
 import { isKvrocks, readInfo } from "./info.ts";
 import { Kvrocks } from "./kvrocks.ts";
-import { type Argument, type Effect, effectOf, type Program } from "./program.ts";
+import { type Argument, effectOf, type Program } from "./program.ts";
 import { Replication, WAIT_MS } from "./replication.ts";
 
 /** Redis Cluster says these before it runs anything, so sending the command again is safe. */
@@ -43,7 +43,7 @@ export class RedisConnection {
   readonly #watches = new Map<Redis, () => void>();
   readonly #replication = new WeakMap<Redis, Replication>();
 
-  /** `commandProgram` runs the command in its arguments. On Kvrocks, only programs may touch the store's keys. */
+  /** `commandProgram` runs the commands in its arguments. On Kvrocks, only programs may touch the store's keys. */
   constructor(settings: RedisSettings, log: Log, commandProgram: Program) {
     this.settings = settings;
     this.#commandProgram = commandProgram;
@@ -71,7 +71,7 @@ export class RedisConnection {
   command(key: string, name: string, ...args: Argument[]): Promise<unknown> {
     const effect = effectOf(name);
     return this.#onNode(key, (node, kvrocks) =>
-      kvrocks && effect ? this.#commandOnDisk(kvrocks, effect, name, args) : node.callBuffer(name, args),
+      kvrocks && effect ? kvrocks.command(effect, name, args) : node.callBuffer(name, args),
     );
   }
 
@@ -80,7 +80,7 @@ export class RedisConnection {
     const script = "#!lua flags=allow-oom\nreturn redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))";
     return this.#onNode(key, (node, kvrocks) =>
       kvrocks
-        ? this.#commandOnDisk(kvrocks, "writes", name, [key, ...args])
+        ? kvrocks.command("writes", name, [key, ...args])
         : node.callBuffer("eval", [script, 1, key, name, ...args]),
     );
   }
@@ -127,12 +127,6 @@ export class RedisConnection {
   close(): void {
     for (const node of this.#watches.keys()) this.#unwatch(node);
     this.#client.disconnect();
-  }
-
-  async #commandOnDisk(kvrocks: Kvrocks, effect: Effect, name: string, args: Argument[]): Promise<unknown> {
-    const reply = await kvrocks.evaluate(this.#commandProgram.onDisk(), effect, [], [name.toUpperCase(), ...args]);
-    // As ioredis gives it.
-    return name === "hgetall" ? Object.fromEntries(chunks(reply as Buffer[], 2)) : reply;
   }
 
   /** One server fails as a whole. */
@@ -210,7 +204,7 @@ export class RedisConnection {
         .info("server")
         .then((text) => {
           this.isOnDisk = isKvrocks(readInfo(text));
-          this.#servers.set(socket, this.isOnDisk ? new Kvrocks(node) : null);
+          this.#servers.set(socket, this.isOnDisk ? new Kvrocks(node, this.#commandProgram.onDisk()) : null);
         })
         .finally(() => this.#recognitions.delete(socket));
     this.#recognitions.set(socket, asking);

@@ -1,12 +1,16 @@
 import { type Redis, ReplyError } from "ioredis";
+import { coalesce } from "../coalesce.ts";
 import { messageOf } from "../errors.ts";
+import { chunks } from "../group.ts";
 import { DiskFull, StoreFull, StoreUnavailable } from "./errors.ts";
 import { readInfo, usageOf } from "./info.ts";
 import type { Argument, Code, Effect } from "./program.ts";
 
 /** Nothing else runs during a transaction, so this bounds the wait of other connections. */
 const SCRIPTS_PER_TRANSACTION = 16;
-const MOST_WAIT_MS = 4000;
+const COMMANDS_PER_SCRIPT = 64;
+const WORDS_PER_SCRIPT = 512;
+const MOST_WAIT_MS = 3000;
 const ROOM_KNOWN_FOR_MS = 250;
 
 interface Waiting {
@@ -30,9 +34,31 @@ export class Kvrocks {
   #isSending = false;
   #room: { atMs: number; isLeft: Promise<boolean> } | undefined;
 
-  constructor(node: Redis) {
+  readonly #command: (effect: Effect, words: Argument[]) => Promise<unknown>;
+
+  /** `commands` is the script that runs single commands. Those of one turn of the event loop share a call of it. */
+  constructor(node: Redis, commands: Code) {
     this.#node = node;
     this.#socket = node.stream;
+    this.#command = coalesce({
+      keyOf: (effect: Effect) => effect,
+      maxItems: COMMANDS_PER_SCRIPT,
+      bytes: { max: WORDS_PER_SCRIPT, of: (words: Argument[]) => words.length },
+      run: (effect, all) =>
+        this.evaluate(
+          commands,
+          effect,
+          [],
+          all.flatMap((words) => [words.length, ...words]),
+        ) as Promise<unknown[]>,
+    });
+  }
+
+  /** It answers as ioredis would. */
+  async command(effect: Effect, name: string, args: Argument[]): Promise<unknown> {
+    const reply = await this.#command(effect, [name.toUpperCase(), ...args]);
+    if (reply instanceof Error) throw reply;
+    return name === "hgetall" ? Object.fromEntries(chunks(reply as Buffer[], 2)) : reply;
   }
 
   async evaluate({ source, sha }: Code, effect: Effect, keys: string[], args: Argument[]): Promise<unknown> {
@@ -104,6 +130,9 @@ export class Kvrocks {
         : new StoreUnavailable(messageOf(error));
     });
     stream.uncork();
-    return (await Promise.all([done, ...queued]))[0] as unknown[];
+    const replies = (await Promise.all([done, ...queued]))[0] as unknown[];
+    // The address may lead to the new primary by now. ioredis does not see an error inside a transaction.
+    if (replies.some((reply) => reply instanceof Error && reply.message.includes("READONLY"))) stream.destroy();
+    return replies;
   }
 }

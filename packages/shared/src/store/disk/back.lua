@@ -4,13 +4,11 @@ local fields = require("fields")
 local position = require("position")
 
 -- In this order, a read that runs off the end of one kind of field soon meets a live one.
-local BY_MEMBER, BY_POSITION, COUNT = "a", "b", "c"
+local BY_MEMBER, BY_POSITION = "a", "b"
 local MEMBER_AT, sub = position.MEMBER_AT, string.sub
 
--- A set of one section counts its entries for each stretch of scores this long: half an hour, where they are times.
-local back = { STRETCH = 1800000 }
-
-local function stretchOf(score) return score - score % back.STRETCH end
+-- A set of one section counts its entries for each stretch of scores, in two lengths. The scores are mostly times.
+local back = { DAY = { field = "c", length = 86400000 }, HALF_HOUR = { field = "d", length = 1800000 } }
 
 local function hashOf(section) return section.key .. "#" end
 
@@ -67,10 +65,10 @@ function back.readReversed(section, from, to, count)
   return reversed
 end
 
--- The start and the count of each stretch that has entries, from the one that holds `fromScore` up to `toScore`.
-function back.counts(section, fromScore, toScore)
-  local from = position.of(stretchOf(math.max(fromScore, position.scoreOf(section.backFirst))))
-  local flat = fields.range(hashOf(section), COUNT .. from, COUNT .. position.of(toScore))
+-- The start and the count of each such stretch that has entries, from the one that holds `fromScore` up to `toScore`.
+function back.counts(section, stretch, fromScore, toScore)
+  local from = math.max(fromScore, position.scoreOf(section.backFirst))
+  local flat = fields.range(hashOf(section), stretch.field .. position.of(from - from % stretch.length), stretch.field .. position.of(toScore))
   for at = 1, #flat, 2 do flat[at], flat[at + 1] = position.scoreOf(sub(flat[at], 2)), tonumber(flat[at + 1]) end
   return flat
 end
@@ -85,14 +83,21 @@ end
 
 local function recount(section, removed, added, toSet, toRemove)
   local changes, names = {}, {}
+  local function count(stretch, score, by)
+    local name = stretch.field .. position.of(score - score % stretch.length)
+    if not changes[name] then names[#names + 1] = name end
+    changes[name] = (changes[name] or 0) + by
+  end
+  local byHalfHour = {}
   for by, all in pairs({ [-1] = removed, [1] = added }) do
-    local lastStretch, name
     for index = 1, #all do
-      local stretch = stretchOf(position.scoreOf(all[index]))
-      if stretch ~= lastStretch then lastStretch, name = stretch, COUNT .. position.of(stretch) end
-      if not changes[name] then names[#names + 1] = name end
-      changes[name] = (changes[name] or 0) + by
+      local number = math.floor(position.scoreOf(all[index]) / back.HALF_HOUR.length)
+      byHalfHour[number] = (byHalfHour[number] or 0) + by
     end
+  end
+  for number, by in pairs(byHalfHour) do
+    count(back.HALF_HOUR, number * back.HALF_HOUR.length, by)
+    count(back.DAY, number * back.HALF_HOUR.length, by)
   end
   for index, stored in ipairs(fields.get(hashOf(section), names)) do
     local total, size = (tonumber(stored) or 0) + changes[names[index]], #toSet

@@ -14,6 +14,7 @@ local section = {}
 function section.open(key, name, stored)
   if stored == nil then stored = name == "" and kvrocks.call("GET", key) or name ~= "" and kvrocks.call("HGET", key, name) end
   local frontSize, backSize, backFirst, frontAt = string.match(stored or "", "^\255(%d+) (%d+) ([^\255]*)()")
+  assert(frontSize or not stored, "WRONGTYPE the key holds no sorted set")
   return {
     key = key, name = name, front = stored and string.sub(stored, frontAt) or front.EMPTY,
     frontSize = tonumber(frontSize) or 0, backSize = tonumber(backSize) or 0, backFirst = backFirst ~= "" and backFirst or position.LAST,

@@ -6,7 +6,12 @@ local section = require("section")
 
 local SECTIONS_PER_READ = 32
 
+-- This field counts the whole set. It also ends a read for the tags that only Belfry gives, which come before it.
+local SIZE = "\32"
+
 local sections = {}
+
+function sections.size(set) return tonumber(kvrocks.call("HGET", set.key, SIZE)) or 0 end
 
 local function named(set, name, stored)
   set.sections[name] = set.sections[name] or section.open(set.key, name, stored)
@@ -21,7 +26,14 @@ function sections.byMember(set, members, visit)
     if not byName[name] then names[#names + 1], byName[name] = name, {} end
     table.insert(byName[name], member)
   end
-  for _, name in ipairs(names) do visit(named(set, name), byName[name]) end
+  local growth = 0
+  for _, name in ipairs(names) do
+    local one = named(set, name)
+    local before = section.size(one)
+    visit(one, byName[name])
+    growth = growth + section.size(one) - before
+  end
+  if growth ~= 0 and kvrocks.call("HINCRBY", set.key, SIZE, growth) == 0 then kvrocks.call("HDEL", set.key, SIZE) end
 end
 
 -- Calls `visit` with each section that may have entries in the range, in order, until it answers true.
@@ -36,7 +48,7 @@ function sections.inRange(set, from, to, visit)
   repeat
     local flat = fields.range(set.key, fromName, toName, SECTIONS_PER_READ)
     for at = 1, #flat, 2 do
-      if visit(named(set, flat[at], flat[at + 1])) then return end
+      if flat[at] ~= SIZE and visit(named(set, flat[at], flat[at + 1])) then return end
       fromName = position.after(flat[at])
     end
   until #flat < 2 * SECTIONS_PER_READ

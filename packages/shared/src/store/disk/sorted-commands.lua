@@ -41,9 +41,16 @@ function commands.ZINCRBY(key, by, member)
   return position.scoreText(position.of(score))
 end
 
-function commands.ZCARD(key) return sortedSet.size(key, FIRST, LAST) end
+commands.ZCARD = sortedSet.size
 
-function commands.ZLEXCOUNT(key, from, to) return sortedSet.size(key, position.ofLexBound(from, false), position.ofLexBound(to, true)) end
+-- It counts whole sections.
+function commands.ZLEXCOUNT(key, from, to)
+  local count = 0
+  require("sections").inRange(sortedSet.open(key), position.ofLexBound(from, false), position.ofLexBound(to, true), function(one)
+    count = count + section.size(one)
+  end)
+  return count
+end
 
 -- Answers how many to skip, and how many to read with those.
 local function ranks(key, first, last)
@@ -65,7 +72,7 @@ local function range(key, first, last, ...)
   else
     skip, count = ranks(key, tonumber(first), tonumber(last))
   end
-  local found = isReversed and section.readReversed(sortedSet.open(key), from, to, count) or sortedSet.read(key, from, to, count)
+  local found = isReversed and section.readReversed(sortedSet.onlySection(key), from, to, count) or sortedSet.read(key, from, to, count)
   if skip == 0 then return found, withScores end
   local kept = {}
   for index = skip + 1, #found do kept[index - skip] = found[index] end
@@ -76,7 +83,7 @@ function commands.ZRANGE(...) return position.toReply(range(...)) end
 
 local function removeRange(key, ...)
   local found = range(key, ...)
-  section.change(sortedSet.open(key), found, {})
+  section.change(sortedSet.onlySection(key), found, {})
   return found
 end
 

@@ -89,12 +89,15 @@ function sortedSet.read(key, from, to, count)
   return found
 end
 
--- Of the whole sections in the range.
-function sortedSet.size(key, from, to)
-  local set, size = sortedSet.open(key), 0
-  if not set.pattern then return section.size(set) end
-  require("sections").inRange(set, from, to, function(one) size = size + section.size(one) end)
-  return size
+function sortedSet.size(key)
+  local set = sortedSet.open(key)
+  return (set.pattern and require("sections") or section).size(set)
+end
+
+-- For what only a set of one section can do.
+function sortedSet.onlySection(key)
+  assert(not sortedSet.hasSections(key), "a set of several sections is only read forwards")
+  return sortedSet.open(key)
 end
 
 return sortedSet

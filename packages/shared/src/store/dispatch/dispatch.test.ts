@@ -102,6 +102,16 @@ test("a late heartbeat cannot revive a replaced attempt once the task is cancell
   expect(await heartbeat(store, shard, [{ id: "a", token: "token001" }])).toEqual(["lost"]);
 });
 
+test("a task that takes the place of an expired replacement leaves nothing behind when it is cancelled", async () => {
+  await start(store, shard, [refTo((await put(store, shard, "a")).task)], "token001", { leaseMs: -1 });
+  const { task } = await put(store, shard, "a", { replaces: true, spec: { expiresAfter: "1s" } });
+  await start(store, shard, [refTo(task)], "token002");
+  expect((await read("a")).state).toBe("expired");
+  await put(store, shard, "a", { replaces: true });
+  await cancelTasks(store, shard, [{ id: "a" }]);
+  expect(await members(store, shard, "due")).toEqual([]);
+});
+
 test("an early start is told how long to wait, whatever its ref claims", async () => {
   const { task } = await put(store, shard, "a", { when: FUTURE });
   const { starts, moment } = await start(store, shard, [{ ...refTo(task), dueAtMs: 0 }], "token001");

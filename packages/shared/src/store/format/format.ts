@@ -7,6 +7,9 @@ const raiseScript = loadScript(new URL("./raise-format.lua", import.meta.url), {
 /** The format of a new store. Every earlier one is read as it is. */
 export const LATEST_FORMAT = 2;
 
+/** The version of a store that `belfry copy-store` has begun and not finished. */
+export const UNFINISHED_COPY = 1_000_000;
+
 export interface Format {
   version: number;
   partitions: number;

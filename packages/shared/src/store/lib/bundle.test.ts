@@ -12,10 +12,14 @@ const release = (modules) =>
 
 test.each([
   ["a fault", "local missing\nreturn missing.field"],
-  ["a command that fails", '\nredis.call("NONSENSE")'],
   ["a mistake of syntax", "\nreturn = 1"],
 ])("%s in a module names that module's file and line", async (_, windows) => {
   await expect(release({ windows })).rejects.toThrow(/windows\.lua:2\b/);
+});
+
+test("a command that fails names the file and line that sent it to the server", async () => {
+  const place = store.redis.isOnDisk ? /redis-on-disk\.lua:\d+/ : /windows\.lua:2\b/;
+  await expect(release({ windows: '\nredis.call("NONSENSE")' })).rejects.toThrow(place);
 });
 
 test("a fault in a script names the script's file and line", async () => {

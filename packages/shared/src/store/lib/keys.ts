@@ -29,19 +29,24 @@ const CLUSTER_SLOTS = 16_384;
 
 export class Keys {
   readonly partitions: number[];
-  readonly #namespace: string;
+  readonly namespace: string;
   readonly #prefixes: string[];
   readonly #known = new LRUCache<string, string[]>({ max: REMEMBERED_LISTS });
 
   constructor(namespace: string, partitionCount: number) {
-    this.#namespace = namespace;
+    this.namespace = namespace;
     this.partitions = Array.from({ length: partitionCount }, (_, partition) => partition);
     this.#prefixes = this.partitions.map((partition) => `${namespace}:{${hashTag(partition, partitionCount)}}:`);
   }
 
+  /** Matches every key of the namespace. */
+  get pattern(): string {
+    return `${this.namespace}:{*`;
+  }
+
   /** A key that belongs to no partition. These share one slot, so that a script can change several. */
   meta(name: string): string {
-    return `${this.#namespace}:{meta}:${name}`;
+    return `${this.namespace}:{meta}:${name}`;
   }
 
   ofPartition(partition: number, name: string): string {

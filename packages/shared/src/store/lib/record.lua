@@ -76,7 +76,7 @@ function record.encode(task)
     + (task.cancelAsked and flag.cancelAsked or 0) + (task.closesId and flag.closesId or 0)
   local expiry, status = "", ""
   if task.expiresAfterMs then flags, expiry = flags + flag.hasExpiry, layout.expiry.write(task) end
-  if task.token ~= NO_TOKEN or task.finishedAtMs > 0 or task.expiryFromMs > 0 or task.dueAtMs ~= task.runAtMs then
+  if task.token ~= NO_TOKEN or task.finishedAtMs > 0 or task.expiryFromMs > 0 or task.blockedUntilMs > 0 or task.dueAtMs ~= task.runAtMs then
     task.endCode, task.historyBytes = layout.endReasons[task.endReason] or 0, #task.history
     flags, status = flags + flag.hasStatus, layout.status.write(task) .. task.history
   end

@@ -17,7 +17,7 @@ end
 
 -- By bisection, because a million tasks may share one score, and the entry itself may be gone.
 local function firstRank(key, fromScore, afterMember)
-  local low = redis.call("ZCOUNT", key, "-inf", fromScore - 1)
+  local low = redis.call("ZCOUNT", key, "-inf", string.format("(%.17g", fromScore))
   local high = afterMember and redis.call("ZCOUNT", key, "-inf", fromScore) or low
   while low < high do
     local middle = math.floor((low + high) / 2)

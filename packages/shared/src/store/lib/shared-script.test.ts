@@ -29,7 +29,9 @@ test("a queue that fails in a shared call says why, and the others are served", 
   await store.redis.command(key, "set", key, "not a sorted set");
   const outcomes = await Promise.allSettled(shards.map((shard) => claim(store, shard)));
   expect(outcomes.map(({ value }) => value?.refs.length)).toEqual([1, 1, undefined, 1, 1]);
-  expect(outcomes[2].reason.message).toMatch(/WRONGTYPE.*claim\.lua:\d+/);
+  expect(outcomes[2].reason.message).toMatch(
+    store.redis.isOnDisk ? /section\.lua:\d+: WRONGTYPE/ : /WRONGTYPE.*claim\.lua:\d+/,
+  );
 });
 
 test("a server that refuses a call across partitions gets one for each", async () => {

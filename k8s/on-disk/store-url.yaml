@@ -1,0 +1,15 @@
+# This URL takes the place of the one in the secret belfry-servers.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      containers:
+        - name: belfry
+          env:
+            - name: STORE_PASSWORD
+              valueFrom:
+                secretKeyRef: { name: belfry-redis, key: password }
+            - { name: BELFRY_REDIS_URL, value: "redis://:$(STORE_PASSWORD)@belfry-kvrocks:6379" }

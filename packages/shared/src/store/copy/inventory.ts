@@ -1,0 +1,80 @@
+import { hash } from "node:crypto";
+import { chunks } from "@belfry/shared/platform";
+import { keyOnEachNode } from "../reports/server-info.ts";
+import type { Store } from "../store.ts";
+
+const KEYS_PER_SCAN = 1000;
+const KEYS_AT_ONCE = 128;
+const SIZE_COMMANDS = { hash: "hlen", set: "scard", zset: "zcard", string: "exists" };
+
+export interface StoredKey {
+  key: string;
+  type: keyof typeof SIZE_COMMANDS;
+  /** A string has one. */
+  entries: number;
+  /** Only what merely informs has one, such as the dashboard's counts by the minute. */
+  expiresInMs?: number;
+}
+
+/** The namespace's keys as scripts know them. Those with a # are parts of others, on Kvrocks. */
+async function keysOf(store: Store): Promise<string[]> {
+  const found = new Set<string>();
+  for (const onNode of keyOnEachNode(store)) {
+    let cursor = "0";
+    do {
+      const reply = await store.redis.command(
+        onNode,
+        "scan",
+        cursor,
+        "MATCH",
+        store.keys.pattern,
+        "COUNT",
+        KEYS_PER_SCAN,
+      );
+      const [next, keys] = reply as [Buffer, Buffer[]];
+      for (const key of keys) if (!key.includes("#")) found.add(String(key));
+      cursor = String(next);
+    } while (cursor !== "0");
+  }
+  found.delete(store.keys.meta("format"));
+  return [...found].sort();
+}
+
+async function describe({ redis }: Store, key: string): Promise<StoredKey[]> {
+  const type = String(await redis.command(key, "type", key)) as StoredKey["type"] | "none";
+  if (type === "none") return [];
+  if (!SIZE_COMMANDS[type])
+    throw new Error(`${key} is a ${type}, which Belfry does not store. Move it out of the namespace.`);
+  const [entries, leftMs] = await Promise.all(
+    [SIZE_COMMANDS[type], "pttl"].map((name) => redis.command(key, name, key)),
+  );
+  return [
+    { key, type, entries: Number(entries), expiresInMs: leftMs === -1 ? undefined : Math.max(1, Number(leftMs)) },
+  ];
+}
+
+/** Every key of the namespace but its format, by name. It grows with the queues, and not with their tasks. */
+export async function takeInventory(store: Store): Promise<StoredKey[]> {
+  const all: StoredKey[] = [];
+  for (const some of chunks(await keysOf(store), KEYS_AT_ONCE))
+    all.push(...(await Promise.all(some.map((key) => describe(store, key)))).flat());
+  return all;
+}
+
+/** What every running process changes each second. An api of 0.1.0 leaves no such sign. */
+export async function signsOfLife({ redis, keys }: Store): Promise<string> {
+  const [pulses, members] = [keys.meta("pulses"), keys.meta("members")];
+  const lists = await Promise.all([
+    redis.command(pulses, "zrange", pulses, 0, 0, "REV", "WITHSCORES"),
+    redis.command(members, "hvals", members),
+  ]);
+  return (lists.flat() as Buffer[]).map(String).sort().join();
+}
+
+/** The same for a store and its copy, until either is used. */
+export async function fingerprintOf(store: Store, inventory: StoredKey[]): Promise<string> {
+  let digest = hash("sha256", await signsOfLife(store));
+  for (const { key, entries, expiresInMs } of inventory)
+    if (expiresInMs === undefined) digest = hash("sha256", `${digest} ${key} ${entries}`);
+  return digest;
+}

@@ -1,0 +1,47 @@
+import { randomText } from "@belfry/shared/platform";
+import { type Format, UNFINISHED_COPY } from "../format/format.ts";
+import { loadScript, runOnMeta } from "../lib/script.ts";
+import type { Store } from "../store.ts";
+
+const script = loadScript(new URL("./swap-format.lua", import.meta.url), { acknowledges: true });
+
+/** What stands in place of the destination's format until a copy is whole. No release starts on its version. */
+export interface Marker extends Format {
+  /** Tells one installation from another. */
+  origin: string;
+  /** Of the source whose keys stand beside it, or empty. */
+  fingerprint: string;
+}
+
+/** Another copy, or a Belfry, has taken the destination. */
+export class Overtaken extends Error {}
+
+/** One copy's hold on its destination. Each step throws Overtaken once that is lost. */
+export class Hold {
+  readonly #store: Store;
+  #text: string;
+
+  /** `found` is the destination's format, or an earlier copy's marker. */
+  constructor(store: Store, found: Format | undefined) {
+    this.#store = store;
+    this.#text = found ? JSON.stringify(found) : "";
+  }
+
+  mark(marker: Omit<Marker, "version">): Promise<void> {
+    return this.replaceWith({ ...marker, version: UNFINISHED_COPY, nonce: randomText(16) });
+  }
+
+  async replaceWith(format: object): Promise<void> {
+    const text = JSON.stringify(format);
+    if (String(await runOnMeta(this.#store, script, [this.#text, text])) !== "swapped") throw new Overtaken();
+    this.#text = text;
+  }
+
+  /** Runs a command on one of the destination's keys. */
+  async write(key: string, name: string, ...args: (string | number | Buffer)[]): Promise<void> {
+    const { redis, keys } = this.#store;
+    if (String(await redis.command(keys.meta("format"), "get", keys.meta("format"))) !== this.#text)
+      throw new Overtaken();
+    await redis.command(key, name, key, ...args);
+  }
+}

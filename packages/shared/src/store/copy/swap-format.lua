@@ -1,0 +1,8 @@
+#!lua flags=allow-oom
+-- Replaces the store's format, if it is still the one that the caller knows. An empty one is none.
+-- keys: format
+local key = require("keys")
+
+if (redis.call("GET", key.format) or "") ~= ARGV[1] then return "changed" end
+redis.call("SET", key.format, ARGV[2])
+return "swapped"
