@@ -31,9 +31,9 @@ async function smallDisk() {
   };
 }
 
-async function onSmallDisk() {
+async function onSmallDisk(config = []) {
   const [disk, port, target] = [await smallDisk(), await freePort(), await ownTarget()];
-  const start = () => startKvrocks({ dir: join(disk.root, "kvrocks"), port }, tools);
+  const start = () => startKvrocks({ dir: join(disk.root, "kvrocks"), port, config }, tools);
   const server = { now: await start() };
   onTestFinished(() => server.now.stop("SIGKILL"));
   const belfry = await belfryOn(`redis://127.0.0.1:${port}`);
@@ -69,30 +69,33 @@ test("a nearly full disk is a 507 for new tasks, and the stored ones are still d
 });
 
 test("a disk with no room at all refuses every change, loses nothing, and works again once it has room", async () => {
-  const { disk, belfry, queue, target, restart } = await onSmallDisk();
-  const payload = "x".repeat(200_000);
-  await queue.createAll(range(300).map((id) => ({ id, delay: "1h" })));
-  // Kvrocks sets room aside for its log. This uses most of that up.
-  for (const id of range(150)) await queue.create({ id: `large-${id}`, delay: "1h", payload });
+  // Kvrocks sets room aside for its log, as much as one buffer.
+  const { disk, belfry, queue, restart } = await onSmallDisk(["rocksdb.write_buffer_size 1"]);
+  const payload = "x".repeat(1000);
+  await queue.createAll(range(300).map((id) => ({ id, delay: "1h", payload })));
   disk.leaveFree(0);
-  const moved = new Map();
-  let reply;
-  for (let round = 1; (reply?.status ?? 200) === 200; round++) {
-    expect(round).toBeLessThan(5000);
-    const [id, runAt] = [String(round % 300), new Date(Date.UTC(2090, 0, round)).toISOString()];
-    // This takes the rest sooner.
-    await queue.configure({ target: { url: target.url, headers: { a: `${round}`.padEnd(7000, "x") } } });
-    reply = await queue.move(id, { runAt });
-    if (reply.status === 200) moved.set(id, runAt);
+
+  // Many at once, so that a transaction of several scripts fails, with reads behind it.
+  const [moved, statuses] = [new Map(), new Set()];
+  async function moveAndRead(id, runAt) {
+    const [move, read] = await Promise.all([queue.move(id, { runAt }), queue.get(id)]);
+    if (move.status === 200) moved.set(id, runAt);
+    if (read.status === 200) expect(read.body).toMatchObject({ id: String(id), payload });
+    statuses.add(move.status).add(read.status);
   }
-  expect(reply.body).toMatchObject({ status: 507, code: "store_full" });
-  expect((await queue.get("large-7")).body.payload).toBe(payload);
+  for (let round = 1; !statuses.has(507); round++) {
+    expect(round).toBeLessThan(200);
+    await Promise.all(range(100).map((id) => moveAndRead(id, new Date(Date.UTC(2090, 0, round)).toISOString())));
+  }
+  expect([...statuses].filter((status) => ![200, 503, 507].includes(status))).toEqual([]);
+  await queue.reaches("7", "scheduled");
 
   disk.empty();
   await until(async () => (await queue.create({ id: "after" })).status < 300);
   await queue.reaches("after", "succeeded");
   await restart();
-  await queue.counted({ scheduled: 450, succeeded: 1 });
-  for (const [id, runAt] of moved) expect((await queue.get(id)).body.runAt).toBe(runAt);
-  expect(belfry.output()).not.toMatch(/"level":"error"/);
+  await queue.counted({ scheduled: 300, succeeded: 1 });
+  // A move with no definite answer may have followed.
+  for (const [id, runAt] of moved) expect((await queue.get(id)).body.runAt >= runAt).toBe(true);
+  expect([moved.size > 0, belfry.output()]).toEqual([true, expect.not.stringContaining('"level":"error"')]);
 });

@@ -166,6 +166,7 @@ export class RedisConnection {
         }
         corkForThisTick(node);
         const reply = await send(node, kvrocks);
+        if (kvrocks?.isOutOfStep) throw new StoreUnavailable("Kvrocks could not commit a transaction");
         if (performance.now() > sentAtMs + STALL_MS) this.#noteStall(this.#slotOf(key));
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
         if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();

@@ -1,4 +1,4 @@
-import { type Redis, ReplyError } from "ioredis";
+import type { Redis } from "ioredis";
 import { coalesce } from "../coalesce.ts";
 import { messageOf } from "../errors.ts";
 import { chunks } from "../group.ts";
@@ -11,6 +11,8 @@ const SCRIPTS_PER_TRANSACTION = 16;
 const COMMANDS_PER_SCRIPT = 64;
 const WORDS_PER_SCRIPT = 512;
 const MOST_WAIT_MS = 3000;
+/** On a new connection and after a failed commit, each script has a transaction of its own for this long: see `#check`. */
+const ALONE_FOR_MS = 1000;
 const ROOM_KNOWN_FOR_MS = 250;
 
 interface Waiting {
@@ -26,8 +28,11 @@ interface Waiting {
  * together. One transaction is out at a time, and the scripts that come meanwhile share the next, and its fsync.
  */
 export class Kvrocks {
+  /** Replies on this connection may belong to other commands, so none can be trusted. */
+  isOutOfStep = false;
+  #aloneUntilMs = performance.now() + ALONE_FOR_MS;
   readonly #node: Redis;
-  readonly #socket: object;
+  readonly #socket: Redis["stream"];
   readonly #waiting: Waiting[] = [];
   /** The hashes of the scripts whose source has been sent. */
   readonly #sent = new Set<string>();
@@ -87,8 +92,8 @@ export class Kvrocks {
   }
 
   /** A later socket may lead to another kind of server. */
-  async #call(command: string, args: Argument[]): Promise<unknown> {
-    if (this.#node.stream !== this.#socket) throw new StoreUnavailable("the connection broke");
+  #call(command: string, args: Argument[]): Promise<unknown> {
+    if (this.#node.stream !== this.#socket) return Promise.reject(new StoreUnavailable("the connection broke"));
     return this.#node.callBuffer(command, args);
   }
 
@@ -106,7 +111,7 @@ export class Kvrocks {
       const staleAtMs = performance.now() - MOST_WAIT_MS;
       while ((this.#waiting[0]?.sinceMs ?? staleAtMs) < staleAtMs)
         this.#waiting.shift()?.reject(new StoreUnavailable("Kvrocks is too busy to answer"));
-      const batch = this.#waiting.splice(0, SCRIPTS_PER_TRANSACTION);
+      const batch = this.#waiting.splice(0, performance.now() < this.#aloneUntilMs ? 1 : SCRIPTS_PER_TRANSACTION);
       const replies = await this.#send(batch).catch((error) => {
         // Those that wait would fail in the same way, only later.
         batch.push(...this.#waiting.splice(0));
@@ -119,20 +124,26 @@ export class Kvrocks {
   }
 
   async #send(batch: Waiting[]): Promise<unknown[]> {
-    const { stream } = this.#node;
-    stream.cork();
+    this.#socket.cork();
     const queued = [this.#call("multi", []), ...batch.map(({ command, args }) => this.#call(command, args))];
-    const done = this.#call("exec", []).catch((error) => {
-      // Nothing of the transaction was kept.
-      if (!(error instanceof ReplyError)) throw error;
-      throw /No space left|quota exceeded/i.test(messageOf(error))
-        ? new DiskFull(messageOf(error))
-        : new StoreUnavailable(messageOf(error));
-    });
-    stream.uncork();
-    const replies = (await Promise.all([done, ...queued]))[0] as unknown[];
+    const done = this.#call("exec", []).then((replies) => this.#check(replies as unknown[]));
+    this.#socket.uncork();
+    return (await Promise.all([done, ...queued]))[0] as unknown[];
+  }
+
+  /**
+   * Where a commit fails, nothing of it is kept. Kvrocks then announces a reply for each script and sends one error,
+   * so the replies to later commands are taken for the rest. This runs before any of those reaches its caller.
+   */
+  #check(replies: unknown[]): unknown[] {
+    const errors = replies.map((reply) => (reply instanceof Error ? reply.message : ""));
     // The address may lead to the new primary by now. ioredis does not see an error inside a transaction.
-    if (replies.some((reply) => reply instanceof Error && reply.message.includes("READONLY"))) stream.destroy();
-    return replies;
+    if (errors.some((error) => error.includes("READONLY"))) this.#socket.destroy();
+    const [first = ""] = errors;
+    if (!first || /script|READONLY/i.test(first)) return replies;
+    this.#aloneUntilMs = performance.now() + 5 * ALONE_FOR_MS;
+    this.isOutOfStep = replies.length > 1;
+    if (this.isOutOfStep) this.#socket.destroy();
+    throw /No space left|quota exceeded/i.test(first) ? new DiskFull(first) : new StoreUnavailable(first);
   }
 }
