@@ -13,7 +13,7 @@ import { inAYear, latenessOf, steady, store, warmUp } from "../support/loads.ts"
 import { startNeighbour } from "../support/neighbour.ts";
 import { startCounter } from "../support/receiver.ts";
 import { describeIdle, describeLateness, stepReport } from "../support/report.ts";
-import { meterCpu, peakResidentMiB } from "../support/usage.ts";
+import { peakResidentMiB } from "../support/usage.ts";
 
 const TOTAL = Number(process.argv[2] ?? 30) * 1_000_000;
 const IN_REDIS = Math.min(TOTAL, 10_000_000);
@@ -32,10 +32,9 @@ async function burst(belfry) {
   const [tally, dueAtMs] = [counter.expect(BURST), Date.now()];
   await belfry.pause();
   await store(belfry.add, tally, () => dueAtMs);
-  const [fromMs, cpu] = [Date.now(), meterCpu(belfry.pids)];
+  const fromMs = Date.now();
   await belfry.resume();
   await tally.allArrived();
-  console.error(cpu());
   return (1000 * BURST) / (tally.lastAtMs - fromMs);
 }
 

@@ -59,7 +59,7 @@ test("a nearly full disk is a 507 for new tasks, and the stored ones are still d
   expect([target.deliveries.length, await belfry.services[0].probe("/readyz")]).toEqual([200, 200]);
 
   const doctor = await command(["doctor"], { ...belfry.env, BELFRY_URL: belfry.api.url });
-  expect(doctor.stdout).toMatch(/problem +Kvrocks disk: \d+ MiB of 768 MiB/);
+  expect(doctor.stdout).toMatch(/problem +Kvrocks disk: \d+ MiB used of 768 MiB/);
   expect((await belfry.api.send("GET", "/metrics")).text).toContain(
     `belfry_store_disk_limit_bytes{node="0"} ${768 * MEBIBYTE}`,
   );

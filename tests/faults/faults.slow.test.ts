@@ -61,7 +61,7 @@ const ALL = {
   // With BELFRY_TEST_STORE=disk, the plain and the proxied rig put it through all the others too.
   disk: {
     "fifty kills of Kvrocks, which leave every id in one state": killsOfTheStore(50),
-    ...only(IN_MEMORY.plain, /Redis frozen|in a queue with a rate|hanging host|pulled and open/),
+    ...only(IN_MEMORY.plain, /Redis frozen|in a queue with a rate/),
   },
   "sentinel on disk": FAULTS.sentinel,
 };

@@ -28,7 +28,7 @@ export function roomFinding({ name }: Node, { medium, usedBytes, limitBytes }: U
   return finding(
     `${name} ${medium}`,
     limitBytes === 0 || usedBytes < 0.8 * limitBytes,
-    `${mebibytes(usedBytes)} of ${limitBytes ? mebibytes(limitBytes) : "no limit"}`,
+    `${mebibytes(usedBytes)} used of ${limitBytes ? mebibytes(limitBytes) : "no limit"}`,
     `${medium === "disk" ? "Give it more disk or a higher max-db-size" : "Raise maxmemory"}, shorten retention, or purge dead tasks.`,
     usedBytes > limitBytes ? "problem" : "warning",
   );

@@ -1,4 +1,4 @@
-import { isKvrocks, messageOf, type RedisSettings, usageOf } from "@belfry/shared/platform";
+import { formatAddress, isKvrocks, messageOf, type RedisSettings, usageOf } from "@belfry/shared/platform";
 import {
   keyOnEachNode,
   LATEST_FORMAT,
@@ -38,16 +38,18 @@ export async function checkRedis(redis: RedisSettings, settings: Settings): Prom
     );
     const stored = await readFormat(store);
     const format = stored ?? { version: LATEST_FORMAT, partitions };
+    const isUnfinished = format.version === UNFINISHED_COPY;
+    const holds = isUnfinished
+      ? "a copy that is not finished"
+      : `format ${format.version}, ${format.partitions} partitions`;
     return [
       ...found.flat(),
       finding(
         "store",
         format.version <= LATEST_FORMAT && format.partitions === partitions,
-        stored
-          ? `format ${format.version}, ${format.partitions} partitions`
-          : `nothing yet in the namespace ${namespace}`,
-        format.version === UNFINISHED_COPY
-          ? "It is a copy that is not finished. Run the same `belfry copy-store` again."
+        `${stored ? holds : `nothing yet in the namespace ${namespace}`}, at ${redis.url.addresses.map(formatAddress)}`,
+        isUnfinished
+          ? "Run the same `belfry copy-store` again."
           : `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
       ),
       clockFinding("clock of this host", store.clock.offsetMs()),

@@ -64,10 +64,12 @@ export async function copyBetween({ settings, out }: Session, options: { from: s
     .finally(progress.clear);
   if (copied.kind === "refused") throw new Error(refusals(settings.namespace)[copied.reason]);
   const { kind: _kind, ...totals } = copied;
-  const did = totals.keptEntries === totals.entries ? "The destination already has all" : "Copied";
+  const what = `${totals.entries.toLocaleString("en-US")} entries of the namespace ${settings.namespace}`;
   await out.one(
     totals,
-    `${did} ${totals.entries.toLocaleString("en-US")} entries of the namespace ${settings.namespace}. Start Belfry on the destination, and never again on the source: both would deliver.`,
+    copied.kind === "same"
+      ? `Both servers have the same ${what}, so nothing was copied. Run Belfry on only one of them.`
+      : `Copied ${what}. Start Belfry on the destination, and never again on the source: both would deliver.`,
   );
   return EXIT.ok;
 }

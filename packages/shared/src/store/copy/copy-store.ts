@@ -17,7 +17,7 @@ export interface CopyProgress {
 }
 
 export type Copied =
-  | { kind: "copied"; partitions: number; keys: number; entries: number; keptEntries: number }
+  | { kind: "copied" | "same"; partitions: number; keys: number; entries: number; keptEntries: number }
   | { kind: "refused"; reason: CopyRefusal };
 
 export type CopyRefusal =
@@ -115,7 +115,7 @@ export async function copyStore(from: Store, to: Store, report: (progress: CopyP
   if ((found || present.length > 0) && earlier?.origin !== origin) {
     const isThisStore =
       !earlier && (await originOf(to)) === origin && (await fingerprintOf(to, present)) === fingerprint;
-    return isThisStore ? { ...done, keptEntries: done.entries } : refused("other-data");
+    return isThisStore ? { ...done, kind: "same", keptEntries: done.entries } : refused("other-data");
   }
 
   try {
