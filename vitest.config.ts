@@ -6,7 +6,7 @@ const SLOW = ["tests/slow/**/*.test.ts", "tests/faults/**/*.slow.test.ts"];
 /** These need Kvrocks. */
 const OF_DISK = ["packages/shared/src/store/disk/*.test.ts", "tests/disk/*.test.ts"];
 /** These run on either server. */
-const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,search}.test.ts"];
+const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/overview.test.ts"];
 
 export default defineConfig({
   resolve: {
