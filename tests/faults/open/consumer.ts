@@ -5,9 +5,11 @@ import { Belfry, Snooze } from "@belfry/client";
 import { draw } from "../random.ts";
 
 const LOST_SHARE = 0.01;
+/** A consumer lives for only a few dozen takes, so by chance alone a run might lose none. */
+const LOST_TAKE = 3;
 const [url, queue] = process.argv.slice(2);
 const tell = (event) => console.log(JSON.stringify(event));
-let replies = 0;
+let [replies, takes] = [0, 0];
 
 async function watchedFetch(to, request) {
   const verb = String(to).split("/").at(-1);
@@ -15,7 +17,7 @@ async function watchedFetch(to, request) {
   if (verb !== "heartbeat") for (const { token } of sent) tell({ token, reportedAtMs: Date.now() });
   const reply = await fetch(to, request);
   const { items = [], results = [] } = await reply.clone().json();
-  const isLost = draw("lost", url, replies++) < LOST_SHARE;
+  const isLost = draw("lost", url, replies++) < LOST_SHARE || (items.length > 0 && ++takes === LOST_TAKE);
   for (const { token, id, attempt, leaseExpiresAt, leaseMs } of items) {
     const untilMs = Date.parse(leaseExpiresAt);
     tell({ token, id, attempt, fromMs: untilMs - leaseMs, untilMs, isLost });
