@@ -1,5 +1,5 @@
 import { countReplicas, type ServerInfo, type Usage } from "@belfry/shared/platform";
-import { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "@belfry/shared/store";
+import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "@belfry/shared/store";
 import { type Finding, finding } from "./finding.ts";
 
 /** What doctor has read of one server of the store. */
@@ -72,7 +72,7 @@ export async function redisFindings({ name, info, minReplicas, setting }: Node):
 
 export async function kvrocksFindings({ name, info, setting }: Node): Promise<Finding[]> {
   const refusal = kvrocksRefusal(info);
-  const settings = KVROCKS_NEEDS.filter(({ appliesTo }) => appliesTo?.(info) ?? true).map(async (need) => {
+  const settings = kvrocksNeeds(info).map(async (need) => {
     const value = await setting(need.name);
     const result = need.isFatal && value !== "unknown" ? "problem" : "warning";
     return finding(`${name} ${need.name}`, value === need.value, value, adviceOn(need), result);

@@ -1,5 +1,5 @@
 import { isKvrocks, messageOf, type ServerInfo, SetupError, StoreUnavailable } from "@belfry/shared/platform";
-import { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "./disk/needs.ts";
+import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
 import { loadScript, runOnMeta } from "./lib/script.ts";
 import { keyOnEachNode, serverInfo, serverSetting } from "./reports/server-info.ts";
 import type { Store } from "./store.ts";
@@ -40,7 +40,7 @@ async function checkKvrocks(store: Store, info: ServerInfo): Promise<string[]> {
       "Kvrocks has no numbered databases. Leave the number out of BELFRY_REDIS_URL, and set BELFRY_NAMESPACE.",
     );
   const warnings: string[] = [];
-  for (const need of KVROCKS_NEEDS.filter(({ appliesTo }) => appliesTo?.(info) ?? true)) {
+  for (const need of kvrocksNeeds(info)) {
     if (((await serverSetting(store, store.keys.meta("format"), need.name)) ?? need.value) === need.value) continue;
     if (need.isFatal) throw new SetupError(adviceOn(need));
     warnings.push(adviceOn(need));

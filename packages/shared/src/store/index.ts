@@ -12,7 +12,7 @@ export {
 export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
 export { checkServers } from "./check-servers.ts";
 export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";
-export { adviceOn, KVROCKS_NEEDS, kvrocksRefusal } from "./disk/needs.ts";
+export { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
 export { outlastHeldRequests, paceOf, startAheadMs } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
 export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";

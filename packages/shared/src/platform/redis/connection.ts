@@ -1,7 +1,6 @@
 import slotOf from "cluster-key-slot";
 import { Cluster, type Redis } from "ioredis";
 import { type Address, formatAddress } from "../address.ts";
-import { messageOf } from "../errors.ts";
 import { groupBy } from "../group.ts";
 import type { Log } from "../log.ts";
 import { Outage } from "../outage.ts";
@@ -10,10 +9,10 @@ import { withAdvice } from "./advice.ts";
 import { COMMAND_TIMEOUT_MS, createClient, type RedisSettings } from "./client.ts";
 import { classify, StoreUnavailable } from "./errors.ts";
 import { closeWhenHalfOpen } from "./half-open.ts";
-import { isKvrocks, readInfo } from "./info.ts";
-import { Kvrocks } from "./kvrocks.ts";
-import { type Argument, effectOf, type Program } from "./program.ts";
+import type { Kvrocks } from "./kvrocks.ts";
+import { type Argument, byHash, effectOf, type Program } from "./program.ts";
 import { Replication, WAIT_MS } from "./replication.ts";
+import { ServerKinds } from "./server-kinds.ts";
 
 /** Redis Cluster says these before it runs anything, so sending the command again is safe. */
 const REDIRECTED = /^(MOVED|ASK|TRYAGAIN)\b/;
@@ -30,11 +29,7 @@ const SILENT_MS = 375;
  */
 export class RedisConnection {
   readonly settings: RedisSettings;
-  /** Whether the server that last answered is Kvrocks. */
-  isOnDisk = false;
-  readonly #commandProgram: Program;
-  /** What each socket leads to: Kvrocks, or with null Redis. */
-  readonly #servers = new WeakMap<object, Kvrocks | null>();
+  readonly #kinds: ServerKinds;
   #connectedAtMs = performance.now();
   readonly #slotFailedAtMs = new Map<number, number>();
   readonly #slotStalledAtMs = new Map<number, number>();
@@ -46,7 +41,7 @@ export class RedisConnection {
   /** `commandProgram` runs the commands in its arguments. On Kvrocks, only programs may touch the store's keys. */
   constructor(settings: RedisSettings, log: Log, commandProgram: Program) {
     this.settings = settings;
-    this.#commandProgram = commandProgram;
+    this.#kinds = new ServerKinds(commandProgram);
     this.#outage = new Outage(
       log,
       `Redis at ${settings.url.addresses.map(formatAddress).join(",")} (BELFRY_REDIS_URL)`,
@@ -61,6 +56,11 @@ export class RedisConnection {
       this.#client.on("+node", (node: Redis) => this.#watch(node));
       this.#client.on("-node", (node: Redis) => this.#unwatch(node));
     } else this.#watch(this.#client);
+  }
+
+  /** Whether the server that last answered is Kvrocks. */
+  get isOnDisk(): boolean {
+    return this.#kinds.wasLastOnDisk;
   }
 
   get isCluster(): boolean {
@@ -90,7 +90,7 @@ export class RedisConnection {
     return this.#onNode(keys[0] as string, async (node, kvrocks) => {
       const socket = node.stream;
       const reply = await (kvrocks?.evaluate(program.onDisk(), program.effect, keys, args) ??
-        evaluateOnRedis(node, program, keys, args));
+        byHash(program, (command, script) => node.callBuffer(command, [script, keys.length, ...keys, ...args])));
       if (program.acknowledges && minReplicas > 0) {
         if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, minReplicas));
         await this.#replication.get(node)?.confirm(socket);
@@ -159,9 +159,9 @@ export class RedisConnection {
       try {
         const node = this.#nodeOf(key);
         if (node.status !== "ready") await this.#open(node);
-        const kvrocks = this.#servers.get(node.stream);
+        const kvrocks = this.#kinds.of(node);
         if (kvrocks === undefined) {
-          await this.#recognise(node);
+          await this.#kinds.recognise(node);
           continue;
         }
         corkForThisTick(node);
@@ -195,23 +195,6 @@ export class RedisConnection {
     return node;
   }
 
-  /** For each socket anew, since another kind of server may have taken the address. Callers meanwhile share one question. */
-  #recognitions = new WeakMap<object, Promise<void>>();
-  #recognise(node: Redis): Promise<void> {
-    const socket = node.stream;
-    const asking =
-      this.#recognitions.get(socket) ??
-      node
-        .info("server")
-        .then((text) => {
-          this.isOnDisk = isKvrocks(readInfo(text));
-          this.#servers.set(socket, this.isOnDisk ? new Kvrocks(node, this.#commandProgram.onDisk()) : null);
-        })
-        .finally(() => this.#recognitions.delete(socket));
-    this.#recognitions.set(socket, asking);
-    return asking;
-  }
-
   /** Waits for a cluster node's first connection. Any other connection that is not ready is an outage. */
   async #open(node: Redis): Promise<void> {
     if (node === this.#client) throw new StoreUnavailable("not connected");
@@ -225,13 +208,6 @@ export class RedisConnection {
     this.#refreshedAtMs = performance.now();
     cluster.refreshSlotsCache();
   }
-}
-
-function evaluateOnRedis(node: Redis, { sha, source }: Program, keys: string[], args: Argument[]): Promise<unknown> {
-  return node.callBuffer("evalsha", [sha, keys.length, ...keys, ...args]).catch((error) => {
-    if (!messageOf(error).startsWith("NOSCRIPT")) throw error;
-    return node.callBuffer("eval", [source, keys.length, ...keys, ...args]);
-  });
 }
 
 /** The commands of one tick leave in one system call, and share one fsync in Redis. */

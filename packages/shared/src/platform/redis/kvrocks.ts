@@ -1,10 +1,9 @@
 import type { Redis } from "ioredis";
 import { coalesce } from "../coalesce.ts";
-import { messageOf } from "../errors.ts";
 import { chunks } from "../group.ts";
 import { DiskFull, StoreFull, StoreUnavailable } from "./errors.ts";
 import { readInfo, usageOf } from "./info.ts";
-import type { Argument, Code, Effect } from "./program.ts";
+import { type Argument, byHash, type Code, type Effect } from "./program.ts";
 
 /** Nothing else runs during a transaction, so this bounds the wait of other connections. */
 const SCRIPTS_PER_TRANSACTION = 16;
@@ -66,17 +65,15 @@ export class Kvrocks {
     return name === "hgetall" ? Object.fromEntries(chunks(reply as Buffer[], 2)) : reply;
   }
 
-  async evaluate({ source, sha }: Code, effect: Effect, keys: string[], args: Argument[]): Promise<unknown> {
+  async evaluate(code: Code, effect: Effect, keys: string[], args: Argument[]): Promise<unknown> {
     if (effect === "adds" && !(await this.#hasRoom())) throw new StoreFull("Kvrocks has no room for more on its disk");
     const send = (command: Waiting["command"], script: string): Promise<unknown> => {
       const all = [script, keys.length, ...keys, ...args];
       return effect === "reads" ? this.#call(command, all) : this.#inTransaction(command, all);
     };
     // Waiting for NOSCRIPT would cost each call that is queued by then a second turn.
-    if (effect !== "reads" && this.#sent.size < this.#sent.add(sha).size) return send("eval", source);
-    return send("evalsha", sha).catch((error) =>
-      messageOf(error).startsWith("NOSCRIPT") ? send("eval", source) : Promise.reject(error),
-    );
+    if (effect !== "reads" && this.#sent.size < this.#sent.add(code.sha).size) return send("eval", code.source);
+    return byHash(code, send);
   }
 
   /** A full Kvrocks could not even record a delivery. So new work is refused while there is still room for that. */

@@ -6,10 +6,10 @@ local LAST_FIELD = "\255"
 local commands, known = {}, {}
 local hashes = { commands = commands }
 
-function hashes.isPointer(key) return string.sub(key, -8) == "/records" end
+local function isPointer(key) return string.sub(key, -8) == "/records" end
 
 local function follow(key)
-  if not hashes.isPointer(key) then return key, "" end
+  if not isPointer(key) then return key, "" end
   known[key] = known[key] or kvrocks.call("GET", key) or key .. "\n"
   return string.match(known[key], "^(.-)\n(.*)")
 end
@@ -29,7 +29,7 @@ for _, name in ipairs({ "HGET", "HMGET", "HEXISTS", "HKEYS", "HLEN", "HGETALL" }
 end
 
 function commands.HSET(key, ...)
-  if hashes.isPointer(key) and follow(key) == key then
+  if isPointer(key) and follow(key) == key then
     point(key, string.format("%s#%d", key, kvrocks.call("INCR", string.match(key, "^[^}]*}?") .. ":#hashes")), "")
   end
   return kvrocks.call("HSET", follow(key), ...)

@@ -10,7 +10,7 @@ export interface Need {
   appliesTo?(info: ServerInfo): boolean;
 }
 
-export const KVROCKS_NEEDS: Need[] = [
+const NEEDS: Need[] = [
   { name: "rocksdb.write_options.sync", value: "yes", otherwise: "a power cut loses acknowledged tasks" },
   {
     name: "rocksdb.write_options.disable_wal",
@@ -27,6 +27,8 @@ export const KVROCKS_NEEDS: Need[] = [
     appliesTo: (info) => countReplicas(info) > 0,
   },
 ];
+
+export const kvrocksNeeds = (info: ServerInfo): Need[] => NEEDS.filter(({ appliesTo }) => appliesTo?.(info) ?? true);
 
 export const adviceOn = ({ name, value, otherwise }: Need): string =>
   `Set \`${name} ${value}\` in Kvrocks, or ${otherwise}.`;
