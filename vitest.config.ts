@@ -4,7 +4,11 @@ import { defineConfig } from "vitest/config";
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const SLOW = ["tests/slow/**/*.test.ts", "tests/faults/**/*.slow.test.ts"];
 /** These need Kvrocks. */
-const OF_DISK = ["packages/shared/src/store/disk/*.test.ts", "tests/disk/*.test.ts"];
+const OF_DISK = [
+  "packages/shared/src/store/disk/*.test.ts",
+  "packages/shared/src/platform/redis/replication.test.ts",
+  "tests/disk/*.test.ts",
+];
 /** These run on either server. */
 const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/overview.test.ts"];
 

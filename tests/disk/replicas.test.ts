@@ -5,18 +5,21 @@ import { belfryOn, ownServer } from "./belfry-on.ts";
 
 const task = (id) => ({ id, delay: "1d", target: { url: "http://127.0.0.1:1/" } });
 
+const replicaHasAll = (client) =>
+  until(async () => (await Promise.all([client.incr("written"), client.wait(1, 100)]))[1]);
+
 /** Answers what was acknowledged while the replica was away, and what the replica has once it is all that is left. */
 async function loseThePrimary(minReplicas: number) {
   const primary = await ownServer("disk");
   const replica = await ownServer("disk", [`replicaof 127.0.0.1 ${new URL(primary.url).port}`]);
+  const client = new Redis(primary.url);
+  // A replica is listed before it follows the log, and until then a write is rightly refused.
+  await replicaHasAll(client);
   const belfry = await belfryOn(primary.url, { BELFRY_REDIS_MIN_REPLICAS: String(minReplicas) });
   const queue = belfry.api.queue("q");
   await queue.createAll(range(2000).map(task));
-  if (minReplicas === 0) {
-    const client = new Redis(primary.url);
-    await until(() => client.wait(1, 100));
-    client.disconnect();
-  }
+  if (minReplicas === 0) await replicaHasAll(client);
+  client.disconnect();
 
   await replica.servers.Kvrocks.stop("SIGKILL");
   const statuses = [(await queue.create(task("alone"))).status, (await queue.create(task("alone"))).status];

@@ -39,7 +39,8 @@ export function apiClient(url: string, defaultHeaders = {}) {
       async createAll(tasks) {
         for (let at = 0; at < tasks.length; at += 1000) {
           const reply = await send("POST", `${base}/tasks/batch`, { tasks: tasks.slice(at, at + 1000) });
-          if (reply.body.failed !== 0) throw new Error(`A batch failed: ${reply.text.slice(0, 500)}`);
+          const failure = reply.body.results?.find(({ error }) => error) ?? reply.body;
+          if (reply.body.failed !== 0) throw new Error(`A batch failed: ${JSON.stringify(failure)}`);
         }
       },
       list: (query = "") => pages(`${base}/tasks?${query}`),

@@ -93,7 +93,7 @@ export class RedisConnection {
         byHash(program, (command, script) => node.callBuffer(command, [script, keys.length, ...keys, ...args])));
       if (program.acknowledges && minReplicas > 0) {
         if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, minReplicas));
-        await this.#replication.get(node)?.confirm(socket);
+        await this.#replication.get(node)?.confirm(socket, kvrocks !== null);
         this.#outage.succeeded();
       }
       return reply;
