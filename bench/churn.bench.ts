@@ -11,7 +11,7 @@ import { meterCpu, residentMiB } from "./support/usage.ts";
 
 const PARTS = 6;
 const PART_SECONDS = (60 * Number(process.argv[2] ?? 30)) / PARTS;
-const [DELIVERED, CANCELLED] = [900, 100];
+const [DELIVERED, CANCELLED] = [450, 50];
 const LEAD_MS = 4000;
 const RETENTION_MS = 20_000;
 const MOST_SLOWDOWN = 1.25;

@@ -86,6 +86,7 @@ export class Flow {
     const { begun, needsPermits, hasLine } = outcome;
     if (this.#starting >= MAX_STARTING) this.#lanes.lookAgain();
     this.#starting -= slots;
+    this.#lanes.noteStart(batch);
     if (needsPermits) this.offer(batch);
     if (hasLine && this.#keeps(shard)) this.#lanes.noteLine(shard, host);
     if (begun < slots) this.free(batch, slots - begun);

@@ -14,9 +14,13 @@ export class Lane implements Reputation {
   /** The partitions in which the host has parked tasks. The one whose turn it is comes first. */
   readonly lines = new Set<number>();
   busySlots = 0;
+  /** Those of them that wait for the store, and not for the host. */
+  startingSlots = 0;
   hangs = false;
   earned = 0;
   #heardAtMs = performance.now();
+  /** When it last got requests after having none. */
+  #askedAtMs = 0;
   #answeredAtMs = Number.NEGATIVE_INFINITY;
   #servedLineLast = false;
   /** A running average. */
@@ -35,8 +39,19 @@ export class Lane implements Reputation {
     return performance.now() - this.#heardAtMs;
   }
 
+  /** The time that the store takes to start attempts is not the host's. */
   get isSlow(): boolean {
-    return Math.max(this.silentMs, this.#tookMs ?? 0) > SLOW_MS;
+    const waitedMs = this.#isOnlyStarting ? 0 : Math.min(this.silentMs, performance.now() - this.#askedAtMs);
+    return Math.max(waitedMs, this.#tookMs ?? 0) > SLOW_MS;
+  }
+
+  get #isOnlyStarting(): boolean {
+    return this.startingSlots > 0 && this.startingSlots === this.busySlots;
+  }
+
+  noteStart(slots: number): void {
+    if (this.#isOnlyStarting) this.#askedAtMs = performance.now();
+    this.startingSlots -= slots;
   }
 
   /** The partition whose line is next, if it is not the backlog's turn. The start says whether that line goes on. */

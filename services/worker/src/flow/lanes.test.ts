@@ -1,5 +1,5 @@
 import { range } from "@belfry/tests/until";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Lanes } from "./lanes.ts";
 
 const run = (queue, count, from = 0) => ({
@@ -133,4 +133,19 @@ test.each([
   }
   for (const n of range(count)) offer(...placeOf(n), 300);
   expect(offer("q", "healthy", 1)).toBe(1);
+});
+
+test("a host's tasks are parked when its answers are slow, and not when the store is slow to start them", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const lanes = new Lanes({ slots: 8192, refsPerLane: 1000, refs: 1000 });
+  const heldUp = () => [...lanes.takeHeldUp()].flatMap(({ refs }) => refs).length;
+  lanes.offer(run("q", 300));
+  const batch = lanes.take();
+  vi.advanceTimersByTime(1000);
+  expect(heldUp()).toBe(0);
+  lanes.noteStart(batch);
+  expect(heldUp()).toBe(0);
+  vi.advanceTimersByTime(300);
+  expect(heldUp()).toBe(300 - 256);
 });

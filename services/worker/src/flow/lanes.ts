@@ -121,6 +121,10 @@ export class Lanes {
     return undefined;
   }
 
+  noteStart({ shard, host, slots }: Batch): void {
+    this.#queues.get(shard.queue)?.lanes.get(host)?.noteStart(slots);
+  }
+
   noteEnd(queue: string, host: string, attempt: Attempt): void {
     this.#queues.get(queue)?.lanes.get(host)?.noteEnd(attempt);
   }

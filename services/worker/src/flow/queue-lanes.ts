@@ -108,6 +108,7 @@ export class QueueLanes {
     const taken = refs.length || Math.min(most, TASKS_FROM_A_LINE);
     this.size -= refs.length || 1;
     lane.busySlots += taken;
+    lane.startingSlots += taken;
     this.busySlots += taken;
     if (permits) permits.count -= taken;
     this.turns.delete(lane);

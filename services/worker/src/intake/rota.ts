@@ -1,11 +1,10 @@
 import { sleep } from "@belfry/shared/platform";
-import { listMembers, type Store } from "@belfry/shared/store";
+import { listMembers, paceOf, type Store } from "@belfry/shared/store";
 
-const TURN_MS = 100;
 const LIST_EVERY_TURNS = 10;
 
 /**
- * Yields ten times a second whether it is this worker's turn to look for stalls. Workers take turns by the store's
+ * Yields several times a second whether it is this worker's turn to look for stalls. Workers take turns by the store's
  * clock, so looking costs the same however many there are, and one that has died leaves out only its own turn.
  */
 export async function* turnsOf(store: Store, worker: string, signal: AbortSignal): AsyncGenerator<boolean> {
@@ -20,7 +19,8 @@ export async function* turnsOf(store: Store, worker: string, signal: AbortSignal
         () => undefined,
       );
     }
-    await sleep(TURN_MS - (store.clock.nowMs() % TURN_MS) + 1, signal);
-    yield workers[Math.floor(store.clock.nowMs() / TURN_MS) % workers.length] === worker && !signal.aborted;
+    const turnMs = paceOf(store).lookEveryMs;
+    await sleep(turnMs - (store.clock.nowMs() % turnMs) + 1, signal);
+    yield workers[Math.floor(store.clock.nowMs() / turnMs) % workers.length] === worker && !signal.aborted;
   }
 }

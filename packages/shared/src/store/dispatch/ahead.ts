@@ -9,11 +9,13 @@ interface Pace {
   gridMs: number;
   /** How long a busy worker's results wait for others. */
   resultsWaitMs: number;
+  /** How often one of the workers looks for stalls. */
+  lookEveryMs: number;
 }
 
-const IN_MEMORY: Pace = { aheadMs: 50, gridMs: 30, resultsWaitMs: 20 };
+const IN_MEMORY: Pace = { aheadMs: 50, gridMs: 30, resultsWaitMs: 20, lookEveryMs: 100 };
 /** A call costs three times as much there. */
-const ON_DISK: Pace = { aheadMs: 200, gridMs: 120, resultsWaitMs: 200 };
+const ON_DISK: Pace = { aheadMs: 200, gridMs: 120, resultsWaitMs: 200, lookEveryMs: 200 };
 /** For a held request to leave once it is due. */
 const LEAVING_MS = 10;
 
