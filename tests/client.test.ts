@@ -62,17 +62,23 @@ test("the client covers every route of the OpenAPI document", async () => {
   expect((await tasks.redriveMany({ state: "dead" })).count).toBe(1);
   await dies();
   expect(await all(client.findTasks({ tag: "t" }))).toEqual([await tasks.get("a/b")]);
+  expect(await all(tasks.errors())).toEqual([{ errorKind: "HTTP 410", count: 1, error: "HTTP 410" }]);
   expect((await tasks.purge({ state: "dead" })).count).toBe(1);
   await tasks.put(7, { delay: "1h" });
   expect((await tasks.cancel(7)).state).toBe("cancelled");
   await tasks.createMany(range(2500).map(() => ({ delay: "1h" })));
   expect(await all(tasks.list({ state: "scheduled" }))).toHaveLength(2500);
+  const { items, nextCursor: cursor } = await tasks.list({ state: "scheduled" }).page({ limit: 1 });
+  expect([...items, ...(await tasks.list({ state: "scheduled" }).page({ cursor, limit: 1 })).items]).toEqual(
+    (await tasks.list({ state: "scheduled" }).page({ limit: 2 })).items,
+  );
   expect(await tasks.cancelMany({ all: true })).toMatchObject({ count: 2500, hasMore: false });
 
   await schedules.putMany([{ id: "s", every: "1d", tags: ["t"] }]);
   await schedules.put("other", { cron: "@daily" });
   expect([(await schedules.pause("s")).paused, (await schedules.resume("s")).paused]).toEqual([true, false]);
   expect((await schedules.trigger("s")).id).toBe((await schedules.get("s")).lastTaskId);
+  expect(await schedules.runs("other")).toEqual([]);
   await schedules.delete("other");
   expect([
     (await all(schedules.list())).length,

@@ -22,3 +22,28 @@ test("among more dead queues than a census reads, a tenant gets its own counts, 
     });
   expect(await overviewOf(await withKey(["large-*"]))).toMatchObject({ dead: 64, isPartial: true });
 });
+
+test("a queue is failing from its third failure in a row until a success, and only its own keys see that", async () => {
+  const [pushed, pulled] = [await belfry.queue(() => 410), await belfry.pullQueue()];
+  const [reader, stranger] = [await withKey([pushed.name, pulled.name]), await withKey(["other"])];
+  const failing = async (client) =>
+    Object.fromEntries(
+      (await client.send("GET", "/v1/overview")).body.queues.flatMap(({ name, failing }) =>
+        failing ? [[name, `${failing.attempts} ${failing.error}`]] : [],
+      ),
+    );
+  await Promise.all([pushed, pulled].map((queue) => queue.createAll(range(3).map((id) => ({ id })))));
+  await pulled.counted({ overdue: 3 });
+  for (const { token } of await pulled.take({ max: 3 }))
+    await belfry.api.report("fail", { token, error: "no  disk", retry: false });
+  const patiently = { timeout: 60_000 };
+  await expect
+    .poll(() => failing(reader), patiently)
+    .toEqual({ [pushed.name]: "3 HTTP 410", [pulled.name]: "3 no  disk" });
+  expect(await failing(stranger)).toEqual({});
+
+  pushed.target.answer = () => 200;
+  await pushed.redrive("0");
+  await pulled.send("DELETE", "?force=true");
+  await expect.poll(() => failing(reader), patiently).toEqual({});
+});

@@ -10,6 +10,7 @@ import type {
   Duration,
   Explanation,
   Key,
+  Listing,
   NewKey,
   Overview,
   Queue,
@@ -36,12 +37,12 @@ export class Belfry {
     return new QueueClient(this.#transport, name);
   }
 
-  listQueues(filter: { prefix?: string } = {}): AsyncGenerator<Queue> {
+  listQueues(filter: { prefix?: string } = {}): Listing<Queue> {
     return this.#transport.pages("/v1/queues", filter);
   }
 
   /** In any queue. */
-  findTasks(by: { id?: string; tag?: string; group?: string }): AsyncGenerator<Task> {
+  findTasks(by: { id?: string; tag?: string; group?: string }): Listing<Task> {
     return this.#transport.pages("/v1/tasks", by);
   }
 
@@ -70,7 +71,7 @@ export class Belfry {
   }
 
   /** Who changed what, newest first. */
-  audit(filter: AuditFilter = {}): AsyncGenerator<AuditEntry> {
+  audit(filter: AuditFilter = {}): Listing<AuditEntry> {
     return this.#transport.pages("/v1/audit", filter);
   }
 
@@ -103,7 +104,7 @@ export class Belfry {
     return this.#transport.json("POST", "/v1/keys", { body: key });
   }
 
-  listKeys(): AsyncGenerator<Key> {
+  listKeys(): Listing<Key> {
     return this.#transport.pages("/v1/keys");
   }
 

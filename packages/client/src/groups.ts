@@ -1,5 +1,5 @@
 import { path, type Transport } from "./transport.ts";
-import type { Group, GroupSettings } from "./types.ts";
+import type { Group, GroupSettings, Listing } from "./types.ts";
 
 export class Groups {
   readonly #transport: Transport;
@@ -11,7 +11,7 @@ export class Groups {
   }
 
   /** Those that have unfinished tasks or settings, in no fixed order. One may come twice. */
-  list(): AsyncGenerator<Group> {
+  list(): Listing<Group> {
     return this.#transport.pages(this.#path);
   }
 

@@ -1,7 +1,7 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import type { ItemResult } from "./errors.ts";
 import { path, type Transport } from "./transport.ts";
-import type { BulkResult, InGroup, NewSchedule, Schedule, Task, Time } from "./types.ts";
+import type { BulkResult, InGroup, Listing, NewSchedule, Schedule, Task, Time } from "./types.ts";
 
 export class Schedules {
   readonly #transport: Transport;
@@ -42,8 +42,14 @@ export class Schedules {
     return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
-  list(filter: { tag?: string } & InGroup = {}): AsyncGenerator<Schedule> {
+  list(filter: { tag?: string } & InGroup = {}): Listing<Schedule> {
     return this.#transport.pages(this.#path, filter);
+  }
+
+  /** Its last 20 tasks that are still stored, newest first. */
+  async runs(id: string | number, { group }: InGroup = {}): Promise<Task[]> {
+    const route = this.#path + path`/${id}/runs`;
+    return (await this.#transport.json<{ items: Task[] }>("GET", route, { query: { group } })).items;
   }
 
   async pause(id: string | number, { group }: InGroup = {}): Promise<Schedule> {

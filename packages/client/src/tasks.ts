@@ -1,7 +1,19 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import { BelfryError, ConnectionError, type ItemResult } from "./errors.ts";
+import { listing } from "./listing.ts";
 import { path, type Transport } from "./transport.ts";
-import type { BulkFilter, BulkResult, Duration, Filter, InGroup, NewTask, Task, When } from "./types.ts";
+import type {
+  BulkFilter,
+  BulkResult,
+  Duration,
+  ErrorCount,
+  Filter,
+  InGroup,
+  Listing,
+  NewTask,
+  Task,
+  When,
+} from "./types.ts";
 
 export interface Conditions extends InGroup {
   /** Act only if the task still has this `version`. */
@@ -9,7 +21,7 @@ export interface Conditions extends InGroup {
 }
 
 /** Not `randomUUID`, which a page that came over plain HTTP lacks. */
-const newId = (): string =>
+export const newId = (): string =>
   Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36).padStart(7, "0")).join("");
 
 /** The id is made before the first try, so that every try is the same request. */
@@ -17,6 +29,10 @@ const withId = (task: NewTask): NewTask & { id: string | number } => ({ ...task,
 
 /** A delay counts from each try, so only a fixed time makes two tries the same. */
 const isFixed = ({ runAt }: When, { ifMatch }: Conditions): boolean => Boolean(runAt) && ifMatch === undefined;
+
+/** A query cannot say "no ids", and would list everything. */
+const hasNoIds = ({ ids }: Filter): boolean => ids?.length === 0;
+const nothing = <Item>(): Listing<Item> => listing(async () => ({ items: [], nextCursor: null }));
 
 export class Tasks {
   readonly #transport: Transport;
@@ -95,9 +111,15 @@ export class Tasks {
     });
   }
 
-  async *list(filter: Filter = {}): AsyncGenerator<Task> {
-    // A query cannot say "no ids", and would list everything.
-    if (filter.ids?.length !== 0) yield* this.#transport.pages<Task>(this.#path, filter);
+  list(filter: Filter = {}): Listing<Task> {
+    return hasNoIds(filter) ? nothing() : this.#transport.pages(this.#path, filter);
+  }
+
+  /** Counts the dead tasks, or those of `state`, by the kind of their last error. A kind may come once on each page. */
+  errors(filter: Filter = {}): Listing<ErrorCount> {
+    const route = this.#path.replace(/tasks$/, "errors");
+    if (hasNoIds(filter)) return nothing();
+    return listing(({ cursor }) => this.#transport.json("GET", route, { query: { ...filter, cursor } }));
   }
 
   cancelMany(filter: BulkFilter): Promise<BulkResult & { running: number }> {

@@ -1,5 +1,7 @@
 import { BelfryError, ConnectionError, type Problem } from "./errors.ts";
 import { bodyOf, refuseInvalid } from "./json.ts";
+import { listing } from "./listing.ts";
+import type { Listing } from "./types.ts";
 import { jittered, wait } from "./wait.ts";
 
 export interface Options {
@@ -115,14 +117,11 @@ export class Transport {
     }
   }
 
-  async *pages<Item>(route: string, query: object = {}): AsyncGenerator<Item> {
-    for (let cursor: string | null | undefined; cursor !== null; ) {
-      const page: { items: Item[]; nextCursor: string | null } = await this.json("GET", route, {
-        query: { limit: this.#options.pageSize ?? 500, ...query, cursor },
-      });
-      yield* page.items;
-      cursor = page.nextCursor ?? null;
-    }
+  /** For a route that pages and takes a `limit`. */
+  pages<Item>(route: string, query: object = {}): Listing<Item> {
+    return listing((from) =>
+      this.json("GET", route, { query: { limit: this.#options.pageSize ?? 500, ...query, ...from } }),
+    );
   }
 
   backOff(tries: number, signal = this.#options.signal): Promise<void> {

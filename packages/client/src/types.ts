@@ -79,6 +79,8 @@ export interface Task extends Content {
   version: string;
   nextAttemptAt?: string;
   waitingOn?: Hold | "backoff";
+  /** A forced cancel waits for its attempt, which is the last. */
+  cancelRequested?: true;
   /** A final cancel has closed its id. */
   final?: true;
   /** The last request that changed it. `key` is a key's name, `admin`, or null where there are no keys. */
@@ -129,12 +131,33 @@ export interface Filter extends InGroup {
   scheduleId?: string;
   /** A part of the last attempt's error, status or response, in any letter case. */
   error?: string;
+  /** Exactly one of the kinds that `tasks.errors` names. */
+  errorKind?: string;
   state?: State;
   runAtFrom?: Time;
   runAtTo?: Time;
   finishedFrom?: Time;
   finishedTo?: Time;
   timezone?: string;
+}
+
+export interface ErrorCount {
+  /** The error, without its numbers and ids. */
+  errorKind: string;
+  count: number;
+  /** The last error of one of them. */
+  error: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** Null only on the last page. A page may be short or empty. */
+  nextCursor: string | null;
+}
+
+/** Iterate it for every item, or ask for one page. */
+export interface Listing<Item> extends AsyncGenerator<Item> {
+  page(from?: { cursor?: string; limit?: number }): Promise<Page<Item>>;
 }
 
 export interface BulkFilter extends Filter {
@@ -290,7 +313,28 @@ export interface Cluster {
   redis: { medium: "memory" | "disk"; usedBytes: number; limitBytes: number }[];
 }
 
+export interface Attention {
+  name: string;
+  lateMs: number;
+  /** How long the oldest task that is held has been due. */
+  heldMs: number;
+  overdue: number;
+  waitingOn?: Hold;
+  /** Its last three attempts or more have failed, the last within about an hour. */
+  failing?: { attempts: number; since: string; error: string };
+  dead: number;
+}
+
 export interface Overview {
+  installation: {
+    hasPoller: boolean;
+    hasWorker: boolean;
+    /** In the last minute, workers took stalled tasks straight from the store. */
+    isRescuing: boolean;
+    needsUpgrade: boolean;
+    /** How full the store's fullest node is. 0 where there is no limit. */
+    storePercent: number;
+  };
   /** Everything is paused. */
   paused: boolean;
   /** How long the oldest work that nothing holds has been due, if that is over 2 s. */
@@ -299,7 +343,7 @@ export interface Overview {
   held: number;
   dead: number;
   isPartial: boolean;
-  queues: { name: string; lateMs: number; overdue: number; waitingOn?: Hold; dead: number }[];
+  queues: Attention[];
   moreQueues: number;
   mostDead: { name: string; dead: number }[];
   minutes?: { at: string; succeeded: number; failed: number; latenessP50Ms?: number; latenessP99Ms?: number }[];

@@ -13,7 +13,9 @@ async function status({ belfry, settings: { url }, out }: Session): Promise<numb
   const totals = { url, ready: true, paused, pollers, workers, lateMs, overdue, held, dead };
   await out.one(out.asJson ? { ...totals, queues, moreQueues, isPartial } : totals);
   if (!out.asJson && queues.length > 0)
-    await write("\n").then(() => out.many(queues, ["name", "lateMs", "overdue", "waitingOn", "dead"]));
+    await write("\n").then(() =>
+      out.many(queues, ["name", "lateMs", "overdue", "waitingOn", "heldMs", "dead", "failing"]),
+    );
   if (!out.asJson && moreQueues > 0) warn(`${moreQueues} more queues need attention.`);
   if (!out.asJson && isPartial) warn("This comes from a sample of the queues.");
   return lateMs > 60_000 || pollers === 0 || workers === 0 ? EXIT.failed : EXIT.ok;

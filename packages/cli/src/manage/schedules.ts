@@ -104,6 +104,17 @@ export function addScheduleCommands(program: Command, define: Define): void {
     .option("--tag <tag>", "only those with this tag")
     .addOption(limitOption());
 
+  inGroup(
+    define(
+      schedules,
+      "runs <id>",
+      "list its last 20 runs",
+      "belfry schedules runs digest -q orders",
+      async ({ belfry, out }, id: string, { queue, group }: { queue: string; group?: string }) =>
+        out.many(await belfry.queue(queue).schedules.runs(id, { group }), ["runAt", "state", "attempts", "id"]),
+    ),
+  );
+
   const ACTIONS = {
     get: "show a schedule",
     pause: "create no more of its tasks",

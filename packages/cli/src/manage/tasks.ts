@@ -1,4 +1,13 @@
-import type { BulkFilter, BulkResult, Filter, State, Task, When } from "@belfry/client";
+import {
+  addUpErrors,
+  type BulkFilter,
+  type BulkResult,
+  type ErrorCount,
+  type Filter,
+  type State,
+  type Task,
+  type When,
+} from "@belfry/client";
 import { STATES } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
@@ -23,6 +32,7 @@ const withFilter = (command: Command): Command =>
     .option("--tag <tag>", "only those with this tag")
     .option("--schedule-id <id>", "only the occurrences of this schedule")
     .option("--error <text>", "only those whose last attempt's error, status or response has this in it")
+    .option("--error-kind <kind>", "only those of a kind that `tasks errors` names")
     .option("--run-at-from <time>", "the earliest runAt")
     .option("--run-at-to <time>", "the latest runAt")
     .option("--finished-from <time>", "the earliest finishedAt")
@@ -88,6 +98,20 @@ export function addTaskCommands(program: Command, define: Define): void {
       "belfry tasks list -q orders --state scheduled",
       ({ belfry, out }, { queue, limit, ...filter }: In<Filter & { limit?: number }>) =>
         out.many(belfry.queue(queue).tasks.list(filter), COLUMNS, limit),
+    ),
+  ).addOption(limitOption());
+
+  withFilter(
+    define(
+      tasks,
+      "errors",
+      "count the dead tasks, or those of --state, by the kind of their last error",
+      "belfry tasks errors -q orders",
+      async ({ belfry, out }, { queue, limit, ...filter }: In<Filter & { limit?: number }>) => {
+        const counts: ErrorCount[] = [];
+        for await (const one of belfry.queue(queue).tasks.errors(filter)) counts.push(one);
+        return out.many(addUpErrors(counts), ["count", "errorKind", "error"], limit);
+      },
     ),
   ).addOption(limitOption());
 

@@ -2,6 +2,7 @@
 
 export { changedPaths } from "./changes.ts";
 export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
+export { errorKindOf, lastErrorOf } from "./error-kind.ts";
 export { fullId, GROUP_END, type GroupSettings, groupOf, ownId, readableId } from "./group.ts";
 export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
 export { nearestName } from "./nearest.ts";
@@ -48,7 +49,7 @@ export {
   placedNow,
   type Schedule,
 } from "./schedule/schedule.ts";
-export { intervalOf, nextRun, preparationsOf, RULE_KINDS, type Timing } from "./schedule/timing.ts";
+export { intervalOf, nextRun, preparationsOf, RULE_KINDS, runBefore, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
 export { instantOf, offsetAtMs } from "./schedule/zone.ts";
 export { type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";

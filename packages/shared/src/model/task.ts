@@ -97,6 +97,8 @@ export interface Task {
   attemptsEnded: number;
   /** An attempt has started and has no result yet: it is running, or was interrupted and will repeat. */
   inAttempt: boolean;
+  /** A forced cancel waits for that attempt. */
+  cancelAsked: boolean;
   /** It replaced a task whose attempt was in progress, and that has not reported yet. */
   awaitsReplacedAttempt: boolean;
   history: Attempt[];

@@ -80,6 +80,7 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
     waitingOn: waitingOn(task, nowMs, hold),
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
+    cancelRequested: task.cancelAsked || undefined,
     final: task.closesId || undefined,
     changedBy: changedBy && { action: changedBy.action, at: isoTime(changedBy.atMs), key: changedBy.key },
     history:

@@ -76,6 +76,7 @@ export const task = z
       waitingOn: wait,
       finishedAt: time,
       endReason: z.enum(END_REASONS),
+      cancelRequested: z.literal(true).describe("A forced cancel waits for its attempt, which is the last."),
       final: z.literal(true).describe("A final cancel has closed its id."),
       changedBy: z
         .strictObject({ action: z.enum(CHANGES), at: time, key: keyName })
@@ -213,6 +214,17 @@ export const scheduleBatchResult = batchResult.extend({ replaced: count });
 export const deletedSchedule = z.strictObject({ id: z.string(), deleted: z.literal(true) });
 export const preview = z.strictObject({ next: z.array(time), timezone: z.string(), ...explanation });
 
+export const runs = z.strictObject({
+  items: z.array(task).describe("Newest first, and without payloads above 1 KiB."),
+});
+export const errorCount = z
+  .strictObject({
+    errorKind: z.string().describe("Give it to a filter, for just these tasks."),
+    count,
+    error: z.string().describe("The last error of one of them."),
+  })
+  .meta({ title: "ErrorCount" });
+
 export const bulkResult = z.strictObject({
   count,
   hasMore: z.boolean().describe("Send the same request again for the rest."),
@@ -334,15 +346,40 @@ export const cluster = z.strictObject({
 });
 
 const lateMs = count.describe("How long the oldest work that nothing holds has been due, if that is over 2 s.");
+const failing = z
+  .strictObject({ attempts: count, since: time, error: z.string().describe("The start of the last one's.") })
+  .meta({
+    title: "Failing",
+    description: "Its last three attempts or more have failed, the last within about an hour.",
+  });
 export const overview = z.strictObject({
   paused: z.boolean().describe("Everything is paused."),
+  installation: z
+    .strictObject({
+      hasPoller: z.boolean(),
+      hasWorker: z.boolean(),
+      isRescuing: z.boolean().describe("In the last minute, workers took stalled tasks straight from the store."),
+      needsUpgrade: z.boolean().describe("The store does not have the latest format."),
+      storePercent: count.describe("How full its fullest node is. 0 where there is no limit."),
+    })
+    .meta({ title: "Installation" }),
   lateMs,
   overdue: count,
   held: count.describe("The part of `overdue` that a limit or a pause holds."),
   dead: count,
   isPartial: z.boolean().describe("It comes from a sample of the queues, so the counts are lower bounds."),
   queues: z
-    .array(z.strictObject({ name: z.string(), lateMs, overdue: count, waitingOn: hold.optional(), dead: count }))
+    .array(
+      z.strictObject({
+        name: z.string(),
+        lateMs,
+        heldMs: count.describe("How long the oldest task that is held has been due."),
+        overdue: count,
+        waitingOn: hold.optional(),
+        failing: failing.optional(),
+        dead: count,
+      }),
+    )
     .describe("Up to 50 that need attention, the most urgent first."),
   moreQueues: count.describe("How many more do."),
   mostDead: z

@@ -13,7 +13,7 @@ const up = (value: number): Reading => ({
 
 function readings(
   store: Store,
-  { census, members, usage, nowMs }: Survey,
+  { census, failures, members, usage, nowMs }: Survey,
   mayName: (queue: string) => boolean,
 ): Reading[] {
   const plain = (name: string, help: string, value: number): Reading => ({ name, help, series: [[{}, value]] });
@@ -56,6 +56,7 @@ function readings(
       help: "Overdue tasks, for the 20 queues that have most.",
       series: most(census.overdue.map(({ queue, hold = "none", tasks }) => [{ queue, waiting_on: hold }, tasks])),
     },
+    plain("belfry_failing_queues", "Queues whose last three attempts or more have failed.", failures.size),
     plain("belfry_dead_tasks", "Dead tasks that have not been redriven or purged.", census.dead),
     {
       name: "belfry_queue_dead_tasks",

@@ -1,9 +1,11 @@
 import type { Usage } from "@belfry/shared/platform";
 import {
   type Census,
+  type Failures,
   keyOnEachNode,
   listMembers,
   type Member,
+  readFailures,
   type Store,
   takeCensus,
   usageOfNode,
@@ -14,6 +16,7 @@ const REUSE_MS = 2000;
 /** The figures of the whole store. */
 export interface Survey {
   census: Census;
+  failures: Map<string, Failures>;
   members: Member[];
   usage: Usage[];
   nowMs: number;
@@ -31,8 +34,13 @@ export function surveyor(store: Store): () => Promise<Survey> {
   async function take(): Promise<Survey> {
     // Read first, so that the time which the census takes is not counted as lateness.
     const nowMs = store.clock.nowMs();
-    const [census, members, usage] = await Promise.all([takeCensus(store), listMembers(store), usageOfNodes(store)]);
-    return { census, members, usage, nowMs };
+    const [census, failures, members, usage] = await Promise.all([
+      takeCensus(store),
+      readFailures(store),
+      listMembers(store),
+      usageOfNodes(store),
+    ]);
+    return { census, failures, members, usage, nowMs };
   }
   return () => {
     latest ??= take().finally(() => setTimeout(forget, REUSE_MS).unref());

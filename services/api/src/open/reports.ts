@@ -108,7 +108,7 @@ export class Reports {
 
   async #note({ queue: name }: Shard, endings: Ending[], queueVersion: number): Promise<void> {
     for (const { id, ended } of endings) {
-      this.#counts.add(ended.verdict);
+      this.#counts.add(name, ended);
       if (ended.verdict.kind === "dead")
         this.#context.log.warn(
           { queue: name, taskId: readableId(id), error: ended.attempt.error },

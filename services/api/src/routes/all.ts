@@ -11,6 +11,7 @@ import { bulkRoutes } from "./bulk.ts";
 import { clockRoutes } from "./clock.ts";
 import { clusterRoutes } from "./cluster.ts";
 import { createRoutes } from "./create.ts";
+import { errorRoutes } from "./errors.ts";
 import { groupRoutes } from "./groups.ts";
 import { keyRoutes } from "./keys.ts";
 import { overviewRoutes } from "./overview.ts";
@@ -31,6 +32,7 @@ export function allRoutes(context: ApiContext, authenticator: Authenticator): Ro
     ...createRoutes(context),
     ...taskRoutes(context),
     ...searchRoutes(context),
+    ...errorRoutes(context),
     ...bulkRoutes(context),
     ...takeRoutes(context, takes),
     ...attemptRoutes(context, new Reports(context)),

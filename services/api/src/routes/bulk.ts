@@ -54,7 +54,7 @@ export function bulkRoutes({ store }: ApiContext): Route[] {
     if (!body.all && Object.values(given).every((condition) => condition === undefined)) {
       throw badField(
         "all",
-        `must be true to ${action.name} with no condition; or give ids, group, tag, scheduleId, error, state or a range of times`,
+        `must be true to ${action.name} with no condition; or give ids, group, tag, scheduleId, error, errorKind, state or a range of times`,
       );
     }
     if (body.state && !action.states.includes(body.state))

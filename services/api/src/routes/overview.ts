@@ -1,43 +1,21 @@
-import { isoTime, parentOf } from "@belfry/shared/model";
-import { groupBy } from "@belfry/shared/platform";
-import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, type Store, takeCensusOf } from "@belfry/shared/store";
-import type { z } from "zod";
+import { isoTime } from "@belfry/shared/model";
+import {
+  type Census,
+  LATEST_FORMAT,
+  QUEUES_AT_ONCE,
+  queueNames,
+  readActivity,
+  type Store,
+  takeCensusOf,
+} from "@belfry/shared/store";
 import { type Caller, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
+import type { Survey } from "../metrics/survey.ts";
+import { type Attention, needingAttention } from "../queues/attention.ts";
 
 const MOST_QUEUES = 50;
-/** Tasks of a busy queue are overdue for moments all the time. */
-const NOTABLE_AFTER_MS = 2000;
-
-type Attention = z.input<typeof replies.overview>["queues"];
-
-/** Late for no reason first, then behind an open breaker, then by dead tasks, then by those that are held. */
-function needingAttention({ overdue, deadByQueue }: Census, nowMs: number): Attention {
-  const late = groupBy(
-    overdue.filter(({ hold, oldestAtMs }) => hold || nowMs - oldestAtMs > NOTABLE_AFTER_MS),
-    ({ queue }) => parentOf(queue),
-  );
-  const queues = [...new Set([...late.keys(), ...deadByQueue.keys()])].map((name) => {
-    const parts = late.get(name) ?? [];
-    const lateMs = Math.round(
-      Math.max(0, ...parts.filter(({ hold }) => !hold).map(({ oldestAtMs }) => nowMs - oldestAtMs)),
-    );
-    const overdueTasks = parts.reduce((sum, { tasks }) => sum + tasks, 0);
-    return {
-      name,
-      lateMs,
-      overdue: overdueTasks,
-      waitingOn: parts.find(({ hold }) => hold)?.hold,
-      dead: deadByQueue.get(name) ?? 0,
-    };
-  });
-  const broken = ({ waitingOn }: Attention[number]): number => Number(waitingOn === "breaker");
-  return queues.sort(
-    (a, b) => b.lateMs - a.lateMs || broken(b) - broken(a) || b.dead - a.dead || b.overdue - a.overdue,
-  );
-}
 
 /** A sample of the whole store can miss a tenant, so the queues of a key that has only a few are counted apart. */
 async function censusFor(store: Store, caller: Caller, whole: Census): Promise<Census> {
@@ -49,6 +27,17 @@ async function censusFor(store: Store, caller: Caller, whole: Census): Promise<C
   );
   const candidates = [...new Set(lists.flat())];
   return candidates.length > QUEUES_AT_ONCE ? whole : takeCensusOf(store, candidates);
+}
+
+function installationOf(store: Store, { members, usage }: Survey): object {
+  const shares = usage.map(({ usedBytes, limitBytes }) => (limitBytes > 0 ? usedBytes / limitBytes : 0));
+  return {
+    hasPoller: members.some(({ role }) => role === "poller"),
+    hasWorker: members.some(({ role }) => role === "worker"),
+    isRescuing: members.some(({ rescuedLastMinute }) => rescuedLastMinute),
+    needsUpgrade: store.format < LATEST_FORMAT,
+    storePercent: Math.floor(100 * Math.max(...shares)),
+  };
 }
 
 export function overviewRoutes({ store, survey }: ApiContext): Route[] {
@@ -66,11 +55,12 @@ export function overviewRoutes({ store, survey }: ApiContext): Route[] {
         const seesAll = caller === "admin" || caller.queues.includes("*");
         const [whole, minutes] = await Promise.all([survey(), seesAll ? readActivity(store) : undefined]);
         const census = await censusFor(store, caller, whole.census);
-        const queues = needingAttention(census, whole.nowMs).filter(({ name }) => maySee(caller, name));
-        const sum = (count: (queue: Attention[number]) => number): number =>
+        const queues = needingAttention({ ...whole, census }).filter(({ name }) => maySee(caller, name));
+        const sum = (count: (queue: Attention) => number): number =>
           queues.reduce((total, queue) => total + count(queue), 0);
         return answer({
           paused: store.isPaused,
+          installation: installationOf(store, whole),
           lateMs: queues[0]?.lateMs ?? 0,
           overdue: sum(({ overdue }) => overdue),
           held: sum(({ overdue, waitingOn }) => (waitingOn ? overdue : 0)),

@@ -1,5 +1,5 @@
 import { badField, fields, groupName, inGroup, Problem, scheduleDeletion, tag } from "@belfry/shared/input";
-import { fullId, lastTaskIdOf, limits, ownId, placedNow, type Schedule } from "@belfry/shared/model";
+import { fullId, lastTaskIdOf, limits, ownId, placedNow, type Schedule, taskJson } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
 import { z } from "zod";
@@ -7,9 +7,10 @@ import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import type { ScheduleEditor } from "../schedules/editor.ts";
+import { pastRuns } from "../schedules/past-runs.ts";
 import { aboutSchedule, scheduleJson, scheduleNotFound } from "../schedules/view.ts";
 import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../tasks/filter.ts";
-import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
+import { existingQueue, holdFinder, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;
 
@@ -70,6 +71,27 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
         }
         const nextCursor = cursors.encode(hasMore || read < ids.length ? ids[read - 1] : undefined);
         return { status: 200, json: `{"items":[${items.join(",")}],"nextCursor":${JSON.stringify(nextCursor)}}` };
+      },
+    }),
+    route({
+      method: "GET",
+      path: `${SCHEDULE_PATH}/runs`,
+      name: "listRuns",
+      group: "Schedules",
+      summary: "See a schedule's last 20 runs",
+      description: "In a large queue, it may lack some that its present rule did not make.",
+      access: "read",
+      query: inGroup,
+      replies: { 200: ["Those that are still stored.", replies.runs] },
+      async handle({ queue, id }) {
+        const stored = await readSchedule(store, queue, id);
+        if (!stored) throw await scheduleNotFound(store, queue, id);
+        const holdOf = holdFinder(store);
+        const items = (await pastRuns(store, queue, stored.schedule)).map(async (task) => {
+          const payloadOmitted = task.payloadOmitted || (task.payloadApart && task.state !== "succeeded");
+          return taskJson(queue, { ...task, payloadOmitted }, store.clock.nowMs(), await holdOf(queue, task));
+        });
+        return { status: 200, json: `{"items":[${await Promise.all(items)}]}` };
       },
     }),
     route({

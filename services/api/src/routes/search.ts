@@ -12,20 +12,14 @@ import {
   type Search,
   tagIndex,
 } from "@belfry/shared/store";
-import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { DEFAULT_PAGE_ITEMS, id, listQuery, PAGE_BYTES, pageFields, toFilter } from "../tasks/filter.ts";
+import { DEFAULT_PAGE_ITEMS, id, listQuery, PAGE_BYTES, pageFields, position, toFilter } from "../tasks/filter.ts";
 import { existingQueue, holdFinder } from "../tasks/problems.ts";
 
 const MAX_STEPS = 500;
-
-const position = z.object({
-  stage: z.int().min(0),
-  after: z.object({ score: z.int().min(0), member: z.string() }).optional(),
-});
 
 export function searchRoutes({ store, cursors }: ApiContext): Route[] {
   async function page(

@@ -36,6 +36,10 @@ const conditions = {
     type: "string",
     description: "A part of the last attempt's error, status or response, in any letter case.",
   }).nullish(),
+  errorKind: field((value) => readName(value, limits.errorLength), {
+    type: "string",
+    description: "Exactly one of the kinds that `GET /errors` names.",
+  }).nullish(),
   state: z.enum(STATES).nullish(),
   runAtFrom: time("The earliest `runAt`.").nullish(),
   runAtTo: time("The latest `runAt`.").nullish(),
@@ -48,6 +52,11 @@ export const pageFields = {
   limit: number(1, 1000, "The most items on a page; 100 by default.").optional(),
   cursor: z.string().max(4096).meta({ description: "The last page's `nextCursor`." }).optional(),
 };
+/** What the cursor of a search for tasks holds. */
+export const position = z.object({
+  stage: z.int().min(0),
+  after: z.object({ score: z.int().min(0), member: z.string() }).optional(),
+});
 export const DEFAULT_PAGE_ITEMS = 100;
 /** Large payloads end a page early, at about this size. */
 export const PAGE_BYTES = 4 * 1024 * 1024;
@@ -60,15 +69,16 @@ function readIdsParameter(value: unknown): string[] | Refusal {
   return [...given, ...parts].filter((text) => typeof readId(text) === "string");
 }
 
-export const listQuery = fields({
+export const filterParameters = {
   ...conditions,
   ids: field(readIdsParameter, {
     type: "array",
     items: { type: "string" },
     description: "Repeated, or separated by commas.",
   }).optional(),
-  ...pageFields,
-});
+};
+
+export const listQuery = fields({ ...filterParameters, ...pageFields });
 
 export const bulkFields = {
   ...conditions,
@@ -84,6 +94,7 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
     tag: given.tag ?? undefined,
     scheduleId: given.scheduleId ?? undefined,
     error: given.error ?? undefined,
+    errorKind: given.errorKind ?? undefined,
     states: given.state ? [given.state] : undefined,
   };
   for (const [from, to] of [

@@ -44,14 +44,14 @@ export class Journal {
     if (ended) this.#write(started, ended);
   }
 
-  #count({ task, queue, startedAtMs }: StartedTask, ended: Result["ended"]): void {
+  #count({ task, queue, queueName, startedAtMs }: StartedTask, ended: Result["ended"]): void {
     this.#attempts.inc({ outcome: ended?.verdict.kind ?? "withdrawn" });
     if (!ended) return;
     // A task that was created with a time in the past could not have started before it was created, nor any
     // before its group let it go.
     const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs, task.letGoAtMs ?? 0);
     const limited = queue !== undefined && isLimited(queue.settings);
-    this.#counts.add(ended.verdict, limited ? undefined : lateMs);
+    this.#counts.add(queueName, ended, limited ? undefined : lateMs);
     this.#lateness.observe({ limited: String(limited) }, lateMs / 1000);
     this.#duration.observe(ended.attempt.durationMs / 1000);
   }

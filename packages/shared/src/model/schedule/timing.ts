@@ -135,3 +135,13 @@ export function latestRun(timing: Timing, knownMs: number, toMs: number): number
   }
   return latestMs;
 }
+
+/** The last occurrence before `beforeMs`. It looks ever further back, so a frequent rule costs little. */
+export function runBefore(timing: Timing, beforeMs: number): number | undefined {
+  const firstMs = timing.startAtMs ?? timing.givenAtMs;
+  for (let backMs = SECOND_MS; ; backMs *= 8) {
+    const knownMs = nextRun(timing, beforeMs - backMs - 1);
+    if (knownMs !== undefined && knownMs < beforeMs) return latestRun(timing, knownMs, beforeMs - 1);
+    if (beforeMs - backMs <= firstMs) return undefined;
+  }
+}

@@ -71,6 +71,7 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
     attemptsEnded: hasStatus ? STATUS.read.attemptsEnded(record, statusAt) : 0,
     endReason: hasStatus ? REASON_BY_CODE[STATUS.read.endCode(record, statusAt)] : undefined,
     inAttempt: (flags & FLAG.inAttempt) !== 0,
+    cancelAsked: (flags & FLAG.cancelAsked) !== 0,
     awaitsReplacedAttempt: hasStatus && STATUS.read.blockedUntilMs(record, statusAt) > 0,
     history: lines(outputAt - historyBytes, outputAt).map(decodeAttempt),
     isSnoozed: (stateCode & MARK.isSnoozed) !== 0,

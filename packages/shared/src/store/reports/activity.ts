@@ -1,7 +1,8 @@
-import { MINUTE_MS, type Verdict } from "@belfry/shared/model";
+import { type Attempt, MINUTE_MS, type Verdict } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
 import { loadScript, run } from "../lib/script.ts";
 import type { Store } from "../store.ts";
+import { Outcomes } from "./failures.ts";
 
 const script = loadScript(new URL("./count-attempts.lua", import.meta.url), { acknowledges: false });
 
@@ -12,18 +13,25 @@ const keyOf = ({ keys }: Store, minute: number): string => keys.meta(`minute:${m
 /** Rounds up by at most a fifth, so that a minute has few counts. */
 const bucketOf = (ms: number): number => Math.ceil(2 ** (Math.ceil(4 * Math.log2(Math.max(1, ms))) / 4));
 
-/** A process's counts of attempts by the minute, for the dashboard. They only inform, so an outage may lose some. */
+/** A process's counts of attempts, by the minute and by queue, for the overview. They only inform, so an outage may lose some. */
 export class AttemptCounts {
   readonly #store: Store;
   #counts = new Map<string | number, number>();
+  #outcomes = new Outcomes();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
   /** With no `lateMs` for an attempt that a limit may have held. */
-  add({ kind }: Verdict, lateMs?: number): void {
-    if (kind !== "snoozed" && kind !== "open") this.#count(kind === "succeeded" ? "succeeded" : "failed");
+  add(queue: string, { verdict: { kind }, attempt }: { verdict: Verdict; attempt: Attempt }, lateMs?: number): void {
+    if (kind === "succeeded") {
+      this.#count("succeeded");
+      this.#outcomes.succeeded(queue);
+    } else if (kind === "retry" || kind === "dead") {
+      this.#count("failed");
+      this.#outcomes.failed(queue, attempt.error);
+    }
     if (lateMs !== undefined) this.#count(bucketOf(lateMs));
   }
 
@@ -31,9 +39,11 @@ export class AttemptCounts {
     while (!signal.aborted) {
       const key = keyOf(this.#store, Math.floor(this.#store.clock.nowMs() / MINUTE_MS));
       await sleep(FLUSH_EVERY_MS, signal);
-      const counts = [...this.#counts].flat();
+      const [counts, outcomes] = [[...this.#counts].flat(), this.#outcomes];
+      if (counts.length === 0) continue;
       this.#counts = new Map();
-      if (counts.length > 0) await run(this.#store, script, [key], counts).catch(() => undefined);
+      this.#outcomes = new Outcomes();
+      await Promise.allSettled([run(this.#store, script, [key], counts), outcomes.flush(this.#store)]);
     }
   }
 

@@ -1,8 +1,8 @@
 import { type Shard, STATES, type State } from "@belfry/shared/model";
-import { loadScript, runOnShard } from "../lib/script.ts";
+import { loadSharedScript } from "../lib/shared-script.ts";
 import type { Store } from "../store.ts";
 
-const script = loadScript(new URL("./counts.lua", import.meta.url), { acknowledges: false });
+const countShard = loadSharedScript(new URL("./counts.lua", import.meta.url), { acknowledges: false });
 
 export interface Counts {
   /** `overdue` is the part of `scheduled` whose time has passed. */
@@ -27,7 +27,7 @@ export function countTasks(store: Store, queue: string): Promise<Counts> {
 export async function countShards(store: Store, shards: Shard[]): Promise<Counts> {
   type LateReply = [tasks: number, oldestMs: number | null];
   type Reply = [byState: number[], free: LateReply, parked: LateReply, linedUp: LateReply, schedules: number];
-  const replies = await Promise.all(shards.map((shard) => runOnShard<Reply>(store, script, shard, {})));
+  const replies = await Promise.all(shards.map((shard) => countShard<Reply>(store, shard, {}, 1)));
   const sum = (counts: (number | undefined)[]): number =>
     counts.reduce<number>((total, count) => total + (count ?? 0), 0);
   function join(parts: LateReply[]): Late {

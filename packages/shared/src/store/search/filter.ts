@@ -1,7 +1,9 @@
 import {
   type Attempt,
+  errorKindOf,
   fullId,
   groupOf,
+  lastErrorOf,
   ownId,
   STATES,
   type State,
@@ -20,6 +22,7 @@ export interface Filter {
   scheduleId?: string;
   /** A part of the last attempt's error, status or response, in any letter case. */
   error?: string;
+  errorKind?: string;
   states?: readonly State[];
   runAtFrom?: number;
   runAtTo?: number;
@@ -33,6 +36,9 @@ const inRange = (ms: number | undefined, from?: number, to?: number): boolean =>
 const mentions = (attempt: Attempt | undefined, part: string): boolean =>
   [attempt?.error, attempt?.status, attempt?.response].some((text) => text?.toString().toLowerCase().includes(part));
 
+const isOfKind = (error: string | undefined, kind: string): boolean =>
+  error !== undefined && errorKindOf(error) === kind;
+
 /** Everything but `ids`, which always drives the search where it is given. */
 export function matches(task: Task, filter: Filter): boolean {
   return (
@@ -40,6 +46,7 @@ export function matches(task: Task, filter: Filter): boolean {
     (filter.tag === undefined || task.tags.includes(filter.tag)) &&
     (filter.scheduleId === undefined || scheduleIdOf(ownId(task.id)) === filter.scheduleId) &&
     (filter.error === undefined || mentions(task.history.at(-1), filter.error.toLowerCase())) &&
+    (filter.errorKind === undefined || isOfKind(lastErrorOf(task), filter.errorKind)) &&
     (filter.states?.includes(task.state) ?? true) &&
     inRange(task.runAtMs, filter.runAtFrom, filter.runAtTo) &&
     inRange(task.finishedAtMs, filter.finishedFrom, filter.finishedTo)

@@ -1,0 +1,64 @@
+import { isSideQueue, MINUTE_MS } from "@belfry/shared/model";
+import { loadScript, run } from "../lib/script.ts";
+import { readQueues } from "../queues/document.ts";
+import type { Store } from "../store.ts";
+
+const script = loadScript(new URL("./count-failures.lua", import.meta.url), { acknowledges: false });
+
+const QUEUES_PER_FLUSH = 200;
+const ERROR_LENGTH = 200;
+/** One or two failures say little about a queue. */
+const LEAST_ATTEMPTS = 3;
+/** Longer than the default's longest wait for a retry. */
+const FORGET_AFTER_MS = 65 * MINUTE_MS;
+
+/** A queue's failed attempts since its last success. */
+export interface Failures {
+  attempts: number;
+  sinceMs: number;
+  error: string;
+}
+
+/** What one process has seen of each queue's attempts, between two flushes. */
+export class Outcomes {
+  readonly #succeeded = new Set<string>();
+  readonly #failed = new Map<string, { attempts: number; error: string }>();
+
+  succeeded(queue: string): void {
+    this.#succeeded.add(queue);
+  }
+
+  failed(queue: string, error = ""): void {
+    if (!isSideQueue(queue)) this.#failed.set(queue, { attempts: (this.#failed.get(queue)?.attempts ?? 0) + 1, error });
+  }
+
+  async flush(store: Store): Promise<void> {
+    const key = store.keys.meta("failures");
+    const listed = this.#succeeded.size > 0 ? ((await store.redis.command(key, "hkeys", key)) as Buffer[]) : [];
+    const recovered = listed.map(String).filter((queue) => this.#succeeded.has(queue));
+    if (recovered.length > 0) await store.redis.command(key, "hdel", key, ...recovered);
+    const failing = [...this.#failed]
+      .filter(([queue]) => !this.#succeeded.has(queue))
+      .slice(0, QUEUES_PER_FLUSH)
+      .flatMap(([queue, { attempts, error }]) => [queue, attempts, error.slice(0, ERROR_LENGTH).toWellFormed()]);
+    if (failing.length > 0) await run(store, script, [key], [Math.floor(store.clock.nowMs()), ...failing]);
+  }
+}
+
+/** The queues in which every recent attempt has failed. It also forgets those that have gone quiet, or were deleted. */
+export async function readFailures(store: Store): Promise<Map<string, Failures>> {
+  const key = store.keys.meta("failures");
+  const stored = Object.entries((await store.redis.command(key, "hgetall", key)) as Record<string, Buffer>);
+  const names = stored.map(([name]) => name);
+  const queues = await readQueues(store, names);
+  const [failing, over] = [new Map<string, Failures>(), [] as string[]];
+  for (const [index, [name, text]] of stored.entries()) {
+    const words = text.toString().split(" ");
+    const [attempts = 0, sinceMs = 0, lastMs = 0] = words.map(Number);
+    const isOfThisQueue = lastMs >= (queues[index]?.createdAtMs ?? Number.POSITIVE_INFINITY);
+    if (!isOfThisQueue || store.clock.nowMs() > lastMs + FORGET_AFTER_MS) over.push(name);
+    else if (attempts >= LEAST_ATTEMPTS) failing.set(name, { attempts, sinceMs, error: words.slice(3).join(" ") });
+  }
+  if (over.length > 0) await store.redis.command(key, "hdel", key, ...over);
+  return failing;
+}
