@@ -9,6 +9,7 @@ const OF_DISK = [
   "packages/shared/src/platform/redis/replication.test.ts",
   "tests/disk/*.test.ts",
 ];
+const OF_DASHBOARD = "tests/dashboard/*.test.ts";
 /** These run on either server. */
 const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/overview.test.ts"];
 
@@ -30,7 +31,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["{packages,services}/*/src/**/*.test.ts", "tests/**/*.test.ts"],
-          exclude: [...SLOW, ...OF_DISK],
+          exclude: [...SLOW, ...OF_DISK, OF_DASHBOARD],
           globalSetup: "tests/support/global-setup.ts",
           testTimeout: 90_000,
           hookTimeout: 90_000,
@@ -42,6 +43,16 @@ export default defineConfig({
           name: "disk",
           include: [...OF_DISK, ...OF_STORE],
           env: { BELFRY_TEST_STORE: "disk" },
+          globalSetup: "tests/support/global-setup.ts",
+          testTimeout: 240_000,
+          hookTimeout: 240_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "dashboard",
+          include: [OF_DASHBOARD],
           globalSetup: "tests/support/global-setup.ts",
           testTimeout: 240_000,
           hookTimeout: 240_000,

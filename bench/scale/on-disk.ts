@@ -92,7 +92,7 @@ await step(`Deleting a queue of ${figure(BURST)}`, async () => {
   return `answered in ${figure(tookMs)} ms; another queue's lateness meanwhile: ${beside}`;
 });
 
-await furnish(belfry);
+await furnish(belfry, BURST / 10);
 await step("The dashboard's views, in ms", () => timeViews(belfry.api.url, everyView(FILLED_ID)));
 note("Kvrocks's peak resident memory", `${figure(peakResidentMiB(belfry.pids.Kvrocks[0]))} MiB`);
 

@@ -1,3 +1,4 @@
+import { fullId } from "@belfry/shared/model";
 import { createTasks, SCRIPT_TASKS } from "@belfry/shared/store";
 import { draft, openStore } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
@@ -14,7 +15,7 @@ const FIRST_NUMBER = 10 ** 12;
  * Stores waiting tasks by the api's own script, in full batches and with no api, which takes half as long. Answers how
  * many went in a second.
  */
-export async function fill({ env }, queue: string, count: number) {
+export async function fill({ env }, queue: string, count: number, groupOf?: (n: number) => string) {
   const store = await openStore(env.BELFRY_REDIS_URL, { namespace: env.BELFRY_NAMESPACE, partitions: 64 });
   const [batches, payload, beganAtMs] = [range(64).map(() => []), JSON.stringify(PAYLOAD), performance.now()];
   const send = (partition) => {
@@ -24,7 +25,7 @@ export async function fill({ env }, queue: string, count: number) {
   let next = 0;
   async function draw() {
     while (next < count) {
-      const id = idOf(FIRST_NUMBER + next);
+      const id = fullId(idOf(FIRST_NUMBER + next), groupOf?.(next));
       const { partition } = store.keys.shardOf(queue, id);
       const task = draft(id, { when: { runAtMs: inAYear(next) - HALF_A_DAY_MS }, payload, wantsTask: false });
       if (++next % 2_000_000 === 0)

@@ -1,12 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
 
+export type Query = Record<string, string | undefined>;
+
 export interface Address {
   path: string[];
-  query: Record<string, string>;
+  query: Query;
 }
 
 /** Views are named after the #, so that the api needs only one page. */
-export function link(path: string[], query: Record<string, string | undefined> = {}): string {
+export function link(path: string[], query: Query = {}): string {
   const search = new URLSearchParams(
     Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1])),
   );
@@ -23,11 +25,19 @@ export interface Name {
 export const taskLink = ({ queue, id, group }: Name): string => link(["queues", queue, "tasks", id], { group });
 export const scheduleLink = ({ queue, id, group }: Name): string => link(["queues", queue, "schedules", id], { group });
 
+export const groupLink = (queue: string, group: string): string => link(["queues", queue, "groups", group]);
+
+/** The present view, with these parameters changed. */
+export function here(changes: Query): string {
+  const { path, query } = current();
+  return link(path, { ...query, ...changes });
+}
+
 export function go(hash: string): void {
   location.hash = hash;
 }
 
-function current(): Address {
+export function current(): Address {
   const [path = "", search] = location.hash.slice(1).split("?");
   try {
     return {

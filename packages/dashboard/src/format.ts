@@ -1,3 +1,5 @@
+import { nowMs } from "./clock.ts";
+
 const UNITS: [unit: string, ms: number][] = [
   ["d", 86_400_000],
   ["h", 3_600_000],
@@ -15,7 +17,7 @@ export function duration(ms: number): string {
 }
 
 export function relative(at: string): string {
-  const ms = Date.parse(at) - Date.now();
+  const ms = Date.parse(at) - nowMs();
   return Math.abs(ms) < 1000 ? "now" : ms > 0 ? `in ${duration(ms)}` : `${duration(-ms)} ago`;
 }
 
@@ -32,10 +34,10 @@ export const bytes = (value: number): string =>
   value < 2 ** 30 ? `${count(Math.round(value / 2 ** 20))} MiB` : `${(value / 2 ** 30).toFixed(1)} GiB`;
 
 export const WAITING = {
-  paused: "the queue is paused",
+  paused: "a pause",
   rate: "the queue's rate limit",
   concurrency: "the queue's concurrency limit",
-  breaker: "the queue's breaker is open",
+  breaker: "the queue's open breaker",
   slots: "the share of the workers that a slow target may hold",
   group: "an earlier task of its group, or the group's limits or pause",
   consumer: "the lack of a consumer that takes its tasks",

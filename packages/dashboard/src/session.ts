@@ -2,8 +2,6 @@ import { Belfry, type Caller, type Options } from "@belfry/client";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
-export const PAGE_ITEMS = 50;
-
 const LEVELS: Caller["access"][] = ["read", "write", "manage", "admin"];
 
 /** A number that JavaScript would round keeps its digits, in the browsers that can do that. */
@@ -17,8 +15,8 @@ function parse(text: string): unknown {
 }
 
 /** The api is wherever the page came from, also behind a proxy that adds a path. */
-export function connect(options: Pick<Options, "apiKey" | "signal" | "fetch">): Belfry {
-  return new Belfry({ url: new URL(".", location.href).href, parse, retries: 0, pageSize: PAGE_ITEMS + 1, ...options });
+export function connect(options: Pick<Options, "apiKey" | "signal" | "timeoutMs">): Belfry {
+  return new Belfry({ url: new URL(".", location.href).href, parse, retries: 0, ...options });
 }
 
 interface Session {

@@ -44,7 +44,7 @@ export function Chart({ title, series, steps, format, isStacked, empty }: Props)
       >
         <path class="grid" d={`M0 0H${steps.length}M0 50H${steps.length}M0 100H${steps.length}`} />
         {steps.map(({ label, values }, x) => (
-          <g key={label}>
+          <g key={x}>
             <title>{`${label}: ${values.map((value, n) => `${format(value)} ${series[n]?.[0]}`).join(", ")}`}</title>
             <rect class="column" x={x} width="1" height="100" />
             {values.map((value, n) => {

@@ -12,6 +12,8 @@ const TONES: Record<string, string> = {
   paused: "warn",
   breaker: "bad",
   late: "bad",
+  failing: "bad",
+  cancelling: "warn",
 };
 
 export const Badge = ({ is }: { is: string }): JSX.Element => <span class={`badge ${TONES[is] ?? ""}`}>{is}</span>;
@@ -48,7 +50,7 @@ export function Heading({
             ))}
           </p>
         )}
-        <h1>{title}</h1>
+        <h1 tabIndex={-1}>{title}</h1>
       </div>
       <div class="actions">{children}</div>
     </div>
@@ -108,6 +110,19 @@ export const Tags = ({ tags = [] }: { tags?: string[] }): JSX.Element => (
   </>
 );
 
+export const QueueName = ({ name }: { name: string }): JSX.Element => (
+  <a class="id" href={link(["queues", name])}>
+    {name}
+  </a>
+);
+
+/** The way from the list of queues down to one of a queue's tabs. */
+export const trailTo = (queue: string, tab: string, label: string): [string, string][] => [
+  ["Queues", link(["queues"])],
+  [queue, link(["queues", queue])],
+  [label, link(["queues", queue, tab])],
+];
+
 export const TaskId = (task: Task): JSX.Element => (
   <a class="id" href={taskLink(task)}>
     {task.id}
@@ -115,10 +130,11 @@ export const TaskId = (task: Task): JSX.Element => (
   </a>
 );
 
-export const TaskState = ({ state, waitingOn }: Task): JSX.Element => (
+export const TaskState = ({ state, waitingOn, cancelRequested }: Task): JSX.Element => (
   <>
     <Badge is={state} />
     {waitingOn && <Badge is={waitingOn} />}
+    {cancelRequested && <Badge is="cancelling" />}
   </>
 );
 

@@ -1,64 +1,44 @@
 import type { ComponentChildren, JSX } from "preact";
-import { type Name, taskLink } from "../address.ts";
-import { count } from "../format.ts";
-import type { Listed } from "./load.tsx";
 
-const CUT = "The search stopped before its end, because too little matches. The command line goes all the way.";
+/** By heading. One that ends in # holds numbers, and one that is false is left out. */
+export type Columns<Item> = Record<string, ((item: Item) => ComponentChildren) | false>;
 
-interface Props<Item> extends Listed<Item> {
-  /** By heading. One that ends in # holds numbers. */
-  columns: Record<string, ((item: Item) => ComponentChildren) | false>;
+export interface TableProps<Item> {
+  items: Item[];
+  columns: Columns<Item>;
+  /** Keeps a row, and the focus in it, with its item while the list changes. */
+  keyOf?(item: Item): string;
   empty: ComponentChildren;
 }
 
 /** On a phone each row becomes a card, whose cells take their labels from `data-label`. */
-export function Table<Item>({
-  items,
-  columns,
-  empty,
-  hasMore,
-  more,
-  isCut,
-}: Omit<Props<Item>, "hasMore"> & { hasMore?: boolean }): JSX.Element {
-  if (items.length === 0) return <p class="empty">{isCut ? CUT : empty}</p>;
+export function Table<Item>({ items, columns, keyOf, empty }: TableProps<Item>): JSX.Element {
+  if (items.length === 0) return <p class="empty">{empty}</p>;
   const shown = Object.entries(columns).flatMap(([name, cell]) =>
     cell ? [{ label: name.replace("#", ""), kind: name.endsWith("#") ? "number" : undefined, cell }] : [],
   );
   return (
-    <>
-      <table>
-        <thead>
-          <tr>
-            {shown.map(({ label, kind }) => (
-              <th key={label} scope="col" class={kind}>
-                {label}
-              </th>
+    <table>
+      <thead>
+        <tr>
+          {shown.map(({ label, kind }) => (
+            <th key={label} scope="col" class={kind}>
+              {label}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {items.map((item, index) => (
+          <tr key={keyOf?.(item) ?? index}>
+            {shown.map(({ label, kind, cell }) => (
+              <td key={label} data-label={label} class={kind}>
+                {cell(item)}
+              </td>
             ))}
           </tr>
-        </thead>
-        <tbody>
-          {items.map((item, index) => (
-            <tr key={(item as Partial<Name>).id ? taskLink(item as Name) : index}>
-              {shown.map(({ label, kind, cell }) => (
-                <td key={label} data-label={label} class={kind}>
-                  {cell(item)}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {isCut && <p class="muted">{CUT}</p>}
-      {hasMore && (
-        <p class="muted">
-          These are the first {count(items.length)}.{" "}
-          {more && (
-            <button type="button" onClick={more}>
-              Show more
-            </button>
-          )}
-        </p>
-      )}
-    </>
+        ))}
+      </tbody>
+    </table>
   );
 }

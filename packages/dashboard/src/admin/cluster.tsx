@@ -1,10 +1,10 @@
-import type { Member } from "@belfry/client";
+import type { Member, Overview } from "@belfry/client";
 import type { JSX } from "preact";
 import { bytes, count } from "../format.ts";
 import { Loaded, useLoad } from "../parts/load.tsx";
 import { Heading } from "../parts/marks.tsx";
 import { Table } from "../parts/table.tsx";
-import { useSession } from "../session.ts";
+import { PauseEverything, PendingUpgrade } from "./controls.tsx";
 
 const HUES = 6;
 
@@ -22,12 +22,12 @@ const MEMBER = {
   ),
 };
 
-export function Cluster(): JSX.Element {
-  const { belfry } = useSession();
-  const load = useLoad(() => belfry.cluster());
+export function Cluster({ figures }: { figures?: Overview }): JSX.Element {
+  const load = useLoad((belfry) => belfry.cluster());
   return (
     <>
-      <Heading title="Cluster" />
+      <Heading title="Cluster">{figures && <PauseEverything isPaused={figures.paused} />}</Heading>
+      {load.value && figures?.installation.needsUpgrade && <PendingUpgrade />}
       <Loaded load={load}>
         {({ partitions, pollers, workers, redis }) => {
           const indexOf = (id: string | null): number => pollers.findIndex((poller) => poller.id === id);
@@ -51,38 +51,45 @@ export function Cluster(): JSX.Element {
                   ))}
                 </ol>
               </section>
-              <div class="columns">
-                <section>
-                  <h2>Pollers</h2>
-                  <Table
-                    items={pollers}
-                    empty="None is running, so nothing is delivered."
-                    columns={{
-                      Poller: ({ id }) => (
-                        <>
-                          {mark(id)} <code>{id}</code>
-                        </>
-                      ),
-                      ...MEMBER,
-                    }}
-                  />
-                </section>
-                <section>
-                  <h2>Workers</h2>
-                  <Table
-                    items={workers}
-                    empty="None is running, so nothing is delivered."
-                    columns={{ Worker: ({ id }) => <code>{id}</code>, ...MEMBER }}
-                  />
-                </section>
-              </div>
+              <section>
+                <h2>Pollers</h2>
+                <Table
+                  items={pollers}
+                  empty="None is running, so no schedule fires."
+                  columns={{
+                    Poller: ({ id }) => (
+                      <>
+                        {mark(id)} <code>{id}</code>
+                      </>
+                    ),
+                    ...MEMBER,
+                  }}
+                />
+              </section>
+              <section>
+                <h2>Workers</h2>
+                <Table
+                  items={workers}
+                  empty="None is running, so nothing is pushed."
+                  columns={{
+                    Worker: ({ id }) => <code>{id}</code>,
+                    ...MEMBER,
+                    "Rescued#": ({ rescuedLastMinute = 0 }) => count(rescuedLastMinute),
+                  }}
+                />
+                <p class="muted">
+                  Rescued: tasks that had stalled, and that it took straight from the store in the last minute.
+                </p>
+              </section>
               <section>
                 <h2>{redis[0]?.medium === "disk" ? "Kvrocks's disk" : "Redis memory"}</h2>
                 {[...redis.entries()].map(([node, { usedBytes, limitBytes }]) => (
                   <p key={node} class="memory">
                     {redis.length > 1 && `Node ${node}: `}
                     {bytes(usedBytes)} {limitBytes > 0 ? `of ${bytes(limitBytes)}` : "in use, with no limit"}
-                    {limitBytes > 0 && <meter value={usedBytes / limitBytes} low={0.8} high={0.9} optimum={0} />}
+                    {limitBytes > 0 && (
+                      <meter aria-label="In use" value={usedBytes / limitBytes} low={0.8} high={0.9} optimum={0} />
+                    )}
                   </p>
                 ))}
               </section>

@@ -1,0 +1,91 @@
+import type { Attention, Hold, Overview } from "@belfry/client";
+import { link } from "../address.ts";
+import { count, counted, duration, relative } from "../format.ts";
+
+/** A limit holds tasks on purpose, but one that holds them this long is news. */
+const BEHIND_AFTER_MS = 5 * 60_000;
+const NEARLY_FULL_PERCENT = 80;
+
+export interface Finding {
+  tone: "good" | "warn" | "bad";
+  /** Has no figure that changes, since a screen reader says it again when it does. */
+  headline: string;
+  /** The figures, and what to do. */
+  advice: string;
+  href?: string;
+}
+
+const REMEDIES: Record<Hold, [cause: string, remedy: string]> = {
+  paused: ["is paused", "Resume it."],
+  rate: ["is behind its rate limit", "Raise the limit, or send it less."],
+  concurrency: ["is behind its concurrency limit", "Raise the limit, or make its target faster."],
+  breaker: ["has an open breaker", "Mend its target. The queue drains by itself once a probe succeeds."],
+  slots: ["has a slow target", "Mend the target, or give the queue a concurrency."],
+  group: ["has a group that is behind", "See what holds each of its groups."],
+  consumer: ["lacks consumers", "Start or add consumers."],
+};
+
+const CLUSTER = link(["cluster"]);
+
+function ofInstallation({ paused, installation }: Overview): (Finding | false)[] {
+  const { hasPoller, hasWorker, isRescuing, storePercent } = installation;
+  const finding = (tone: Finding["tone"], headline: string, advice: string): Finding => ({
+    tone,
+    headline,
+    advice,
+    href: CLUSTER,
+  });
+  const makeRoom = `It is at ${storePercent}%. Shorten retention, purge dead letters or give it more room.`;
+  return [
+    paused && finding("bad", "Everything is paused.", "No attempt starts until an admin resumes it."),
+    !hasWorker && finding("bad", "No worker is running.", "Nothing is pushed to any target. Start a worker."),
+    !hasPoller && finding("bad", "No poller is running.", "Schedules do not fire. Start a poller."),
+    storePercent >= 100
+      ? finding("bad", "The store is full, and refuses new tasks.", makeRoom)
+      : storePercent >= NEARLY_FULL_PERCENT && finding("warn", "The store is nearly full.", makeRoom),
+    isRescuing &&
+      finding(
+        "warn",
+        "Workers are rescuing tasks that had stalled.",
+        "Kafka, a poller or a worker failed in the last minute. If this stays, run belfry doctor.",
+      ),
+  ];
+}
+
+function ofQueue(
+  { name, lateMs, heldMs, overdue, waitingOn, failing }: Attention,
+  isAllPaused: boolean,
+): Finding | false {
+  const href = link(["queues", name]);
+  const backlog = (ms: number): string => `${counted(overdue, "task")} overdue, the oldest by ${duration(ms)}.`;
+  if (lateMs > 0) {
+    const advice = `${backlog(lateMs)} Unless this is a burst that is draining, run belfry doctor, or add workers.`;
+    return { tone: "bad", headline: `Work is late in ${name}.`, advice, href };
+  }
+  if (failing && waitingOn !== "breaker") {
+    const { attempts, since, error } = failing;
+    const advice = `${count(attempts)} in a row, the first ${relative(since)}. Mend the cause of the last: ${error}`;
+    return { tone: "bad", headline: `Every attempt in ${name} fails.`, advice, href };
+  }
+  if (!waitingOn || isAllPaused || (waitingOn !== "breaker" && heldMs < BEHIND_AFTER_MS)) return false;
+  const [cause, remedy] = REMEDIES[waitingOn];
+  const tone = waitingOn === "breaker" ? "bad" : "warn";
+  return { tone, headline: `The queue ${name} ${cause}.`, advice: `${backlog(heldMs)} ${remedy}`, href };
+}
+
+/** What is wrong, the worst first. */
+export function findingsOf(overview: Overview): Finding[] {
+  const all = [...ofInstallation(overview), ...overview.queues.map((queue) => ofQueue(queue, overview.paused))];
+  return all.filter((one) => one !== false).sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+}
+
+/** The verdict where nothing is wrong. */
+export function allIsWell({ held, dead, isPartial, installation }: Overview): Finding {
+  const notes = [
+    held > 0 && `A limit or a pause holds ${counted(held, "task")} for now.`,
+    dead > 0 && `Dead letters: ${count(dead)}.`,
+    installation.needsUpgrade && "An upgrade of the store is pending.",
+  ];
+  const headline = `${isPartial ? "A sample of the queues" : "Everything"} is on time.`;
+  return { tone: "good", headline, advice: notes.filter(Boolean).join(" ") };
+}

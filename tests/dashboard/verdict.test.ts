@@ -1,0 +1,93 @@
+import { deploy, newNamespace } from "@belfry/tests/processes";
+import { range } from "@belfry/tests/until";
+import { Redis } from "ioredis";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { useDashboard } from "./operator.ts";
+
+const { belfry, open } = useDashboard();
+
+function verdictOf(page) {
+  const region = page.getByRole("region", { name: "Verdict" });
+  return { region, says: (text, role = "status") => region.getByRole(role).getByText(text).waitFor() };
+}
+
+test("a queue that fails every attempt is the verdict, until one succeeds", async () => {
+  const queue = await belfry.queue(() => 503, {
+    retry: { maxAttempts: 10_000, initialDelay: "300ms", maxDelay: "300ms" },
+  });
+  await queue.create({ id: "a" });
+  const { region, says } = verdictOf(await open("/"));
+  await says(`Every attempt in ${queue.name} fails.`, "alert");
+  expect(await region.textContent()).toMatch(/HTTP 503.*Checked (just now|\d+ s ago)/);
+  queue.target.answer = () => 200;
+  await says("Everything is on time.");
+});
+
+test("a queue that is hours behind its limit is a warning, and an open breaker comes before it", async () => {
+  const slow = await belfry.queue(undefined, { rate: { limit: 1, per: "1h" } });
+  await slow.createAll(range(5).map((id) => ({ id, runAt: Date.now() - 3 * 3_600_000 })));
+  const page = await open("/");
+  const { region, says } = verdictOf(page);
+  await says(`The queue ${slow.name} is behind its rate limit.`);
+  expect(await region.textContent()).toContain("the oldest by 3 h. Raise the limit");
+
+  const broken = await belfry.queue(() => 500, { breaker: { failures: 1, cooldown: "1h" } });
+  await broken.create({ id: "a" });
+  await says(`The queue ${broken.name} has an open breaker.`, "alert");
+  await page.shows("is behind its rate limit");
+  for (const queue of [slow, broken]) await queue.send("DELETE", "?force=true");
+});
+
+test("everything is paused and resumed", async () => {
+  const page = await open("/");
+  const { says } = verdictOf(page);
+  await page.push("Pause everything…");
+  await page.push("Pause everything");
+  await says("Everything is paused.", "alert");
+  await page.push("Resume everything…");
+  await page.push("Resume everything");
+  await says("Everything is on time.");
+});
+
+test("a pending upgrade shows, and can be made", async () => {
+  const [namespace, redis] = [newNamespace(), new Redis(inject("servers").BELFRY_REDIS_URL)];
+  await redis.set(`${namespace}:{meta}:format`, '{"version":1,"partitions":64}');
+  const old = await deploy("standalone", inject("servers"), { BELFRY_NAMESPACE: namespace, BELFRY_ADMIN_KEY: "admin" });
+  onTestFinished(() => Promise.all([old.stop(), redis.disconnect()]));
+  const page = await open("/cluster", { url: old.api.url });
+  await verdictOf(page).region.getByText("An upgrade of the store is pending.").waitFor();
+  await page.push("Upgrade…");
+  await page.push("Upgrade");
+  await page.shows("The store has format 2.");
+  await page.button("Upgrade…").waitFor({ state: "detached" });
+});
+
+test("a frozen api is an alert within 12 s of the page's clock, on any view, and its return ends that", async () => {
+  const page = await open("/");
+  await page.clock.install();
+  await page.visit("/keys");
+  await page.reload();
+  const { region, says } = verdictOf(page);
+  await says("Everything is on time.");
+  await page.clock.pauseAt((await page.evaluate("Date.now()")) + 1000);
+  const [{ pid }] = belfry.services;
+  process.kill(pid, "SIGSTOP");
+  onTestFinished(() => process.kill(pid, "SIGCONT"));
+  for (const _ of range(11)) await page.clock.runFor(1000);
+  await says("Belfry does not answer.", "alert");
+  expect(await region.textContent()).toMatch(/Checked 1\d s ago/);
+  process.kill(pid, "SIGCONT");
+  await page.clock.resume();
+  await says("Everything is on time.");
+});
+
+test("with no poller, the verdict says so, and the workers' rescues show", async () => {
+  const queue = await belfry.queue();
+  await Promise.all(belfry.services.filter(({ role }) => role === "poller").map((one) => one.stop("SIGKILL")));
+  await queue.create({});
+  const page = await open("/");
+  await verdictOf(page).says("No poller is running.", "alert");
+  await page.shows("Workers are rescuing tasks");
+  await page.follow("Cluster");
+  await page.locator('td[data-label="Rescued"]', { hasText: /^[1-9]/ }).waitFor();
+});
