@@ -39,7 +39,7 @@ async function shell(code, target, { api } = belfry) {
     .stdout;
 }
 
-async function recipe(heading, file = "docs/guide.md") {
+async function recipe(heading, file = "docs/recipes.md") {
   for (const sql of blocks(file, heading, "sql")) await db.exec(sql.replace("TABLE", "TABLE IF NOT EXISTS"));
   // Inside the project, so that its imports are found.
   const dir = mkdtempSync(join(ROOT, "node_modules/.recipe-"));
@@ -62,13 +62,29 @@ test("the README's curl schedules a task that arrives", async () => {
   );
   expect(JSON.parse((await target.received())[0].body)).toEqual({ orderId: 42 });
   await belfry.api.queue("orders").reaches("order-42", "succeeded");
-  const look = blocks("README.md", "Belfry", "sh").find((code) => code.includes("tasks get"));
+});
+
+test("the first task's page can be followed from top to bottom", async () => {
+  const [queue, target] = [belfry.api.queue("welcome"), belfry.receiver.target()];
+  const [schedule, look, configure, change, fail, redrive] = ["Schedule a task", "Move it", "See a failure"].flatMap(
+    (heading) => blocks("docs/first-task.md", heading, "sh"),
+  );
+  await shell(schedule, target);
+  await queue.reaches("user-7", "succeeded");
   expect(await shell(look.replace("scripts/", ""))).toMatch(/^state +succeeded$/m);
+  await shell(configure + change, target);
+  await queue.reaches("user-8", "cancelled");
+  target.answer = () => 500;
+  await shell(fail);
+  await queue.reaches("user-9", "dead");
+  target.answer = () => 200;
+  await shell(redrive);
+  await queue.reaches("user-9", "succeeded");
 });
 
 test("the order timeout is cancelled, and last night's failures are replayed", async () => {
   const queue = belfry.api.queue("timeouts");
-  const [schedule, cancel] = blocks("docs/guide.md", "An order timeout", "sh");
+  const [schedule, cancel] = blocks("docs/recipes.md", "An order timeout", "sh");
   await shell(
     schedule,
     belfry.receiver.target(({ attempt }) => (attempt === 1 ? 410 : 200)),
@@ -79,13 +95,13 @@ test("the order timeout is cancelled, and last night's failures are replayed", a
   await queue.create({ id: "failed" });
   const { finishedAt } = await queue.reaches("failed", "dead");
   await until(() => Date.now() > Date.parse(finishedAt) + 1000);
-  expect(await shell(blocks("docs/guide.md", "Replaying", "sh")[0])).toBe('{"count":1,"hasMore":false}'.repeat(2));
+  expect(await shell(blocks("docs/recipes.md", "Replaying", "sh")[0])).toBe('{"count":1,"hasMore":false}'.repeat(2));
   expect((await queue.get("failed")).body).toMatchObject({ state: "scheduled", attempts: 0 });
 });
 
 test("the debounce delivers only the last revision", async () => {
   const target = belfry.receiver.target();
-  await shell(blocks("docs/guide.md", "A debounce", "sh")[0], target);
+  await shell(blocks("docs/recipes.md", "A debounce", "sh")[0], target);
   await belfry.api.queue("reindex").reaches("document-7", "succeeded");
   expect(target.deliveries.map(({ body }) => JSON.parse(body))).toEqual([{ revision: 3 }]);
 });
@@ -97,8 +113,9 @@ test("the recipes of flow control and the examples of schedules are accepted", a
       replies.push(JSON.parse(await shell(code, belfry.receiver.target())));
     return replies;
   }
-  expect(await run("docs/flow-control.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
-  expect(await run("docs/flow-control.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
+  expect(await run("docs/queues.md", "Queues")).toMatchObject([{ retention: "7d" }]);
+  expect(await run("docs/recipes.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
+  expect(await run("docs/recipes.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
   expect(await run("docs/groups.md", "Ordered webhooks")).toMatchObject([
     { created: 3 },
     { id: "review", group: "acme" },
@@ -189,8 +206,11 @@ test("the test clock's example has delivered when it ends", async () => {
 
 test("the examples of the command line's page run", async () => {
   const target = belfry.receiver.target();
-  for (const heading of ["The command line", "Import", "Export"])
-    await shell(blocks("docs/command-line.md", heading, "sh")[0], target);
+  await shell(blocks("docs/command-line.md", "The command line", "sh")[0], target);
+  for (const heading of ["Import\n", "Export"]) await shell(blocks("docs/import-export.md", heading, "sh")[0], target);
+  await shell(blocks("docs/schedules.md", "Rules from other", "sh")[0]);
+  expect(await shell(blocks("docs/schedules.md", "Backfill", "sh")[0])).toMatch(/^1 /);
+  await shell(blocks("docs/audit.md", "The audit trail", "sh")[0]);
   const copy = belfry.api.queue("billing-copy");
   expect((await copy.get("0042")).body).toMatchObject({
     runAt: "2031-03-04T08:00:00.000Z",
@@ -217,7 +237,7 @@ test("the outbox relays each task once, and keeps a refused one with its reason"
 
 test("a task that the outbox relays after its order was paid does not come back", async () => {
   const { relay } = await recipe("An outbox");
-  await shell(blocks("docs/guide.md", "An outbox", "sh")[0]);
+  await shell(blocks("docs/recipes.md", "An outbox", "sh")[0]);
   const task = { id: "order-43", runAt: new Date().toISOString(), target: { url: belfry.receiver.target().url } };
   await db.query("INSERT INTO outbox (task) VALUES ($1)", [JSON.stringify(task)]);
   await relay(db, `${belfry.api.url}/v1/queues/timeouts`);
