@@ -11,7 +11,7 @@ const OF_DISK = [
 ];
 const OF_DASHBOARD = "tests/dashboard/*.test.ts";
 /** These run on either server. */
-const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/overview.test.ts"];
+const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,past-runs}.test.ts"];
 
 export default defineConfig({
   resolve: {

@@ -7,7 +7,12 @@ const PAGES = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith("
 const read = (file) => readFileSync(join(ROOT, file), "utf8");
 
 const anchorsOf = (file) =>
-  [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
 
 const linksOf = (file) =>
   [...read(file).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => ({

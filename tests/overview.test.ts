@@ -23,7 +23,7 @@ test("among more dead queues than a census reads, a tenant gets its own counts, 
   expect(await overviewOf(await withKey(["large-*"]))).toMatchObject({ dead: 64, isPartial: true });
 });
 
-test("a queue is failing from its third failure in a row until a success, and only its own keys see that", async () => {
+test("a queue whose tasks die is failing until a success, and only its own keys see that", async () => {
   const [pushed, pulled] = [await belfry.queue(() => 410), await belfry.pullQueue()];
   const [reader, stranger] = [await withKey([pushed.name, pulled.name]), await withKey(["other"])];
   const failing = async (client) =>

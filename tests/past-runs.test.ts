@@ -3,20 +3,31 @@ import { useBelfry } from "@belfry/tests/fixture";
 import { range } from "@belfry/tests/until";
 import { expect, test } from "vitest";
 
-// With one partition, 6,000 tasks are more than a search for runs reads.
+// With one partition, 2,100 tasks are more than a search for runs reads.
 const belfry = useBelfry("standalone", { BELFRY_TEST_CLOCK: "true", BELFRY_PARTITIONS: "1" });
 const runsOf = async (queue, path) => (await queue.send("GET", `/schedules/${path}`)).body.items;
 const run = async (...args) => JSON.parse((await command([...args, "--json"], { BELFRY_URL: belfry.api.url })).stdout);
 
 test("a schedule's last 20 runs are found by its rule, behind any number of other tasks", async () => {
   const queue = await belfry.queue(undefined, { retention: "100d" });
-  await queue.createAll(range(6000).map((id) => ({ id, runAt: "2020-01-01T00:00Z", expiresAfter: "1s" })));
-  await queue.counted({ expired: 6000 });
   await queue.schedule("s", { cron: "0 9,10 * * MON-FRI", timezone: "Europe/Berlin" });
   await belfry.api.send("POST", "/v1/clock/advance", { by: "21d" });
   const delivered = queue.target.deliveries.map(({ id }) => id);
+  await queue.createAll(range(2100).map((id) => ({ id })));
+  await queue.counted({ succeeded: 2100 + delivered.length });
   expect((await runsOf(queue, "s/runs")).map(({ id }) => id)).toEqual(delivered.slice(-20).reverse());
   await queue.send("DELETE", "?force=true");
+});
+
+test("after a pause, the runs that came before it are still the latest", async () => {
+  const queue = await belfry.queue(undefined, { retention: "100d" });
+  await queue.schedule("s", { every: "1h" });
+  await belfry.api.send("POST", "/v1/clock/advance", { by: "25h" });
+  await queue.send("POST", "/schedules/s/pause");
+  await belfry.api.send("POST", "/v1/clock/advance", { by: "30h" });
+  await queue.send("POST", "/schedules/s/trigger");
+  const delivered = (await queue.target.received(26)).map(({ id }) => id);
+  expect((await runsOf(queue, "s/runs")).map(({ id }) => id)).toEqual(delivered.slice(-20).reverse());
 });
 
 test("triggered runs are among them, those of another group are not, and the command line shows runs and errors", async () => {

@@ -105,3 +105,17 @@ test("cancelling every scheduled task needs the queue's name", async () => {
   await page.push("Cancel 2 tasks");
   await queue.counted({ cancelled: 2 });
 });
+
+test("closing its dialog stops a bulk action that would go on for ever", async () => {
+  const queue = await belfry.queue();
+  await queue.create({ delay: "1h", tags: ["t"] });
+  const page = await open(`/queues/${queue.name}/tasks?tag=t`);
+  await page.push("Cancel…");
+  await page.button("Cancel 1 task").waitFor();
+  await page.route("**/tasks/cancel", (route) => route.fulfill({ json: { count: 1, running: 0, hasMore: true } }));
+  await Promise.all([page.waitForResponse("**/tasks/cancel"), page.push("Cancel 1 task")]);
+  await page.keyboard.press("Escape");
+  await page.shows("Stopped.");
+  await page.push("New task");
+  await page.getByRole("dialog", { name: "New task" }).waitFor();
+});

@@ -46,6 +46,13 @@ test("a queue is created with limits, paused, resumed and deleted, and a new one
     expiresAfter: "3h",
   });
 
+  await page.push("Edit settings…");
+  await page.unfold("Retries");
+  await page.enter({ "Most attempts": "5" });
+  await page.push("Save");
+  expect(await page.refusal()).toMatch(/^Exact waits: cannot go with/);
+  await page.push("Close");
+
   await page.push("Pause queue…");
   await page.push("Pause the queue");
   await page.shows("No attempt starts until it is resumed.");
@@ -98,6 +105,8 @@ test("editing a queue sends only what was changed, and so keeps its secrets and 
   await page.shows("?v=2");
 
   await page.push("Signing secrets…");
+  await page.push("Rotate…");
+  await page.enter({ "Keep the old ones for": "1h" });
   await page.push("Rotate");
   await page.shows((await until(async () => (await queue.secrets()).length === 2 && queue.secrets()))[0]);
   await page.push("Close");
@@ -127,6 +136,7 @@ test("a schedule is described and previewed as it is typed, created, edited and 
 
   const before = await read(queue, "/schedules/tokyo");
   await page.push("Edit…");
+  expect(await page.field("Starts").inputValue()).toBe("2090-01-02 00:00:00");
   await page.enter({ "Tags, separated by commas": "a, b" });
   await page.push("Save");
   await page.shows("The schedule is saved.");
@@ -135,6 +145,13 @@ test("a schedule is described and previewed as it is typed, created, edited and 
     { ...before, tags: ["a", "b"] },
     expect.stringContaining("130775545883395173"),
   ]);
+
+  await page.push("Edit…");
+  await page.enter({ "Cron rule": "0 8 * * *" });
+  await queue.schedule("tokyo", { every: "2h" });
+  await page.push("Save");
+  expect(await page.refusal()).toMatch(/^Somebody has changed this schedule/);
+  await page.push("Close");
 
   await page.follow("Schedules");
   await page.push("New schedule");

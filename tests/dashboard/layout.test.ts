@@ -44,7 +44,7 @@ beforeAll(async () => {
   await queue.create({ id: "dead" });
   await until(async () => {
     await queue.create({});
-    return (await belfry.admin.send("GET", "/v1/overview")).body.queues[0].failing;
+    return (await belfry.admin.send("GET", "/v1/overview")).body.queues[0].failing.attempts >= 3;
   });
 });
 

@@ -65,6 +65,12 @@ test("a task is created in the viewer's zone, moved with a warning of the past, 
   await page.push("Cancel the task");
   await page.shows("Is closed");
   expect(await page.focusedText()).toBe("The task is cancelled.");
+
+  await page.follow(queue.name);
+  await page.push("New task");
+  await page.enter({ Id: "a" });
+  await page.push("Create");
+  expect(await page.refusal()).toBe("Id: belongs to a task that is cancelled.");
 });
 
 test("trying Create again after a lost answer makes one task, also with other content", async () => {
@@ -193,8 +199,10 @@ test("a list goes past 1,000 rows, and keeps its page and its row through a visi
   const row = (n) => page.getByRole("link", { name: `t${n}`, exact: true });
   for (const number of range(21)) {
     await row(50 * number).waitFor();
-    await page.getByRole("link", { name: "Next page" }).press("Enter");
+    await page.follow("Next page");
   }
+  await row(1050).waitFor();
+  expect(await page.focusedText()).toBe("Next page");
   await page.follow("t1090");
   await page.shows("It waits for its time");
   await page.goBack();

@@ -38,6 +38,15 @@ test("a queue that is hours behind its limit is a warning, and an open breaker c
   for (const queue of [slow, broken]) await queue.send("DELETE", "?force=true");
 });
 
+test("one death with no success since is a warning, and so are tasks that expire for want of a consumer", async () => {
+  const [rare, untaken] = [await belfry.queue(() => 410), await belfry.pullQueue({ expiresAfter: "4m" })];
+  await Promise.all([rare.create({}), untaken.create({ runAt: Date.now() - 130_000 })]);
+  const page = await open("/");
+  await verdictOf(page).says(`The queue ${untaken.name} lacks consumers.`);
+  await page.shows(`A task of ${rare.name} has died.`);
+  for (const queue of [rare, untaken]) await queue.send("DELETE", "?force=true");
+});
+
 test("everything is paused and resumed", async () => {
   const page = await open("/");
   const { says } = verdictOf(page);

@@ -318,9 +318,11 @@ export interface Attention {
   lateMs: number;
   /** How long the oldest task that is held has been due. */
   heldMs: number;
+  /** The queue's, where it has overdue tasks. */
+  expiresAfter?: Duration;
   overdue: number;
   waitingOn?: Hold;
-  /** Its last three attempts or more have failed, the last within about an hour. */
+  /** Its last three attempts or more have failed, or its last task has died, within about an hour. */
   failing?: { attempts: number; since: string; error: string };
   dead: number;
 }

@@ -27,6 +27,10 @@ export const scheduleLink = ({ queue, id, group }: Name): string => link(["queue
 
 export const groupLink = (queue: string, group: string): string => link(["queues", queue, "groups", group]);
 
+/** Tells views apart, but not the pages of one list. */
+export const viewKey = (path: unknown, query: Query): string =>
+  JSON.stringify([path, Object.entries(query).filter(([name]) => !/cursor$/i.test(name))]);
+
 /** The present view, with these parameters changed. */
 export function here(changes: Query): string {
   const { path, query } = current();

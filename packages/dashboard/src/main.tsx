@@ -3,7 +3,7 @@ import "./style/parts.css";
 import "./style/forms.css";
 import { BelfryError } from "@belfry/client";
 import { type JSX, render } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useErrorBoundary, useMemo, useState } from "preact/hooks";
 import { type Address, useAddress } from "./address.ts";
 import { keepFocus } from "./focus.ts";
 import { textsOf } from "./forms/field.ts";
@@ -52,6 +52,14 @@ function AskForKey({ wasRefused, setKey }: { wasRefused: boolean; setKey: SetKey
 
 function Console({ address }: { address: Address }): JSX.Element {
   const overview = useOverview();
+  // Otherwise a fault in drawing would leave the last verdict standing.
+  const [fault] = useErrorBoundary();
+  if (fault)
+    return (
+      <p class="notice bad" role="alert">
+        The dashboard has failed: {String(fault)}. Reload the page.
+      </p>
+    );
   return (
     <>
       <Verdict load={overview} />

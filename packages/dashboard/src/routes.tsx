@@ -1,6 +1,6 @@
 import type { Overview as Figures } from "@belfry/client";
 import type { JSX } from "preact";
-import { type Address, link } from "./address.ts";
+import { type Address, link, viewKey } from "./address.ts";
 import { Audit } from "./admin/audit.tsx";
 import { Cluster } from "./admin/cluster.tsx";
 import { Keys } from "./admin/keys.tsx";
@@ -17,7 +17,7 @@ import { Task } from "./tasks/task.tsx";
 /** Each is keyed by what it shows, so that nothing of the last view stays while the next loads. */
 export function View({ address, overview }: { address: Address; overview: Load<Figures> }): JSX.Element {
   const [{ query }, [section, queue, tab, id]] = [address, address.path];
-  const key = JSON.stringify(address);
+  const key = viewKey(address.path, query);
   if (section === undefined) return <Overview figures={overview.value} />;
   if (section === "dead") return <AllDead figures={overview.value} />;
   if (section === "cluster") return <Cluster figures={overview.value} />;

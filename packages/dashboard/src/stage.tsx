@@ -13,6 +13,8 @@ interface Stage {
   changes: number;
 }
 
+const NOTHING_CHANGED = Symbol();
+
 const StageContext = createContext<Stage | undefined>(undefined);
 
 export const useStage = (): Stage => useContext(StageContext) as Stage;
@@ -49,8 +51,9 @@ export function WithStage({ children }: { children: ComponentChildren }): JSX.El
     running.current = true;
     setBusy(true);
     setOutcome(undefined);
+    let text: unknown;
     try {
-      const text = await action();
+      text = await action();
       if (typeof text === "string") setOutcome({ text, hash: location.hash });
     } catch (error) {
       if (!takeError?.(error as Error))
@@ -58,7 +61,7 @@ export function WithStage({ children }: { children: ComponentChildren }): JSX.El
     }
     running.current = false;
     setBusy(false);
-    setChanges((before) => before + 1);
+    if (text !== NOTHING_CHANGED) setChanges((before) => before + 1);
   };
   const open: Stage["open"] = (element) => setDialog((last) => ({ element, number: (last?.number ?? 0) + 1 }));
 
@@ -95,9 +98,14 @@ interface ButtonProps {
 /** It is never `disabled`, which would take the focus from it. */
 export function Button({ children, about, class: kind, isBlocked, does, opens }: ButtonProps): JSX.Element {
   const { run, open, isBusy } = useStage();
-  const act = opens ? async () => open(await opens()) : does;
+  async function openDialog(): Promise<symbol> {
+    const [hash, dialog] = [location.hash, await opens?.()];
+    // Over another view, it would be taken for that one's.
+    if (dialog && hash === location.hash) open(dialog);
+    return NOTHING_CHANGED;
+  }
   return (
-    <button type="button" class={kind} aria-disabled={isBusy || isBlocked} onClick={() => act && run(act)}>
+    <button type="button" class={kind} aria-disabled={isBusy || isBlocked} onClick={() => run(does ?? openDialog)}>
       {children}
       {about && <span class="unseen"> {about}</span>}
     </button>

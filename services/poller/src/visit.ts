@@ -13,6 +13,7 @@ import { type Log, StoreFull } from "@belfry/shared/platform";
 import {
   type Claim,
   claim,
+  countSilentDeaths,
   expireUntaken,
   LEASE_MS,
   park,
@@ -88,6 +89,7 @@ async function tidy(
     counters.interruptions.inc(ids.length);
     const fields = { ...shard, interrupted: ids.length, taskIds: ids.slice(0, LOGGED_IDS).map(readableId) };
     if (ids.length > 0) log.info(fields, "requeued attempts whose worker went silent");
+    await countSilentDeaths(store, shard.queue, ids);
   }
   if (claimed.needsTrim) await trim(store, shard);
 }

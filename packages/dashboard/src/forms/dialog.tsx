@@ -12,8 +12,8 @@ interface Props {
   isDangerous?: boolean;
   sections?: Section[];
   initial?: object;
-  /** A text that it answers is shown on the page. */
-  submit?(filled: Filled): Promise<unknown>;
+  /** A text that it answers is shown on the page. The signal aborts when the dialog is closed. */
+  submit?(filled: Filled, closed: AbortSignal): Promise<unknown>;
   /** Shown after the first section, and drawn anew as the user types. */
   live?(texts: Texts): ComponentChildren;
   children?: ComponentChildren;
@@ -34,14 +34,19 @@ export function Dialog(props: Props): JSX.Element | null {
   const [isClosed, setClosed] = useState(false);
   const [error, setError] = useState<Error>();
   const [texts, setTexts] = useState(() => Object.fromEntries(fields.map((one) => [one.name, textOf(one, initial)])));
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const [closing] = useState(() => new AbortController());
+  const stop = (): void => closing.abort(new Error("Stopped. What was done by then stays done."));
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    return stop;
+  }, []);
 
   function send(event: JSX.TargetedEvent<HTMLFormElement>): void {
     event.preventDefault();
     const form = event.currentTarget;
     async function action(): Promise<unknown> {
       setError(undefined);
-      const said = await submit?.(readFields(fields, textsOf(form), initial));
+      const said = await submit?.(readFields(fields, textsOf(form), initial), closing.signal);
       dialog.current?.close();
       return said;
     }
@@ -62,7 +67,7 @@ export function Dialog(props: Props): JSX.Element | null {
     </div>
   );
   return (
-    <dialog ref={dialog} onClose={() => setClosed(true)} aria-label={title}>
+    <dialog ref={dialog} onClose={() => [stop(), setClosed(true)]} aria-label={title}>
       <form onSubmit={send} onInput={({ currentTarget }) => setTexts(textsOf(currentTarget))}>
         <h2>{title}</h2>
         {children}

@@ -54,9 +54,14 @@ export function whyUnread(error: Error, fields: Field[] = []): string {
   return BY_CODE[error.code] ?? error.message;
 }
 
+export const isUnsure = (error: Error): boolean =>
+  error instanceof ConnectionError || (error instanceof BelfryError && error.code === "store_unavailable");
+
+export const unlessMissing = <Found>(reading: Promise<Found>): Promise<Found | undefined> =>
+  reading.catch((error) => (error instanceof BelfryError && error.status === 404 ? undefined : Promise.reject(error)));
+
 /** Why an action failed, in the words of its form. */
 export function inPlainWords(given: Error, fields: Field[] = []): string {
   const error = unwrap(given);
-  const isUnsure = error instanceof ConnectionError || (error as BelfryError).code === "store_unavailable";
-  return whyUnread(error, fields) + (isUnsure ? " This may or may not have been done." : "");
+  return whyUnread(error, fields) + (isUnsure(error) ? " This may or may not have been done." : "");
 }

@@ -15,7 +15,8 @@ import { NextTask, PauseGroup, whatHolds } from "./groups.tsx";
 
 function EditLimits({ queue, of }: { queue: string; of: Stored }): JSX.Element {
   const { groups } = useSession().belfry.queue(queue);
-  async function submit({ values }: Filled): Promise<string> {
+  async function submit({ values, changed }: Filled): Promise<string> {
+    if (changed.size === 0) return "Nothing was changed.";
     await (Object.keys(values).length > 0 ? groups.put(of.group, values) : groups.reset(of.group));
     return "The limits are saved.";
   }

@@ -1,9 +1,11 @@
 import type { Attention, Hold, Overview } from "@belfry/client";
+import { type Duration, durationMs } from "@belfry/shared/model";
 import { link } from "../address.ts";
 import { count, counted, duration, relative } from "../format.ts";
 
 /** A limit holds tasks on purpose, but one that holds them this long is news. */
 const BEHIND_AFTER_MS = 5 * 60_000;
+const MANY_FAILURES = 3;
 const NEARLY_FULL_PERCENT = 80;
 
 export interface Finding {
@@ -53,7 +55,7 @@ function ofInstallation({ paused, installation }: Overview): (Finding | false)[]
 }
 
 function ofQueue(
-  { name, lateMs, heldMs, overdue, waitingOn, failing }: Attention,
+  { name, lateMs, heldMs, overdue, waitingOn, failing, expiresAfter }: Attention,
   isAllPaused: boolean,
 ): Finding | false {
   const href = link(["queues", name]);
@@ -62,15 +64,32 @@ function ofQueue(
     const advice = `${backlog(lateMs)} Unless this is a burst that is draining, run belfry doctor, or add workers.`;
     return { tone: "bad", headline: `Work is late in ${name}.`, advice, href };
   }
-  if (failing && waitingOn !== "breaker") {
+  if (failing && failing.attempts >= MANY_FAILURES && waitingOn !== "breaker") {
     const { attempts, since, error } = failing;
     const advice = `${count(attempts)} in a row, the first ${relative(since)}. Mend the cause of the last: ${error}`;
     return { tone: "bad", headline: `Every attempt in ${name} fails.`, advice, href };
   }
-  if (!waitingOn || isAllPaused || (waitingOn !== "breaker" && heldMs < BEHIND_AFTER_MS)) return false;
+  const isExpiring = heldMs > (expiresAfter ? durationMs(expiresAfter as Duration) / 2 : Number.POSITIVE_INFINITY);
+  const isBehind = waitingOn === "breaker" || heldMs > BEHIND_AFTER_MS || isExpiring;
+  if (!waitingOn || isAllPaused || !isBehind) {
+    const advice = `Nothing has succeeded there since. Its error: ${failing?.error}`;
+    return (
+      failing !== undefined && {
+        tone: "warn",
+        headline: `A task of ${name} has died.`,
+        advice,
+        href: link(["queues", name, "dead"]),
+      }
+    );
+  }
   const [cause, remedy] = REMEDIES[waitingOn];
   const tone = waitingOn === "breaker" ? "bad" : "warn";
-  return { tone, headline: `The queue ${name} ${cause}.`, advice: `${backlog(heldMs)} ${remedy}`, href };
+  return {
+    tone,
+    headline: `The queue ${name} ${cause}.`,
+    advice: `${backlog(heldMs)}${isExpiring ? ` They expire after ${expiresAfter}.` : ""} ${remedy}`,
+    href,
+  };
 }
 
 /** What is wrong, the worst first. */

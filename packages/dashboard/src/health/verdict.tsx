@@ -1,4 +1,4 @@
-import { ConnectionError, type Overview } from "@belfry/client";
+import { type Belfry, ConnectionError, type Overview } from "@belfry/client";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { link } from "../address.ts";
@@ -14,12 +14,13 @@ const PACE = { everyMs: 4000, timeoutMs: 6000 };
 /** As after the machine has slept. */
 const STALE_AFTER_MS = PACE.everyMs + PACE.timeoutMs + 1000;
 
-export const useOverview = (): Load<Overview> =>
-  useLoad(
-    async (belfry) => (await Promise.all([belfry.overview(), belfry.clock().then(({ now }) => setClock(now))]))[0],
-    [],
-    PACE,
-  );
+async function readOverview(belfry: Belfry): Promise<Overview> {
+  const [overview] = await Promise.all([belfry.overview(), belfry.clock().then(({ now }) => setClock(now))]);
+  if (!overview.installation) throw new Error("An api of an older release answered.");
+  return overview;
+}
+
+export const useOverview = (): Load<Overview> => useLoad(readOverview, [], PACE);
 
 function outage(error: Error): Finding {
   const remedy =

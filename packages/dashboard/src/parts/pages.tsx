@@ -13,7 +13,7 @@ const MOST_REMEMBERED = 1000;
 /** Cursors lead only forwards. This has the one before each, or "" for the first page. */
 const cursorBefore = new Map<string, string>();
 
-export interface Paged<Item> extends Load<Page<Item>> {
+export interface Paged<Item> extends Load<Page<Item> & { from?: string }> {
   /** The parameter of the address that holds its cursor, so that a page can be reloaded, shared and come back to. */
   parameter: string;
 }
@@ -23,7 +23,7 @@ export function usePage<Item>(
   parameter = "cursor",
 ): Paged<Item> {
   const from = current().query[parameter];
-  async function read(belfry: Belfry): Promise<Page<Item>> {
+  async function read(belfry: Belfry): Promise<Page<Item> & { from?: string }> {
     const items: Item[] = [];
     let cursor: string | null | undefined = from;
     for (let requests = 0; cursor !== null && items.length < ROWS && requests < MOST_REQUESTS; requests++) {
@@ -33,7 +33,7 @@ export function usePage<Item>(
     }
     if (cursorBefore.size >= MOST_REMEMBERED) cursorBefore.clear();
     if (cursor) cursorBefore.set(cursor, from ?? "");
-    return { items, nextCursor: cursor ?? null };
+    return { items, from, nextCursor: cursor ?? null };
   }
   return { ...useLoad(read, [from]), parameter };
 }
@@ -47,11 +47,19 @@ interface Props<Item> extends Pick<TableProps<Item>, "keyOf" | "empty"> {
 export function PagedTable<Item>({ page, columns, fields, keyOf, empty }: Props<Item>): JSX.Element {
   const cursor = current().query[page.parameter];
   const before = cursor && cursorBefore.get(cursor);
-  const to = (other?: string): string => here({ [page.parameter]: other });
+  const turn = (label: string, to?: string): JSX.Element => (
+    <a
+      key={label}
+      href={here({ [page.parameter]: to })}
+      onClick={({ currentTarget }) => currentTarget.closest("section")?.scrollIntoView()}
+    >
+      {label}
+    </a>
+  );
   const nextCursor = page.value?.nextCursor;
   return (
     <>
-      <Loaded load={page} fields={fields}>
+      <Loaded load={page.value?.from === cursor ? page : { ...page, value: undefined }} fields={fields}>
         {({ items }) => (
           <Table
             {...{ items, keyOf }}
@@ -62,9 +70,9 @@ export function PagedTable<Item>({ page, columns, fields, keyOf, empty }: Props<
       </Loaded>
       {(cursor || nextCursor) && (
         <p class="pager">
-          {cursor && <a href={to()}>First page</a>}
-          {before && <a href={to(before)}>Previous page</a>}
-          {nextCursor && <a href={to(nextCursor)}>Next page</a>}
+          {cursor && turn("First page")}
+          {before && turn("Previous page", before)}
+          {nextCursor && turn("Next page", nextCursor)}
         </p>
       )}
     </>

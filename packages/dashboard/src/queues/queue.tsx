@@ -1,6 +1,6 @@
 import type { CountedQueue } from "@belfry/client";
 import { Fragment, type JSX } from "preact";
-import { link, type Query } from "../address.ts";
+import { link, type Query, viewKey } from "../address.ts";
 import { count, counted, relative, WAITING } from "../format.ts";
 import { Dialog } from "../forms/dialog.tsx";
 import { Groups } from "../groups/groups.tsx";
@@ -107,7 +107,7 @@ export function Queue({ name, tab = "", query }: { name: string; tab?: string; q
               ))}
             </nav>
             <Holds queue={queue} />
-            <Fragment key={JSON.stringify([tab, query])}>
+            <Fragment key={viewKey(tab, query)}>
               {tab === "" && <Counts queue={queue} />}
               {tab === "" && <Forecast queue={queue} period={query.period} />}
               {tab === "" && <Settings queue={queue} />}

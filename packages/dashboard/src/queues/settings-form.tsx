@@ -1,9 +1,10 @@
-import { BelfryError, type Queue, type QueueSettings } from "@belfry/client";
+import type { Queue, QueueSettings } from "@belfry/client";
 import { QUEUE_NAME } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { go, link } from "../address.ts";
 import { credentialFields, groupLimitFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
+import { unlessMissing } from "../forms/errors.ts";
 import { type Field, FieldError, type Filled, type Section, setAt, type Values } from "../forms/field.ts";
 import { useSession } from "../session.ts";
 
@@ -60,6 +61,13 @@ function sectionsFor(isAdmin: boolean, first: Field[] = []): Section[] {
 /** Only what was changed, so that a colleague's change stays. `retry` merges by field, and the others are replaced whole. */
 function patchOf({ values, changed }: Filled): Values {
   const patch: Values = {};
+  // Belfry would take the other field as the wish, and drop the waits.
+  const setsBackoff = [...changed].some(([path, value]) => /^retry\.(?!delays)/.test(path) && value !== undefined);
+  if (setsBackoff && (values as QueueSettings).retry?.delays)
+    throw new FieldError(
+      "retry.delays",
+      "cannot go with the five fields above it. Clear it, or leave those as they were",
+    );
   for (const [path, value] of changed) {
     const [setting = ""] = path.split(".");
     if (setting === "retry") setAt(patch, path, value ?? null);
@@ -97,9 +105,8 @@ export function NewQueue(): JSX.Element {
         "must be up to 100 letters, digits, dots, dashes and underscores, and begin with a letter or digit",
       );
     const queue = belfry.queue(name);
-    const isMissing = (error: unknown): boolean => error instanceof BelfryError && error.code === "queue_not_found";
-    const existing = await queue.get().catch((error) => (isMissing(error) ? undefined : Promise.reject(error)));
-    if (existing) throw new FieldError("name", "belongs to a queue that exists. Change that one on its own page");
+    if (await unlessMissing(queue.get()))
+      throw new FieldError("name", "belongs to a queue that exists. Change that one on its own page");
     await queue.put(settings as QueueSettings);
     go(link(["queues", name]));
     return "The queue is created.";

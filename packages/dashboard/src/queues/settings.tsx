@@ -11,16 +11,33 @@ import { Button, useStage } from "../stage.tsx";
 import { describeDelivery, describeLimits } from "./describe.ts";
 import { EditQueue } from "./settings-form.tsx";
 
-const OVERLAP: Field = { name: "overlap", label: "After a rotation, keep the old ones for", example: "24h" };
+const OVERLAP: Field = { name: "overlap", label: "Keep the old ones for", example: "24h", isRequired: true };
 
-function Secrets({ name, secrets }: { name: string; secrets: string[] }): JSX.Element {
+function Rotation({ name }: { name: string }): JSX.Element {
   const [{ belfry }, { open }] = [useSession(), useStage()];
   const rotate = async ({ values }: Filled): Promise<void> =>
     open(<Secrets name={name} secrets={await belfry.queue(name).rotateSigningSecret(values)} />);
   return (
-    <Dialog title="Signing secrets" confirm="Rotate" isDangerous sections={[{ fields: [OVERLAP] }]} submit={rotate}>
+    <Dialog
+      title="Make a new signing secret?"
+      confirm="Rotate"
+      isDangerous
+      sections={[{ fields: [OVERLAP] }]}
+      submit={rotate}
+    >
+      <p>A receiver that has not been given the new one by then refuses every delivery.</p>
+    </Dialog>
+  );
+}
+
+function Secrets({ name, secrets }: { name: string; secrets: string[] }): JSX.Element {
+  return (
+    <Dialog title="Signing secrets">
       <p>Receivers verify deliveries with any of these. The newest is first.</p>
       <pre>{secrets.join("\n")}</pre>
+      <div>
+        <Button opens={() => <Rotation name={name} />}>Rotate…</Button>
+      </div>
     </Dialog>
   );
 }

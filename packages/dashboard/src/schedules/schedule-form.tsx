@@ -11,8 +11,8 @@ import { go, scheduleLink } from "../address.ts";
 import { viewerZone } from "../clock.ts";
 import { BODY_FIELDS, CONTENT_FIELDS, ownUrlFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
-import { type Field, FieldError, type Filled, readFields, type Section, type Texts } from "../forms/field.ts";
-import { useSession } from "../session.ts";
+import { type Field, FieldError, type Filled, readFields, type Section, type Texts, textOf } from "../forms/field.ts";
+import { mayHaveRounded, useSession } from "../session.ts";
 import { Preview } from "./preview.tsx";
 
 const NAMES: Field[] = [
@@ -111,19 +111,39 @@ export function NewSchedule({ queue }: { queue: Queue }): JSX.Element {
   );
 }
 
+/** Swedish writes a time as Belfry reads it. */
+const inZone = (at: string | undefined, timeZone: string): string | undefined =>
+  at && new Date(at).toLocaleString("sv-SE", { timeZone });
+
 export function EditSchedule({ queue, schedule }: { queue: Queue; schedule: Schedule }): JSX.Element {
   const { schedules } = useSession().belfry.queue(queue.name);
+  const { id, group, timezone, startAt, endAt } = schedule;
+  const sections = sectionsFor(queue, []);
+  const inForm = (one: Schedule): string =>
+    JSON.stringify(sections.map(({ fields }) => fields.map((field) => textOf(field, one))));
+
   async function submit(filled: Filled): Promise<string> {
-    if (filled.changed.size === 0) return "Nothing was changed.";
-    await schedules.put(schedule.id, definitionOf(filled), { group: schedule.group });
+    const { changed } = filled;
+    if (changed.size === 0) return "Nothing was changed.";
+    if (mayHaveRounded(schedule.payload))
+      throw new FieldError(
+        "payload",
+        "has a number that this browser would round. Use a newer one, or the command line",
+      );
+    // A PUT would bring back a schedule that was deleted meanwhile, or undo a change.
+    if (inForm(await schedules.get(id, { group })) !== inForm(schedule))
+      throw new Error("Somebody has changed this schedule meanwhile. Close the form, and open it again.");
+    // The form shows whole seconds, and another start would begin the schedule anew.
+    const exact = Object.entries({ startAt, endAt }).filter(([name]) => !changed.has(name) && !changed.has("timezone"));
+    await schedules.put(id, { ...definitionOf(filled), ...Object.fromEntries(exact) }, { group });
     return "The schedule is saved.";
   }
   return (
     <Dialog
       title={`Edit ${schedule.id}`}
       confirm="Save"
-      sections={sectionsFor(queue, [])}
-      initial={schedule}
+      sections={sections}
+      initial={{ ...schedule, startAt: inZone(startAt, timezone), endAt: inZone(endAt, timezone) }}
       live={preview}
       submit={submit}
     >

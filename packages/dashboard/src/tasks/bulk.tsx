@@ -6,7 +6,7 @@ import { Dialog } from "../forms/dialog.tsx";
 import type { Filled, Section } from "../forms/field.ts";
 import type { Filter } from "../forms/filter.tsx";
 import { ensureNamed, TYPE_THE_NAME } from "../forms/type-the-name.ts";
-import { useSession } from "../session.ts";
+import { connect, useSession } from "../session.ts";
 import { Button } from "../stage.tsx";
 
 /** Its times are as the viewer typed them. */
@@ -21,13 +21,14 @@ const SPREAD: Section[] = [
 ];
 
 const ACTIONS = {
-  Redrive: { effect: "They are delivered again, with fresh attempts.", done: "scheduled again" },
-  Purge: { effect: "They are erased, and cannot be brought back.", done: "erased" },
+  Redrive: { method: "redriveMany", effect: "They are delivered again, with fresh attempts.", done: "scheduled again" },
+  Purge: { method: "purge", effect: "They are erased, and cannot be brought back.", done: "erased" },
   Cancel: {
+    method: "cancelMany",
     effect: "They never run, nor do any that come to match meanwhile. This cannot be undone.",
     done: "cancelled",
   },
-};
+} as const;
 type Action = keyof typeof ACTIONS;
 
 const BY_STATE: Record<State, Action[]> = {
@@ -60,7 +61,7 @@ interface Props {
 
 /** Each action first counts what it would reach, and asks. */
 export function BulkActions({ queue: name, selection, filter, about }: Props): JSX.Element | null {
-  const { belfry, may } = useSession();
+  const { belfry, apiKey, may } = useSession();
   const queue = belfry.queue(name);
 
   async function ask(action: Action): Promise<JSX.Element> {
@@ -70,11 +71,10 @@ export function BulkActions({ queue: name, selection, filter, about }: Props): J
     const given = selection.finishedTo;
     const finishedTo = action === "Cancel" ? undefined : given && Date.parse(given) < Date.parse(now) ? given : now;
     const confirmed = { ...selection, finishedTo, timezone: viewerZone() };
-    const act = (more: object) =>
-      queue.tasks[({ Redrive: "redriveMany", Purge: "purge", Cancel: "cancelMany" } as const)[action]]({
-        ...confirmed,
-        ...more,
-      });
+    const act = (more: object, signal?: AbortSignal) =>
+      connect({ apiKey, signal })
+        .queue(name)
+        .tasks[ACTIONS[action].method]({ ...confirmed, ...more });
     const found = await act({ dryRun: true });
     // A dry run is bounded. Past its bound, only the queue's own count says how many it can be.
     const isWhole = conditionsOf(selection).length === 0;
@@ -83,9 +83,9 @@ export function BulkActions({ queue: name, selection, filter, about }: Props): J
       : counted(found.count, "task");
     const needsName = action === "Cancel" && isWhole;
 
-    async function submit(filled: Filled): Promise<string> {
+    async function submit(filled: Filled, closed: AbortSignal): Promise<string> {
       if (needsName) ensureNamed(filled, name);
-      return `${counted((await act({ spread: filled.values.spread })).count, "task")} ${ACTIONS[action].done}.`;
+      return `${counted((await act({ spread: filled.values.spread }, closed)).count, "task")} ${ACTIONS[action].done}.`;
     }
     return (
       <Dialog
@@ -99,6 +99,7 @@ export function BulkActions({ queue: name, selection, filter, about }: Props): J
           The {selection.state} tasks of {[name, ...conditionsOf(confirmed)].join(", ")}.
         </p>
         <p>{ACTIONS[action].effect}</p>
+        <p class="muted">Many take a while. Closing this stops the work.</p>
       </Dialog>
     );
   }

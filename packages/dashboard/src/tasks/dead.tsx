@@ -35,7 +35,7 @@ async function countKinds(belfry: Belfry, queue: string, selection: Selection, p
     const page = await errors.page({ cursor });
     [kinds, cursor] = [addUpErrors([...kinds, ...page.items]), page.nextCursor];
   }
-  return { kinds, hasMore: cursor !== null };
+  return { kinds, pages, hasMore: cursor !== null };
 }
 
 function ByError({ queue, selection, filter }: { queue: string; selection: Selection; filter: Filter }): JSX.Element {
@@ -46,7 +46,7 @@ function ByError({ queue, selection, filter }: { queue: string; selection: Selec
     <section>
       <h2>By error</h2>
       <Loaded load={load} fields={IN_ERRORS}>
-        {({ kinds, hasMore }) => (
+        {({ kinds, hasMore, pages: read }) => (
           <>
             <Table
               items={kinds.slice(0, MOST_KINDS)}
@@ -71,8 +71,8 @@ function ByError({ queue, selection, filter }: { queue: string; selection: Selec
             {hasMore && (
               <p class="muted">
                 Only the first ones are counted, so a kind may be missing. An action reaches every task of its kind.{" "}
-                <button type="button" onClick={() => setPages(pages * MORE_PAGES)}>
-                  Count more
+                <button type="button" onClick={() => setPages(read * MORE_PAGES)}>
+                  {read < pages ? "Counting…" : "Count more"}
                 </button>
               </p>
             )}

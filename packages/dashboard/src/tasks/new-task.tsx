@@ -1,10 +1,11 @@
-import { BelfryError, newId, type Queue } from "@belfry/client";
+import { newId, type Queue } from "@belfry/client";
 import { QUEUE_NAME } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { go, taskLink } from "../address.ts";
 import { BODY_FIELDS, CONTENT_FIELDS, ownUrlFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
+import { isUnsure, unlessMissing } from "../forms/errors.ts";
 import { type Field, FieldError, type Filled } from "../forms/field.ts";
 import { useSession } from "../session.ts";
 import { TIME_FIELDS, warnOfPast, whenOf } from "./when.tsx";
@@ -20,19 +21,29 @@ export function NewTask({ queue, initial }: { queue?: Queue; initial?: object })
   const { belfry } = useSession();
   // One for the life of the form, so that trying again after a lost answer makes no second task.
   const [spareId] = useState(newId);
+  /** The tasks that were sent, and may have arrived. */
+  const [unanswered] = useState(() => new Set<string>());
 
   async function submit({ values: { queue: name = queue?.name, ...values } }: Filled): Promise<string> {
     if (typeof name !== "string" || !QUEUE_NAME.test(name))
       throw new FieldError("queue", "must be letters, digits, dots, dashes and underscores");
-    try {
-      go(taskLink(await belfry.queue(name).tasks.create({ id: spareId, ...values, ...whenOf(values) })));
-      return "The task is scheduled.";
-    } catch (error) {
-      if (!(error instanceof BelfryError && error.code === "id_in_use" && error.task)) throw error;
-      if (values.id) throw new FieldError("id", "belongs to another task");
-      go(taskLink(error.task));
-      return "The first try had arrived. This is its task, without what you changed since.";
+    const { tasks } = belfry.queue(name);
+    const task = { id: spareId, group: undefined, ...values, ...whenOf(values) };
+    const link = taskLink({ queue: name, ...task });
+    // Belfry answers a repeat as it does a new task, even where that has ended or has another time.
+    const stored = await unlessMissing(tasks.get(task.id, { group: task.group }));
+    if (stored && unanswered.has(link)) {
+      go(link);
+      return "The first try had arrived. This is its task, without anything that you changed since.";
     }
+    if (stored && (stored.state !== "cancelled" || stored.final))
+      throw new FieldError("id", `belongs to a task that is ${stored.state}`);
+    await tasks.create(task).catch((error) => {
+      if (isUnsure(error)) unanswered.add(link);
+      throw error;
+    });
+    go(link);
+    return "The task is scheduled.";
   }
 
   const sections = [

@@ -350,7 +350,7 @@ const failing = z
   .strictObject({ attempts: count, since: time, error: z.string().describe("The start of the last one's.") })
   .meta({
     title: "Failing",
-    description: "Its last three attempts or more have failed, the last within about an hour.",
+    description: "Its last three attempts or more have failed, or its last task has died, within about an hour.",
   });
 export const overview = z.strictObject({
   paused: z.boolean().describe("Everything is paused."),
@@ -374,6 +374,7 @@ export const overview = z.strictObject({
         name: z.string(),
         lateMs,
         heldMs: count.describe("How long the oldest task that is held has been due."),
+        expiresAfter: z.string().optional().describe("The queue's, where it has overdue tasks."),
         overdue: count,
         waitingOn: hold.optional(),
         failing: failing.optional(),

@@ -56,7 +56,11 @@ function readings(
       help: "Overdue tasks, for the 20 queues that have most.",
       series: most(census.overdue.map(({ queue, hold = "none", tasks }) => [{ queue, waiting_on: hold }, tasks])),
     },
-    plain("belfry_failing_queues", "Queues whose last three attempts or more have failed.", failures.size),
+    plain(
+      "belfry_failing_queues",
+      "Queues whose last three attempts have failed, or whose last task has died.",
+      failures.size,
+    ),
     plain("belfry_dead_tasks", "Dead tasks that have not been redriven or purged.", census.dead),
     {
       name: "belfry_queue_dead_tasks",

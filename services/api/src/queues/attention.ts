@@ -27,6 +27,7 @@ export function needingAttention({ census: { overdue, deadByQueue }, failures, n
       name,
       lateMs: ageOf(parts.filter(({ hold }) => !hold)),
       heldMs: ageOf(held),
+      expiresAfter: held[0]?.expiresAfter,
       overdue: parts.reduce((sum, { tasks }) => sum + tasks, 0),
       waitingOn: held[0]?.hold,
       failing: failed && { attempts: failed.attempts, since: isoTime(failed.sinceMs), error: failed.error },

@@ -79,7 +79,7 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       name: "listRuns",
       group: "Schedules",
       summary: "See a schedule's last 20 runs",
-      description: "In a large queue, it may lack some that its present rule did not make.",
+      description: "In a large queue it may lack some that were triggered, or ran before a pause or a change.",
       access: "read",
       query: inGroup,
       replies: { 200: ["Those that are still stored.", replies.runs] },

@@ -30,7 +30,7 @@ export class AttemptCounts {
       this.#outcomes.succeeded(queue);
     } else if (kind === "retry" || kind === "dead") {
       this.#count("failed");
-      this.#outcomes.failed(queue, attempt.error);
+      this.#outcomes.failed(queue, kind, attempt.error);
     }
     if (lateMs !== undefined) this.#count(bucketOf(lateMs));
   }

@@ -1,4 +1,5 @@
 import {
+  type Duration,
   type Hold,
   isExpiry,
   isGroupTimers,
@@ -23,6 +24,8 @@ export interface Overdue {
   /** Or one of its side queues. */
   queue: string;
   hold?: Hold;
+  /** The queue's. No task is overdue for longer, however far behind it is. */
+  expiresAfter?: Duration;
   tasks: number;
   oldestAtMs: number;
 }
@@ -88,7 +91,9 @@ async function overdueOf(
   const queue = parentOf(name) === name ? await readQueue(store, name) : undefined;
   const hold = store.isPaused ? "paused" : queue && (await readFlow(store, queue)).hold;
   const entry = ({ tasks, oldestAtMs }: Late, why: Hold | undefined): Overdue[] =>
-    oldestAtMs === undefined ? [] : [{ queue: name, hold: why, tasks, oldestAtMs }];
+    oldestAtMs === undefined
+      ? []
+      : [{ queue: name, hold: why, expiresAfter: queue?.settings.expiresAfter, tasks, oldestAtMs }];
   if (hold && hold !== "consumer") return entry({ tasks: counts.overdue, oldestAtMs: oldestOverdueAtMs }, hold);
   return [...entry(parked, "slots"), ...entry(linedUp, "group"), ...entry(free, hold)];
 }

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Adds to queues' runs of failed attempts. The arguments are the time, and then a queue, a count and an error for each.
--- A run is its count, its first and last time, and its last error.
+-- Adds to queues' runs of failed attempts. The arguments are the time, and then for each queue its name, a count and its last failure.
+-- A run is its count, its first and last time, and that last failure.
 -- keys: failures
 local key = require("keys")
 

@@ -2,12 +2,13 @@ import { isSideQueue, MINUTE_MS } from "@belfry/shared/model";
 import { loadScript, run } from "../lib/script.ts";
 import { readQueues } from "../queues/document.ts";
 import type { Store } from "../store.ts";
+import { readRecords } from "../tasks/read.ts";
 
 const script = loadScript(new URL("./count-failures.lua", import.meta.url), { acknowledges: false });
 
 const QUEUES_PER_FLUSH = 200;
 const ERROR_LENGTH = 200;
-/** One or two failures say little about a queue. */
+/** One or two failures say little about a queue, unless a task has died of them. */
 const LEAST_ATTEMPTS = 3;
 /** Longer than the default's longest wait for a retry. */
 const FORGET_AFTER_MS = 65 * MINUTE_MS;
@@ -22,14 +23,15 @@ export interface Failures {
 /** What one process has seen of each queue's attempts, between two flushes. */
 export class Outcomes {
   readonly #succeeded = new Set<string>();
-  readonly #failed = new Map<string, { attempts: number; error: string }>();
+  readonly #failed = new Map<string, { attempts: number; last: string }>();
 
   succeeded(queue: string): void {
     this.#succeeded.add(queue);
   }
 
-  failed(queue: string, error = ""): void {
-    if (!isSideQueue(queue)) this.#failed.set(queue, { attempts: (this.#failed.get(queue)?.attempts ?? 0) + 1, error });
+  failed(queue: string, kind: "retry" | "dead", error = ""): void {
+    if (!isSideQueue(queue))
+      this.#failed.set(queue, { attempts: (this.#failed.get(queue)?.attempts ?? 0) + 1, last: `${kind} ${error}` });
   }
 
   async flush(store: Store): Promise<void> {
@@ -40,9 +42,18 @@ export class Outcomes {
     const failing = [...this.#failed]
       .filter(([queue]) => !this.#succeeded.has(queue))
       .slice(0, QUEUES_PER_FLUSH)
-      .flatMap(([queue, { attempts, error }]) => [queue, attempts, error.slice(0, ERROR_LENGTH).toWellFormed()]);
+      .flatMap(([queue, { attempts, last }]) => [queue, attempts, last.slice(0, ERROR_LENGTH).toWellFormed()]);
     if (failing.length > 0) await run(store, script, [key], [Math.floor(store.clock.nowMs()), ...failing]);
   }
+}
+
+/** Nobody reports on an attempt whose lease has lapsed. So this counts those of the tasks that have died of it. */
+export async function countSilentDeaths(store: Store, queue: string, ids: string[]): Promise<void> {
+  const outcomes = new Outcomes();
+  const names = ids.map((id) => ({ queue, id }));
+  for (const task of await readRecords(store, names))
+    if (task?.state === "dead") outcomes.failed(queue, "dead", "its lease lapsed ten times in a row");
+  await outcomes.flush(store);
 }
 
 /** The queues in which every recent attempt has failed. It also forgets those that have gone quiet, or were deleted. */
@@ -57,7 +68,8 @@ export async function readFailures(store: Store): Promise<Map<string, Failures>>
     const [attempts = 0, sinceMs = 0, lastMs = 0] = words.map(Number);
     const isOfThisQueue = lastMs >= (queues[index]?.createdAtMs ?? Number.POSITIVE_INFINITY);
     if (!isOfThisQueue || store.clock.nowMs() > lastMs + FORGET_AFTER_MS) over.push(name);
-    else if (attempts >= LEAST_ATTEMPTS) failing.set(name, { attempts, sinceMs, error: words.slice(3).join(" ") });
+    else if (attempts >= LEAST_ATTEMPTS || words[3] === "dead")
+      failing.set(name, { attempts, sinceMs, error: words.slice(4).join(" ") });
   }
   if (over.length > 0) await store.redis.command(key, "hdel", key, ...over);
   return failing;

@@ -16,7 +16,9 @@ export async function forecast(
   const totals = new Array<number>(Math.ceil((toMs - fromMs) / stepMs)).fill(0);
   // A few partitions at a time, so that deliveries get their turn in Redis in between.
   for (const shards of chunks(store.keys.shardsOf(queue), Math.ceil(SCRIPT_TASKS / totals.length))) {
-    for (const counts of await Promise.all(shards.map((shard) => countSteps<number[]>(store, shard, input, 1))))
+    for (const counts of await Promise.all(
+      shards.map((shard) => countSteps<number[]>(store, shard, input, totals.length)),
+    ))
       for (const [step, count] of counts.entries()) totals[step] = (totals[step] ?? 0) + count;
   }
   return totals;

@@ -34,9 +34,9 @@ export function stateIndex(
   queue: string,
   state: State,
   { fromMs = 0, toMs }: Bounds,
-  groupOrSchedule?: string,
+  group?: string,
 ): Index {
-  const shards = shardsWith(store, queue, groupOrSchedule);
+  const shards = shardsWith(store, queue, group);
   const byRunAt = state === "scheduled";
   const sets = byRunAt ? ["due", "claimed", "parked", "lined_up"] : [state];
   return {
@@ -109,7 +109,7 @@ export function everyQueueIndex(store: Store, id: string): Index {
   };
 }
 
-/** Those that may hold the queue's tasks, or those of one group or schedule. */
+/** Those that may hold the queue's tasks, or one group's. */
 export function shardsWith({ keys }: Store, queue: string, group?: string): Shard[] {
   return group === undefined ? keys.shardsOf(queue) : [keys.shardOf(queue, group)];
 }

@@ -1,0 +1,25 @@
+import { scheduleIdOf } from "@belfry/shared/model";
+import type { Store } from "../store.ts";
+
+const ENTRIES_PER_SET = 2000;
+const ENDED = ["succeeded", "dead", "cancelled", "expired"];
+const UNENDED = ["running", "claimed", "parked", "lined_up", "due"];
+
+/** The ids of a schedule's tasks, among those of its shard that ended last or are due first. Up to `count` for each state. */
+export async function latestRunIds(
+  { redis, keys }: Store,
+  queue: string,
+  id: string,
+  count: number,
+): Promise<string[]> {
+  async function among(set: string, ...range: string[]): Promise<string[]> {
+    const key = keys.ofShard(keys.shardOf(queue, id), set);
+    const ids = (await redis.command(key, "zrange", key, ...range, "LIMIT", 0, ENTRIES_PER_SET)) as Buffer[];
+    return ids.map(String).filter((taskId) => scheduleIdOf(taskId) === id);
+  }
+  const lists = await Promise.all([
+    ...UNENDED.map(async (set) => (await among(set, "-inf", "+inf", "BYSCORE")).slice(-count)),
+    ...ENDED.map(async (set) => (await among(set, "+inf", "-inf", "BYSCORE", "REV")).slice(0, count)),
+  ]);
+  return lists.flat();
+}
