@@ -9,7 +9,7 @@ patches:
 images:
   - name: belfry
     newName: registry.example.com/belfry
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: belfry
     literals:

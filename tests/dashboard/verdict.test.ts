@@ -42,8 +42,8 @@ test("one death with no success since is a warning, and so are tasks that expire
   const [rare, untaken] = [await belfry.queue(() => 410), await belfry.pullQueue({ expiresAfter: "4m" })];
   await Promise.all([rare.create({}), untaken.create({ runAt: Date.now() - 130_000 })]);
   const page = await open("/");
-  await verdictOf(page).says(`The queue ${untaken.name} lacks consumers.`);
-  await page.shows(`A task of ${rare.name} has died.`);
+  await verdictOf(page).says(`A task of ${rare.name} has died.`);
+  await page.shows(`The queue ${untaken.name} lacks consumers.`);
   for (const queue of [rare, untaken]) await queue.send("DELETE", "?force=true");
 });
 

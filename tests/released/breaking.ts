@@ -20,7 +20,10 @@ export function breakingChanges(then, now): string[] {
     for (const { type } of narrow)
       if (!wide.some((form) => form.type === type || form.type === undefined)) found.push(`${where}: the type ${type}`);
     for (const old of olds) {
-      const next = news.find(({ type }) => type === old.type);
+      // Of several alternatives of one type, the one that has kept most of its fields.
+      const kept = ({ properties = {} }) =>
+        Object.keys(old.properties ?? {}).filter((name) => name in properties).length;
+      const [next] = news.filter(({ type }) => type === old.type).sort((a, b) => kept(b) - kept(a));
       if (!next) continue;
       for (const word of old.enum ?? [])
         if (next.enum && !next.enum.includes(word)) found.push(`${where}: ${word} is gone`);

@@ -9,12 +9,13 @@ import { hang, startReceiver } from "@belfry/tests/receiver";
 import { scratchDir, tools } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
+import { addFormat2, readFormat2, SETTINGS } from "./format-2.ts";
 
 const folder = join(ROOT, "tests/released", JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version);
 mkdirSync(folder);
 const [dir, port] = [scratchDir(), await freePort()];
 const server = await startRedis({ dir, port }, tools);
-const settings = { BELFRY_NAMESPACE: "belfry", BELFRY_ADMIN_KEY: "admin" };
+const settings = { BELFRY_NAMESPACE: "belfry", BELFRY_ADMIN_KEY: "admin", ...SETTINGS };
 const belfry = await deploy("standalone", { BELFRY_REDIS_URL: `redis://127.0.0.1:${port}` }, settings);
 const receiver = await startReceiver();
 const admin = belfry.api.as("admin");
@@ -53,7 +54,7 @@ await queue.schedule("cron", {
   tags: ["a"],
   paused: true,
 });
-await queue.schedule("every", { every: "1s", maxRuns: 2, misfire: "all", startAt: Date.now() + 5000 });
+await queue.schedule("every", { every: "1s", maxRuns: 2, misfire: "all", startAt: Date.now() + 20_000 });
 await queue.schedule("rrule", {
   rrule: "FREQ=YEARLY;COUNT=3",
   startAt: "2099-01-01T09:00",
@@ -62,6 +63,8 @@ await queue.schedule("rrule", {
 });
 const key = (await admin.send("POST", "/v1/keys", { name: "reader", queues: ["orders"], access: "read" })).body.secret;
 
+const shortenLease = await addFormat2(admin, receiver, dir);
+
 const { counts: _counts, oldestOverdueAt: _overdue, ...shown } = (await queue.send("GET", "")).body;
 const seen = {
   key,
@@ -69,8 +72,12 @@ const seen = {
   queue: shown,
   tasks: await queue.list(),
   schedules: await queue.schedules(),
+  secretsKey: SETTINGS.BELFRY_SECRETS_KEY,
+  format2: await readFormat2(admin),
+  audit: await admin.pages("/v1/audit?"),
 };
 writeFileSync(join(folder, "openapi.json"), (await belfry.api.send("GET", "/openapi.json")).text);
+await shortenLease();
 await belfry.stop();
 
 // As commands, because a snapshot could not be loaded by an older Redis than wrote it. Strings are Latin-1.

@@ -1,19 +1,22 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { limits } from "@belfry/shared/model";
 import { deploy, newNamespace, ROOT } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { Redis } from "ioredis";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { breakingChanges } from "./breaking.ts";
+import { readFormat2 } from "./format-2.ts";
 
 const FOLDER = join(ROOT, "tests/released");
 
 describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %s", (release) => {
   const read = (file) => readFileSync(join(FOLDER, release, file), "utf8");
   const published = () => JSON.parse(read("openapi.json"));
+  const seen = JSON.parse(read("seen.json"));
 
-  test("its store opens whole and delivers its tasks and schedules, and its API has lost nothing", async () => {
+  async function openStore() {
     const [namespace, redis, receiver] = [
       newNamespace(),
       new Redis(inject("servers").BELFRY_REDIS_URL),
@@ -29,9 +32,14 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
     const belfry = await deploy("standalone", inject("servers"), {
       BELFRY_NAMESPACE: namespace,
       BELFRY_ADMIN_KEY: "admin",
+      BELFRY_SECRETS_KEY: seen.secretsKey ?? "",
     });
     onTestFinished(belfry.stop);
-    const seen = JSON.parse(read("seen.json"));
+    return { belfry, receiver, admin: belfry.api.as("admin") };
+  }
+
+  test("its store opens whole and delivers its tasks and schedules, and its API has lost nothing", async () => {
+    const { belfry, receiver, admin } = await openStore();
     const [queue, reader] = ["admin", seen.key].map((key) => belfry.api.as(key).queue("orders"));
     expect((await reader.send("GET", "")).body).toMatchObject(seen.queue);
     expect(await queue.secrets()).toEqual(seen.secrets);
@@ -46,6 +54,7 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
     const { url, deliveries } = receiver.target();
     await queue.configure({ target: { url } }, "PATCH");
     for (const path of ["/tasks/dead/redrive", "/schedules/cron/resume", "/resume"]) await queue.send("POST", path);
+    if (seen.format2) await admin.send("POST", "/v1/resume");
     await queue.counted({ succeeded: 9, scheduled: 2, running: 0 });
     const delivered = (id) => deliveries.find((one) => one.id === id);
     for (const { id, webhookId } of seen.tasks.filter((task) => /dead|running|waiting|large/.test(task.id)))
@@ -60,6 +69,47 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
       "every",
     ]);
     expect(breakingChanges(published(), (await belfry.api.send("GET", "/openapi.json")).body)).toEqual([]);
+  });
+
+  test.runIf(seen.format2)(
+    "its groups, open attempts, credentials, parked tasks, pause and audit trail go on",
+    async () => {
+      const { admin, receiver } = await openStore();
+      expect(await readFormat2(admin)).toMatchObject(seen.format2);
+      expect((await admin.send("GET", "/v1/overview")).body.paused).toBe(true);
+      // The api shows only the last 90 days.
+      const kept = seen.audit.filter(({ at }) => Date.parse(at) > Date.now() - limits.auditMs + 60_000);
+      expect(await admin.pages("/v1/audit?")).toEqual(expect.arrayContaining(kept));
+
+      const [grouped, pulled, parked] = ["grouped", "pulled", "parked"].map(admin.queue);
+      const [ordered, hook] = [receiver.target(), receiver.target()];
+      await grouped.configure({ target: { url: ordered.url } }, "PATCH");
+      await parked.configure({ target: { url: receiver.target().url } }, "PATCH");
+      await pulled.configure({ onSuccess: { url: hook.url } }, "PATCH");
+      expect((await pulled.get("open")).body.progress).toEqual({ page: 2 });
+      await admin.send("POST", "/v1/resume");
+
+      await grouped.send("PATCH", "/tasks/first?group=line", { delay: "0s" });
+      const inLine = () =>
+        ordered.deliveries.flatMap(({ id, headers }) => (headers["belfry-group"] === "line" ? id : []));
+      await expect.poll(inLine, { timeout: 60_000 }).toEqual(["first", "second", "third"]);
+      expect((await grouped.send("GET", "/tasks/second?group=held")).body.waitingOn).toBe("group");
+      const [{ id, attempt, token }] = await pulled.take({ lease: "1m" });
+      expect([id, attempt, (await pulled.create({ id: "closed" })).body.state]).toEqual(["open", 1, "cancelled"]);
+      await admin.report("succeed", { token });
+      await hook.received();
+      await parked.counted({ succeeded: 20 });
+    },
+  );
+});
+
+describe("the comparison of documents", () => {
+  const published = (release = "0.1.0") => JSON.parse(readFileSync(join(FOLDER, release, "openapi.json"), "utf8"));
+
+  test("tells apart the two objects that a reply may be", () => {
+    const changed = published("0.2.0");
+    delete changed.components.schemas.QueueOrChanges.anyOf[1].properties.changed;
+    expect(breakingChanges(published("0.2.0"), changed)).toContain("putQueue 200.changed is gone");
   });
 
   const creating = ({ paths }) => paths["/v1/queues/{queue}/tasks"].post;
@@ -97,7 +147,7 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
         [bodyOf(document), taskOf(document)].map(({ properties }) => Object.assign(properties, { more: {} })),
       false,
     ],
-  ])("the comparison of documents judges %s", (_, change, breaks) => {
+  ])("judges %s", (_, change, breaks) => {
     const changed = published();
     change(changed);
     expect(breakingChanges(published(), changed).length > 0).toBe(breaks);
