@@ -140,6 +140,29 @@ test("Run now puts a task before a backlog, and does not let it expire", async (
   await queue.send("DELETE", "?force=true");
 });
 
+test("Run now asks before it changes a group's order", async () => {
+  const queue = await belfry.queue();
+  await queue.createAll(["paid", "shipped"].map((id) => ({ id, group: "c1", delay: "1h" })));
+  const page = await open(`/queues/${queue.name}/tasks/shipped?group=c1`);
+  await page.push("Run now…");
+  await page.shows("It will overtake the tasks of its group");
+  expect(queue.target.deliveries).toEqual([]);
+  await page.push("Run it first");
+  await page.shows("It was delivered.");
+});
+
+test("a dialog says so when Belfry is slow to answer", async () => {
+  const queue = await belfry.queue();
+  await queue.create({ id: "a", delay: "1h" });
+  const page = await open(`/queues/${queue.name}/tasks/a`);
+  await page.route("**/tasks/a?*", (route) => route.request().method() === "DELETE" || route.continue());
+  await page.push("Cancel…");
+  await page.push("Cancel the task");
+  await expect
+    .poll(() => page.getByRole("dialog").textContent(), { timeout: 30_000 })
+    .toContain("may still take effect");
+});
+
 test("a forced cancel that is pending shows, on the task and in lists", async () => {
   const queue = await belfry.queue(hang, { timeout: "10m" });
   await queue.create({ id: "a" });

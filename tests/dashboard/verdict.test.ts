@@ -13,7 +13,7 @@ function verdictOf(page) {
 
 test("a queue that fails every attempt is the verdict, until one succeeds", async () => {
   const queue = await belfry.queue(() => 503, {
-    retry: { maxAttempts: 10_000, initialDelay: "300ms", maxDelay: "300ms" },
+    retry: { maxAttempts: 10_000, initialDelay: "1s", maxDelay: "1s" },
   });
   await queue.create({ id: "a" });
   const { region, says } = verdictOf(await open("/"));
@@ -56,6 +56,19 @@ test("everything is paused and resumed", async () => {
   await page.push("Resume everything…");
   await page.push("Resume everything");
   await says("Everything is on time.");
+});
+
+test("one success among many failures is not all well", async () => {
+  const own = await deploy("standalone", inject("servers"), { BELFRY_ADMIN_KEY: "admin" });
+  onTestFinished(own.stop);
+  const { url } = belfry.receiver.target(({ id }) => (id === "lucky" ? 200 : 410));
+  const queue = own.api.as("admin").queue("flaky");
+  await queue.createAll(range(60).map((id) => ({ id, target: { url } })));
+  await queue.counted({ dead: 60 });
+  await queue.create({ id: "lucky", target: { url } });
+  const { region, says } = verdictOf(await open("/", { url: own.api.url }));
+  await says("Most recent attempts have failed.");
+  await region.getByText("60 of the last 61.").waitFor();
 });
 
 test("a pending upgrade shows, and can be made", async () => {

@@ -84,6 +84,7 @@ test("every change to a queue, group, schedule or secret and every bulk action i
   const detail = { changed: ["concurrency", "onFailure"], settings: { concurrency: 5 } };
   expect(entries[1]).toEqual({ ...about, action: "queue.update", detail });
   expect(entries.find(({ action }) => action === "schedules.delete").detail).toEqual({ count: 0, isPartial: true });
+  expect(entries.find(({ action }) => action === "schedules.put").detail).toEqual({ created: 1, replaced: 0, id: "t" });
   expect(entries.at(-2).detail).toEqual({ state: "dead", count: 0 });
   const logged = belfry
     .output()

@@ -108,7 +108,7 @@ describe("the comparison of documents", () => {
 
   test("tells apart the two objects that a reply may be", () => {
     const changed = published("0.2.0");
-    delete changed.components.schemas.QueueOrChanges.anyOf[1].properties.changed;
+    delete changed.components.schemas.Changes.properties.changed;
     expect(breakingChanges(published("0.2.0"), changed)).toContain("putQueue 200.changed is gone");
   });
 

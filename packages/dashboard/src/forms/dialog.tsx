@@ -1,9 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useStage } from "../stage.tsx";
 import { blamedFields, inPlainWords } from "./errors.ts";
 import { type Filled, readFields, type Section, type Texts, textOf, textsOf } from "./field.ts";
 import { Input } from "./input.tsx";
+
+const SLOW_AFTER_MS = 3000;
 
 interface Props {
   title: string;
@@ -23,6 +25,19 @@ function reveal(form: HTMLFormElement, name = ""): void {
   const input = form.elements.namedItem(name) as HTMLElement | null;
   input?.closest("details")?.setAttribute("open", "");
   input?.focus();
+}
+
+function StillWaiting(): JSX.Element {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), SLOW_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <p class="muted" aria-live="polite">
+      {isSlow && "Still waiting for Belfry. If you close this, what was sent may still take effect."}
+    </p>
+  );
 }
 
 /** It stays open, with the reason, when `submit` fails. */
@@ -85,6 +100,7 @@ export function Dialog(props: Props): JSX.Element | null {
               {inPlainWords(error, fields)}
             </p>
           )}
+          {isBusy && confirm && <StillWaiting />}
           <div class="actions">
             <button type="button" onClick={() => dialog.current?.close()}>
               Close

@@ -51,6 +51,14 @@ function readJson(text: string): RawJson {
   }
 }
 
+/** What is no number goes as it is, and Belfry says what is wrong with it. */
+function readNumber(typed: string): number | string {
+  const text = typed.trim();
+  if (/^[1-9]\d{0,2}\.\d\d0$/.test(text))
+    throw new Error(`could mean ${Number(text)} or ${text.replace(".", "")}. Write one of those`);
+  return /^(\d+(\.\d+)?|[1-9]\d{0,2}(,\d{3})+)$/.test(text) ? Number(text.replaceAll(",", "")) : text;
+}
+
 interface Kind {
   input: "text" | "password" | "datetime-local" | "textarea";
   read?(text: string): unknown;
@@ -61,8 +69,7 @@ const KINDS = {
   text: { input: "text" },
   secret: { input: "password" },
   time: { input: "datetime-local" },
-  // What is no number goes as it is, and Belfry says what is wrong with it.
-  number: { input: "text", read: (text) => (/^\s*\d+(\.\d+)?\s*$/.test(text) ? Number(text) : text) },
+  number: { input: "text", read: readNumber },
   list: {
     input: "text",
     read: (text) => text.split(",").flatMap((item) => item.trim() || []),
@@ -99,6 +106,12 @@ export function textOf(field: Field, source: object): string {
   const value = valueAt(source, field.name);
   return value === undefined ? "" : (kindOf(field).show ?? String)(value as never).replace(/\r\n?/g, "\n");
 }
+
+/** What is chosen in each field that has choices, in the form's words. */
+export const choicesOf = (fields: Field[], source: object): Record<string, string | undefined> =>
+  Object.fromEntries(
+    fields.map(({ name, label, choices }) => [label, choices?.find(([value]) => value === valueAt(source, name))?.[1]]),
+  );
 
 function read(field: Field, text: string): unknown {
   if (field.choices) return field.choices.find(([value = ""]) => String(value) === text)?.[0];

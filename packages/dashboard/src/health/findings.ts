@@ -6,6 +6,7 @@ import { count, counted, duration, relative } from "../format.ts";
 /** A limit holds tasks on purpose, but one that holds them this long is news. */
 const BEHIND_AFTER_MS = 5 * 60_000;
 const MANY_FAILURES = 3;
+const MANY_RECENT_FAILURES = 50;
 const NEARLY_FULL_PERCENT = 80;
 
 export interface Finding {
@@ -66,7 +67,7 @@ function ofQueue(
   }
   if (failing && failing.attempts >= MANY_FAILURES && waitingOn !== "breaker") {
     const { attempts, since, error } = failing;
-    const advice = `${count(attempts)} in a row, the first ${relative(since)}. Mend the cause of the last: ${error}`;
+    const advice = `${count(attempts)} in a row, the first ${relative(since)}. Mend the cause. The last error: ${error}`;
     return { tone: "bad", headline: `Every attempt in ${name} fails.`, advice, href };
   }
   const isExpiring = heldMs > (expiresAfter ? durationMs(expiresAfter as Duration) / 2 : Number.POSITIVE_INFINITY);
@@ -92,9 +93,24 @@ function ofQueue(
   };
 }
 
+/** A single success ends a queue's run of failures. This sees a target that fails all but now and then. */
+function ofRecentAttempts({ minutes = [] }: Overview): Finding | false {
+  const recent = (kind: "failed" | "succeeded"): number => minutes.slice(-2).reduce((sum, one) => sum + one[kind], 0);
+  const [failed, succeeded] = [recent("failed"), recent("succeeded")];
+  const advice = `${count(failed)} of the last ${count(failed + succeeded)}. Look at the dead letters, and at the tasks that wait for a retry.`;
+  return (
+    failed >= MANY_RECENT_FAILURES &&
+    failed > succeeded && { tone: "warn", headline: "Most recent attempts have failed.", advice, href: link(["dead"]) }
+  );
+}
+
 /** What is wrong, the worst first. */
 export function findingsOf(overview: Overview): Finding[] {
-  const all = [...ofInstallation(overview), ...overview.queues.map((queue) => ofQueue(queue, overview.paused))];
+  const all = [
+    ...ofInstallation(overview),
+    ...overview.queues.map((queue) => ofQueue(queue, overview.paused)),
+    ofRecentAttempts(overview),
+  ];
   return all.filter((one) => one !== false).sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
 }
 

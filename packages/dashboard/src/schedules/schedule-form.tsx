@@ -43,7 +43,7 @@ const BOUNDS: Field[] = [
   { name: "endAt", label: "Ends", example: "Never, if empty", hint: "Likewise." },
 ];
 
-const POLICIES: Field[] = [
+export const POLICIES: Field[] = [
   { name: "maxRuns", label: "Most runs", kind: "number" },
   {
     name: "overlap",

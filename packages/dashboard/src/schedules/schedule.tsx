@@ -2,6 +2,7 @@ import type { Belfry } from "@belfry/client";
 import { remainderOf } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { groupLink, link, type Name, taskLink } from "../address.ts";
+import { choicesOf } from "../forms/field.ts";
 import { InheritedTarget, Payload } from "../parts/content.tsx";
 import { Loaded, useLoad } from "../parts/load.tsx";
 import { describeTarget, Facts, Heading, Time, trailTo } from "../parts/marks.tsx";
@@ -10,6 +11,7 @@ import { useSession } from "../session.ts";
 import { taskColumns } from "../tasks/columns.tsx";
 import { ScheduleActions } from "./actions.tsx";
 import { NEXT_RUNS, Runs, Warnings } from "./preview.tsx";
+import { POLICIES } from "./schedule-form.tsx";
 import { Idle, Rule } from "./schedules.tsx";
 
 async function readWithNextRuns(belfry: Belfry, { queue, id, group }: Name) {
@@ -65,8 +67,7 @@ export function Schedule(name: Name): JSX.Element {
                     "Time zone": schedule.timezone,
                     Ends: schedule.endAt && <Time at={schedule.endAt} />,
                     Runs: schedule.maxRuns ? `${schedule.runs} of ${schedule.maxRuns}` : schedule.runs,
-                    Overlap: schedule.overlap,
-                    Misfire: schedule.misfire,
+                    ...choicesOf(POLICIES, schedule),
                     Target: describeTarget(schedule.target) ?? <InheritedTarget queue={queue} />,
                     Tags: schedule.tags?.join(", "),
                   }}

@@ -37,6 +37,14 @@ async function runNow(client: QueueClient, task: Task): Promise<string> {
   return "It is as far ahead as it can be without expiring. Some older tasks still come first.";
 }
 
+function RunOutOfTurn({ client, task }: { client: QueueClient; task: Task }): JSX.Element {
+  return (
+    <Dialog title="Run this task out of turn?" confirm="Run it first" isDangerous submit={() => runNow(client, task)}>
+      <p>It will overtake the tasks of its group that wait before it.</p>
+    </Dialog>
+  );
+}
+
 function Move({ client, task }: { client: QueueClient; task: Task }): JSX.Element {
   async function submit({ values }: Filled): Promise<string> {
     if (!values.delay && !values.runAt) throw new FieldError("delay", "is needed, or else a time");
@@ -54,6 +62,7 @@ function Move({ client, task }: { client: QueueClient; task: Task }): JSX.Elemen
       <p>
         It is due at <Time at={task.nextAttemptAt ?? task.runAt} />.
       </p>
+      {task.group && <p class="notice warn">A group's order is that of its tasks' times, so a move can change it.</p>}
     </Dialog>
   );
 }
@@ -91,7 +100,12 @@ export function TaskActions({ task }: { task: Task }): JSX.Element {
           Move…
         </Button>
       )}
-      {state === "scheduled" && (
+      {state === "scheduled" && group && (
+        <Button key="run" opens={() => <RunOutOfTurn {...{ client, task }} />}>
+          Run now…
+        </Button>
+      )}
+      {state === "scheduled" && !group && (
         <Button key="run" class="primary" does={() => runNow(client, task)}>
           Run now
         </Button>

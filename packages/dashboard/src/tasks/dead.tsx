@@ -17,7 +17,7 @@ const MORE_PAGES = 10;
 
 const FIELDS: Field[] = [
   ...NARROWING,
-  { name: "errorKind", label: "Kind of error" },
+  { name: "errorKind", label: "Kind of error", example: "HTTP 503" },
   { name: "from", label: "Died after", kind: "time" },
   { name: "to", label: "Died before", kind: "time" },
 ];

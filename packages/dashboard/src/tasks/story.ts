@@ -23,7 +23,10 @@ export function storyOf(task: Task): [tone: string, text: string] {
     return ["warn", "A cancel is pending. The attempt in progress is the last, and it may still succeed."];
   if (state === "running") return ["", "An attempt is in progress."];
   if (waitingOn === "backoff") return ["warn", `Its last attempt failed. The next is due ${relative(dueAt)}.${why}`];
+  if (waitingOn === "group") return ["warn", "It is due, and its group holds it. The group's page says why."];
   if (waitingOn) return ["warn", `It is due. What holds it: ${WAITING[waitingOn]}.`];
   if (Date.parse(dueAt) <= nowMs()) return ["", "It is due, and waits for a worker."];
+  if (nextAttemptAt && !history?.length)
+    return ["", `A spread or a snooze has put it off. It is due ${relative(dueAt)}.`];
   return ["", `It waits for its ${nextAttemptAt ? "next attempt" : "time"}, which is ${relative(dueAt)}.`];
 }

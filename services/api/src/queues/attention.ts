@@ -10,7 +10,8 @@ const NOTABLE_AFTER_MS = 2000;
 
 export type Attention = z.input<typeof replies.overview>["queues"][number];
 
-const brokenness = ({ waitingOn, failing }: Attention): number => (waitingOn === "breaker" ? 2 : failing ? 1 : 0);
+const brokenness = ({ waitingOn, failing }: Attention): number =>
+  waitingOn === "breaker" ? Number.MAX_SAFE_INTEGER : (failing?.attempts ?? 0);
 
 /** Those that are late for no reason come first, then the failing ones, then those that are held longest, then the dead. */
 export function needingAttention({ census: { overdue, deadByQueue }, failures, nowMs }: Survey): Attention[] {

@@ -56,7 +56,9 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
     const ids = drafts.map((draft) => (draft instanceof Problem ? draft : draft.schedule.id));
     const [created, replaced] = ["created", "replaced"].map((kind) => results.filter((one) => one === kind).length);
     const reply = batchAnswer(items, ids, results, { created: 0, replaced: 0, duplicates: 0, failed: 0 });
-    return !dryRun && (created || replaced) ? audited(reply, "schedules.put", { created, replaced }) : reply;
+    if (dryRun || !(created || replaced)) return reply;
+    const only = valid.length === 1 ? valid[0] : undefined;
+    return audited(reply, "schedules.put", { created, replaced, ...(only && aboutSchedule(only.schedule.id)) });
   }
 
   return [
