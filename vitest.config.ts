@@ -2,7 +2,9 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const SLOW = ["tests/slow/**/*.test.ts", "tests/faults/**/*.slow.test.ts"];
+const SLOW = "tests/slow/**/*.test.ts";
+/** These keep both cores busy, so each runs with nothing beside it. */
+const ALONE = ["tests/slow/{fresh-clone,upgrade,waiting-takes}.test.ts", "tests/faults/**/*.slow.test.ts"];
 /** These need Kvrocks. */
 const OF_DISK = [
   "packages/shared/src/store/disk/*.test.ts",
@@ -31,7 +33,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["{packages,services}/*/src/**/*.test.ts", "tests/**/*.test.ts"],
-          exclude: [...SLOW, ...OF_DISK, OF_DASHBOARD],
+          exclude: [SLOW, ...ALONE, ...OF_DISK, OF_DASHBOARD],
           globalSetup: "tests/support/global-setup.ts",
           testTimeout: 90_000,
           hookTimeout: 90_000,
@@ -62,7 +64,17 @@ export default defineConfig({
         extends: true,
         test: {
           name: "slow",
-          include: SLOW,
+          include: [SLOW],
+          exclude: ALONE,
+          testTimeout: 360_000,
+          hookTimeout: 600_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "alone",
+          include: ALONE,
           sequence: { groupOrder: 1 },
           fileParallelism: false,
           testTimeout: 360_000,
