@@ -1,5 +1,6 @@
 // Half an hour, or as many minutes as the argument says, of creating, cancelling, delivering and trimming on Kvrocks.
 // No set is ever empty, which would let Kvrocks forget what was deleted from it.
+// The machine's speed drifts by more than a slowdown would show. So the used store is then compared with an unused one.
 import { sleep } from "@belfry/shared/platform";
 import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
@@ -11,63 +12,72 @@ import { meterCpu, residentMiB } from "./support/usage.ts";
 
 const PARTS = 6;
 const PART_SECONDS = (60 * Number(process.argv[2] ?? 30)) / PARTS;
-const [DELIVERED, CANCELLED] = [450, 50];
+const FULL_LOAD = { delivered: 450, cancelled: 50 };
+/** For two stores at once. A store with no time to spare makes larger batches, which would hide its cost. */
+const LIGHT_LOAD = { delivered: 135, cancelled: 15 };
+const COMPARED_SECONDS = 180;
 const LEAD_MS = 4000;
-const RETENTION_MS = 20_000;
+const RETENTION_S = 20;
 const MOST_SLOWDOWN = 1.25;
 
 const counter = await startCounter();
-const belfry = await startBelfry("cluster", "disk", counter.url);
-const queue = belfry.api.queue("bench");
-await queue.configure({ retention: `${RETENTION_MS}ms` }, "PATCH");
-await warmUp(belfry.add, counter);
-await fill(belfry, "bench", 200_000);
+
+async function start() {
+  const belfry = await startBelfry("cluster", "disk", counter.url);
+  const queue = belfry.api.queue("bench");
+  await queue.configure({ retention: `${RETENTION_S}s` }, "PATCH");
+  await warmUp(belfry.add, counter, 1000);
+  await fill(belfry, "bench", 200_000);
+  return { belfry, queue, timeouts: [] };
+}
 
 /** Time-outs that never fire. They leave an ever longer run of deleted entries just behind the tasks that do. */
-async function createAndCancel(second: number) {
-  const idsOf = (at) => range(CANCELLED).map((n) => `timeout-${at}-${n}`);
-  await belfry.add(idsOf(second).map((id) => ({ id, runAtMs: Date.now() + 3_600_000 })));
-  await queue.send("POST", "/tasks/cancel", { ids: idsOf(second - 1) });
+async function replaceTimeouts({ belfry, queue, timeouts }, count: number) {
+  const ids = range(count).map((n) => `timeout-${Date.now()}-${n}`);
+  await belfry.add(ids.map((id) => ({ id, runAtMs: Date.now() + 3_600_000 })));
+  if (timeouts.length > 0) await queue.send("POST", "/tasks/cancel", { ids: timeouts.splice(0) });
+  timeouts.push(...ids);
 }
 
-const [fromMs, parts] = [Date.now(), []];
-for (const part of range(PARTS)) {
-  const tally = counter.expect(PART_SECONDS * DELIVERED);
-  const runAtOf = (n) => fromMs + LEAD_MS + 1000 * part * PART_SECONDS + Math.floor((1000 * n) / DELIVERED);
-  const meter = meterCpu({ store: belfry.pids.Kvrocks, workers: belfry.pids.worker });
-  for (const second of range(PART_SECONDS)) {
-    const first = second * DELIVERED;
-    await sleep(runAtOf(first) - LEAD_MS - Date.now());
-    await store(belfry.add, { from: tally.from + first, count: DELIVERED }, (n) => runAtOf(first + n));
-    await createAndCancel(part * PART_SECONDS + second);
+async function churn(system, seconds: number, { delivered, cancelled }) {
+  const { belfry, queue } = system;
+  const [fromMs, tally] = [Date.now() + LEAD_MS, counter.expect(seconds * delivered)];
+  const runAtOf = (n) => fromMs + Math.floor((1000 * n) / delivered);
+  const meter = meterCpu({ store: belfry.pids.Kvrocks });
+  for (const second of range(seconds)) {
+    const first = second * delivered;
+    await store(belfry.add, { from: tally.from + first, count: delivered }, (n) => runAtOf(first + n));
+    await replaceTimeouts(system, cancelled);
+    await sleep(runAtOf(first + delivered) - LEAD_MS - Date.now());
   }
-  const [cpu, { succeeded }] = [meter(), await queue.counts()];
-  parts.push({ tally, runAtOf, cpu, succeeded, resident: residentMiB(belfry.pids.Kvrocks[0]) });
-  console.error(`${part + 1} of ${PARTS}: ${JSON.stringify({ ...cpu, succeeded })}`);
+  const [share, { succeeded }] = [meter().store / 1000 / (Date.now() + LEAD_MS - fromMs), await queue.counts()];
+  console.error(JSON.stringify({ seconds, share, succeeded }));
+  return { tally, runAtOf, share, succeeded, resident: residentMiB(belfry.pids.Kvrocks[0]) };
 }
-for (const { tally } of parts) await tally.allArrived();
-await belfry.stop();
+
+const [unused, used, parts] = [await start(), await start(), []];
+for (const _ of range(PARTS)) parts.push(await churn(used, PART_SECONDS, FULL_LOAD));
+const churnBoth = (seconds) => Promise.all([used, unused].map((system) => churn(system, seconds, LIGHT_LOAD)));
+// Until both trim at this rate.
+await churnBoth(2 * RETENTION_S);
+const [old, fresh] = await churnBoth(COMPARED_SECONDS);
+for (const { tally } of [...parts, old, fresh]) await tally.allArrived();
+for (const { belfry } of [used, unused]) await belfry.stop();
 counter.close();
 
-// The workers do the same work all along, so their time stands for the machine's speed.
-const costOf = ({ cpu }) => cpu.store / cpu.workers;
+function row(name, { tally, runAtOf, share, succeeded, resident }) {
+  const { p50, p99, early } = latenessOf(tally, runAtOf);
+  return [name, ...[p50, p99, early, share, succeeded, resident].map(figure)];
+}
+
+const minutesAt = (edge) => figure((edge * PART_SECONDS) / 60);
 printTable(
+  ["minutes", "p50, ms", "p99, ms", "early", "Kvrocks's share of a core", "succeeded and kept", "resident MiB"],
   [
-    "minutes",
-    "p50, ms",
-    "p99, ms",
-    "early",
-    "Kvrocks's share of a core",
-    "against the workers'",
-    "succeeded and kept",
-    "resident MiB",
+    ...parts.map((part, index) => row(`${minutesAt(index)}–${minutesAt(index + 1)}`, part)),
+    row("then, with a light load", old),
+    row("an unused store beside it", fresh),
   ],
-  parts.map((part, index) => {
-    const { p50, p99, early } = latenessOf(part.tally, part.runAtOf);
-    const minutes = [index, index + 1].map((edge) => figure((edge * PART_SECONDS) / 60)).join("–");
-    const share = part.cpu.store / 1e6 / PART_SECONDS;
-    return [minutes, ...[p50, p99, early, share, costOf(part), part.succeeded, part.resident].map(figure)];
-  }),
 );
-if (costOf(parts.at(-1)) > MOST_SLOWDOWN * costOf(parts[0])) throw new Error("Kvrocks has slowed down.");
-if (parts.at(-1).succeeded > (2 * DELIVERED * RETENTION_MS) / 1000) throw new Error("Trimming has fallen behind.");
+if (old.share > MOST_SLOWDOWN * fresh.share) throw new Error("Kvrocks has slowed down.");
+if (parts.at(-1).succeeded > 2 * FULL_LOAD.delivered * RETENTION_S) throw new Error("Trimming has fallen behind.");
