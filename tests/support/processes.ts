@@ -46,10 +46,8 @@ export async function startProcess(command: string, args: string[], env, cwd?: s
     output,
     probe: async (path) => (await api.send("GET", path)).status,
     async ready(withinMs?) {
-      await until(async () => !child.isRunning() || (await started.probe("/readyz")) === 200, withinMs).catch(
-        () => undefined,
-      );
-      if (!child.isRunning() || (await started.probe("/readyz")) !== 200)
+      const isSettled = async () => !child.isRunning() || (await started.probe("/readyz")) === 200;
+      if (!(await until(isSettled, withinMs).catch(() => false)) || !child.isRunning())
         throw new Error(`${args} is not ready:\n${output()}`);
       return started;
     },
