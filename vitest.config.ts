@@ -8,7 +8,7 @@ const ALONE = ["tests/slow/{fresh-clone,upgrade,waiting-takes}.test.ts", "tests/
 /** These need Kvrocks. */
 const OF_DISK = [
   "packages/shared/src/store/disk/*.test.ts",
-  "packages/shared/src/platform/redis/replication.test.ts",
+  "packages/shared/src/platform/redis/kvrocks-replicas.test.ts",
   "tests/disk/*.test.ts",
 ];
 const OF_DASHBOARD = "tests/dashboard/*.test.ts";

@@ -5,8 +5,10 @@ import { belfryOn, ownServer } from "./belfry-on.ts";
 
 const task = (id) => ({ id, delay: "1d", target: { url: "http://127.0.0.1:1/" } });
 
-const replicaHasAll = (client) =>
-  until(async () => (await Promise.all([client.incr("written"), client.wait(1, 100)]))[1]);
+async function replicaHasAll(client) {
+  await client.incr("written");
+  await until(async () => /offset=(\d+),.*master_repl_offset:\1\r/s.test(await client.info("replication")));
+}
 
 /** Answers what was acknowledged while the replica was away, and what the replica has once it is all that is left. */
 async function loseThePrimary(minReplicas: number) {

@@ -94,14 +94,14 @@ export async function checkServers(store: Store): Promise<string[]> {
         ["select", url.db],
         (why) => `BELFRY_REDIS_URL names database ${url.db}, which Redis refuses: ${why}.`,
       );
+    const kvrocks = nodes.find(isKvrocks);
+    if (kvrocks) return await checkKvrocks(store, kvrocks);
     if (minReplicas > 0)
       await expectAnswer(
         store,
         ["wait", 1, 1],
         (why) => `BELFRY_REDIS_MIN_REPLICAS needs WAIT, which this Redis refuses: ${why}.`,
       );
-    const kvrocks = nodes.find(isKvrocks);
-    if (kvrocks) return await checkKvrocks(store, kvrocks);
     await checkRights(store);
     if (minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1")) return [];
     return ["Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`."];

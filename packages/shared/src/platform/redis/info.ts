@@ -19,6 +19,12 @@ export const isKvrocks = (info: ServerInfo): boolean => info.kvrocks_version !==
 export const countReplicas = (info: ServerInfo): number =>
   Object.entries(info).filter(([name, line]) => /^slave\d+$/.test(name) && !/state=(?!online)/.test(line)).length;
 
+/** The replicas that have confirmed the log up to `offset`. */
+export const countReplicasAt = (info: ServerInfo, offset: number): number =>
+  Object.entries(info).filter(
+    ([name, line]) => /^slave\d+$/.test(name) && Number(/offset=(\d+)/.exec(line)?.[1]) >= offset,
+  ).length;
+
 /** From the sections `memory` and `keyspace`. Belfry takes no new tasks once the limit is reached. */
 export function usageOf(info: ServerInfo): Usage {
   if (info.disk_capacity === undefined) {
