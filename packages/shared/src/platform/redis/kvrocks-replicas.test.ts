@@ -1,3 +1,4 @@
+import { freePort } from "@belfry/cli/servers/ports";
 import { startLoneRedis } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
@@ -61,6 +62,13 @@ test("replies stay with their commands while a busy Kvrocks sees timeouts and co
   }
   // The two do not meet in every run.
   expect(new Set(sent.mock.calls.map(([{ name }]) => name))).toEqual(new Set(["set", "info", "echo", "get"]));
+});
+
+test("a primary that has become a replica confirms nothing", async () => {
+  const { writer } = await primaryAndReplica();
+  await writer.set("n", "doomed");
+  await writer.call("replicaof", "127.0.0.1", await freePort());
+  await expect(waitOnKvrocks(writer, 1, 1000)).rejects.toThrow("became a replica");
 });
 
 test("the second connection closes with the first", async () => {

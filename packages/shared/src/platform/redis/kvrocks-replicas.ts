@@ -1,7 +1,8 @@
+import type { ConnectionOptions, TLSSocket } from "node:tls";
 import type { Redis } from "ioredis";
 import { sleep, withDeadline } from "../wait.ts";
 import { StoreUnavailable } from "./errors.ts";
-import { countReplicasAt, readInfo, type ServerInfo } from "./info.ts";
+import { countReplicas, countReplicasAt, readInfo, type ServerInfo } from "./info.ts";
 
 const ASK_FOR_MS = 30;
 const MOST_ASK_MS = 200;
@@ -17,23 +18,30 @@ const askers = new WeakMap<object, Redis>();
  */
 export async function waitOnKvrocks(node: Redis, wanted: number, withinMs: number): Promise<number> {
   const socket = node.stream;
-  const endMs = performance.now() + withinMs;
   const asker = askers.get(socket) ?? openAsker(node);
   async function look(): Promise<ServerInfo> {
     if (node.stream !== socket) throw new StoreUnavailable("the connection broke before replicas confirmed");
-    return readInfo(await node.info("replication"));
+    const info = readInfo(await node.info("replication"));
+    if (info.role !== "master") throw new StoreUnavailable("Kvrocks became a replica before replicas confirmed");
+    return info;
   }
 
   const [{ master_repl_offset: written }] = await Promise.all([look(), ask(asker, wanted, false)]);
-  for (;;) {
-    const replicas = countReplicasAt(await look(), Number(written));
-    if (replicas >= wanted || performance.now() >= endMs) return replicas;
-    await ask(asker, wanted, true);
+  let info = await look();
+  const endMs = performance.now() + withinMs;
+  while (countReplicasAt(info, Number(written)) < wanted && performance.now() < endMs) {
+    await (countReplicas(info) < wanted ? sleep(ASK_FOR_MS) : ask(asker, wanted, true));
+    info = await look();
   }
+  return countReplicasAt(info, Number(written));
 }
 
+/** It goes straight to the same server, since the sentinels that the settings name may be away. */
 function openAsker(node: Redis): Redis {
-  const asker = node.duplicate({ enableOfflineQueue: true, failoverDetector: false }).on("error", () => undefined);
+  const { remoteAddress: host, remotePort: port, servername } = node.stream as TLSSocket;
+  const tls = node.options.tls && { ...(node.options.tls as ConnectionOptions), servername: servername || undefined };
+  const asker = node.duplicate({ sentinels: undefined, host, port, tls, enableOfflineQueue: true });
+  asker.on("error", () => undefined);
   askers.set(node.stream, asker);
   node.stream.once("close", () => asker.disconnect());
   return asker;
