@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const SLOW = "tests/slow/**/*.test.ts";
 /** These keep both cores busy, so each runs with nothing beside it. */
-const ALONE = ["tests/slow/{fresh-clone,upgrade,waiting-takes}.test.ts", "tests/faults/**/*.slow.test.ts"];
+const ALONE = ["tests/slow/{fresh-clone,many-batches,upgrade,waiting-takes}.test.ts", "tests/faults/**/*.slow.test.ts"];
 /** These need Kvrocks. */
 const OF_DISK = [
   "packages/shared/src/store/disk/*.test.ts",

@@ -67,6 +67,18 @@ const retried = (count) => (context) =>
     return `all ${figure(results.flat().length)} tasks acknowledged`;
   });
 
+/** A task of a few bytes is the most work that a byte can bring. */
+const tiny = (count) => (context) =>
+  besideSmallRequests(context, async () => {
+    const queue = new Belfry({ url: context.service.api.url }).queue("q");
+    await queue.put(SETTINGS);
+    const batchOf = (caller) => range(1000).map((n) => ({ id: `${caller}-${n}`, delay: "1d" }));
+    const results = await Promise.all(range(count).map((caller) => queue.tasks.createMany(batchOf(caller))));
+    const { scheduled } = await context.service.api.queue("q").counts();
+    if (scheduled !== 1000 * count) throw new Error(`${scheduled} tasks are stored.`);
+    return `all ${figure(results.flat().length)} tasks acknowledged`;
+  });
+
 const imported = (count) => (context) =>
   besideSmallRequests(context, async () => {
     const file = join(context.dir, "tasks.jsonl");
@@ -108,6 +120,7 @@ const schedules =
 const CASES = [
   ...[40, 400].map((count) => [`${count} batches of 13 MB at once`, "api", sentOnce(count)]),
   ...[40, 400].map((count) => [`${count} callers of the client, with 13 MB each`, "api", retried(count)]),
+  ["1,000 callers of the client, with 1,000 tiny tasks each", "api", tiny(1000)],
   ["8 imports of 13 MB, beside 40 such callers", "api", imported(8)],
   ["1,000 schedules of every second, paused, on 12 MiB", "standalone", schedules(1000, 500)],
   ["20 such schedules of 256 KiB", "standalone", schedules(20, 256 * 1024)],

@@ -7,6 +7,7 @@ import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";
 import { refuseForeign } from "./access/origin.ts";
 import { Admission } from "./admission/admission.ts";
+import { BatchLine } from "./admission/batch-line.ts";
 import type { ApiContext } from "./context.ts";
 import { Cursors } from "./http/cursor.ts";
 import { serveDashboard } from "./http/dashboard.ts";
@@ -19,7 +20,7 @@ import { storeReadings } from "./metrics/store-readings.ts";
 import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
 
-export interface ApiOptions extends Omit<ApiContext, "admission" | "cursors" | "survey" | "stopping"> {
+export interface ApiOptions extends Omit<ApiContext, "admission" | "batches" | "cursors" | "survey" | "stopping"> {
   listen: Address;
   adminKey?: string;
   /** Names besides localhost that an api with no key answers to. */
@@ -76,6 +77,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     ...options,
     stopping: stopping.signal,
     admission: new Admission(options.store),
+    batches: new BatchLine(),
     cursors: new Cursors(options.adminKey),
     survey: surveyor(options.store),
   };

@@ -9,6 +9,8 @@ export const limits = {
   requestBytes: 16 * 1024 * 1024,
   jsonDepth: 64,
   batchTasks: 1000,
+  /** Of all the batches that one api has not yet answered. */
+  heldBatchItems: 100_000,
   queues: 10_000,
   apiKeys: 10_000,
   signingSecrets: 10,

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { Problem } from "@belfry/shared/input";
 import { limits } from "@belfry/shared/model";
-import { counter } from "@belfry/shared/platform";
+import { overloads } from "../metrics/overloads.ts";
 import { Discarder } from "./discard.ts";
 
 /** Of all bodies that are being read or handled. On its way to Redis, a body takes several times its size. */
@@ -22,7 +22,6 @@ const CUT_SHORT = new Problem("invalid_request", "The request ended before its b
 
 /** Reads requests' bodies, within a bound on the memory of all of them together. */
 export class Bodies {
-  static readonly #overloads = counter("belfry_overloaded_total", "Requests that were refused for want of memory.");
   readonly #discarder = new Discarder();
   #heldBytes = 0;
 
@@ -36,7 +35,7 @@ export class Bodies {
         request.off("data", add).off("end", end).off("close", close);
         if (problem) {
           this.#heldBytes -= bytes;
-          if (problem === OVERLOADED) Bodies.#overloads.inc();
+          if (problem === OVERLOADED) overloads.inc();
           this.#discarder.discard(request);
           reject(problem);
         } else resolve(Buffer.concat(chunks, bytes));

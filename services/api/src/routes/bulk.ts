@@ -37,9 +37,12 @@ const BOOKMARK_AFTER_SKIPPED = 1000;
 const DESCRIPTION =
   "Does bounded work: repeat the request until `hasMore` is false. With no condition it needs `all: true`.";
 
-export function bulkRoutes({ store }: ApiContext): Route[] {
+export function bulkRoutes({ store, batches }: ApiContext): Route[] {
   async function serve(request: BulkRequest, action: Action): Promise<Answer> {
-    const { count, hasMore, running } = await act(request, action);
+    const { ids } = request.body;
+    const { count, hasMore, running } = await (ids
+      ? batches.hold(ids.length, request.hangUp(), (inTurn) => inTurn(() => act(request, action)))
+      : act(request, action));
     const reply = answer({ count, hasMore, running: action.name === "cancel" ? running : undefined });
     return request.body.dryRun
       ? reply

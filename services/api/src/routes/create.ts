@@ -16,6 +16,7 @@ import { fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "@belfry/shared/store";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
+import type { InTurn } from "../admission/batch-line.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
@@ -39,7 +40,7 @@ function idFor(input: TaskInput, headers: IncomingHttpHeaders, suffix = ""): str
 
 /** A request's way: its schema, a draft that is valid in itself, admission to its queue, and the writer. */
 export function createRoutes(context: ApiContext): Route[] {
-  const { store, admission } = context;
+  const { store, admission, batches } = context;
   const writer = new TaskWriter(store);
 
   async function storeOne(
@@ -80,12 +81,13 @@ export function createRoutes(context: ApiContext): Route[] {
     queue: string,
     items: unknown[],
     headers: IncomingHttpHeaders,
+    inTurn: InTurn,
     dryRun?: boolean,
   ): Promise<Answer> {
     const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, headers)));
     const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
     const results = (
-      await (dryRun ? admission.rehearse(queue, valid, writer) : admission.submit(queue, valid, writer))
+      await inTurn(() => (dryRun ? admission.rehearse(queue, valid, writer) : admission.submit(queue, valid, writer)))
     ).map((result) => {
       if (result instanceof Problem) return result;
       if (result.outcome === "created") return "created";
@@ -129,7 +131,8 @@ export function createRoutes(context: ApiContext): Route[] {
       body: taskBatch,
       documentedBody: documentedTaskBatch,
       replies: { 200: ["One result for each task, in order.", replies.batchResult] },
-      handle: ({ queue, query, body, headers }) => storeBatch(queue, body.tasks, headers, query.dryRun),
+      handle: ({ queue, query, body: { tasks }, headers, hangUp }) =>
+        batches.hold(tasks.length, hangUp(), (inTurn) => storeBatch(queue, tasks, headers, inTurn, query.dryRun)),
     }),
     route({
       method: "PUT",

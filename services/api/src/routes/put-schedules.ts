@@ -15,6 +15,7 @@ import {
 } from "@belfry/shared/input";
 import { explain, fullId, isoTime } from "@belfry/shared/model";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
+import type { InTurn } from "../admission/batch-line.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
@@ -25,7 +26,7 @@ import { aboutSchedule, scheduleJson } from "../schedules/view.ts";
 import { asksForFreeId } from "../tasks/problems.ts";
 
 export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): Route[] {
-  const { store, admission } = context;
+  const { store, admission, batches } = context;
 
   async function draftOfItem(item: unknown, headers: IncomingHttpHeaders): Promise<ScheduleDraft | Problem> {
     try {
@@ -43,12 +44,13 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
     queue: string,
     items: unknown[],
     headers: IncomingHttpHeaders,
+    inTurn: InTurn,
     dryRun?: boolean,
   ): Promise<Answer> {
     const drafts = await Promise.all(items.map((item) => draftOfItem(item, headers)));
     const valid = drafts.filter((draft): draft is ScheduleDraft => !(draft instanceof Problem));
     const results = (
-      await (dryRun ? admission.rehearse(queue, valid, editor) : admission.submit(queue, valid, editor))
+      await inTurn(() => (dryRun ? admission.rehearse(queue, valid, editor) : admission.submit(queue, valid, editor)))
     ).map((result) => {
       if (result instanceof Problem) return result;
       return result.outcome === "created" ? "created" : result.outcome === "saved" ? "replaced" : "duplicates";
@@ -111,7 +113,8 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       body: scheduleBatch,
       documentedBody: documentedScheduleBatch,
       replies: { 200: ["One result for each schedule, in order.", replies.scheduleBatchResult] },
-      handle: ({ queue, query, body, headers }) => putBatch(queue, body.schedules, headers, query.dryRun),
+      handle: ({ queue, query, body: { schedules }, headers, hangUp }) =>
+        batches.hold(schedules.length, hangUp(), (inTurn) => putBatch(queue, schedules, headers, inTurn, query.dryRun)),
     }),
     route({
       method: "POST",
