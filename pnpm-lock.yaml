@@ -20,6 +20,9 @@ importers:
       '@opentelemetry/sdk-node':
         specifier: ^0.223.3
         version: 0.223.3(@opentelemetry/api@1.9.1)
+      async-mutex:
+        specifier: ^0.5.0
+        version: 0.5.0
       cluster-key-slot:
         specifier: ^1.1.2
         version: 1.1.2
