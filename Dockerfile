@@ -14,6 +14,9 @@ WORKDIR /app
 COPY package.json ./
 COPY --from=dependencies /src/node_modules node_modules
 COPY --from=build /src/dist dist
+# For `kubectl exec POD -- belfry …`.
+RUN mkdir bin && ln -s ../dist/belfry.js bin/belfry
+ENV PATH=/app/bin:$PATH
 # Half of libuv's threads resolve names. With the default of 4, two slow targets would hold up every other.
 ENV NODE_ENV=production UV_THREADPOOL_SIZE=32 BELFRY_LISTEN=0.0.0.0:8080
 # By number, so that Kubernetes can see that it is not root.

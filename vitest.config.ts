@@ -2,18 +2,31 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const SLOW = "tests/slow/**/*.test.ts";
-/** These keep both cores busy, so each runs with nothing beside it. */
-const ALONE = ["tests/slow/{fresh-clone,many-batches,upgrade,waiting-takes}.test.ts", "tests/faults/**/*.slow.test.ts"];
+
 /** These need Kvrocks. */
 const OF_DISK = [
   "packages/shared/src/store/disk/*.test.ts",
   "packages/shared/src/platform/redis/kvrocks-replicas.test.ts",
   "tests/disk/*.test.ts",
 ];
-const OF_DASHBOARD = "tests/dashboard/*.test.ts";
 /** These run on either server. */
 const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,past-runs}.test.ts"];
+const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.ts"];
+/** These keep both cores busy, so each runs with nothing beside it. */
+const ALONE = ["tests/slow/{fresh-clone,many-batches,waiting-takes}.test.ts"];
+
+/** `needs` names the servers that its files share: see the global setup. */
+const project = (name: string, needs: "store" | "disk" | "all", timeoutMs: number, more: object) => ({
+  extends: true,
+  test: {
+    name,
+    provide: { needs },
+    globalSetup: "tests/support/global-setup.ts",
+    testTimeout: timeoutMs,
+    hookTimeout: timeoutMs,
+    ...more,
+  },
+});
 
 export default defineConfig({
   resolve: {
@@ -26,61 +39,26 @@ export default defineConfig({
     ],
   },
   test: {
-    maxWorkers: 2,
+    maxWorkers: 3,
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "quick",
-          include: ["{packages,services}/*/src/**/*.test.ts", "tests/**/*.test.ts"],
-          exclude: [SLOW, ...ALONE, ...OF_DISK, OF_DASHBOARD],
-          globalSetup: "tests/support/global-setup.ts",
-          testTimeout: 90_000,
-          hookTimeout: 90_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: "disk",
-          include: [...OF_DISK, ...OF_STORE],
-          env: { BELFRY_TEST_STORE: "disk" },
-          globalSetup: "tests/support/global-setup.ts",
-          testTimeout: 240_000,
-          hookTimeout: 240_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: "dashboard",
-          include: [OF_DASHBOARD],
-          globalSetup: "tests/support/global-setup.ts",
-          testTimeout: 240_000,
-          hookTimeout: 240_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: "slow",
-          include: [SLOW],
-          exclude: ALONE,
-          testTimeout: 360_000,
-          hookTimeout: 600_000,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: "alone",
-          include: ALONE,
-          sequence: { groupOrder: 1 },
-          fileParallelism: false,
-          testTimeout: 360_000,
-          hookTimeout: 600_000,
-        },
-      },
+      project("quick:modules", "store", 90_000, {
+        include: ["{packages,services}/*/src/**/*.test.ts"],
+        exclude: OF_DISK,
+        isolate: false,
+      }),
+      project("quick:process", "store", 90_000, {
+        include: ["tests/**/*.test.ts"],
+        exclude: ["tests/{cluster,dashboard,disk,slow}/**", ...OF_FAULTS],
+        isolate: false,
+      }),
+      project("quick:cluster", "all", 90_000, { include: ["tests/cluster/*.test.ts"], isolate: false }),
+
+      project("slow:disk", "disk", 240_000, { include: [...OF_DISK, ...OF_STORE], env: { BELFRY_TEST_STORE: "disk" } }),
+      project("slow:dashboard", "all", 240_000, { include: ["tests/dashboard/*.test.ts"] }),
+      project("slow:others", "all", 600_000, { include: ["tests/slow/**/*.test.ts"], exclude: ALONE }),
+      // They mostly wait, but a busy neighbour would make their leases lapse.
+      project("slow:faults", "all", 360_000, { include: OF_FAULTS, sequence: { groupOrder: 1 }, maxWorkers: 2 }),
+      project("slow:alone", "store", 600_000, { include: ALONE, sequence: { groupOrder: 2 }, fileParallelism: false }),
     ],
   },
 });

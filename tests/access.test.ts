@@ -1,17 +1,10 @@
-import { refusedFields, useBelfry } from "@belfry/tests/fixture";
-import { openStore } from "@belfry/tests/store";
-import { until } from "@belfry/tests/until";
+import { useBelfry } from "@belfry/tests/fixture";
 import { describe, expect, test } from "vitest";
 
 const ADMIN_KEY = "admin-key-for-these-tests";
 
 describe("with an admin key", () => {
-  const belfry = useBelfry("cluster", { BELFRY_ADMIN_KEY: ADMIN_KEY, BELFRY_LOG_LEVEL: "debug" }, [
-    "api",
-    "api",
-    "poller",
-    "worker",
-  ]);
+  const belfry = useBelfry("standalone", { BELFRY_ADMIN_KEY: ADMIN_KEY, BELFRY_LOG_LEVEL: "debug" });
   const newKey = async (access, queues = ["billing-*"]) =>
     (await belfry.admin.send("POST", "/v1/keys", { name: "n", queues, access })).body;
 
@@ -63,24 +56,6 @@ describe("with an admin key", () => {
       expect((await client.pages(`/v1/tasks?${query}`)).map(({ queue }) => queue)).toEqual(["mine"]);
   });
 
-  test("a key is stored hashed, and once revoked stops working on every api", async () => {
-    const { id, secret } = await newKey("read");
-    const store = await openStore(belfry.env.BELFRY_REDIS_URL, {
-      namespace: belfry.env.BELFRY_NAMESPACE,
-      partitions: 64,
-    });
-    const stored = String(await store.redis.command("", "hget", store.keys.meta("scoped_keys"), id));
-    store.redis.close();
-    expect(stored).toContain(id);
-    expect(stored + (await belfry.admin.send("GET", "/v1/keys")).text).not.toContain(secret.slice(-32));
-
-    const status = async (n) => (await belfry.services[n].api.as(secret).send("GET", "/v1/queues")).status;
-    expect([await status(0), await status(1)]).toEqual([200, 200]);
-    await belfry.admin.send("DELETE", `/v1/keys/${id}`);
-    expect(await status(0)).toBe(401);
-    await until(async () => (await status(1)) === 401);
-  });
-
   test("header values and secrets appear in no reply, notice or log, even when the target echoes them", async () => {
     const echo = belfry.receiver.target(
       ({ headers, response }) => void response.writeHead(410).end(`bad token ${headers.authorization.slice(7)}`),
@@ -105,20 +80,6 @@ describe("with an admin key", () => {
     ];
     const everything = [...notices, ...replies.map(({ text }) => text), belfry.output()].join();
     for (const secret of ["hush", ADMIN_KEY, ...(await queue.secrets())]) expect(everything).not.toContain(secret);
-  });
-
-  test("Belfry's own servers and topics are refused as a task's or a queue's target", async () => {
-    const queue = await belfry.queue();
-    const ports = ["BELFRY_REDIS_URL", "BELFRY_KAFKA_BROKERS", "BELFRY_ETCD_ENDPOINTS"].map((name) =>
-      belfry.env[name].split(":").at(-1),
-    );
-    for (const target of [
-      ...ports.map((port) => ({ url: `http://localhost:${port}/` })),
-      { topic: `${belfry.env.BELFRY_NAMESPACE}.ready` },
-    ]) {
-      expect((await queue.create({ target, delay: "3650d" })).body.detail).toMatch(/own (servers|topics)/);
-      expect(refusedFields(await queue.configure({ onFailure: target }))).toEqual(["onFailure"]);
-    }
   });
 });
 

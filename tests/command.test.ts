@@ -1,13 +1,10 @@
-import { rmSync } from "node:fs";
 import { freePort } from "@belfry/cli/servers/ports";
-import { startRedis } from "@belfry/cli/servers/redis";
 import { command } from "@belfry/tests/command";
 import { useBelfry } from "@belfry/tests/fixture";
-import { scratchDir, tools } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 
-const belfry = useBelfry("cluster", { BELFRY_ADMIN_KEY: "admin" }, ["api", "poller", "worker"]);
+const belfry = useBelfry("standalone", { BELFRY_ADMIN_KEY: "admin" });
 const run = (line, env = {}) =>
   command(line.split(" "), { BELFRY_URL: belfry.api.url, BELFRY_API_KEY: "admin", ...env });
 
@@ -85,34 +82,4 @@ test("schedules list says which are paused and which have ended", async () => {
   await queue.target.received();
   const { stdout } = await run(`schedules list -q ${queue.name}`);
   expect(stdout).toMatch(/^ID .* STATE .*\na .* active .*\nb .* paused\nc .* ended /);
-});
-
-test("doctor passes a sound cluster, and names each fault of an unsound one with its remedy", async () => {
-  const sound = await until(async () =>
-    ((result) => result.exit === 0 && result)(await run("doctor --json", belfry.env)),
-  );
-  expect(sound.json.filter(({ result }) => result === "ok").map(({ check }) => check)).toEqual(
-    expect.arrayContaining([
-      "api",
-      "pollers",
-      "Redis persistence",
-      "Redis eviction",
-      `${belfry.env.BELFRY_NAMESPACE}.ready`,
-      expect.stringMatching(/^etcd/),
-      "clock of this host",
-    ]),
-  );
-
-  const [dir, port] = [scratchDir(), await freePort()];
-  const redis = await startRedis({ dir, port, config: ["appendonly no", "maxmemory-policy allkeys-lru"] }, tools);
-  onTestFinished(() => redis.stop("SIGKILL").then(() => rmSync(dir, { recursive: true })));
-  const { exit, json } = await run("doctor --json", {
-    ...belfry.env,
-    BELFRY_NAMESPACE: "unused",
-    BELFRY_REDIS_URL: `redis://127.0.0.1:${port}`,
-    BELFRY_ETCD_ENDPOINTS: `127.0.0.1:${await freePort()}`,
-  });
-  expect([exit, json.filter(({ result, remedy }) => result === "problem" && remedy).map(({ check }) => check)]).toEqual(
-    [1, ["Redis persistence", "Redis eviction", "unused.ready", "unused.dead", expect.stringMatching(/^etcd/)]],
-  );
 });

@@ -1,4 +1,4 @@
-import { MODES, QUICK_RETRY, refusedFields, useBelfry } from "@belfry/tests/fixture";
+import { QUICK_RETRY, refusedFields, useBelfry } from "@belfry/tests/fixture";
 import { sumOfMetric } from "@belfry/tests/metrics";
 import { hang } from "@belfry/tests/receiver";
 import { range, until } from "@belfry/tests/until";
@@ -9,191 +9,157 @@ const idsOf = (items) => items.map(({ id }) => id);
 const ago = (ms) => new Date(Date.now() - ms).toISOString();
 const answer = (delivery, status = 200) => delivery.response.writeHead(status).end();
 
-describe.each(MODES)("groups, in a %s Belfry", (mode) => {
-  const belfry = useBelfry(mode, {}, ["api", "poller", "worker", "worker"]);
-  const read = async (queue, path) => (await queue.send("GET", path)).body;
+const belfry = useBelfry("standalone");
+const read = async (queue, path) => (await queue.send("GET", path)).body;
 
-  test("a retry keeps its place, and holds up only its own group", async () => {
-    let isDown = true;
-    const queue = await belfry.queue(({ id }) => (id === "1" && isDown ? 500 : 200), {
-      retry: { ...QUICK_RETRY, maxAttempts: 10_000 },
-    });
-    await queue.createAll([
-      ...events(
-        "é/a",
-        range(6).map((n) => String(n + 1)),
-      ),
-      ...events("b", ["x", "y"]),
-    ]);
-    await queue.counted({ succeeded: 2 });
-    expect(await read(queue, "/tasks/2?group=%C3%A9/a")).toMatchObject({ group: "é/a", waitingOn: "group" });
-    expect(await read(queue, "")).toMatchObject({ waitingOn: "group", counts: { succeeded: 2 } });
-    isDown = false;
-    await queue.counted({ succeeded: 8 });
-    const inGroup = queue.target.deliveries.filter(({ headers }) => headers["belfry-group"] === "%C3%A9%2Fa");
-    expect(idsOf(inGroup).join("")).toMatch(/^1+23456$/);
+test("a retry keeps its place, and holds up only its own group", async () => {
+  let isDown = true;
+  const queue = await belfry.queue(({ id }) => (id === "1" && isDown ? 500 : 200), {
+    retry: { ...QUICK_RETRY, maxAttempts: 10_000 },
   });
+  await queue.createAll([
+    ...events(
+      "é/a",
+      range(6).map((n) => String(n + 1)),
+    ),
+    ...events("b", ["x", "y"]),
+  ]);
+  await queue.counted({ succeeded: 2 });
+  expect(await read(queue, "/tasks/2?group=%C3%A9/a")).toMatchObject({ group: "é/a", waitingOn: "group" });
+  expect(await read(queue, "")).toMatchObject({ waitingOn: "group", counts: { succeeded: 2 } });
+  isDown = false;
+  await queue.counted({ succeeded: 8 });
+  const inGroup = queue.target.deliveries.filter(({ headers }) => headers["belfry-group"] === "%C3%A9%2Fa");
+  expect(idsOf(inGroup).join("")).toMatch(/^1+23456$/);
+});
 
-  test("tasks that are due together start in the order of their batch, however many scripts it takes", async () => {
-    const target = belfry.receiver.target();
-    // A new queue, so that the first scripts are turned away and sent again.
-    const queue = belfry.api.queue("new");
-    const ids = range(700).map((n) => String((n * 37) % 700));
-    await queue.createAll(events("g", ids, { runAt: ago(1000), target: { url: target.url } }));
-    expect(idsOf(await target.received(700))).toEqual(ids);
+test("a task that is not due holds up nothing, and an earlier one goes ahead of it", async () => {
+  const queue = await belfry.queue();
+  await queue.create({ id: "later", group: "g", delay: "1h" });
+  await queue.create({ id: "soon", group: "g", delay: "300ms" });
+  await queue.create({ id: "now", group: "g" });
+  const deliveries = await queue.target.received(2);
+  expect([idsOf(deliveries), deliveries[1].latenessMs >= 0]).toEqual([["now", "soon"], true]);
+  expect(await read(queue, "/groups/g")).toMatchObject({ nextTaskId: "later", paused: false });
+});
+
+test("without order, a group goes on while a task waits for its retry", async () => {
+  const queue = await belfry.queue(({ id }) => (id === "a" ? 500 : 200), { retry: { delays: ["1h"] } });
+  await queue.createAll(events("g", ["a", "b"]));
+  await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
+  expect(await queue.counts()).toMatchObject({ succeeded: 0, scheduled: 2 });
+  await queue.configure({ perGroup: { ordered: false } }, "PATCH");
+  await queue.counted({ succeeded: 1, scheduled: 1 });
+});
+
+test("each group has its own rate, and one that was slower is forgotten", async () => {
+  const queue = await belfry.queue(undefined, { perGroup: { rate: { limit: 1, per: "1h" } } });
+  await queue.createAll(["a", "b"].flatMap((group) => events(group, range(4).map(String))));
+  await queue.counted({ succeeded: 2, overdue: 6 });
+  expect(await read(queue, "/groups/a")).toMatchObject({ unfinished: 3, nextTaskId: "1", waitingOn: "group" });
+  await queue.send("PUT", "/groups/a", { rate: { limit: 1, per: "900ms" } });
+  await queue.counted({ succeeded: 5 });
+  const starts = (await queue.list("group=a&state=succeeded")).map(({ history }) => Date.parse(history[0].startedAt));
+  expect(Math.min(starts[2] - starts[1], starts[3] - starts[2])).toBeGreaterThanOrEqual(900);
+});
+
+test("a paused group takes tasks and starts none, and its wait is not Belfry's lateness", async () => {
+  const queue = await belfry.queue();
+  const lateSeconds = () => sumOfMetric(belfry.services, "belfry_lateness_seconds_sum");
+  expect((await queue.send("POST", "/groups/g/pause")).body).toEqual({
+    group: "g",
+    unfinished: 0,
+    paused: true,
+    nextTaskId: null,
   });
-
-  test("a task that is not due holds up nothing, and an earlier one goes ahead of it", async () => {
-    const queue = await belfry.queue();
-    await queue.create({ id: "later", group: "g", delay: "1h" });
-    await queue.create({ id: "soon", group: "g", delay: "300ms" });
-    await queue.create({ id: "now", group: "g" });
-    const deliveries = await queue.target.received(2);
-    expect([idsOf(deliveries), deliveries[1].latenessMs >= 0]).toEqual([["now", "soon"], true]);
-    expect(await read(queue, "/groups/g")).toMatchObject({ nextTaskId: "later", paused: false });
+  await queue.createAll([
+    ...events("g", range(50).map(String), { runAt: ago(3_600_000) }),
+    { id: "other", group: "h" },
+  ]);
+  const pausedAtMs = Date.now();
+  await queue.counted({ succeeded: 1, overdue: 50 });
+  await until(async () => {
+    const { text } = await belfry.api.send("GET", "/metrics");
+    return Date.now() > pausedAtMs + 3000 && text.includes(`{queue="${queue.name}",waiting_on="group"} 50`);
   });
+  const { queues } = (await belfry.api.send("GET", "/v1/overview")).body;
+  expect(queues.find(({ name }) => name === queue.name)).toMatchObject({ lateMs: 0, waitingOn: "group" });
+  const before = await lateSeconds();
+  await queue.send("POST", "/groups/g/resume");
+  await queue.counted({ succeeded: 51 });
+  // With their wait it would be over 150.
+  expect((await lateSeconds()) - before).toBeLessThan(100);
+});
 
-  test("a group's concurrency holds across workers, and a change of it applies to what waits", async () => {
-    const queue = await belfry.queue(hang, { perGroup: { concurrency: 3 } });
-    await queue.createAll([...events("a", range(20).map(String)), ...events("b", range(20).map(String))]);
-    await queue.counted({ running: 6 });
-    await queue.send("PUT", "/groups/a", { concurrency: 10 });
-    await queue.counted({ running: 13 });
-    await queue.configure({ perGroup: { concurrency: 5 } }, "PATCH");
-    await queue.counted({ running: 15 });
-    const deliveries = await queue.target.received(15);
-    const startedIn = (group) => deliveries.filter(({ headers }) => headers["belfry-group"] === group);
-    expect(
-      [startedIn("a"), startedIn("b")].map((some) =>
-        idsOf(some)
-          .map(Number)
-          .sort((x, y) => x - y),
-      ),
-    ).toEqual([range(10), range(5)]);
-    queue.target.answer = () => 200;
-    for (const delivery of deliveries) answer(delivery);
-    await queue.counted({ succeeded: 40 });
+test("a replacement waits for the attempt that it replaced, and so does its group", async () => {
+  const queue = await belfry.queue(hang);
+  await queue.createAll(events("g", ["a", "b"]));
+  const [first] = await queue.target.received();
+  await queue.send("PUT", "/tasks/a?group=g", { delay: "1h" });
+  expect(await read(queue, "/tasks/b?group=g")).toMatchObject({ state: "scheduled", waitingOn: "group" });
+  queue.target.answer = () => 200;
+  answer(first);
+  await queue.counted({ succeeded: 1, scheduled: 1 });
+});
+
+test("a task that ends in any way lets the next go, and a redriven one goes back to its place", async () => {
+  const failures = belfry.receiver.target();
+  const queue = await belfry.queue(({ id }) => ({ dies: 410, retries: 500 })[id] ?? 200, {
+    retry: { delays: ["1h"] },
+    onFailure: { url: failures.url },
   });
+  const runAt = ago(60_000);
+  await queue.createAll([
+    ...events("g", ["dies"], { runAt }),
+    ...events("g", ["expires"], { runAt, expiresAfter: "1s" }),
+    ...events("g", ["retries", "last"], { runAt }),
+  ]);
+  await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
+  const notices = (await failures.received(2)).map(({ body, id, headers }) => [
+    id,
+    headers["belfry-group"],
+    JSON.parse(body).task.group,
+  ]);
+  expect(notices.sort()).toEqual([
+    ["dies", "g", "g"],
+    ["expires", "g", "g"],
+  ]);
 
-  test("without order, a group goes on while a task waits for its retry", async () => {
-    const queue = await belfry.queue(({ id }) => (id === "a" ? 500 : 200), { retry: { delays: ["1h"] } });
-    await queue.createAll(events("g", ["a", "b"]));
+  await queue.send("POST", "/tasks/dies/redrive?group=g");
+  await queue.send("PATCH", "/tasks/retries?group=g", { delay: "2h" });
+  expect(idsOf(await queue.list("group=g&state=scheduled&limit=1"))).toEqual(["retries", "dies", "last"]);
+  await queue.send("DELETE", "/tasks/retries?group=g");
+  expect(idsOf(await queue.target.received(4))).toEqual(["dies", "retries", "dies", "last"]);
+});
+
+test.each([{ group: "g" }, { tag: "t" }, { all: true }])(
+  "cancelling a stuck group by %o delivers none of it",
+  async (filter) => {
+    const queue = await belfry.queue(() => 500, { retry: { delays: ["1h"] } });
+    await queue.createAll(events("g", range(21).map(String), { tags: ["t"] }));
     await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
-    expect(await queue.counts()).toMatchObject({ succeeded: 0, scheduled: 2 });
-    await queue.configure({ perGroup: { ordered: false } }, "PATCH");
-    await queue.counted({ succeeded: 1, scheduled: 1 });
-  });
+    expect((await queue.send("POST", "/tasks/cancel", { ...filter, dryRun: true })).body.count).toBe(21);
+    for (const left of [16, 11, 6, 1]) {
+      await queue.send("POST", "/tasks/cancel", { ...filter, limit: 5 });
+      expect(await read(queue, "/groups/g")).toMatchObject({ unfinished: left, nextTaskId: "0" });
+    }
+    expect((await queue.send("POST", "/tasks/cancel", filter)).body).toMatchObject({ count: 1, hasMore: false });
+    expect(queue.target.deliveries).toHaveLength(1);
+  },
+);
 
-  test("each group has its own rate, and one that was slower is forgotten", async () => {
-    const queue = await belfry.queue(undefined, { perGroup: { rate: { limit: 1, per: "1h" } } });
-    await queue.createAll(["a", "b"].flatMap((group) => events(group, range(4).map(String))));
-    await queue.counted({ succeeded: 2, overdue: 6 });
-    expect(await read(queue, "/groups/a")).toMatchObject({ unfinished: 3, nextTaskId: "1", waitingOn: "group" });
-    await queue.send("PUT", "/groups/a", { rate: { limit: 1, per: "900ms" } });
-    await queue.counted({ succeeded: 5 });
-    const starts = (await queue.list("group=a&state=succeeded")).map(({ history }) => Date.parse(history[0].startedAt));
-    expect(Math.min(starts[2] - starts[1], starts[3] - starts[2])).toBeGreaterThanOrEqual(900);
-  });
-
-  test("a paused group takes tasks and starts none, and its wait is not Belfry's lateness", async () => {
-    const queue = await belfry.queue();
-    const lateSeconds = () => sumOfMetric(belfry.services, "belfry_lateness_seconds_sum");
-    expect((await queue.send("POST", "/groups/g/pause")).body).toEqual({
-      group: "g",
-      unfinished: 0,
-      paused: true,
-      nextTaskId: null,
-    });
-    await queue.createAll([
-      ...events("g", range(50).map(String), { runAt: ago(3_600_000) }),
-      { id: "other", group: "h" },
-    ]);
-    const pausedAtMs = Date.now();
-    await queue.counted({ succeeded: 1, overdue: 50 });
-    await until(async () => {
-      const { text } = await belfry.api.send("GET", "/metrics");
-      return Date.now() > pausedAtMs + 3000 && text.includes(`{queue="${queue.name}",waiting_on="group"} 50`);
-    });
-    const { queues } = (await belfry.api.send("GET", "/v1/overview")).body;
-    expect(queues.find(({ name }) => name === queue.name)).toMatchObject({ lateMs: 0, waitingOn: "group" });
-    const before = await lateSeconds();
-    await queue.send("POST", "/groups/g/resume");
-    await queue.counted({ succeeded: 51 });
-    // With their wait it would be over 150.
-    expect((await lateSeconds()) - before).toBeLessThan(100);
-  });
-
-  test("a replacement waits for the attempt that it replaced, and so does its group", async () => {
-    const queue = await belfry.queue(hang);
-    await queue.createAll(events("g", ["a", "b"]));
-    const [first] = await queue.target.received();
-    await queue.send("PUT", "/tasks/a?group=g", { delay: "1h" });
-    expect(await read(queue, "/tasks/b?group=g")).toMatchObject({ state: "scheduled", waitingOn: "group" });
-    queue.target.answer = () => 200;
-    answer(first);
-    await queue.counted({ succeeded: 1, scheduled: 1 });
-  });
-
-  test("a task that ends in any way lets the next go, and a redriven one goes back to its place", async () => {
-    const failures = belfry.receiver.target();
-    const queue = await belfry.queue(({ id }) => ({ dies: 410, retries: 500 })[id] ?? 200, {
-      retry: { delays: ["1h"] },
-      onFailure: { url: failures.url },
-    });
-    const runAt = ago(60_000);
-    await queue.createAll([
-      ...events("g", ["dies"], { runAt }),
-      ...events("g", ["expires"], { runAt, expiresAfter: "1s" }),
-      ...events("g", ["retries", "last"], { runAt }),
-    ]);
-    await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
-    const notices = (await failures.received(2)).map(({ body, id, headers }) => [
-      id,
-      headers["belfry-group"],
-      JSON.parse(body).task.group,
-    ]);
-    expect(notices.sort()).toEqual([
-      ["dies", "g", "g"],
-      ["expires", "g", "g"],
-    ]);
-
-    await queue.send("POST", "/tasks/dies/redrive?group=g");
-    await queue.send("PATCH", "/tasks/retries?group=g", { delay: "2h" });
-    expect(idsOf(await queue.list("group=g&state=scheduled&limit=1"))).toEqual(["retries", "dies", "last"]);
-    await queue.send("DELETE", "/tasks/retries?group=g");
-    expect(idsOf(await queue.target.received(4))).toEqual(["dies", "retries", "dies", "last"]);
-  });
-
-  test.each([{ group: "g" }, { tag: "t" }, { all: true }])(
-    "cancelling a stuck group by %o delivers none of it",
-    async (filter) => {
-      const queue = await belfry.queue(() => 500, { retry: { delays: ["1h"] } });
-      await queue.createAll(events("g", range(21).map(String), { tags: ["t"] }));
-      await until(async () => (await read(queue, "/groups/g")).waitingOn === "backoff");
-      expect((await queue.send("POST", "/tasks/cancel", { ...filter, dryRun: true })).body.count).toBe(21);
-      for (const left of [16, 11, 6, 1]) {
-        await queue.send("POST", "/tasks/cancel", { ...filter, limit: 5 });
-        expect(await read(queue, "/groups/g")).toMatchObject({ unfinished: left, nextTaskId: "0" });
-      }
-      expect((await queue.send("POST", "/tasks/cancel", filter)).body).toMatchObject({ count: 1, hasMore: false });
-      expect(queue.target.deliveries).toHaveLength(1);
-    },
-  );
-
-  test("a queue's own limits hold over its groups, which take turns", async () => {
-    const queue = await belfry.queue(undefined, { concurrency: 1 });
-    await queue.send("POST", "/pause");
-    await queue.createAll([
-      ...events("old", range(30).map(String), { runAt: ago(3_600_000) }),
-      { id: "new", group: "new" },
-    ]);
-    await queue.send("POST", "/resume");
-    expect(idsOf(await queue.target.received(31)).indexOf("new")).toBeLessThan(3);
-  });
+test("a queue's own limits hold over its groups, which take turns", async () => {
+  const queue = await belfry.queue(undefined, { concurrency: 1 });
+  await queue.send("POST", "/pause");
+  await queue.createAll([
+    ...events("old", range(30).map(String), { runAt: ago(3_600_000) }),
+    { id: "new", group: "new" },
+  ]);
+  await queue.send("POST", "/resume");
+  expect(idsOf(await queue.target.received(31)).indexOf("new")).toBeLessThan(3);
 });
 
 describe("the routes of groups", () => {
-  const belfry = useBelfry("standalone");
   const later = { delay: "1h" };
 
   test("an id is unique within its group, and a 404 says where it is", async () => {

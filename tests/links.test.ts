@@ -23,6 +23,6 @@ const linksOf = (file) =>
 
 test("every link of the manual leads to a file and a heading, and the README leads to every page", () => {
   const isBroken = ({ to, anchor }) => !existsSync(join(ROOT, to)) || (anchor && !anchorsOf(to).includes(anchor));
-  expect(["README.md", "examples/README.md", ...PAGES].flatMap(linksOf).filter(isBroken)).toEqual([]);
+  expect(["README.md", "CHANGELOG.md", "examples/README.md", ...PAGES].flatMap(linksOf).filter(isBroken)).toEqual([]);
   expect(linksOf("README.md").map(({ to }) => to)).toEqual(expect.arrayContaining(PAGES));
 });

@@ -1,7 +1,8 @@
 import { freePort } from "@belfry/cli/servers/ports";
 import { command } from "@belfry/tests/command";
 import { sumOfMetric } from "@belfry/tests/metrics";
-import { newNamespace, startService } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
+import { startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { range, until } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";

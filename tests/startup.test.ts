@@ -1,15 +1,17 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "@belfry/cli/servers/ports";
-import { startRedis } from "@belfry/cli/servers/redis";
-import { BELFRY, newNamespace, startProcess, startService } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
+import { ownRedis } from "@belfry/tests/own-belfry";
+import { BELFRY, startProcess, startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
-import { scratchDir, tools } from "@belfry/tests/servers";
+import { scratchDir } from "@belfry/tests/servers";
 import { openStore } from "@belfry/tests/store";
 import { until } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";
 
-const servers = inject("servers");
+// Nothing here gets as far as Kafka or etcd.
+const servers = { ...inject("servers"), BELFRY_KAFKA_BROKERS: "127.0.0.1:1", BELFRY_ETCD_ENDPOINTS: "127.0.0.1:1" };
 
 function scratch() {
   const dir = scratchDir();
@@ -21,13 +23,6 @@ async function started(role, env) {
   const service = await startService(role, { BELFRY_NAMESPACE: newNamespace(), ...env });
   onTestFinished(() => service.stop());
   return service;
-}
-
-async function ownRedis(config, port?) {
-  const options = { dir: scratch(), port: port ?? (await freePort()), config };
-  const redis = await startRedis(options, tools);
-  onTestFinished(() => redis.stop());
-  return `redis://127.0.0.1:${options.port}`;
 }
 
 /** The one line that a process which refuses to start has written. */

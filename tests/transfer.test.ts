@@ -1,6 +1,6 @@
 import { command } from "@belfry/tests/command";
 import { useBelfry } from "@belfry/tests/fixture";
-import { newNamespace } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
 import { range, until } from "@belfry/tests/until";
 import { Queue as BullQueue } from "bullmq";
 import { Queue as BullQueue5 } from "bullmq5";

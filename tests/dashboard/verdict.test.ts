@@ -1,6 +1,5 @@
-import { deploy, newNamespace } from "@belfry/tests/processes";
+import { deploy } from "@belfry/tests/processes";
 import { range } from "@belfry/tests/until";
-import { Redis } from "ioredis";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { useDashboard } from "./operator.ts";
 
@@ -69,19 +68,6 @@ test("one success among many failures is not all well", async () => {
   const { region, says } = verdictOf(await open("/", { url: own.api.url }));
   await says("Most recent attempts have failed.");
   await region.getByText("60 of the last 61.").waitFor();
-});
-
-test("a pending upgrade shows, and can be made", async () => {
-  const [namespace, redis] = [newNamespace(), new Redis(inject("servers").BELFRY_REDIS_URL)];
-  await redis.set(`${namespace}:{meta}:format`, '{"version":1,"partitions":64}');
-  const old = await deploy("standalone", inject("servers"), { BELFRY_NAMESPACE: namespace, BELFRY_ADMIN_KEY: "admin" });
-  onTestFinished(() => Promise.all([old.stop(), redis.disconnect()]));
-  const page = await open("/cluster", { url: old.api.url });
-  await verdictOf(page).region.getByText("An upgrade of the store is pending.").waitFor();
-  await page.push("Upgrade…");
-  await page.push("Upgrade");
-  await page.shows("The store has format 2.");
-  await page.button("Upgrade…").waitFor({ state: "detached" });
 });
 
 test("a frozen api is an alert within 12 s of the page's clock, on any view, and its return ends that", async () => {

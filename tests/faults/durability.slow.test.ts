@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
-import { newNamespace, startService } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
+import { startService } from "@belfry/tests/processes";
 import { hang, startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";

@@ -2,21 +2,19 @@ import { setTimeout as pause } from "node:timers/promises";
 import { readQueue, saveQueue } from "@belfry/shared/store";
 import { deploy } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
-import { startNativeServers } from "@belfry/tests/servers";
 import { openStore } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, inject, onTestFinished, test } from "vitest";
 
-const servers = await startNativeServers();
-const belfry = await deploy("cluster", servers.env);
+const belfry = await deploy("cluster", inject("servers"));
 const receiver = await startReceiver();
 afterAll(async () => {
   receiver.close();
-  await belfry.stop().then(servers.stop);
+  await belfry.stop();
 });
 
 test("a pause whose api died before it had told any partition is finished by a poller", async () => {
-  const store = await openStore(servers.env.BELFRY_REDIS_URL, {
+  const store = await openStore(belfry.env.BELFRY_REDIS_URL, {
     namespace: belfry.env.BELFRY_NAMESPACE,
     partitions: 64,
   });

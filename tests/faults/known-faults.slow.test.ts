@@ -1,20 +1,16 @@
 import { deploy } from "@belfry/tests/processes";
 import { hang, startReceiver } from "@belfry/tests/receiver";
-import { startNativeServers } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, inject, onTestFinished, test } from "vitest";
 import { startProxy } from "./proxy.ts";
 
 // Faults that users have reported of other schedulers, and that need a killed process.
-const servers = await startNativeServers();
+const servers = inject("servers");
 const receiver = await startReceiver();
-afterAll(() => {
-  receiver.close();
-  return servers.stop();
-});
+afterAll(receiver.close);
 
 async function belfryOf(roles, answer?) {
-  const belfry = await deploy("cluster", servers.env, {}, roles);
+  const belfry = await deploy("cluster", servers, {}, roles);
   onTestFinished(belfry.stop);
   const [target, queue] = [receiver.target(answer), belfry.api.queue("q")];
   await queue.configure({ target: { url: target.url }, timeout: "5m" });
@@ -37,7 +33,7 @@ test("20,000 overdue tasks all arrive, once, though the poller is killed as it d
 
 test("100 attempts all end, though their worker is cut from Redis and then killed", async () => {
   const { belfry, target, queue } = await belfryOf(["api", "poller"], hang);
-  const proxy = await startProxy(Number(new URL(servers.env.BELFRY_REDIS_URL).port));
+  const proxy = await startProxy(Number(new URL(servers.BELFRY_REDIS_URL).port));
   onTestFinished(proxy.close);
   const worker = await belfry.add("worker", { BELFRY_REDIS_URL: `redis://127.0.0.1:${proxy.port}` });
   await queue.createAll(range(100).map((id) => ({ id })));
@@ -65,7 +61,7 @@ test("a task with one attempt is delivered again, under the same webhook-id, whe
 
 test("a poller that is cut from Redis, but not from etcd, gives its partitions to the other", async () => {
   const { belfry, queue } = await belfryOf(["api", "poller", "worker"]);
-  const proxy = await startProxy(Number(new URL(servers.env.BELFRY_REDIS_URL).port));
+  const proxy = await startProxy(Number(new URL(servers.BELFRY_REDIS_URL).port));
   onTestFinished(proxy.close);
   await belfry.add("poller", { BELFRY_REDIS_URL: `redis://127.0.0.1:${proxy.port}` });
   const owners = async () =>

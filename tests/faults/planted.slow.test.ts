@@ -23,7 +23,7 @@ test.each([
     "needless-repeat",
     "finish.lua",
     "  local id = result.id\n",
-    `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", shard.settingsKey, id, "") == 1 then result.kind = "released" end\n`,
+    `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", key.queue_settings, id, "") == 1 then result.kind = "released" end\n`,
   ],
   ["out-of-order", "groups.lua", "return task.staysFirst and group.ordered", "return false and group.ordered"],
   ["over-concurrency", "groups.lua", "group.running < group.concurrency", "group.running < 2 * group.concurrency - 1"],

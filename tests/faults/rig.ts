@@ -2,7 +2,8 @@ import { rmSync } from "node:fs";
 import { freePort } from "@belfry/cli/servers/ports";
 import { apiClient } from "@belfry/tests/client";
 import { sumOfMetric } from "@belfry/tests/metrics";
-import { newNamespace, startService } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
+import { startService } from "@belfry/tests/processes";
 import { scratchDir } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { startProxy, together } from "./proxy.ts";
@@ -17,9 +18,12 @@ export async function restartableService(role, env, logs, redisLink?) {
     role,
     redisLink,
     api: apiClient(`http://${listen}`),
-    async start(more = {}, options?) {
+    async launch(more = {}, options?) {
       service.process = await startService(role, { ...env, ...more, BELFRY_LISTEN: listen }, options);
       logs.push(service.process.output);
+    },
+    async start(more?, options?) {
+      await service.launch(more, options);
       await service.process.ready(120_000);
     },
   };

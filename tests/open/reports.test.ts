@@ -3,7 +3,7 @@ import { hang } from "@belfry/tests/receiver";
 import { range, until } from "@belfry/tests/until";
 import { expect, test } from "vitest";
 
-const belfry = useBelfry("cluster", { BELFRY_ADMIN_KEY: "admin" });
+const belfry = useBelfry("standalone", { BELFRY_ADMIN_KEY: "admin" });
 const foreign = useBelfry("standalone");
 /** With no key. */
 const report = (verb, body) => belfry.api.report(verb, body);

@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { selfSigned } from "@belfry/tests/certificates";
 import { command } from "@belfry/tests/command";
+import { startHttpProxy, startTlsReceiver, startTokenEndpoint } from "@belfry/tests/endpoints";
 import { QUICK_RETRY, refusedFields, useBelfry } from "@belfry/tests/fixture";
+import { ownBelfry } from "@belfry/tests/own-belfry";
 import { scratchDir } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
 import { afterAll, expect, test } from "vitest";
-import { ownBelfry } from "./own-belfry.ts";
-import { startHttpProxy, startTlsReceiver, startTokenEndpoint } from "./servers.ts";
 
 const belfry = useBelfry("standalone");
 const dir = scratchDir();

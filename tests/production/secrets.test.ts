@@ -2,15 +2,15 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { selfSigned } from "@belfry/tests/certificates";
 import { command } from "@belfry/tests/command";
-import { newNamespace, startService } from "@belfry/tests/processes";
+import { startCollector, startTokenEndpoint } from "@belfry/tests/endpoints";
+import { ownBelfry } from "@belfry/tests/own-belfry";
+import { startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
 import { Webhook } from "standardwebhooks";
 import { afterAll, expect, inject, test } from "vitest";
-import { ownBelfry } from "./own-belfry.ts";
-import { startCollector, startTokenEndpoint } from "./servers.ts";
 
 const [OLD, NEW] = ["an old key that has some spaces in it", "n".repeat(32)];
 const [dir, receiver, redis] = [scratchDir(), await startReceiver(), new Redis(inject("servers").BELFRY_REDIS_URL)];
@@ -88,27 +88,4 @@ test("what is stored gets encrypted, a key can be changed and taken off, and a w
   await changed.stop();
   await (await ownBelfry(withKey(`none,${NEW}`))).stop();
   expect(await dumpOf(plain.env)).toContain("a-header-value");
-});
-
-test("a running worker that lacks the key stops when it meets an encrypted queue, and uses no attempt", async () => {
-  const belfry = await ownBelfry({}, "cluster", ["worker"]);
-  const [lacking] = belfry.services;
-  const [api] = [
-    await belfry.add("api", { BELFRY_SECRETS_KEY: NEW }),
-    await belfry.add("poller", { BELFRY_SECRETS_KEY: NEW }),
-  ];
-  const queue = api.api.queue("q");
-  await queue.create({ id: "a", target: { url: receiver.target().url }, retry: { maxAttempts: 1 } });
-  await lacking.exited;
-  expect(lacking.output()).toMatch(/"level":"fatal".*BELFRY_SECRETS_KEY is not set/);
-  await belfry.add("worker", { BELFRY_SECRETS_KEY: NEW });
-  expect((await queue.reaches("a", "succeeded")).attempts).toBe(1);
-});
-
-test("on a store of format 1 the key stops the start, and names the upgrade", async () => {
-  const env = { BELFRY_NAMESPACE: newNamespace(), BELFRY_SECRETS_KEY: NEW };
-  await redis.set(`${env.BELFRY_NAMESPACE}:{meta}:format`, '{"version":1,"partitions":64}');
-  expect(await refusal({ ...inject("servers"), ...env })).toMatch(
-    /BELFRY_SECRETS_KEY needs store format 2.*belfry upgrade/,
-  );
 });

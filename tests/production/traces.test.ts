@@ -1,40 +1,13 @@
+import { startCollector } from "@belfry/tests/endpoints";
+import { ownBelfry } from "@belfry/tests/own-belfry";
 import { startReceiver } from "@belfry/tests/receiver";
 import { until } from "@belfry/tests/until";
 import { afterAll, expect, test } from "vitest";
-import { ownBelfry } from "./own-belfry.ts";
-import { startCollector } from "./servers.ts";
 
 const receiver = await startReceiver();
 afterAll(receiver.close);
 const [TRACE, CALLER] = ["4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"];
 const traced = { traceparent: `00-${TRACE}-${CALLER}-01` };
-
-test("one trace leads from the caller through the api to each attempt, and on to the target", async () => {
-  const { spans, env } = await startCollector();
-  const { api } = await ownBelfry(env, "cluster", ["api", "poller", "worker"]);
-  const target = receiver.target(({ attempt }) => (attempt === 1 ? 500 : 200));
-  await api.queue("q").create({ id: "a", target: { url: target.url }, retry: { initialDelay: "10ms" } }, traced);
-  const inTrace = () => spans.filter(({ traceId }) => traceId === TRACE);
-  await until(() => inTrace().length === 3);
-
-  const request = inTrace().find(({ parentSpanId }) => parentSpanId === CALLER);
-  expect(request).toMatchObject({
-    name: "POST /v1/queues/{queue}/tasks",
-    attributes: { "service.name": "belfry-api", "http.response.status_code": 201, "belfry.task.id": "a" },
-  });
-  const attempts = inTrace().filter(({ parentSpanId }) => parentSpanId === request.spanId);
-  expect(attempts).toMatchObject([
-    {
-      name: "deliver q",
-      status: { message: "HTTP 500" },
-      attributes: { "service.name": "belfry-worker", "belfry.attempt": 1 },
-    },
-    { attributes: { "belfry.attempt": 2, "belfry.outcome": "succeeded" } },
-  ]);
-  expect(target.deliveries.map(({ headers }) => headers.traceparent)).toEqual(
-    attempts.map(({ spanId }) => `00-${TRACE}-${spanId}-01`),
-  );
-});
 
 test("a pulled attempt has a span too, and the SDK's variables name the service and leave a trace out", async () => {
   const { spans, env } = await startCollector();

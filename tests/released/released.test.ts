@@ -1,18 +1,20 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { limits } from "@belfry/shared/model";
-import { deploy, newNamespace, ROOT } from "@belfry/tests/processes";
+import { FORMAT } from "@belfry/shared/store";
+import { newNamespace } from "@belfry/tests/namespace";
+import { deploy } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { Redis } from "ioredis";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { breakingChanges } from "./breaking.ts";
 import { readFormat2 } from "./format-2.ts";
+import { loadReleased, RELEASES, readReleased } from "./recorded.ts";
 
-const FOLDER = join(ROOT, "tests/released");
+/** Refusals that no longer happen. The changelog names each. */
+const ANNOUNCED = /^upgradeCluster 409 is gone$|: upgrade_(needed|blocked) is gone$/;
 
-describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %s", (release) => {
-  const read = (file) => readFileSync(join(FOLDER, release, file), "utf8");
+describe.each(RELEASES)("release %s", (release) => {
+  const read = (file) => readReleased(release, file);
   const published = () => JSON.parse(read("openapi.json"));
   const seen = JSON.parse(read("seen.json"));
 
@@ -23,12 +25,7 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
       await startReceiver(),
     ];
     onTestFinished(() => [redis.disconnect(), receiver.close()]);
-    for (const [command, key, ...parts] of read("store.jsonl")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line))) {
-      await redis.call(command, key.replace("belfry", namespace), ...parts.map((part) => Buffer.from(part, "latin1")));
-    }
+    await loadReleased(release, redis, namespace);
     const belfry = await deploy("standalone", inject("servers"), {
       BELFRY_NAMESPACE: namespace,
       BELFRY_ADMIN_KEY: "admin",
@@ -68,7 +65,9 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
       "every",
       "every",
     ]);
-    expect(breakingChanges(published(), (await belfry.api.send("GET", "/openapi.json")).body)).toEqual([]);
+    const breaks = breakingChanges(published(), (await belfry.api.send("GET", "/openapi.json")).body);
+    expect(breaks.filter((one) => !ANNOUNCED.test(one))).toEqual([]);
+    expect((await admin.send("GET", "/v1/cluster")).body.format).toBe(FORMAT);
   });
 
   test.runIf(seen.format2)(
@@ -104,7 +103,7 @@ describe.each(readdirSync(FOLDER).filter((name) => /^\d/.test(name)))("release %
 });
 
 describe("the comparison of documents", () => {
-  const published = (release = "0.1.0") => JSON.parse(readFileSync(join(FOLDER, release, "openapi.json"), "utf8"));
+  const published = (release = "0.1.0") => JSON.parse(readReleased(release, "openapi.json"));
 
   test("tells apart the two objects that a reply may be", () => {
     const changed = published("0.2.0");

@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { selfSigned } from "@belfry/tests/certificates";
-import { deploy, newNamespace, startService } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
+import { deploy, startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";

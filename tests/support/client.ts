@@ -51,6 +51,7 @@ export function apiClient(url: string, defaultHeaders = {}) {
           if (body.state !== state) throw new Error(JSON.stringify(body));
           return body;
         }),
+      waitsOn: (reason) => until(async () => (await send("GET", base)).body.waitingOn === reason),
       counted: (expected, withinMs?) =>
         until(async () => {
           const now = await counts();

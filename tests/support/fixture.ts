@@ -1,9 +1,7 @@
 import { afterAll, beforeAll, expect, inject } from "vitest";
 import { deploy } from "./processes.ts";
 import { startReceiver } from "./receiver.ts";
-import { startLoneRedis } from "./servers.ts";
-
-export const MODES = ["standalone", "cluster"] as const;
+import { range } from "./until.ts";
 
 /** One Belfry and one receiver for the tests of a file or a `describe`. */
 export function useBelfry(mode: "standalone" | "cluster", settings = {}, roles?: string[]) {
@@ -18,18 +16,19 @@ export function useBelfry(mode: "standalone" | "cluster", settings = {}, roles?:
       return Object.assign(queue, { target });
     },
     pullQueue: (queueSettings = {}) => belfry.queue(undefined, { target: null, pull: true, ...queueSettings }),
+    /** Tasks of another queue have been through the whole pipeline, so whatever could start has had its turn. */
+    async aTurnPasses() {
+      const other = await belfry.queue();
+      await other.createAll(range(64).map((id) => ({ id, delay: "300ms" })));
+      await other.counted({ succeeded: 64 });
+    },
   };
-  let ownRedis;
   beforeAll(async () => {
-    // The slow tests share no servers.
-    ownRedis = inject("servers") ? undefined : await startLoneRedis();
-    const servers = inject("servers") ?? ownRedis.env;
-    Object.assign(belfry, await deploy(mode, servers, settings, roles), { receiver: await startReceiver() });
+    Object.assign(belfry, await deploy(mode, inject("servers"), settings, roles), { receiver: await startReceiver() });
     belfry.admin = settings.BELFRY_ADMIN_KEY ? belfry.api.as(settings.BELFRY_ADMIN_KEY) : belfry.api;
   });
   afterAll(async () => {
     await belfry.stop?.();
-    await ownRedis?.stop();
     belfry.receiver?.close();
     expect(belfry.output()).not.toMatch(/"level":"(error|fatal)"|Warning:/);
   });

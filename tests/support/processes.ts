@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { launch } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
 import { apiClient } from "./client.ts";
+import { newNamespace } from "./namespace.ts";
 import { scratchDir } from "./servers.ts";
 import { until } from "./until.ts";
 
@@ -15,8 +15,6 @@ export const BELFRY = join(ROOT, "dist/belfry.js");
 export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("BELFRY_") || name === "BELFRY_CACHE_DIR"),
 );
-
-export const newNamespace = () => `t${randomUUID().slice(0, 8)}`;
 
 /** Starts a command that listens on BELFRY_LISTEN, and keeps its output. */
 export async function startProcess(command: string, args: string[], env, cwd?: string) {
@@ -55,10 +53,12 @@ export async function startProcess(command: string, args: string[], env, cwd?: s
   return started;
 }
 
+/** A benchmark's workers warm up as users' do. A test's would only spend time on it. */
+const SERVICE_DEFAULTS = process.env.VITEST ? { BELFRY_SKIP_WARM_UP: "true" } : {};
+
 export async function startService(role: string, env, { program = BELFRY, nodeArgs = [] } = {}) {
-  return Object.assign(await startProcess(process.execPath, ["--v8-pool-size=0", ...nodeArgs, program, role], env), {
-    role,
-  });
+  const args = ["--v8-pool-size=0", ...nodeArgs, program, role];
+  return Object.assign(await startProcess(process.execPath, args, { ...SERVICE_DEFAULTS, ...env }), { role });
 }
 
 /** A whole Belfry of real processes, in a namespace of its own. */

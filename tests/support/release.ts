@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { cleanEnv, ROOT } from "./processes.ts";
 
-const COMMITS = { "0.1.0": "56d8e03" };
+const COMMITS = { "0.1.0": "56d8e03", "0.2.0": "3bbcb2d" };
 
 /** Builds a release from git into `dir`, by its own scripts and with its own dependencies. Answers its program. */
 export async function buildRelease(version: keyof typeof COMMITS, dir: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { createLog, parseRedisUrl } from "@belfry/shared/platform";
 import { checkStore, connectStore, createTasks } from "@belfry/shared/store";
-import { newNamespace } from "./processes.ts";
+import { newNamespace } from "./namespace.ts";
 
 export const SETS = ["due", "claimed", "running", "succeeded", "dead", "cancelled", "expired"];
 export const PAST = { runAtMs: Date.UTC(2020, 0, 1) };

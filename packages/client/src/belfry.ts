@@ -20,8 +20,6 @@ import type {
 } from "./types.ts";
 
 const LONGEST_ADVANCE_MS = 4 * 60_000;
-/** On store format 1 it goes through every queue. */
-const LONGEST_PAUSE_MS = 4 * 60_000;
 
 export class Belfry {
   readonly attempts: Attempts;
@@ -63,11 +61,11 @@ export class Belfry {
 
   /** Holds every queue. */
   async pause(): Promise<void> {
-    await this.#transport.json("POST", "/v1/pause", { repeatable: true, waitMs: LONGEST_PAUSE_MS });
+    await this.#transport.json("POST", "/v1/pause", { repeatable: true });
   }
 
   async resume(): Promise<void> {
-    await this.#transport.json("POST", "/v1/resume", { repeatable: true, waitMs: LONGEST_PAUSE_MS });
+    await this.#transport.json("POST", "/v1/resume", { repeatable: true });
   }
 
   /** Who changed what, newest first. */
@@ -94,7 +92,7 @@ export class Belfry {
     return this.#transport.json("GET", "/v1/cluster");
   }
 
-  /** Raises the store to the latest format, which release 0.1.0 cannot read. */
+  /** Has an api that stands by migrate the store, which shuts out every process of an older release. */
   upgrade(): Promise<{ format: number; previousFormat: number }> {
     return this.#transport.json("POST", "/v1/cluster/upgrade", { repeatable: true });
   }

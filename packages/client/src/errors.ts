@@ -22,8 +22,6 @@ export type ErrorCode =
   | "attempt_over"
   | "not_a_test_clock"
   | "advance_unfinished"
-  | "upgrade_needed"
-  | "upgrade_blocked"
   | "version_mismatch"
   | "too_large"
   | "queue_full"

@@ -304,7 +304,7 @@ export interface Member {
 }
 
 export interface Cluster {
-  /** Of the store. `upgrade` raises it. */
+  /** Of the store. */
   format: number;
   partitions: { id: number; owner: string | null }[];
   pollers: Member[];

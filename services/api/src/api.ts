@@ -1,6 +1,7 @@
 import type { AddressInfo } from "node:net";
 import { Problem } from "@belfry/shared/input";
 import { type Address, registry, renderReadings } from "@belfry/shared/platform";
+import { FORMAT, type Store } from "@belfry/shared/store";
 import fastify from "fastify";
 import { auditor } from "./access/auditor.ts";
 import { Authenticator } from "./access/authenticator.ts";
@@ -19,6 +20,7 @@ import { traceRequests } from "./http/trace.ts";
 import { storeReadings } from "./metrics/store-readings.ts";
 import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
+import { UPGRADE_PATH } from "./routes/cluster.ts";
 
 export interface ApiOptions extends Omit<ApiContext, "admission" | "batches" | "cursors" | "survey" | "stopping"> {
   listen: Address;
@@ -40,6 +42,11 @@ export interface Api {
 
 const PROBES = new Set(["/healthz", "/readyz", "/metrics"]);
 const CLOSE_WITHIN_MS = 5000;
+
+const STANDING_BY = "The api stands by, since the store has an older format. Run `belfry upgrade`.";
+
+const notReady = ({ format }: Store, otherwise: string): Problem =>
+  new Problem("store_unavailable", format < FORMAT ? STANDING_BY : otherwise);
 
 export async function startApi(options: ApiOptions): Promise<Api> {
   const { log } = options;
@@ -66,8 +73,8 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     const foreign =
       options.adminKey || PROBES.has(path) ? undefined : refuseForeign(request.headers, options.allowedHosts);
     if (foreign) sendProblem(reply, foreign);
-    else if (path.startsWith("/v1/") && !options.isOpen())
-      sendProblem(reply, new Problem("store_unavailable", "The api is waiting for Redis. Try again shortly."));
+    else if (path.startsWith("/v1/") && path !== UPGRADE_PATH && !options.isOpen())
+      sendProblem(reply, notReady(options.store, "The api is waiting for Redis. Try again shortly."));
     else done();
   });
 
@@ -87,7 +94,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async () => {
     if (await options.isReady()) return { status: "ok" };
-    throw new Problem("store_unavailable", "Belfry is starting or stopping, or Redis is away or short of replicas.");
+    throw notReady(options.store, "Belfry is starting or stopping, or Redis is away or short of replicas.");
   });
 
   app.get("/metrics", async ({ headers }, reply) => {

@@ -54,8 +54,8 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   const partitionsToKeepUp = (): number[] => (fitness.isFit() ? mine : store.keys.partitions);
   const earlyTrim = new EarlyTrim(store, log, (erased) => counters.trimmedEarly.inc(erased));
   await Promise.all([
-    ownership({ id: membership.id, isFit: () => fitness.isFit(), format: () => store.format, assign }, signal).finally(
-      () => assign({ owned: [], polled: [] }),
+    ownership({ id: membership.id, isFit: () => fitness.isFit(), assign }, signal).finally(() =>
+      assign({ owned: [], polled: [] }),
     ),
     watchVisits(store, (partition, visit) => loops[partition]?.hear(visit), signal),
     // Each has a signal of its own, since one with many listeners is slow to add another.

@@ -7,11 +7,12 @@ import { Journal } from "./attempt/journal.ts";
 import { Leases } from "./attempt/leases.ts";
 import { RescueCount } from "./attempt/rescue-count.ts";
 import { Deliverer, type DelivererOptions } from "./delivery/deliverer.ts";
-import { warmUp } from "./delivery/warm-up.ts";
 import { Flow } from "./flow/flow.ts";
 import type { Batch } from "./flow/queue-lanes.ts";
 import { Intake } from "./intake/intake.ts";
 import { rescueStalls } from "./intake/rescue.ts";
+
+export { warmUp } from "./delivery/warm-up.ts";
 
 export interface WorkerOptions extends DelivererOptions {
   store: Store;
@@ -121,7 +122,6 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     while ((!flow.isIdle || leases.size > 0) && performance.now() < untilMs) await sleep(10);
   }
 
-  if (isInCluster) await warmUp(store.clock, signal);
   const background = [
     leases.keep(stopped.signal),
     membership.report(stopped.signal),

@@ -52,13 +52,18 @@ async function startContainer(args, env, port) {
 }
 
 test("the image has no development packages, and does not run as root", () => {
-  expect(readdirSync(image.cwd).sort()).toEqual(["dist", "node_modules", "package.json"]);
+  expect(readdirSync(image.cwd).sort()).toEqual(["bin", "dist", "node_modules", "package.json"]);
   expect(["fastify", "vitest", "typescript"].map((name) => existsSync(join(image.cwd, "node_modules", name)))).toEqual([
     true,
     false,
     false,
   ]);
   expect(image.user).toMatch(/^[1-9]\d*:/);
+});
+
+test("the image has the command on its path, for kubectl exec", async () => {
+  const { stdout } = await run("belfry", ["upgrade", "--help"], { env: image.env });
+  expect(stdout).toContain("Usage: belfry upgrade");
 });
 
 test("the compose file's services pass their health checks, and deliver the README's task to its receiver", async () => {

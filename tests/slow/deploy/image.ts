@@ -38,7 +38,10 @@ export async function buildImage(dir: string) {
     },
     RUN: (words) =>
       run("sh", ["-c", words.join(" ")], { cwd: stage.cwd, env: { ...cleanEnv, NODE_ENV: undefined, ...stage.env } }),
-    ENV: (words) => Object.assign(stage.env, Object.fromEntries(words.map((word) => word.split("=")))),
+    ENV(words) {
+      for (const [name, value] of words.map((word) => word.split("=")))
+        stage.env[name] = value.replace(/^\//, `${stage.root}/`).replace("$PATH", stage.env.PATH);
+    },
     USER: ([user]) => Object.assign(stage, { user }),
     ENTRYPOINT: (words) => Object.assign(stage, { entrypoint: JSON.parse(words.join(" ")) }),
     EXPOSE() {},

@@ -3,8 +3,8 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deploy, ROOT } from "@belfry/tests/processes";
 import { programForTests } from "@belfry/tests/programs";
-import { scratchDir, startNativeServers } from "@belfry/tests/servers";
-import { expect, onTestFinished, test } from "vitest";
+import { scratchDir } from "@belfry/tests/servers";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 
 const promtool = await programForTests("promtool");
@@ -33,9 +33,7 @@ test("every query of the dashboard is valid", () => {
 });
 
 test("promtool accepts each service's metrics, which are those that the rules, panels and docs name", async () => {
-  const servers = await startNativeServers();
-  onTestFinished(servers.stop);
-  const belfry = await deploy("cluster", servers.env, {}, ["api", "poller", "worker"]);
+  const belfry = await deploy("cluster", inject("servers"), {}, ["api", "poller", "worker"]);
   onTestFinished(belfry.stop);
   const exported = new Set();
   for (const { api } of belfry.services) {

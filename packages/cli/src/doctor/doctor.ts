@@ -5,7 +5,6 @@ import { Session as EtcdSession, type EtcdSettings } from "@belfry/poller/owners
 import { deadTopic, readyTopic } from "@belfry/shared/model";
 import { createLog, formatAddress, messageOf, withDeadline } from "@belfry/shared/platform";
 import { type KafkaSettings, loadKafka } from "@belfry/shared/ready";
-import { FIRST_VERSION, LATEST_FORMAT } from "@belfry/shared/store";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
 import { printable, write } from "../manage/output.ts";
 import { STORE_SERVERS } from "../servers/store-server.ts";
@@ -13,14 +12,11 @@ import { readSettings, type Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 import { checkRedis } from "./redis.ts";
 
-/** An api of 0.1.0 reports neither the format nor versions. */
-function releaseFinding({ format = 1, pollers, workers }: Cluster): Finding {
-  const versions = [...new Set([...pollers, ...workers].map(({ version = FIRST_VERSION }) => version))];
+function releaseFinding({ format, pollers, workers }: Cluster): Finding {
+  const versions = [...new Set([...pollers, ...workers].map(({ version }) => version))].sort();
   const detail = `store format ${format}, under ${versions.join(" and ") || "no poller or worker"}`;
-  if (format < LATEST_FORMAT)
-    return finding("release", false, detail, "Once no process of 0.1.0 is left, run `belfry upgrade`.", "warning");
-  const remedy = "Stop the processes of 0.1.0. They can do no work on this format.";
-  return finding("release", !versions.includes(FIRST_VERSION), detail, remedy);
+  const remedy = "Stop the older release's processes. After a migration they can do no work, and make tasks late.";
+  return finding("release", versions.length <= 1, detail, remedy, "warning");
 }
 
 function rescueFinding({ workers }: Cluster): Finding {
@@ -39,7 +35,7 @@ async function checkApi(settings: Settings): Promise<Finding[]> {
           "api",
           false,
           "it runs, but is not ready",
-          "It cannot reach Redis, or Redis is short of replicas. Its log says which.",
+          "It cannot reach Redis, Redis is short of replicas, or it stands by for `belfry upgrade`. Its log says which.",
         ),
       ];
     const cluster = await belfry.cluster();

@@ -1,7 +1,7 @@
 import { formatAddress, isKvrocks, messageOf, type RedisSettings, usageOf } from "@belfry/shared/platform";
 import {
+  FORMAT,
   keyOnEachNode,
-  LATEST_FORMAT,
   readFormat,
   type Store,
   serverInfo,
@@ -12,6 +12,8 @@ import { reachStore } from "../servers/reach.ts";
 import type { Settings } from "../settings/settings.ts";
 import { clockFinding, type Finding, finding } from "./finding.ts";
 import { kvrocksFindings, redisFindings, replicasFinding, roomFinding } from "./node-findings.ts";
+
+const MIGRATE = "This release stands by while older pollers or workers run. Stop them, or run `belfry upgrade`.";
 
 async function checkNode(store: Store, key: string, suffix: string): Promise<Finding[]> {
   const info = await serverInfo(store, key);
@@ -37,7 +39,7 @@ export async function checkRedis(redis: RedisSettings, settings: Settings): Prom
       nodes.map((key, index) => checkNode(store, key, nodes.length > 1 ? ` ${index}` : "")),
     );
     const stored = await readFormat(store);
-    const format = stored ?? { version: LATEST_FORMAT, partitions };
+    const format = stored ?? { version: FORMAT, partitions };
     const isUnfinished = format.version === UNFINISHED_COPY;
     const holds = isUnfinished
       ? "a copy that is not finished"
@@ -46,12 +48,13 @@ export async function checkRedis(redis: RedisSettings, settings: Settings): Prom
       ...found.flat(),
       finding(
         "store",
-        format.version <= LATEST_FORMAT && format.partitions === partitions,
+        format.version <= FORMAT && format.partitions === partitions,
         `${stored ? holds : `nothing yet in the namespace ${namespace}`}, at ${redis.url.addresses.map(formatAddress)}`,
         isUnfinished
           ? "Run the same `belfry copy-store` again."
           : `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
       ),
+      ...(format.version < FORMAT ? [finding("format", false, `older than ${FORMAT}`, MIGRATE, "warning")] : []),
       clockFinding("clock of this host", store.clock.offsetMs()),
     ];
   } catch (error) {

@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { type Define, EXIT, type Session } from "./action.ts";
 import { limitOption, repeated } from "./options.ts";
 import { warn, write } from "./output.ts";
+import { upgrade } from "./upgrade.ts";
 
 async function status({ belfry, settings: { url }, out }: Session): Promise<number> {
   if (!(await belfry.isReady())) return out.one({ url, ready: false }).then(() => EXIT.unavailable);
@@ -61,14 +62,9 @@ export function addAdministrationCommands(program: Command, define: Define): voi
   define(
     program,
     "upgrade",
-    "raise the store to the latest format, once no process of 0.1.0 is left; it needs the admin key, and cannot be undone",
-    "belfry upgrade",
-    async ({ belfry, out }) => {
-      const { format, previousFormat } = await belfry.upgrade();
-      const told =
-        format === previousFormat ? `The store already has format ${format}.` : `The store now has format ${format}.`;
-      await out.one({ format, previousFormat }, told);
-    },
+    "shut out the processes of an older release, and migrate the store; it cannot be undone. It uses BELFRY_REDIS_URL if that is set, and else the api, with the admin key",
+    "kubectl -n belfry exec NEW-POD -- belfry upgrade",
+    upgrade,
   );
 
   const clock = program.command("clock").description("read Belfry's clock, and move a test clock");

@@ -33,7 +33,6 @@ export async function write(text: string): Promise<void> {
 
 export const warn = (message: string): void => console.error(printable(message));
 
-/** An api of 0.1.0 gives no warnings. */
 export function warnOf({ warnings = [] }: { warnings?: string[] }, about = ""): void {
   for (const warning of warnings) warn(`Warning${about}: ${warning}`);
 }

@@ -5,7 +5,7 @@ import type { Settings } from "../settings/settings.ts";
 const TRIES = 25;
 
 /** For a command, which does not wait for a server as a service does. It throws why the server cannot be reached. */
-export async function reachStore(redis: RedisSettings, { namespace, partitions }: Settings): Promise<Store> {
+export async function reachStore(redis: RedisSettings, { namespace, partitions, testClock }: Settings): Promise<Store> {
   // The connection logs why it failed, with advice.
   let lastWarning = "no answer";
   const log = Object.assign(createLog("store", "silent"), {
@@ -13,7 +13,7 @@ export async function reachStore(redis: RedisSettings, { namespace, partitions }
       lastWarning = String(message).replace(", trying again", "");
     },
   });
-  const store = connectStore({ redis, namespace, partitions }, log);
+  const store = connectStore({ redis, namespace, partitions, testClock }, log);
   for (let tries = 0; tries < TRIES; tries++) {
     try {
       await store.clock.measure();

@@ -51,12 +51,13 @@ export async function runRole(role: Role, settings: Settings, log: Log, asked: A
       ...(settings.etcd?.endpoints ?? []),
     ],
   });
-  const signal = AbortSignal.any([asked, store.lockedOut.signal]);
+  const refused = AbortSignal.any([store.lockedOut.signal, store.leftBehind.signal]);
+  const signal = AbortSignal.any([asked, refused]);
   const tracing = settings.traces && role !== "poller" ? await startTracing(`belfry-${role}`, log) : undefined;
   const stopped = new AbortController();
   let front: Front | undefined;
   try {
-    const work = await WORK[role]({ settings, store, guard, kafka, tracing, log });
+    const work = await WORK[role]({ settings, store, guard, kafka, tracing, log, signal });
     let isOpen = false;
     const isReady = async (): Promise<boolean> => isOpen && !signal.aborted && work.isReady() && storeIsReady(store);
     const signals = { isReady, scrape: exportProcess(store.clock) };
@@ -76,8 +77,10 @@ export async function runRole(role: Role, settings: Settings, log: Log, asked: A
       `belfry ${role} is listening on http://${formatAddress({ host: (settings.listen ?? DEFAULT_LISTEN).host, port: front.port })}`,
     );
     // An api stops taking requests at once. Probes answer until the work has drained.
-    await Promise.all([work.run(signal), aborted(signal).then(() => (servesApi ? front?.close() : undefined))]);
-    store.lockedOut.signal.throwIfAborted();
+    const drained = Promise.all([work.run(signal), servesApi && aborted(signal).then(front.close)]);
+    // Nothing could be recorded in a store that has changed its format, so there is nothing to wait for.
+    await Promise.race([drained, aborted(store.leftBehind.signal)]);
+    refused.throwIfAborted();
   } finally {
     await front?.close();
     await tracing?.stop();
@@ -92,7 +95,7 @@ interface Front {
 }
 
 async function listenAsApi(
-  { settings, ...context }: Parts & { deadLetterTopic: boolean },
+  { settings, ...context }: Omit<Parts, "signal"> & { deadLetterTopic: boolean },
   isOpen: () => boolean,
   signals: Signals,
 ): Promise<Front> {

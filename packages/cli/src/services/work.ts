@@ -14,6 +14,7 @@ export interface Parts {
   kafka?: Kafka;
   tracing?: Tracing;
   log: Log;
+  signal: AbortSignal;
 }
 
 /** The work of a process besides answering HTTP. Libraries are imported by the roles that use them, to start quickly. */
@@ -77,8 +78,19 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
   },
 
   async worker(parts) {
+    const { settings, store, kafka, log } = parts;
     const { refConsumer } = await loadKafka();
-    return worker(parts, refConsumer(parts.kafka as Kafka, parts.settings.partitions, parts.log), true);
+    const { warmUp } = await import("@belfry/worker/worker");
+    const { run, isReady } = await worker(parts, refConsumer(kafka as Kafka, settings.partitions, log), true);
+    // Before the store is open, so that a worker which stood by can take over at once.
+    const warm = settings.workerWarmsUp && warmUp(store.clock, parts.signal);
+    return {
+      isReady,
+      async run(signal) {
+        await warm;
+        await run(signal);
+      },
+    };
   },
 
   async standalone(parts) {

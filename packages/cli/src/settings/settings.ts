@@ -41,6 +41,7 @@ export interface Settings {
   allowedTargets?: AllowList;
   proxy?: DeliveryProxy;
   workerConcurrency: number;
+  workerWarmsUp: boolean;
   drainMs: number;
   leaseMs: number;
   testClock: boolean;
@@ -107,6 +108,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     ),
     proxy: readProxy(env),
     workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
+    workerWarmsUp: !env.flag("BELFRY_SKIP_WARM_UP"),
     drainMs: drainMs ?? 25_000,
     leaseMs: leaseMs ?? LEASE_MS,
     testClock: env.flag("BELFRY_TEST_CLOCK"),

@@ -1,13 +1,4 @@
-import {
-  type Belfry,
-  BelfryError,
-  type Content,
-  type Filter,
-  type QueueClient,
-  type Schedule,
-  type State,
-  type Task,
-} from "@belfry/client";
+import type { Belfry, Content, Filter, QueueClient, Schedule, State, Task } from "@belfry/client";
 import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
@@ -34,14 +25,9 @@ function contentOf(item: Task | Schedule): object {
 async function* tasksOf(queue: QueueClient, filter: Filter): AsyncGenerator<Task> {
   const listed = new Set<string | undefined>();
   if (filter.state === "scheduled" && filter.group === undefined && filter.tag === undefined) {
-    try {
-      for await (const { group, unfinished } of queue.groups.list())
-        if (unfinished > 1 && listed.size < listed.add(group).size)
-          yield* queue.tasks.list({ state: "scheduled", group });
-    } catch (error) {
-      // A store of format 1 has no groups, and nor has an api of 0.1.0.
-      if (!(error instanceof BelfryError && ["upgrade_needed", "not_found"].includes(error.code))) throw error;
-    }
+    for await (const { group, unfinished } of queue.groups.list())
+      if (unfinished > 1 && listed.size < listed.add(group).size)
+        yield* queue.tasks.list({ state: "scheduled", group });
   }
   for await (const task of queue.tasks.list(filter)) if (!listed.has(task.group)) yield task;
 }

@@ -17,7 +17,7 @@ export class Rehearsal {
   readonly #created = new Map<number, number>();
   #isAlone = false;
 
-  /** For an api that cannot be reached, or is of 0.1.0, or takes no writes from this key. */
+  /** For an api that cannot be reached, or takes no writes from this key. */
   goAlone(): void {
     if (!this.#isAlone)
       warn("The api cannot try these rows, so its guards on targets and the ids that it has are not checked.");
@@ -28,7 +28,7 @@ export class Rehearsal {
     const answers = this.#isAlone
       ? undefined
       : await ask().catch((error) => {
-          if (!(error instanceof BelfryError && [400, 403].includes(error.status))) throw error;
+          if (!(error instanceof BelfryError && error.status === 403)) throw error;
           this.goAlone();
         });
     const outcomes: Outcome[] = [];

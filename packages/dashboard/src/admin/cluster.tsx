@@ -4,7 +4,7 @@ import { bytes, count } from "../format.ts";
 import { Loaded, useLoad } from "../parts/load.tsx";
 import { Heading } from "../parts/marks.tsx";
 import { Table } from "../parts/table.tsx";
-import { PauseEverything, PendingUpgrade } from "./controls.tsx";
+import { PauseEverything } from "./controls.tsx";
 
 const HUES = 6;
 
@@ -27,7 +27,6 @@ export function Cluster({ figures }: { figures?: Overview }): JSX.Element {
   return (
     <>
       <Heading title="Cluster">{figures && <PauseEverything isPaused={figures.paused} />}</Heading>
-      {load.value && figures?.installation.needsUpgrade && <PendingUpgrade />}
       <Loaded load={load}>
         {({ partitions, pollers, workers, redis }) => {
           const indexOf = (id: string | null): number => pollers.findIndex((poller) => poller.id === id);

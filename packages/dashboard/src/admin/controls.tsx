@@ -20,19 +20,3 @@ export function PauseEverything({ isPaused }: { isPaused: boolean }): JSX.Elemen
   );
   return <Button opens={() => dialog}>{confirm}…</Button>;
 }
-
-export function PendingUpgrade(): JSX.Element {
-  const { belfry } = useSession();
-  const submit = async (): Promise<string> => `The store has format ${(await belfry.upgrade()).format}.`;
-  const dialog = (
-    <Dialog title="Upgrade the store?" confirm="Upgrade" isDangerous submit={submit}>
-      <p>Afterwards release 0.1.0 cannot use it. Only a backup undoes that, so take one first.</p>
-    </Dialog>
-  );
-  return (
-    <p class="notice warn">
-      An upgrade of the store is pending. Groups, pull queues and the pause of everything need it. First replace every
-      process of release 0.1.0. <Button opens={() => dialog}>Upgrade…</Button>
-    </p>
-  );
-}

@@ -8,7 +8,6 @@ const BY_CODE: Partial<Record<ErrorCode, string>> = {
   task_scheduled: "The task is scheduled already.",
   queue_not_empty: "The way of delivery can change only while the queue has no unfinished task and no schedule.",
   store_unavailable: "Belfry cannot reach its store.",
-  upgrade_needed: "This needs the store's new format. An admin can upgrade it on the Cluster page.",
 };
 
 /** These messages tell how to write a request. */

@@ -115,11 +115,10 @@ export function findingsOf(overview: Overview): Finding[] {
 }
 
 /** The verdict where nothing is wrong. */
-export function allIsWell({ held, dead, isPartial, installation }: Overview): Finding {
+export function allIsWell({ held, dead, isPartial }: Overview): Finding {
   const notes = [
     held > 0 && `A limit or a pause holds ${counted(held, "task")} for now.`,
     dead > 0 && `Dead letters: ${count(dead)}.`,
-    installation.needsUpgrade && "An upgrade of the store is pending.",
   ];
   const headline = `${isPartial ? "A sample of the queues" : "Everything"} is on time.`;
   return { tone: "good", headline, advice: notes.filter(Boolean).join(" ") };

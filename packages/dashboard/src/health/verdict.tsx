@@ -16,7 +16,6 @@ const STALE_AFTER_MS = PACE.everyMs + PACE.timeoutMs + 1000;
 
 async function readOverview(belfry: Belfry): Promise<Overview> {
   const [overview] = await Promise.all([belfry.overview(), belfry.clock().then(({ now }) => setClock(now))]);
-  if (!overview.installation) throw new Error("An api of an older release answered.");
   return overview;
 }
 

@@ -23,8 +23,6 @@ export const PROBLEMS = {
   attempt_over: 409,
   not_a_test_clock: 409,
   advance_unfinished: 409,
-  upgrade_needed: 409,
-  upgrade_blocked: 409,
   version_mismatch: 412,
   too_large: 413,
   queue_full: 429,

@@ -102,9 +102,9 @@ export interface Task {
   /** It replaced a task whose attempt was in progress, and that has not reported yet. */
   awaitsReplacedAttempt: boolean;
   history: Attempt[];
-  /** The last request that changed it. `key` is null where there are no keys. Format 1 does not record it. */
+  /** The last request that changed it. `key` is null where there are no keys. */
   changedBy?: { action: (typeof CHANGES)[number]; atMs: number; key: string | null };
-  /** Its last attempt ended in a snooze. Format 1 does not record that. */
+  /** Its last attempt ended in a snooze. */
   isSnoozed: boolean;
   /** As JSON text, from its last open attempt. A large result is absent unless it was asked for. */
   progress?: string;

@@ -1,12 +1,12 @@
 import { limits, QUEUE_NAME, type Ref, type ShardRefs } from "@belfry/shared/model";
 
-/** `[[queue, partition, [[id, version, dueAtMs, host?, isReminder?], …]], …]`. Release 0.1.0 reads the first three. */
+/** `[[queue, partition, [[id, version, dueAtMs, host, isReminder], …]], …]` */
 export function encodeRefs(batches: ShardRefs[]): string {
   return JSON.stringify(batches.map(({ shard, refs }) => [shard.queue, shard.partition, refs.map(encodeRef)]));
 }
 
-function encodeRef({ id, version, dueAtMs, host, isReminder }: Ref): unknown[] {
-  return host || isReminder ? [id, version, dueAtMs, host ?? "", Number(isReminder ?? false)] : [id, version, dueAtMs];
+function encodeRef({ id, version, dueAtMs, host = "", isReminder = false }: Ref): unknown[] {
+  return [id, version, dueAtMs, host, Number(isReminder)];
 }
 
 /** Undefined for a message that no poller wrote. Anyone who can reach the topic can write to it. */

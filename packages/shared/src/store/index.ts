@@ -13,7 +13,7 @@ export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./
 export { checkServers } from "./check-servers.ts";
 export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";
 export { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
-export { outlastHeldRequests, paceOf, startAheadMs } from "./dispatch/ahead.ts";
+export { outlastHeldRequests, paceOf } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
 export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
 export { heartbeat } from "./dispatch/heartbeat.ts";
@@ -27,7 +27,9 @@ export { putOffVisit, readVisits, readVisitTime, type Visit, watchVisits } from 
 export { isBehindItsLimit, readFlow } from "./flow/holds.ts";
 export { askForPermits, type Grant, type PermitRequest, wakeWorkers, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";
-export { LATEST_FORMAT, raiseFormat, readFormat, refreshFormat, UNFINISHED_COPY } from "./format/format.ts";
+export { readFormat } from "./format/format.ts";
+export { migrate } from "./format/migrate.ts";
+export { FORMAT, UNFINISHED_COPY } from "./format/version.ts";
 export { changeGroup, type GroupChange } from "./groups/change-group.ts";
 export { type Group, listGroups, readGroup } from "./groups/read-groups.ts";
 export { tendGroups } from "./groups/tend-groups.ts";
@@ -54,7 +56,7 @@ export { type Census, type Overdue, QUEUES_AT_ONCE, takeCensus, takeCensusOf } f
 export { type Counts, countTasks } from "./reports/counts.ts";
 export { countSilentDeaths, type Failures, readFailures } from "./reports/failures.ts";
 export { forecast } from "./reports/forecast.ts";
-export { FIRST_VERSION, listMembers, type Member, Membership } from "./reports/members.ts";
+export { listMembers, type Member, Membership } from "./reports/members.ts";
 export { keyOnEachNode, serverInfo, serverSetting, storeIsReady, usageOfNode } from "./reports/server-info.ts";
 export { findStalls, noteUnpublished, rescue, type Stall } from "./rescue/rescue.ts";
 export { createOccurrences } from "./schedules/backfill.ts";

@@ -11,7 +11,10 @@ import {
 import { appendAudit } from "./audit/audit.ts";
 import { checkServers } from "./check-servers.ts";
 import { COMMAND_FILE } from "./disk/on-disk.ts";
-import { createFormat, LATEST_FORMAT, readFormat, UNFINISHED_COPY } from "./format/format.ts";
+import { checkFormat, readFormat } from "./format/format.ts";
+import { createStore, migrate } from "./format/migrate.ts";
+import { standBy } from "./format/stand-by.ts";
+import { FORMAT } from "./format/version.ts";
 import { StoreClock } from "./lib/clock.ts";
 import { Keys } from "./lib/keys.ts";
 import { loadScript } from "./lib/script.ts";
@@ -34,7 +37,7 @@ export interface Store {
   redis: RedisConnection;
   keys: Keys;
   clock: StoreClock;
-  /** Its format's version, as last read. */
+  /** Its format's version. It is an older one only while this process stands by. */
   format: number;
   /** How often it has been seen to lose writes. Whatever was read before is then in doubt. */
   losses: number;
@@ -43,6 +46,8 @@ export interface Store {
   keyring: Keyring;
   /** Aborts, with a SetupError, once this process has met a queue that its keys cannot open. */
   lockedOut: AbortController;
+  /** Aborts, with a SetupError, once the store has changed to another format. The connection is then closed. */
+  leftBehind: AbortController;
   /** Whether everything is paused, as last read. */
   isPaused: boolean;
 }
@@ -56,32 +61,31 @@ export function connectStore(settings: StoreSettings, log: Log): Store {
     redis,
     keys,
     clock,
-    format: LATEST_FORMAT,
+    format: FORMAT,
     losses: 0,
     tokenKey: randomText(43),
     keyring: new Keyring(settings.secretsKeys),
     lockedOut: new AbortController(),
+    leftBehind: new AbortController(),
     isPaused: false,
   };
 }
 
-/** Waits for Redis, and refuses one that could lose tasks or holds another layout. False if stopped first. */
+/** Waits for Redis, refuses one that could lose tasks, and brings the store to this release's format. False if stopped first. */
 export async function checkStore(store: Store, log: Log, signal: AbortSignal, startPaused?: string): Promise<boolean> {
   while (!signal.aborted) {
     try {
       const warnings = await checkServers(store);
-      await checkFormat(store);
+      if (!(await reachOwnFormat(store, log, signal))) break;
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       await checkSecrets(store, log);
       if (startPaused !== undefined) await pauseAtStart(store, log, startPaused);
       await finishPause(store);
       if (store.isPaused) log.warn("Everything is paused, until `belfry resume`.");
       for (const warning of warnings) log.warn(warning);
-      if (store.format < LATEST_FORMAT)
-        log.info(`The store has format ${store.format}. Once no process of 0.1.0 is left, run \`belfry upgrade\`.`);
       return true;
     } catch (error) {
-      store.lockedOut.signal.throwIfAborted();
+      for (const { signal } of [store.lockedOut, store.leftBehind]) signal.throwIfAborted();
       if (error instanceof StoreFull)
         throw new SetupError(
           store.redis.isOnDisk
@@ -96,10 +100,6 @@ export async function checkStore(store: Store, log: Log, signal: AbortSignal, st
 }
 
 async function checkSecrets(store: Store, log: Log): Promise<void> {
-  if (store.keyring.encrypts && store.format < 2)
-    throw new SetupError(
-      "BELFRY_SECRETS_KEY needs store format 2, and this store has format 1. Start without it, replace every process of 0.1.0, and run `belfry upgrade`.",
-    );
   const count = await resealQueues(store);
   if (count > 0) log.info(`stored ${count} queues anew, as the first entry of BELFRY_SECRETS_KEY says`);
 }
@@ -114,30 +114,16 @@ async function pauseAtStart(store: Store, log: Log, value: string): Promise<void
   await appendAudit(store, "audit", [entry]);
 }
 
-async function checkFormat(store: Store): Promise<void> {
+async function reachOwnFormat(store: Store, log: Log, signal: AbortSignal): Promise<boolean> {
   if (store.clock.isTest && store.redis.isCluster)
     throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
-  const { version, partitions, isTest = false } = (await readFormat(store)) ?? (await createFormat(store));
-  if (version === UNFINISHED_COPY)
-    throw new SetupError("This store is a copy that is not finished. Run the same `belfry copy-store` again.");
-  if (version > LATEST_FORMAT) {
-    throw new SetupError(
-      `The store has format ${version}, and this Belfry reads up to format ${LATEST_FORMAT}. Run the release that wrote it, or a later one.`,
-    );
-  }
-  if (partitions !== store.keys.partitions.length) {
-    throw new SetupError(
-      `The store was created with ${partitions} partitions, and BELFRY_PARTITIONS is ${store.keys.partitions.length}. Set it to ${partitions}.`,
-    );
-  }
-  if (isTest !== store.clock.isTest) {
-    const remedy = "Use another BELFRY_DATA_DIR or BELFRY_NAMESPACE.";
-    throw new SetupError(
-      isTest
-        ? `This store was made with BELFRY_TEST_CLOCK=true, and only \`belfry standalone\` with that setting runs on it. ${remedy}`
-        : `BELFRY_TEST_CLOCK is set, and this store was made without it. A test clock would run its real tasks early. ${remedy}`,
-    );
-  }
-  store.format = version;
+  const format = (await readFormat(store)) ?? (await createStore(store));
+  checkFormat(store, format);
+  store.format = format.version;
+  if (store.format === FORMAT) return true;
+  await standBy(store, log, signal);
+  if (signal.aborted) return false;
+  store.format = (await migrate(store, log, { key: null, by: "a service's start" })).format;
+  return true;
 }

@@ -330,7 +330,7 @@ export const auditEntry = z
   .meta({ title: "AuditEntry" });
 export const upgrade = z.strictObject({ format: count, previousFormat: count });
 export const cluster = z.strictObject({
-  format: count.describe("Of the store. `POST /v1/cluster/upgrade` raises it."),
+  format: count.describe("Of the store."),
   partitions: z.array(z.strictObject({ id: count, owner: z.string().nullable() })),
   pollers: z.array(member),
   workers: z.array(member),
@@ -359,7 +359,7 @@ export const overview = z.strictObject({
       hasPoller: z.boolean(),
       hasWorker: z.boolean(),
       isRescuing: z.boolean().describe("In the last minute, workers took stalled tasks straight from the store."),
-      needsUpgrade: z.boolean().describe("The store does not have the latest format."),
+      needsUpgrade: z.boolean().describe("Never true, since an api on an older store stands by."),
       storePercent: count.describe("How full its fullest node is. 0 where there is no limit."),
     })
     .meta({ title: "Installation" }),

@@ -32,7 +32,7 @@ function readings(
   const owned = new Set(members.flatMap(({ partitions }) => partitions));
   return [
     up(1),
-    plain("belfry_store_format", "The store's format. `belfry upgrade` raises it.", store.format),
+    plain("belfry_store_format", "The store's format.", store.format),
     plain("belfry_paused", "1 while everything is paused.", Number(store.isPaused)),
     {
       name: "belfry_overdue_tasks",

@@ -1,7 +1,6 @@
 import { badField, type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
 import { changedPaths, limits, type QueueSettings } from "@belfry/shared/model";
 import { changeQueue, countQueues, countTasks, hasNoWork, readQueue } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import { type Answer, answer, audited, type Request } from "../http/route.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
@@ -14,15 +13,12 @@ const PULL_NEEDS_EMPTY = new Problem(
   "The request would change `pull`, and the queue has unfinished tasks or schedules. Keep `pull` as it is, or let the tasks end and delete the schedules.",
 );
 
-async function refuseUnusable({ store, guard }: ApiContext, given: GivenSettings): Promise<void> {
-  for (const setting of ["perGroup", "pull", "lease", "onSuccess"] as const)
-    if (given[setting]) await requireFormat2(store, setting);
+async function refuseUnusable({ guard }: ApiContext, given: GivenSettings): Promise<void> {
   for (const path of TARGETS) {
     const target = given[path];
     const refusal = target && (await guard.refusal(target));
     if (refusal) throw badField(path, refusal);
     if (!target || "topic" in target) continue;
-    if (target.oauth2 ?? target.tls) await requireFormat2(store, `${path}.${target.oauth2 ? "oauth2" : "tls"}`);
     const ofEndpoint = target.oauth2 && (await guard.refusal({ url: target.oauth2.tokenUrl }));
     if (ofEndpoint) throw badField(`${path}.oauth2.tokenUrl`, ofEndpoint);
   }

@@ -1,5 +1,5 @@
 import { badField, fields, groupBody, ORDER_NEEDS_ONE } from "@belfry/shared/input";
-import { ownId, type Queue, waitingOn } from "@belfry/shared/model";
+import { ownId, waitingOn } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
 import {
   changeGroup,
@@ -11,7 +11,6 @@ import {
   readRecords,
 } from "@belfry/shared/store";
 import { z } from "zod";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
@@ -28,11 +27,6 @@ const position = z.object({
 });
 
 export function groupRoutes({ store, cursors }: ApiContext): Route[] {
-  async function queueOfGroups(name: string): Promise<Queue> {
-    await requireFormat2(store, "A group");
-    return existingQueue(store, name);
-  }
-
   async function views(queue: string, groups: Group[]): Promise<z.input<typeof replies.group>[]> {
     const holdOf = holdFinder(store);
     const nextTasks = await readRecords(
@@ -64,7 +58,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
     asked: GroupChange,
   ): Promise<Answer> {
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const queue = await queueOfGroups(name);
+      const queue = await existingQueue(store, name);
       const inherited = queue.settings.perGroup?.concurrency ?? 1;
       if (asked.settings?.ordered && (asked.settings.concurrency ?? inherited) > 1)
         throw badField(
@@ -90,7 +84,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       query: fields(pageFields),
       replies: { 200: ["A page.", replies.pageOf(replies.group)] },
       async handle({ queue, query: { cursor, limit = DEFAULT_PAGE_ITEMS } }) {
-        await queueOfGroups(queue);
+        await existingQueue(store, queue);
         const { groups, next } = await listGroups(store, queue, limit, cursors.decode(cursor, position));
         return answer({ items: await views(queue, groups), nextCursor: cursors.encode(next) });
       },
@@ -105,7 +99,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       access: "read",
       replies: { 200: ["The group.", replies.group] },
       async handle({ queue, group }) {
-        await queueOfGroups(queue);
+        await existingQueue(store, queue);
         return show(queue, group);
       },
     }),

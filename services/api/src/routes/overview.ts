@@ -1,13 +1,5 @@
 import { isoTime } from "@belfry/shared/model";
-import {
-  type Census,
-  LATEST_FORMAT,
-  QUEUES_AT_ONCE,
-  queueNames,
-  readActivity,
-  type Store,
-  takeCensusOf,
-} from "@belfry/shared/store";
+import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, type Store, takeCensusOf } from "@belfry/shared/store";
 import { type Caller, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -29,13 +21,13 @@ async function censusFor(store: Store, caller: Caller, whole: Census): Promise<C
   return candidates.length > QUEUES_AT_ONCE ? whole : takeCensusOf(store, candidates);
 }
 
-function installationOf(store: Store, { members, usage }: Survey): object {
+function installationOf({ members, usage }: Survey): object {
   const shares = usage.map(({ usedBytes, limitBytes }) => (limitBytes > 0 ? usedBytes / limitBytes : 0));
   return {
     hasPoller: members.some(({ role }) => role === "poller"),
     hasWorker: members.some(({ role }) => role === "worker"),
     isRescuing: members.some(({ rescuedLastMinute }) => rescuedLastMinute),
-    needsUpgrade: store.format < LATEST_FORMAT,
+    needsUpgrade: false,
     storePercent: Math.floor(100 * Math.max(...shares)),
   };
 }
@@ -60,7 +52,7 @@ export function overviewRoutes({ store, survey }: ApiContext): Route[] {
           queues.reduce((total, queue) => total + count(queue), 0);
         return answer({
           paused: store.isPaused,
-          installation: installationOf(store, whole),
+          installation: installationOf(whole),
           lateMs: queues[0]?.lateMs ?? 0,
           overdue: sum(({ overdue }) => overdue),
           held: sum(({ overdue, waitingOn }) => (waitingOn ? overdue : 0)),

@@ -1,12 +1,10 @@
 import { setPause } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, type Route, route } from "../http/route.ts";
 
 export function pauseRoutes({ store }: ApiContext): Route[] {
   async function set(paused: boolean): Promise<Answer> {
-    if (paused) await requireFormat2(store, "The pause of everything");
     await setPause(store, paused);
     return audited(answer({ paused }), paused ? "cluster.pause" : "cluster.resume");
   }

@@ -35,7 +35,7 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         ? await toScheduleDraft(context, fullId(input.id, input.group), input, asksForFreeId(headers))
         : badField("id", "is required");
     } catch (error) {
-      if (error instanceof Problem && error.code !== "upgrade_needed") return error;
+      if (error instanceof Problem) return error;
       throw error;
     }
   }

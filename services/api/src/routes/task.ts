@@ -10,7 +10,6 @@ import {
   type Store,
   type TaskRequest,
 } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
@@ -102,11 +101,10 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       replies: {
         200: ["Cancelled: no attempt starts afterwards.", replies.task],
         202: ["Forced: the attempt in progress is the last.", replies.task],
-        409: ["`task_running`, `task_finished` or `upgrade_needed`.", replies.problem],
+        409: ["`task_running` or `task_finished`.", replies.problem],
       },
       async handle(request) {
         const { force, final } = request.query;
-        if (final) await requireFormat2(store, "A final cancel");
         const running = `${final ? "The id is still open. " : ""}Add force=true to make this attempt the last.`;
         const remedy = { running, finished: "There is nothing to cancel." };
         return change(request, final ? cancelFinally : cancelTasks, { force, final }, remedy);

@@ -1,8 +1,7 @@
 import { hash } from "node:crypto";
 import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
-import { durationMs, hasCalendarLines, placed, placedNow, type Schedule } from "@belfry/shared/model";
-import { DIGEST_LENGTH, encodeSpec, isLargePayload, refreshFormat } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
+import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
+import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
 
@@ -20,11 +19,7 @@ export async function toScheduleDraft(
   onlyIfFree: boolean,
 ): Promise<ScheduleDraft> {
   const nowMs = Math.floor(context.store.clock.nowMs());
-  const isFormat1 = context.store.format < 2 && (await refreshFormat(context.store)) < 2;
-  const timing = await toTiming(input, nowMs, { isFormat1 });
-  if (/^(CRON_)?TZ=/i.test(input.cron ?? "")) await requireFormat2(context.store, "A rule that begins with its zone");
-  if (timing.dialect) await requireFormat2(context.store, "A dialect");
-  if (hasCalendarLines(timing.rule)) await requireFormat2(context.store, "An rrule with DTSTART, EXDATE or RDATE");
+  const timing = await toTiming(input, nowMs);
   const draft = await toDraft(context, id, input);
   if (draft instanceof Problem) throw draft;
   const { tags, spec, payload, compactPayload = payload } = draft;

@@ -1,7 +1,6 @@
 import type { Problem } from "@belfry/shared/input";
 import { explain, groupOf, isoTime, lastTaskIdOf, ownId, withContent } from "@belfry/shared/model";
 import { groupsWithSchedule, type Store, type StoredSchedule } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import { existingQueue, GROUPS_NAMED, notFound } from "../tasks/problems.ts";
 
 const timeOf = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : isoTime(ms));
@@ -36,7 +35,6 @@ export function scheduleJson(queue: string, stored: Omit<StoredSchedule, "stamp"
 export const aboutSchedule = (id: string): object => ({ id: ownId(id), group: groupOf(id) });
 
 export async function scheduleNotFound(store: Store, queue: string, id: string): Promise<Problem> {
-  if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
   await existingQueue(store, queue);
   return notFound("schedule", queue, id, await groupsWithSchedule(store, queue, ownId(id), GROUPS_NAMED + 1));
 }

@@ -1,8 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { badField, Problem, type TaskInput, toRetry, toWhen } from "@belfry/shared/input";
-import { groupOf } from "@belfry/shared/model";
 import type { NewTask } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import type { ApiContext } from "../context.ts";
 
 /** A task that is valid in itself, and has yet to be checked against its queue. */
@@ -15,7 +13,7 @@ export function traceparentOf({ traceparent }: IncomingHttpHeaders): string | un
   return typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined;
 }
 
-/** `id` is the full one. It throws only where the whole request must be refused. */
+/** `id` is the full one. */
 export async function toDraft(
   { store, guard }: ApiContext,
   id: string,
@@ -31,7 +29,6 @@ export async function toDraft(
   if (body === undefined && input.contentType)
     return badField("contentType", "describes body, which is missing; a payload is always sent as application/json");
 
-  if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
   const target = input.target ?? undefined;
   const refusal = target && (await guard.refusal(target));
   if (refusal) return badField(target && "url" in target ? "target.url" : "target.topic", refusal);

@@ -12,7 +12,6 @@ import {
   taskJson,
 } from "@belfry/shared/model";
 import { groupsWithTask, isParked, readFlow, readQueue, type Store } from "@belfry/shared/store";
-import { requireFormat2 } from "../admission/format.ts";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>
@@ -53,7 +52,6 @@ export function notFound(kind: "task" | "schedule", queue: string, id: string, e
 }
 
 export async function taskNotFound(store: Store, queue: string, id: string): Promise<Problem> {
-  if (groupOf(id) !== undefined) await requireFormat2(store, "A group");
   await existingQueue(store, queue);
   return notFound("task", queue, id, await groupsWithTask(store, queue, ownId(id), GROUPS_NAMED + 1));
 }

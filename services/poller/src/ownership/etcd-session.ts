@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:tls";
 import { type Address, formatAddress, messageOf, type TlsFiles } from "@belfry/shared/platform";
+import { FORMAT } from "@belfry/shared/store";
 import etcd3, { type Etcd3, type Lease } from "etcd3";
 import type { Assignment } from "./ownership.ts";
 import { planOwners } from "./plan.ts";
@@ -64,11 +65,11 @@ export class Session {
     return this.#client.getAll().prefix(this.#prefix).strings();
   }
 
-  async rebalance(leaseId: string, partitions: number[], format: number): Promise<Assignment> {
+  async rebalance(leaseId: string, partitions: number[]): Promise<Assignment> {
     const client = this.#client;
     const me = this.#pollerId;
-    // Each format has its own keys, or a poller of 0.1.0 that thaws after an upgrade would own what it cannot serve.
-    const root = format === 1 ? this.#prefix : `${this.#prefix}format-${format}/`;
+    // Each format has its own keys, or a poller that a migration has shut out would own what it cannot serve.
+    const root = `${this.#prefix}format-${FORMAT}/`;
     const keyOf = (partition: number): string => `${root}partitions/${partition}`;
     const stored = await this.list();
     this.#watch();

@@ -14,7 +14,7 @@ const LIST_EVERY_MS = 2000;
 export function etcdOwnership(settings: EtcdSettings, partitions: number[], log: Log): Ownership {
   const outage = new Outage(log, `etcd at ${settings.endpoints.map(formatAddress).join(",")} (BELFRY_ETCD_ENDPOINTS)`);
 
-  return async ({ id: pollerId, isFit, format, assign }, signal) => {
+  return async ({ id: pollerId, isFit, assign }, signal) => {
     const changed = new Alarm();
     let session: Session | undefined;
     // After a failed turn the lease may well be alive, and its keys with it.
@@ -33,7 +33,7 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
           leaseId = renewedId;
           if (mustList) {
             listAtMs = performance.now() + LIST_EVERY_MS;
-            assign(await withDeadline(session.rebalance(leaseId, partitions, format()), 2 * CALL_DEADLINE_MS));
+            assign(await withDeadline(session.rebalance(leaseId, partitions), 2 * CALL_DEADLINE_MS));
           }
           outage.succeeded();
         } else {

@@ -10,8 +10,6 @@ export interface Candidate {
   id: string;
   /** While this is false, it should own nothing. */
   isFit(): boolean;
-  /** Of the store. */
-  format(): number;
   assign(assignment: Assignment): void;
 }
 

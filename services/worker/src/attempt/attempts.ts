@@ -27,7 +27,6 @@ import {
   SCRIPT_TASKS,
   type Store,
   start,
-  startAheadMs,
   surelyAtMs,
   TOKEN_LENGTH,
   takeBackStarts,
@@ -199,7 +198,7 @@ export class Attempts {
     const started = await start(store, shard, refs.flat(), token, {
       permitVersion,
       leaseMs: leases.lengthMs,
-      aheadMs: startAheadMs(store),
+      aheadMs: paceOf(store).aheadMs,
       hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;

@@ -16,8 +16,8 @@ interface Context {
 /** Refs that wait for a slow host would fill their shard's window, and keep other hosts' tasks from being claimed. */
 export async function parkHeldUp(context: Context, lanes: Lanes, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    let isParking = context.store.format >= 2;
-    const heldUp = isParking ? lanes.takeHeldUp() : [];
+    let isParking = true;
+    const heldUp = lanes.takeHeldUp();
     async function parkInTurn(): Promise<void> {
       for (const refs of heldUp) {
         if (isParking && (await tryToPark(context, lanes, refs))) continue;

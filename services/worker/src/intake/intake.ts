@@ -1,6 +1,6 @@
 import { groupOf, type Ref, type Shard, type ShardRefs, shardKey } from "@belfry/shared/model";
 import { groupBy } from "@belfry/shared/platform";
-import { paceOf, type Store, startAheadMs } from "@belfry/shared/store";
+import { paceOf, type Store } from "@belfry/shared/store";
 import type { Flow } from "../flow/flow.ts";
 import { TimingWheel } from "./timing-wheel.ts";
 
@@ -31,7 +31,7 @@ export class Intake {
 
   accept({ shard, refs }: ShardRefs): void {
     const nowMs = this.#store.clock.nowMs();
-    const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : startAheadMs(this.#store);
+    const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : paceOf(this.#store).aheadMs;
     const { gridMs } = paceOf(this.#store);
     const due: Ref[] = [];
     for (const ref of refs) {

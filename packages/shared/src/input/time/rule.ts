@@ -60,13 +60,13 @@ function skippedWallMs(startAt: unknown, zone: string): number | undefined {
   return instantOf(zone, wallMs) + offsetAtMs(zone, instantOf(zone, wallMs)) === wallMs ? undefined : wallMs;
 }
 
-function readRrule({ rrule, timezone: given, startAt }: TimingInput, nowMs: number, mayAddLines: boolean): Written {
+function readRrule({ rrule, timezone: given, startAt }: TimingInput, nowMs: number): Written {
   let rule = rrule as string;
   const { start: written } = readCalendar(rule);
   const timezone = agreedZone(given, written?.zone);
   // No instant stands for such a start, and its time of day is that of every later occurrence.
   const skippedMs = skippedWallMs(startAt, timezone);
-  if (skippedMs !== undefined && !written && mayAddLines) {
+  if (skippedMs !== undefined && !written) {
     const lines = hasCalendarLines(rule) ? rule : `RRULE:${rule.toUpperCase().replace(/ |^RRULE:/g, "")}`;
     rule = `DTSTART:${isoTime(skippedMs).slice(0, 19).replace(/[-:]/g, "")}\n${lines}`;
   }
@@ -81,10 +81,10 @@ function readRrule({ rrule, timezone: given, startAt }: TimingInput, nowMs: numb
   return { rule, timezone, startAtMs: atMs };
 }
 
-function readWritten(kind: Timing["kind"], input: TimingInput, nowMs: number, mayAddLines: boolean): Written {
+function readWritten(kind: Timing["kind"], input: TimingInput, nowMs: number): Written {
   if (kind === "cron") return readCron(input, nowMs);
   if (input.dialect) throw badField("dialect", `is for cron, and cannot be given with ${kind}`);
-  if (kind === "rrule") return readRrule(input, nowMs, mayAddLines);
+  if (kind === "rrule") return readRrule(input, nowMs);
   const timezone = input.timezone ?? "UTC";
   return { rule: input.every as string, timezone, startAtMs: readRuleTime("startAt", input.startAt, timezone, nowMs) };
 }
@@ -94,13 +94,13 @@ function withDialects(error: RuleError, { cron, dialect }: TimingInput): string 
   return others.length > 0 ? `${error.message}. It is valid with the dialect ${others.join(" or ")}` : error.message;
 }
 
-/** Throws the problem with a timing that is malformed or never fires. `isFormat1` keeps a rule as 0.1.0 can read it. */
-export async function toTiming(input: TimingInput, nowMs: number, { isFormat1 = false } = {}): Promise<Timing> {
+/** Throws the problem with a timing that is malformed or never fires. */
+export async function toTiming(input: TimingInput, nowMs: number): Promise<Timing> {
   const [kind, other] = RULE_KINDS.filter((name) => input[name]);
   if (!kind) throw badField("cron", "or every or rrule is required");
   if (other) throw badField(other, `cannot be given with ${kind}; keep one`);
   try {
-    const written = readWritten(kind, input, nowMs, !isFormat1);
+    const written = readWritten(kind, input, nowMs);
     const endAtMs = readRuleTime("endAt", input.endAt, written.timezone, nowMs);
     if (written.startAtMs !== undefined && endAtMs !== undefined && endAtMs < written.startAtMs)
       throw badField("endAt", "is before startAt");

@@ -3,7 +3,6 @@ import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
 const script = loadScript(new URL("./save-key.lua", import.meta.url), { acknowledges: true });
-const readScript = loadScript(new URL("./read-keys.lua", import.meta.url), { acknowledges: false });
 
 /** Each includes those before it. */
 export const ACCESS_LEVELS = ["read", "write", "manage"] as const;
@@ -29,12 +28,13 @@ export async function removeApiKey(store: Store, id: string): Promise<boolean> {
   return (await runOnMeta(store, script, [id, "", 0])) === 1;
 }
 
-export async function readApiKey(store: Store, id: string): Promise<ApiKey | undefined> {
-  return (await readKeys(store, [id]))[0];
+export async function readApiKey({ redis, keys }: Store, id: string): Promise<ApiKey | undefined> {
+  const key = keys.meta("scoped_keys");
+  const stored = await redis.command(key, "hget", key, id);
+  return stored ? JSON.parse(String(stored)) : undefined;
 }
 
-export const listApiKeys = (store: Store): Promise<ApiKey[]> => readKeys(store, []);
-
-async function readKeys(store: Store, ids: [string] | []): Promise<ApiKey[]> {
-  return (await runOnMeta<Buffer[]>(store, readScript, ids)).map((json) => JSON.parse(String(json)));
+export async function listApiKeys({ redis, keys }: Store): Promise<ApiKey[]> {
+  const key = keys.meta("scoped_keys");
+  return ((await redis.command(key, "hvals", key)) as Buffer[]).map((json) => JSON.parse(String(json)));
 }

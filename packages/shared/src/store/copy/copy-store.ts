@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { randomText, sleep } from "@belfry/shared/platform";
-import { LATEST_FORMAT, readFormat, UNFINISHED_COPY } from "../format/format.ts";
+import { readFormat } from "../format/format.ts";
+import { FORMAT, UNFINISHED_COPY } from "../format/version.ts";
 import { Keys } from "../lib/keys.ts";
 import type { Store } from "../store.ts";
 import { copyKey } from "./copy-key.ts";
@@ -101,7 +102,7 @@ async function isInUse(store: Store): Promise<boolean> {
 export async function copyStore(from: Store, to: Store, report: (progress: CopyProgress) => void): Promise<Copied> {
   const format = await readFormat(from);
   if (!format) return refused("no-source");
-  if (format.version > LATEST_FORMAT)
+  if (format.version > FORMAT)
     return refused(format.version === UNFINISHED_COPY ? "source-unfinished" : "source-too-new");
   const { partitions } = format;
   from.keys = to.keys = new Keys(from.keys.namespace, partitions);

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { chunks } from "@belfry/shared/platform";
+import { readReports } from "../reports/members.ts";
 import { keyOnEachNode } from "../reports/server-info.ts";
 import type { Store } from "../store.ts";
 
@@ -61,14 +62,14 @@ export async function takeInventory(store: Store): Promise<StoredKey[]> {
   return all;
 }
 
-/** What every running process changes each second. An api of 0.1.0 leaves no such sign. */
-export async function signsOfLife({ redis, keys }: Store): Promise<string> {
-  const [pulses, members] = [keys.meta("pulses"), keys.meta("members")];
+/** What every running process changes each second. */
+export async function signsOfLife(store: Store): Promise<string> {
+  const pulses = store.keys.meta("pulses");
   const lists = await Promise.all([
-    redis.command(pulses, "zrange", pulses, 0, 0, "REV", "WITHSCORES"),
-    redis.command(members, "hvals", members),
+    store.redis.command(pulses, "zrange", pulses, 0, 0, "REV", "WITHSCORES"),
+    readReports(store),
   ]);
-  return (lists.flat() as Buffer[]).map(String).sort().join();
+  return lists.flat().map(String).sort().join();
 }
 
 /** The same for a store and its copy, until either is used. */

@@ -1,5 +1,6 @@
 import { randomText } from "@belfry/shared/platform";
-import { type Format, UNFINISHED_COPY } from "../format/format.ts";
+import type { Format } from "../format/format.ts";
+import { UNFINISHED_COPY } from "../format/version.ts";
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 

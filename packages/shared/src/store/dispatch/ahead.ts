@@ -21,11 +21,5 @@ const LEAVING_MS = 10;
 
 export const paceOf = ({ redis }: Store): Pace => (redis.isOnDisk ? ON_DISK : IN_MEMORY);
 
-/** Not in format 1, where an api of 0.1.0 would answer a pause without waiting for held requests. */
-export const startAheadMs = (store: Store): number => (store.format >= 2 ? paceOf(store).aheadMs : 0);
-
-/**
- * Waits until the requests that workers hold now have left. It waits in format 1 too, since a worker may learn of an
- * upgrade before this process does.
- */
+/** Waits until the requests that workers hold now have left. */
 export const outlastHeldRequests = (store: Store): Promise<void> => sleep(paceOf(store).aheadMs + LEAVING_MS);

@@ -35,7 +35,7 @@ end
 
 local function endAttempt(task, result)
   task.isOpen, task.isReported = nil, input.areReports and result.kind ~= "released"
-  task.isSnoozed, task.result = result.kind == "snoozed" and shard.isFormat2, result.json
+  task.isSnoozed, task.result = result.kind == "snoozed", result.json
   if result.kind ~= "released" then task.interruptions = 0 end
   if result.kind ~= "released" and result.kind ~= "snoozed" then
     task.attemptsEnded = task.attemptsEnded + 1

@@ -13,9 +13,6 @@ local windows = require("windows")
 local REMIND_AFTER_JOIN_MS = 2000
 local input = shard.input
 
--- Release 0.1.0 would never find a parked task.
-if not shard.isFormat2 then return {} end
-
 local mayJoin = {}
 local function accepts(host)
   if mayJoin[host] == nil then mayJoin[host] = not input.onlyJoins or lines.exists(host) end

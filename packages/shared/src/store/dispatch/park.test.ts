@@ -118,12 +118,3 @@ test("reminders go through any number of lines, rest during a pause, and begin a
   await configure({});
   expect(await isReminded()).toBe(true);
 });
-
-test("a store of format 1 parks nothing, since 0.1.0 would not find it", async () => {
-  const old = await openStore(inject("servers").BELFRY_REDIS_URL);
-  await old.redis.command("", "del", old.keys.ofShard(shard, "settings"));
-  await put(old, shard, "a");
-  const { refs } = await claim(old, shard);
-  expect(await park(old, shard, refs)).toEqual(refs);
-  old.redis.close();
-});

@@ -3,19 +3,25 @@ import { type Log, messageOf, randomText, StoreFull, StoreUnavailable, sleep } f
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import { shareTokenKey } from "../open/token.ts";
 import type { Store } from "../store.ts";
-import { createFormat, LATEST_FORMAT, raiseFormat } from "./format.ts";
+import { leaveStore } from "./fence.ts";
+import { createStore } from "./migrate.ts";
+import { FORMAT } from "./version.ts";
 
 const script = loadScript(new URL("./pulse.lua", import.meta.url), { acknowledges: false });
 
-type Pulse = [isWhole: 1 | null, noteMs: number, format: Buffer | null, isFenced: 1 | null, pause: Buffer | null];
+type Pulse = [format: number | null, isWhole: 1 | null, noteMs: number, pause: Buffer | null];
 
-/** Keeps the store's clock, format, pause and token key up to date, and notices when it has lost writes, until `signal` aborts. */
+/**
+ * Keeps the store's clock, pause and token key up to date, and notices when it has lost writes or changed its format,
+ * until `signal` aborts.
+ */
 export async function followStore(store: Store, log: Log, signal: AbortSignal): Promise<void> {
   const name = randomText(8);
   let lastNoteMs = 0;
 
   async function takePulse(): Promise<void> {
-    const [isWhole, noteMs, format, isFenced, pause] = await runOnMeta<Pulse>(store, script, [name, lastNoteMs]);
+    const [format, isWhole, noteMs, pause] = await runOnMeta<Pulse>(store, script, [name, lastNoteMs, FORMAT]);
+    if (format !== null && format !== FORMAT) leaveStore(store, format);
     if (!isWhole) {
       store.losses++;
       log.warn(
@@ -24,11 +30,7 @@ export async function followStore(store: Store, log: Log, signal: AbortSignal): 
     }
     lastNoteMs = noteMs;
     store.isPaused = String(pause) === "all";
-    // An emptied store gets the format that it had, since 0.1.0 may be running too.
-    if (!format) return void (await createFormat(store, store.format));
-    store.format = JSON.parse(String(format)).version;
-    // The process that made the store may have died half-way.
-    if (store.format === LATEST_FORMAT && !isFenced) await raiseFormat(store);
+    if (format === null) await createStore(store);
   }
 
   while (!signal.aborted) {

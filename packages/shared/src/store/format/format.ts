@@ -1,14 +1,6 @@
-import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
+import { SetupError } from "@belfry/shared/platform";
 import type { Store } from "../store.ts";
-
-const fenceScript = loadScript(new URL("./fence.lua", import.meta.url), { acknowledges: true });
-const raiseScript = loadScript(new URL("./raise-format.lua", import.meta.url), { acknowledges: true });
-
-/** The format of a new store. Every earlier one is read as it is. */
-export const LATEST_FORMAT = 2;
-
-/** The version of a store that `belfry copy-store` has begun and not finished. */
-export const UNFINISHED_COPY = 1_000_000;
+import { FORMAT, wrongFormat } from "./version.ts";
 
 export interface Format {
   version: number;
@@ -17,12 +9,6 @@ export interface Format {
   isTest?: true;
 }
 
-const formatOf = ({ keys, clock }: Store, version: number): Format => ({
-  version,
-  partitions: keys.partitions.length,
-  isTest: clock.isTest || undefined,
-});
-
 /** Undefined where there is no store yet. */
 export async function readFormat({ redis, keys }: Store): Promise<Format | undefined> {
   const key = keys.meta("format");
@@ -30,23 +16,20 @@ export async function readFormat({ redis, keys }: Store): Promise<Format | undef
   return stored ? JSON.parse(String(stored)) : undefined;
 }
 
-/** Gives an empty store this format, and answers the one that it then has: another process may have been first. */
-export async function createFormat(store: Store, version = LATEST_FORMAT): Promise<Format> {
-  const key = store.keys.meta("format");
-  const ours = formatOf(store, version);
-  const theirs = await store.redis.command(key, "set", key, JSON.stringify(ours), "NX", "GET");
-  if (theirs) return JSON.parse(String(theirs));
-  return version === LATEST_FORMAT ? raiseFormat(store) : ours;
-}
-
-/** Its time depends only on the number of partitions. It is safe to repeat, and under today's processes. */
-export async function raiseFormat(store: Store): Promise<Format> {
-  // The partitions come first, so that a fence outside them vouches for all.
-  await Promise.all(store.keys.shardsOf("").map((shard) => runOnShard(store, fenceScript, shard, {})));
-  return JSON.parse(String(await runOnMeta(store, raiseScript, [JSON.stringify(formatOf(store, LATEST_FORMAT))])));
-}
-
-export async function refreshFormat(store: Store): Promise<number> {
-  store.format = (await readFormat(store))?.version ?? store.format;
-  return store.format;
+/** Refuses a store that this process could not run on, even after a migration. */
+export function checkFormat({ keys, clock }: Store, { version, partitions, isTest }: Format): void {
+  if (version > FORMAT) throw wrongFormat(version);
+  if (partitions !== keys.partitions.length) {
+    throw new SetupError(
+      `The store was created with ${partitions} partitions, and BELFRY_PARTITIONS is ${keys.partitions.length}. Set it to ${partitions}.`,
+    );
+  }
+  if (Boolean(isTest) !== clock.isTest) {
+    const remedy = "Use another BELFRY_DATA_DIR or BELFRY_NAMESPACE.";
+    throw new SetupError(
+      isTest
+        ? `This store was made with BELFRY_TEST_CLOCK=true, and only \`belfry standalone\` with that setting runs on it. ${remedy}`
+        : `BELFRY_TEST_CLOCK is set, and this store was made without it. A test clock would run its real tasks early. ${remedy}`,
+    );
+  }
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { FENCE_LUA } from "../format/fence.ts";
 import { LAYOUT_LUA } from "./layout.ts";
 
 export interface Bundle {
@@ -31,7 +32,7 @@ const REQUIRE = `local KEYS, ARGV, makers, made = KEYS, ARGV, {}, {}
 local function require(name) made[name] = made[name] or makers[name]() return made[name] end`;
 
 /** These know nothing of a shard, so a call that serves several makes them once. It makes the others anew for each. */
-const LASTING = ["budget", "clock", "format", "layout", "record", "server"];
+const LASTING = ["budget", "clock", "layout", "record", "server"];
 
 /** The build copies every Lua file beside the bundle, so they are found there too. */
 const readModule = (name: string): string => readFileSync(new URL(`./${name}.lua`, import.meta.url), "utf8");
@@ -80,6 +81,7 @@ export function bundle(file: URL, options: BundleOptions = {}): Bundle {
   append("bundle.ts", REQUIRE);
   for (const [name, text] of modules) append(`${name}.lua`, `makers["${name}"] = function() ${text}\nend`);
   append("bundle.ts", prelude);
+  append("fence.ts", FENCE_LUA);
   append(mainName, servesMany ? `local function main() ${body}\nend` : body);
   if (servesMany) {
     append("bundle.ts", `local LASTING = { ${[...LASTING, ...lasting].map((name) => `"${name}"`)} }`);

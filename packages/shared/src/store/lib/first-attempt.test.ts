@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { newNamespace } from "@belfry/tests/processes";
+import { newNamespace } from "@belfry/tests/namespace";
 import { openStore, SETS } from "@belfry/tests/store";
 import fc from "fast-check";
 import { afterAll, expect, inject, test } from "vitest";

@@ -5,7 +5,6 @@ import { LRUCache } from "lru-cache";
 const PARTITION_KEYS = new Set([
   "heads",
   "tags",
-  "settings",
   "queue_settings",
   "windows",
   "stalls",

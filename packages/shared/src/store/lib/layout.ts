@@ -23,14 +23,14 @@ export const FLAG = {
   moved: 16,
   inAttempt: 32,
   cancelAsked: 64,
-  // By a final cancel, and so only in format 2.
+  // By a final cancel.
   closesId: 128,
 } as const;
 
 /** The code of a state is below this. */
 export const FIRST_MARK = 8;
 
-/** Added to the code of the state. Only format 2 has them. */
+/** Added to the code of the state. */
 export const MARK = {
   // Its last attempt was ended by a report with that attempt's token.
   isReported: 8,

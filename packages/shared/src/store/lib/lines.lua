@@ -1,5 +1,5 @@
 -- A due task whose host has used up its share of slots is parked, out of the way of the queue's other tasks. It is then
--- in `parked` by its due time, as it was in `due`, and in `lines` by its host and that time. Only format 2 has these.
+-- in `parked` by its due time, as it was in `due`, and in `lines` by its host and that time.
 -- keys: parked lines parking
 local clock = require("clock")
 local hosts = require("hosts")

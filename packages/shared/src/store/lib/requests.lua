@@ -28,7 +28,7 @@ function requests.serve(decide)
   local replies = {}
   for index, request in ipairs(shard.input.requests) do
     local outcome = decide(request, tasks.loaded[request.id], index)
-    if ACTIONS[outcome] and shard.isFormat2 then noteWhoChanged(tasks.loaded[request.id], ACTIONS[outcome], request.by) end
+    if ACTIONS[outcome] then noteWhoChanged(tasks.loaded[request.id], ACTIONS[outcome], request.by) end
     local task = request.wantsTask and tasks.loaded[request.id]
     replies[index] = task and { outcome, tasks.bytesOf(task), tasks.largePayload(task) } or outcome
   end

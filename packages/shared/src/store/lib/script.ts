@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import type { Shard } from "@belfry/shared/model";
-import type { Argument, Code, Effect, Program } from "@belfry/shared/platform";
+import { type Argument, type Code, type Effect, messageOf, type Program } from "@belfry/shared/platform";
 import { LRUCache } from "lru-cache";
 import { bundleForDisk } from "../disk/on-disk.ts";
+import { fenceBeside, fencedBy, leaveStore } from "../format/fence.ts";
 import type { Store } from "../store.ts";
 import { type Bundle, type BundleOptions, bundle } from "./bundle.ts";
 
@@ -65,15 +66,14 @@ function onTestClock(script: Script, advancedKey: string): Script {
 }
 
 /** An error names the file and line at which it happened. */
-export async function run<Reply>(
-  { redis, clock }: Store,
-  script: Script,
-  keys: string[],
-  args: Argument[],
-): Promise<Reply> {
+export async function run<Reply>(store: Store, script: Script, keys: string[], args: Argument[]): Promise<Reply> {
+  const { redis, clock } = store;
   try {
-    return (await redis.evaluate(clock.isTest ? onTestClock(script, clock.advancedKey) : script, keys, args)) as Reply;
+    const program = clock.isTest ? onTestClock(script, clock.advancedKey) : script;
+    return (await redis.evaluate(program, [...keys, fenceBeside(keys[0] as string)], args)) as Reply;
   } catch (error) {
+    const laterFormat = fencedBy(messageOf(error));
+    if (laterFormat) leaveStore(store, laterFormat);
     const { origins } = redis.isOnDisk ? script.onDisk() : script;
     const locate = (place: string, line: string): string => origins[Number(line) - 1] ?? place;
     if (error instanceof Error) error.message = error.message.replace(/@?user_script:(\d+)/g, locate);

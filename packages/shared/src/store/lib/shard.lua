@@ -1,6 +1,5 @@
 -- The shard that a script works on: one queue's share of a partition.
--- keys: settings queue_settings parked
-local format = require("format")
+-- keys: queue_settings parked
 local key = require("keys")
 
 local DEFAULT_RETENTION_MS = 24 * 3600 * 1000
@@ -10,8 +9,7 @@ local ALL_QUEUES = "*"
 
 local queue = ARGV[1]
 local parentQueue = string.match(queue, "^[^:]+")
-local settingsKey = format.keyInUse(key.settings, key.queue_settings)
-local stored = redis.call("HMGET", settingsKey, parentQueue, ALL_QUEUES)
+local stored = redis.call("HMGET", key.queue_settings, parentQueue, ALL_QUEUES)
 -- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
 local settings = cjson.decode(stored[1] or '{"version":0}')
 if parentQueue ~= queue then settings = { version = settings.version } end
@@ -22,11 +20,9 @@ local shard = {
   isSideQueue = parentQueue ~= queue,
   input = cjson.decode(ARGV[2]),
   settings = settings,
-  settingsKey = settingsKey,
   ALL_QUEUES = ALL_QUEUES,
   isAllPaused = stored[2] and true,
   isPaused = settings.paused or (stored[2] and true),
-  isFormat2 = settingsKey == key.queue_settings,
 }
 
 -- Why a request that was checked against this version of the queue cannot be stored, if so. With `needsCopy`, the

@@ -13,11 +13,11 @@ local version = math.max(input.version, tonumber(redis.call("GET", key.pause_ver
 redis.call("SET", key.pause_version, string.format("%.0f", version))
 if version > input.version then return "older" end
 if input.isPaused then
-  redis.call("HSET", shard.settingsKey, shard.ALL_QUEUES, "paused")
+  redis.call("HSET", key.queue_settings, shard.ALL_QUEUES, "paused")
   return "paused"
 end
 
-redis.call("HDEL", shard.settingsKey, shard.ALL_QUEUES)
+redis.call("HDEL", key.queue_settings, shard.ALL_QUEUES)
 -- Each of these has one entry for a queue at most. The poller hears of one visit, and then reads all.
 local held = redis.call("ZRANGE", key.held, 0, -1, "WITHSCORES")
 if #held > 0 then visits.request(held[1], clock.nowMs) end

@@ -1,9 +1,7 @@
 import { chunks } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "../dispatch/ahead.ts";
-import { refreshFormat } from "../format/format.ts";
 import { loadScript, runOnMeta, runOnShard } from "../lib/script.ts";
 import { changeQueue } from "../queues/change.ts";
-import { allQueueNames, readQueues } from "../queues/document.ts";
 import type { Store } from "../store.ts";
 
 const setScript = loadScript(new URL("./set-pause.lua", import.meta.url), { acknowledges: true });
@@ -20,8 +18,7 @@ export async function setPause(store: Store, isPaused: boolean): Promise<void> {
 
 /** Decides on a pause, unless this value of BELFRY_START_PAUSED was the last to do so. `finishPause` carries it out. */
 export async function pauseOnce(store: Store, value: string): Promise<boolean> {
-  // Release 0.1.0 knows only the pause of one queue.
-  return String(await runOnMeta(store, setScript, [store.format < 2 ? "each" : "all", value])) === "set";
+  return String(await runOnMeta(store, setScript, ["all", value])) === "set";
 }
 
 /** Brings the partitions up to the last pause or resume, if nobody has. Safe to repeat, from any process. */
@@ -33,31 +30,17 @@ export async function finishPause(store: Store): Promise<void> {
   store.isPaused = kind === "all";
   if (copied === version) return;
   const copy = { version: Number(version), isPaused: store.isPaused };
-  if ((await refreshFormat(store)) >= 2)
-    await Promise.all(keys.shardsOf("any").map((shard) => runOnShard(store, copyScript, shard, copy)));
-  if (kind === "each") await pauseEachQueue(store);
+  await Promise.all(keys.shardsOf("any").map((shard) => runOnShard(store, copyScript, shard, copy)));
   if (kind === "") await resumeEachQueue(store);
   await redis.commandEvenIfFull(key, "hset", "copied", version);
 }
 
-async function setPaused(store: Store, names: string[], paused: true | undefined): Promise<void> {
-  await Promise.all(names.map((name) => changeQueue(store, name, (queue) => ({ ...queue, paused }))));
-}
-
-/** Those that were running are remembered, for the resume. */
-async function pauseEachQueue(store: Store): Promise<void> {
-  for await (const names of allQueueNames(store, QUEUES_AT_ONCE)) {
-    const running = (await readQueues(store, names)).flatMap((queue) => (queue && !queue.paused ? queue.name : []));
-    if (running.length > 0) await store.redis.commandEvenIfFull(store.keys.meta("paused_queues"), "sadd", ...running);
-    await setPaused(store, running, true);
-  }
-}
-
+/** A store of format 2 may list queues that were paused one by one in place of everything. */
 async function resumeEachQueue(store: Store): Promise<void> {
   const key = store.keys.meta("paused_queues");
   const all = ((await store.redis.command(key, "smembers", key)) as Buffer[]).map(String);
   for (const names of chunks(all, QUEUES_AT_ONCE)) {
-    await setPaused(store, names, undefined);
+    await Promise.all(names.map((name) => changeQueue(store, name, (queue) => ({ ...queue, paused: undefined }))));
     await store.redis.command(key, "srem", key, ...names);
   }
 }

@@ -12,7 +12,7 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 
 redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
-redis.call("HSET", shard.settingsKey, shard.queue, ARGV[2])
+redis.call("HSET", key.queue_settings, shard.queue, ARGV[2])
 redis.call(input.paused and "SADD" or "SREM", key.paused, shard.queue)
 if input.paused or input.pull then require("windows").unclaimAll() end
 -- The next visit may rest on the old settings.

@@ -12,7 +12,7 @@ local nowMs, input, settings = clock.nowMs, shard.input, shard.settings
 redis.call("SET", key.barrier, nowMs)
 if settings.version >= input.version then return "older" end
 -- This copy turns away an api that still believes in the queue.
-redis.call("HSET", shard.settingsKey, shard.parentQueue, ARGV[2])
+redis.call("HSET", key.queue_settings, shard.parentQueue, ARGV[2])
 redis.call("ZINCRBY", key.dead_counts, 0 - redis.call("ZCARD", key.parent_dead), "")
 redis.call("ZREM", key.dead_counts, shard.parentQueue)
 redis.call("UNLINK", key.parent_due, key.parent_claimed, key.parent_running, key.parent_succeeded, key.parent_dead,

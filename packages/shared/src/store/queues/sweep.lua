@@ -38,7 +38,7 @@ local version = tonumber(string.match(shard.queue, "%d+$"))
 if nowMs < version + KEEP_COPY_MS then
   visits.set(shard.queue, version + KEEP_COPY_MS)
 else
-  if settings.version == version then redis.call("HDEL", shard.settingsKey, shard.parentQueue) end
+  if settings.version == version then redis.call("HDEL", key.queue_settings, shard.parentQueue) end
   visits.set(shard.queue, math.huge)
 end
 return "swept-all"

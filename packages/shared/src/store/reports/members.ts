@@ -18,10 +18,7 @@ export interface Member {
 
 type News = Pick<Member, "partitions" | "rescues" | "rescuedLastMinute">;
 
-/** The one release whose processes do not report theirs. */
-export const FIRST_VERSION = "0.1.0";
-
-const REPORT_EVERY_MS = 1000;
+export const REPORT_EVERY_MS = 1000;
 const GONE_AFTER_MS = 3500;
 
 /** A process's entry in the list behind `GET /v1/cluster`. No task depends on its being right. */
@@ -64,12 +61,18 @@ export class Membership {
   }
 }
 
-/** The live members. It also forgets the dead ones; one that was only slow writes its entry again. */
-export async function listMembers({ redis, keys, clock }: Store): Promise<Member[]> {
+/** The last report of each member, dead or alive, as it was written. */
+export async function readReports({ redis, keys }: Store): Promise<string[]> {
   const key = keys.meta("members");
-  const members = ((await redis.command(key, "hvals", key)) as Buffer[]).map(
-    (json): Member => ({ version: FIRST_VERSION, ...JSON.parse(`${json}`) }),
-  );
+  return ((await redis.command(key, "hvals", key)) as Buffer[]).map(String);
+}
+
+/** The live members. It also forgets the dead ones; one that was only slow writes its entry again. */
+export async function listMembers(store: Store): Promise<Member[]> {
+  const { redis, keys, clock } = store;
+  const key = keys.meta("members");
+  // One that a migration has shut out is listed until it stops. The first release's reports have no version.
+  const members = (await readReports(store)).map((report): Member => ({ version: "0.1.0", ...JSON.parse(report) }));
   const gone = members.filter((member) => Math.abs(clock.realMs() - member.seenAtMs) > GONE_AFTER_MS);
   if (gone.length > 0) await redis.command(key, "hdel", key, ...gone.map((member) => member.id));
   return members.filter((member) => !gone.includes(member)).sort((a, b) => a.id.localeCompare(b.id));

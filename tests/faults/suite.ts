@@ -1,6 +1,6 @@
 import { STORE } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { FAULTS } from "./faults.ts";
 import { besideHangingHost } from "./hanging-host.ts";
 import { killsOfTheStore } from "./kills.ts";
@@ -66,17 +66,24 @@ const ALL = {
   "sentinel on disk": FAULTS.sentinel,
 };
 
-describe.each(Object.keys(ALL))("on the %s rig", (kind) => {
+/** The plain rig has most faults, and this parts them about evenly. */
+export const isOfServices = (name: string) => /api|poller|worker|service|clocks/.test(name);
+
+/** Defines a test for each of a rig's faults whose name `isWanted`. They share the rig. */
+export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) => true) {
   let rig;
   afterAll(() => rig?.stop());
 
-  test.each(Object.keys(ALL[kind]))("every promise holds through %s", async (name) => {
-    rig ??= await startRig(kind);
-    await runFault(rig, name, ALL[kind][name], name === LIMITED ? { limits } : {}).catch(async (error) => {
-      // A fault that failed half-way has left the rig broken.
-      await rig.stop();
-      rig = undefined;
-      throw error;
-    });
-  });
-});
+  test.each(Object.keys(ALL[kind]).filter(isWanted))(
+    `on the ${kind} rig, every promise holds through %s`,
+    async (name) => {
+      rig ??= await startRig(kind);
+      await runFault(rig, name, ALL[kind][name], name === LIMITED ? { limits } : {}).catch(async (error) => {
+        // A fault that failed half-way has left the rig broken.
+        await rig.stop();
+        rig = undefined;
+        throw error;
+      });
+    },
+  );
+}

@@ -1,0 +1,3 @@
+import { isOfServices, testFaults } from "../suite.ts";
+
+testFaults("plain", isOfServices);
