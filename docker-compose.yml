@@ -6,6 +6,8 @@ x-belfry: &belfry
   restart: unless-stopped
   environment: &servers
     BELFRY_REDIS_URL: redis://${BELFRY_STORE:-redis}:6379
+    # No new store is made on disk while Redis has one, nor the other way round.
+    BELFRY_FORMER_REDIS_URL: redis://redis:6379
     BELFRY_KAFKA_BROKERS: kafka:9092
     BELFRY_ETCD_ENDPOINTS: http://etcd:2379
   depends_on:
@@ -57,7 +59,20 @@ services:
   redis:
     image: redis:8.2.2
     restart: unless-stopped
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
+    environment:
+      BELFRY_REDIS_MEMORY: ${BELFRY_REDIS_MEMORY:-}
+    # By default it may fill a third of the machine, which it shares with Kafka, or half of its container's limit.
+    command:
+      - sh
+      - -ec
+      - |
+        read -r _ kilobytes _ </proc/meminfo
+        bound=$$((kilobytes * 1024 / 3))
+        limit=$$(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null | grep -v max || true)
+        if [ -n "$$limit" ] && [ $$((limit / 2)) -lt "$$bound" ]; then bound=$$((limit / 2)); fi
+        # The image's entry point gives up root.
+        exec $$(command -v docker-entrypoint.sh) redis-server --appendonly yes --appendfsync always --save "" \
+          --maxmemory-policy noeviction --maxmemory "$${BELFRY_REDIS_MEMORY:-$$bound}"
     volumes: ["redis:/data"]
     networks: { default: { aliases: [memory] } }
     healthcheck:

@@ -10,7 +10,7 @@ const FROM_MS = Date.now() + DAY_MS;
 const TASKS_PER_TAG = 10;
 
 async function fill(count: number) {
-  const servers = await startNativeServers(["appendonly no"]);
+  const servers = await startNativeServers(["appendfsync no"]);
   const belfry = await deploy("standalone", servers.env);
   const queue = belfry.api.queue("reads");
   await queue.configure({ target: { url: "http://127.0.0.1:1/" } });

@@ -228,7 +228,12 @@ test("a delivery is verified, with every digit of a raw payload, and a changed, 
     { secret, headers, body },
     { secret: [other, secret], headers: new Headers(headers), body: Buffer.from(body) },
   ])
-    expect(await verify(request)).toMatchObject({ taskId: "é 1", attempt: 1, body: '{"n": 130775545883395173}' });
+    expect(await verify(request)).toMatchObject({
+      taskId: "é 1",
+      attempt: 1,
+      body: '{"n": 130775545883395173}',
+      signed: { webhookId: headers["webhook-id"], body },
+    });
   const then = new Date(Date.now() - 600_000);
   const old = {
     ...headers,

@@ -8,6 +8,7 @@ import { readSettings } from "@belfry/cli/settings/settings";
 import { PROBLEMS } from "@belfry/shared/input";
 import { command } from "@belfry/tests/command";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
+import { ownBelfry } from "@belfry/tests/own-belfry";
 import { BELFRY, cleanEnv, ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
 import { PGlite } from "@electric-sql/pglite";
@@ -136,7 +137,7 @@ test("the idempotent receiver does its work once, through a failure, a repeat an
   await db.exec("CREATE TABLE work (n int)");
   const requests = [];
   const server = createServer(
-    receiver((await queue.secrets())[0], db, async (tx, { n }) => {
+    receiver((await queue.secrets())[0], db, async (tx, { n } = { n: 0 }) => {
       await tx.query("INSERT INTO work VALUES ($1)", [n]);
       if (requests.length === 1) throw new Error("the first try fails");
     }),
@@ -150,7 +151,9 @@ test("the idempotent receiver does its work once, through a failure, a repeat an
   const headers = Object.entries(requests[1].headers).filter(([name]) => name.startsWith("webhook-"));
   const resend = async (body) => (await fetch(url, { method: "POST", headers, body })).status;
   expect([await resend('{"n":1}'), await resend('{"n":2}')]).toEqual([200, 401]);
-  expect((await db.query("SELECT n FROM work")).rows).toEqual([{ n: 1 }]);
+  await queue.create({ id: "empty", target: { url } });
+  await queue.reaches("empty", "succeeded");
+  expect((await db.query("SELECT n FROM work")).rows).toEqual([{ n: 1 }, { n: 0 }]);
 });
 
 test("the client's receiver handles a task once, through a failure and a repeat", async () => {
@@ -172,6 +175,8 @@ test("the client's receiver handles a task once, through a failure and a repeat"
   await queue.reaches("a", "succeeded");
   const headers = Object.entries(requests[1].headers).filter(([name]) => name.startsWith("webhook-"));
   expect([(await fetch(url, { method: "POST", headers, body: "1" })).status, handled]).toEqual([200, [1, 1]]);
+  await queue.create({ id: "empty", target: { url }, retry: { maxAttempts: 1 } });
+  await queue.counted({ succeeded: 2 });
 });
 
 test("the pull queue's consumer reports a result, and the other examples of open attempts are accepted", async () => {
@@ -233,6 +238,23 @@ test("the outbox relays each task once, and keeps a refused one with its reason"
   expect((await db.query("SELECT error FROM outbox")).rows).toEqual([
     { error: expect.stringMatching(/^runAt: "soon"/) },
   ]);
+});
+
+test("the outbox passes a malformed row, and keeps one that meets a full queue or a missing key", async () => {
+  const { relay } = await recipe("An outbox");
+  const { api } = await ownBelfry({ BELFRY_ADMIN_KEY: "k".repeat(32) });
+  const queue = api.as("k".repeat(32)).queue("q");
+  await queue.configure({ pull: true, maxTasks: 1 });
+  await db.exec("DELETE FROM outbox");
+  for (const task of ['{"id": "cut', '{"id": "a"}', '{"id": "b"}'])
+    await db.query("INSERT INTO outbox (task) VALUES ($1)", [task]);
+  const run = (key?) => relay(db, `${api.url}/v1/queues/q`, key);
+  await expect(run()).rejects.toThrow("unauthorized");
+  await expect(run("k".repeat(32))).rejects.toThrow("queue_full");
+  await queue.configure({ pull: true });
+  await run("k".repeat(32));
+  expect((await queue.counts()).scheduled).toBe(2);
+  expect((await db.query("SELECT task FROM outbox")).rows).toEqual([{ task: '{"id": "cut' }]);
 });
 
 test("a task that the outbox relays after its order was paid does not come back", async () => {

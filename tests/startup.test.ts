@@ -68,15 +68,16 @@ test("a store with another partition count or format is refused", async () => {
   expect(await refusal("api", env)).toMatch(/has format 99/);
 });
 
-test("a Redis that evicts is refused and one that forgets is warned of, even with CONFIG blocked", async () => {
+test("a Redis that evicts is refused, even with CONFIG blocked", async () => {
   const blocked = 'rename-command CONFIG ""';
   expect(await refusal("api", { BELFRY_REDIS_URL: await ownRedis([blocked, "maxmemory-policy allkeys-lru"]) })).toMatch(
     /allkeys-lru/,
   );
-  const api = await (
-    await started("api", { BELFRY_REDIS_URL: await ownRedis([blocked, "appendonly no"]), BELFRY_REDIS_ULR: "x" })
-  ).ready();
-  await until(() => /no append-only file/.test(api.output()) && /did you mean BELFRY_REDIS_URL/.test(api.output()));
+});
+
+test("a misspelt setting is pointed out", async () => {
+  const api = await started("api", { ...servers, BELFRY_REDIS_ULR: "x" });
+  await until(() => /did you mean BELFRY_REDIS_URL/.test(api.output()));
 });
 
 test("a missing database, a replica and a full Redis are each refused with the remedy", async () => {

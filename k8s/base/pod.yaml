@@ -23,6 +23,7 @@ spec:
           image: belfry
           envFrom:
             - configMapRef: { name: belfry }
+            - secretRef: { name: belfry-secrets-key, optional: true }
             - secretRef: { name: belfry-servers }
           ports:
             - { name: http, containerPort: 8080 }

@@ -1,4 +1,4 @@
-# This URL takes the place of the one in the secret belfry-servers.
+# This URL takes the place of the one in the secret belfry-servers. No store is made on disk while that server has one.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -9,6 +9,9 @@ spec:
       containers:
         - name: belfry
           env:
+            - name: BELFRY_FORMER_REDIS_URL
+              valueFrom:
+                secretKeyRef: { name: belfry-servers, key: BELFRY_REDIS_URL }
             - name: STORE_PASSWORD
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }

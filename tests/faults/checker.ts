@@ -17,9 +17,9 @@ function dueAtMs(task: TaskHistory, { revision, atMs }: Delivery): number {
 }
 
 function isLost(task: TaskHistory, history: History): boolean {
-  const isFinally = (state) => task.finalState === state || (history.trimmedEarly && task.finalState === undefined);
+  const isFinally = (state) => task.finalState === state;
   const { change } = task;
-  if ((change?.status === 201 || change?.status === 404) && !history.trimmedEarly) return true;
+  if (change?.status === 201 || change?.status === 404) return true;
   // An earlier try, whose answer never came, may have been carried out after the last one was refused.
   if (change?.kind === "cancel" && change.tries > 1 && task.finalState === "cancelled") return false;
   if (accepted(task, "cancel")) return !isFinally("cancelled");

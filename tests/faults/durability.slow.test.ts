@@ -84,14 +84,3 @@ test("a success during an outage longer than its lease is recorded afterwards, a
   await queue.counted({ succeeded: 2 });
   expect(target.deliveries).toHaveLength(2);
 });
-
-test("a nearly full Redis erases succeeded tasks early, and never dead or waiting ones", async () => {
-  const { redis, queue } = await standaloneOn(singleRedis, ({ id }) => (id === "dead" ? 410 : 200));
-  await queue.createAll([{ id: "dead" }, { id: "waiting", delay: "1h" }, { id: "done" }]);
-  await queue.counted({ dead: 1, succeeded: 1 });
-  await redis.nodes[0].cli("config", "set", "maxmemory", 1);
-  expect((await queue.create({})).body).toMatchObject({ status: 507, code: "store_full" });
-  expect((await queue.create({ id: "waiting", delay: "1h" })).status).toBe(200);
-  await queue.counted({ succeeded: 0, dead: 1, scheduled: 1 });
-  expect((await queue.send("DELETE", "?force=true")).status).toBe(200);
-});

@@ -144,7 +144,6 @@ export const FAULTS = {
 
     async "Redis full"({ rig, load }) {
       const [node] = rig.redis.nodes;
-      load.history.trimmedEarly = true;
       const fromMs = Date.now();
       await node.cli("config", "set", "maxmemory", 1);
       await until(() => load.refusals[507] > 0);

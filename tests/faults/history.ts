@@ -41,6 +41,4 @@ export interface History {
   maxAttempts: number;
   /** Of the groups that have one of their own. The others are ordered. */
   concurrencies?: Record<string, number>;
-  /** Redis was nearly full, and so may have erased succeeded and cancelled tasks. */
-  trimmedEarly?: boolean;
 }

@@ -7,25 +7,14 @@ import { ownBelfry } from "@belfry/tests/own-belfry";
 import { startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
+import { dumpOf } from "@belfry/tests/store";
 import { until } from "@belfry/tests/until";
-import { Redis } from "ioredis";
 import { Webhook } from "standardwebhooks";
-import { afterAll, expect, inject, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 
 const [OLD, NEW] = ["an old key that has some spaces in it", "n".repeat(32)];
-const [dir, receiver, redis] = [scratchDir(), await startReceiver(), new Redis(inject("servers").BELFRY_REDIS_URL)];
-afterAll(() => [rmSync(dir, { recursive: true }), receiver.close(), redis.disconnect()]);
-
-const READ = { string: ["get"], hash: ["hgetall"], set: ["smembers"], zset: ["zrange", 0, -1], none: ["get"] };
-
-/** Every value of a namespace, uncompressed. */
-async function dumpOf({ BELFRY_NAMESPACE }) {
-  const values = (await redis.keys(`${BELFRY_NAMESPACE}:*`)).map(async (key) => {
-    const [name, ...args] = READ[await redis.type(key)];
-    return JSON.stringify(await redis.call(name, key, ...args));
-  });
-  return (await Promise.all(values)).join("\n");
-}
+const [dir, receiver] = [scratchDir(), await startReceiver()];
+afterAll(() => [rmSync(dir, { recursive: true }), receiver.close()]);
 
 async function refusal(env) {
   const service = await startService("standalone", env);

@@ -1,5 +1,6 @@
 import { createLog, parseRedisUrl } from "@belfry/shared/platform";
 import { checkStore, connectStore, createTasks } from "@belfry/shared/store";
+import { Redis } from "ioredis";
 import { newNamespace } from "./namespace.ts";
 
 export const SETS = ["due", "claimed", "running", "succeeded", "dead", "cancelled", "expired"];
@@ -15,6 +16,18 @@ export async function openStore(url: string, { namespace = newNamespace(), parti
     throw error;
   });
   return store;
+}
+
+const READ = { string: ["get"], hash: ["hgetall"], set: ["smembers"], zset: ["zrange", 0, -1], none: ["get"] };
+
+/** Every value of a namespace, uncompressed. */
+export async function dumpOf({ BELFRY_REDIS_URL, BELFRY_NAMESPACE }) {
+  const redis = new Redis(BELFRY_REDIS_URL);
+  const values = (await redis.keys(`${BELFRY_NAMESPACE}:*`)).map(async (key) => {
+    const [name, ...args] = READ[await redis.type(key)];
+    return JSON.stringify(await redis.call(name, key, ...args));
+  });
+  return (await Promise.all(values).finally(() => redis.disconnect())).join("\n");
 }
 
 export const draft = (id: string, more = {}) => ({

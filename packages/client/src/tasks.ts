@@ -12,6 +12,7 @@ import type {
   Listing,
   NewTask,
   Task,
+  Trace,
   When,
 } from "./types.ts";
 
@@ -26,6 +27,9 @@ export const newId = (): string =>
 
 /** The id is made before the first try, so that every try is the same request. */
 const withId = (task: NewTask): NewTask & { id: string | number } => ({ ...task, id: task.id ?? newId() });
+
+/** One for all the tries of a call, so that a late one cannot bring back a task that was cancelled meanwhile. */
+const newKey = (): Record<string, string> => ({ "idempotency-key": newId() });
 
 /** A delay counts from each try, so only a fixed time makes two tries the same. */
 const isFixed = ({ runAt }: When, { ifMatch }: Conditions): boolean => Boolean(runAt) && ifMatch === undefined;
@@ -43,20 +47,19 @@ export class Tasks {
     this.#path = `${queuePath}/tasks`;
   }
 
-  async create(task: NewTask, { traceparent }: { traceparent?: string } = {}): Promise<Task> {
-    const body = withId(task);
-    return this.#transport
-      .json<Task>("POST", this.#path, { body, headers: { traceparent }, repeatable: true })
-      .catch((error) => {
-        if (error instanceof ConnectionError || error instanceof BelfryError) error.taskId = String(body.id);
-        throw error;
-      });
+  async create(task: NewTask, { traceparent, tracestate }: Trace = {}): Promise<Task> {
+    const [body, headers] = [withId(task), { ...newKey(), traceparent, tracestate }];
+    return this.#transport.json<Task>("POST", this.#path, { body, headers, repeatable: true }).catch((error) => {
+      if (error instanceof ConnectionError || error instanceof BelfryError) error.taskId = String(body.id);
+      throw error;
+    });
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. A `dryRun` stores nothing. */
   async createMany(tasks: Iterable<NewTask>, { dryRun }: { dryRun?: boolean } = {}): Promise<ItemResult[]> {
     return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", Array.from(tasks, withId), {
       query: { dryRun: dryRun || undefined },
+      headers: newKey(),
     });
   }
 
@@ -64,12 +67,13 @@ export class Tasks {
   async put(
     id: string | number,
     task: NewTask & { maxWait?: Duration },
-    options: Conditions & { ifAbsent?: boolean; traceparent?: string } = {},
+    options: Conditions & Trace & { ifAbsent?: boolean } = {},
   ): Promise<Task> {
     const headers = {
       "if-match": options.ifMatch,
       "if-none-match": options.ifAbsent ? "*" : undefined,
       traceparent: options.traceparent,
+      tracestate: options.tracestate,
     };
     return this.#transport.json("PUT", this.#path + path`/${id}`, {
       body: task,

@@ -12,10 +12,26 @@ export type Target =
 
 /** A queue's target may also say how to prove who Belfry is. Replies mask `clientSecret` and `key`. */
 export type QueueTarget = Target & {
-  oauth2?: { tokenUrl: string; clientId: string; clientSecret: string; scope?: string; audience?: string };
+  oauth2?: {
+    tokenUrl: string;
+    clientId: string;
+    clientSecret: string;
+    scope?: string;
+    audience?: string;
+    /** How the id and the secret are sent. By default "basic" is tried, and then "form". */
+    auth?: "basic" | "basic-raw" | "form";
+    /** Further fields of the request, such as `resource`. */
+    params?: Record<string, string>;
+  };
   /** PEM text. */
   tls?: { ca?: string; cert?: string; key?: string };
 };
+
+/** A W3C trace context, which the delivery goes on with. */
+export interface Trace {
+  traceparent?: string;
+  tracestate?: string;
+}
 
 export interface Retry {
   maxAttempts?: number;
@@ -116,7 +132,10 @@ export interface TakenTask
   leaseMs: number;
   /** From 1. */
   attempt: number;
+  /** The attempt fails after this long, where a `timeout` was given. */
+  timeoutMs?: number;
   traceparent?: string;
+  tracestate?: string;
 }
 
 export interface Heartbeat {

@@ -6,18 +6,25 @@ export class SignatureError extends Error {
 /** Those of fetch, or of node:http and the frameworks on it. */
 export type RequestHeaders = { get(name: string): string | null } | Record<string, string | string[] | undefined>;
 
+/** The signature covers only what is in `signed`. Whoever can replay a request can change its other headers. */
 export interface Delivery {
+  signed: { webhookId: string; body: string };
   /** The same on every attempt and repeat of a task. */
   webhookId: string;
   body: string;
-  /** The signature does not cover the rest. */
+  /** Not signed. */
   queue: string;
+  /** Not signed. Put what must be trusted in the payload. */
   taskId: string;
+  /** Not signed. */
   group?: string;
+  /** Not signed. */
   scheduleId?: string;
+  /** Not signed. */
   attempt: number;
+  /** Not signed. */
   runAt: Date;
-  /** Where the queue has a `lease`: for `belfry.attempts`, after an answer of 202. */
+  /** Not signed. Where the queue has a `lease`: for `belfry.attempts`, after an answer of 202. */
   attemptToken?: string;
 }
 
@@ -75,9 +82,11 @@ export async function verify({ secret, headers, body, toleranceMs = 300_000 }: V
     const key = await crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
     for (const signature of signatures) {
       if (!(await crypto.subtle.verify("HMAC", key, signature, signed))) continue;
+      const text = typeof body === "string" ? body : new TextDecoder("utf-8", { ignoreBOM: true }).decode(body);
       return {
+        signed: { webhookId, body: text },
         webhookId,
-        body: typeof body === "string" ? body : new TextDecoder("utf-8", { ignoreBOM: true }).decode(body),
+        body: text,
         queue: header("belfry-queue"),
         taskId: decodeURIComponent(header("belfry-task-id")),
         group: decodeURIComponent(header("belfry-group")) || undefined,

@@ -1,11 +1,12 @@
-import { DAY_MS, isSideQueue, MINUTE_MS, SECOND_MS } from "@belfry/shared/model";
+import { DAY_MS, isSideQueue, MINUTE_MS } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
 import { readVisits, type Store, trim, usageOfNode } from "@belfry/shared/store";
 
 const NEARLY_FULL = 0.9;
 const QUEUES_PER_STEP = 16;
 const FIRST_AGE_MS = 32 * DAY_MS;
-const LAST_AGE_MS = SECOND_MS;
+/** A client may repeat a create for this long, and must find its task. */
+const LAST_AGE_MS = 10 * MINUTE_MS;
 const REST_PER_QUEUE_MS = 250;
 
 /**

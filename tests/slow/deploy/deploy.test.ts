@@ -1,5 +1,6 @@
 // No container or pod runs here. The files are checked by their own tools, and what they say is run as processes.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { totalmem } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { launchServer } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
@@ -108,6 +109,27 @@ test("the compose file's services pass their health checks, and deliver the READ
   await until(() => started.receiver.output().includes("signature verified"));
 });
 
+test("the compose file's Redis has a bound on its memory, which a setting changes", async () => {
+  async function boundWith(more) {
+    const options = { cwd: ROOT, env: { ...cleanEnv, ...more } };
+    const { stdout } = await run(await programForTests("docker-compose"), ["config", "--format", "json"], options);
+    const [home, port] = [scratchDir(), await freePort()];
+    const { command, environment } = JSON.parse(stdout.replaceAll("$$", "$")).services.redis;
+    const [program, ...args] = relocate(command, { "redis-server": `redis-server --bind 127.0.0.1 --port ${port}` });
+    const env = { ...environment, PATH: `${dirname(await provide("redis-server", tools))}${delimiter}/usr/bin:/bin` };
+    const server = await launchServer(
+      "Redis",
+      { command: program, args, env, cwd: home, logFile: join(home, "log") },
+      /Ready to/,
+    );
+    const { stdout: reply } = await run("redis-cli", ["-p", port, "config", "get", "maxmemory"], { env });
+    await server.stop().then(() => rmSync(home, { recursive: true }));
+    return Number(reply.split("\n")[1]);
+  }
+  const share = (await boundWith({})) / totalmem();
+  expect([share > 0, share <= 1 / 3, await boundWith({ BELFRY_REDIS_MEMORY: "64mb" })]).toEqual([true, true, 2 ** 26]);
+});
+
 /** Runs a container's command with the real Kvrocks, and its paths and port moved here. */
 async function startKvrocksContainer(command, env, config: string) {
   const [home, port] = [scratchDir(), String(await freePort())];
@@ -153,6 +175,7 @@ test("the compose file's disk profile puts the services on its Kvrocks, which sa
   }
   await expect((await servicesWith({})).start()).rejects.toThrow("Set BELFRY_STORE=disk");
   const { api, kvrocks, start } = await servicesWith({ BELFRY_STORE: "disk" });
+  expect(api.environment.BELFRY_FORMER_REDIS_URL).toBe("redis://redis:6379");
   await expectApiOnDisk(
     relocate(api.environment, { [`${kvrocks.networks.default.aliases[0]}:6379`]: `127.0.0.1:${await start()}` }),
   );
@@ -191,7 +214,7 @@ test.each(readdirSync(join(ROOT, "k8s")))(
 
 test("making the secrets again changes none", async () => {
   const before = await cluster.get("secrets");
-  expect(before.items).toHaveLength(3);
+  expect(before.items).toHaveLength(4);
   await run(join(ROOT, "scripts/k8s-secrets"), [], { env: cluster.env });
   expect(await cluster.get("secrets")).toEqual(before);
 });
@@ -206,6 +229,7 @@ test("the manifests' services deliver on the overlay's Redis, through a failover
   for (const { spec } of (await cluster.get("deployments")).items) {
     const [container] = spec.template.spec.containers;
     const env = relocate(await cluster.environmentOf(container), redis.addresses);
+    expect(env.BELFRY_SECRETS_KEY).toMatch(/^\w{64}$/);
     for (const name of ["BELFRY_KAFKA_BROKERS", "BELFRY_ETCD_ENDPOINTS"]) {
       expect(env[name].split(",")).toHaveLength(3);
       env[name] = servers.env[name];
@@ -278,5 +302,6 @@ test("the overlay on disk has no Redis, and its services reach its Kvrocks", asy
     deployments.map(({ spec }) => cluster.environmentOf(spec.template.spec.containers[0])),
   );
   expect(new Set(envs.map(({ BELFRY_REDIS_URL }) => BELFRY_REDIS_URL)).size).toBe(1);
+  expect(envs[0].BELFRY_FORMER_REDIS_URL).toContain("belfry-redis-0.belfry-redis:26379");
   await expectApiOnDisk(relocate(envs[0], { "belfry-kvrocks:6379": `127.0.0.1:${port}` }));
 });

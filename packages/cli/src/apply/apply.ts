@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
-import { decodeText, encodingOf } from "@belfry/shared/input";
+import { Readable } from "node:stream";
+import { buffer, text } from "node:stream/consumers";
 import { MASK } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import type { Session } from "../manage/action.ts";
 import { printable, textOf, warnOf, write } from "../manage/output.ts";
+import { decode } from "../transfer/files/decode.ts";
 import { SettingsFile } from "./file.ts";
 import { plan, type Step } from "./plan.ts";
 import { readWanted } from "./wanted.ts";
@@ -13,10 +14,11 @@ export interface ApplyOptions {
   file: string;
   dryRun?: boolean;
   prune?: boolean;
+  encoding?: string;
 }
 
 const SIGNS = { create: "+", update: "~", delete: "-" };
-const SECRET = /\.(headers\..*|oauth2\.clientSecret|tls\..*)$/;
+const SECRET = /\.(headers\..*|oauth2\.(clientSecret|params.*)|tls\..*)$/;
 /** An earlier file may have filled these from the environment. */
 const HIDES_OLD_VALUE = /^(target|onFailure|onSuccess|payload|body|tags)\b/;
 
@@ -29,10 +31,10 @@ function linesOf(path: string, before: unknown, written: unknown): string[] {
   if (holdsSecrets && written && typeof written === "object")
     return Object.entries(written).flatMap(([name, value]) => linesOf(`${path}.${name}`, undefined, value));
   if (written === undefined || written === null) return [`${path}: taken out`];
-  const text = textOf(written);
+  const shown = textOf(written);
   if (SECRET.test(path)) return [`${path}: ${MASK}`];
-  const showsOld = before !== undefined && !text.includes("${") && !HIDES_OLD_VALUE.test(path);
-  return [`${path}: ${showsOld ? `${textOf(before)} -> ` : ""}${text}`];
+  const showsOld = before !== undefined && !shown.includes("${") && !HIDES_OLD_VALUE.test(path);
+  return [`${path}: ${showsOld ? `${textOf(before)} -> ` : ""}${shown}`];
 }
 
 function describe(
@@ -53,16 +55,19 @@ function describe(
   return lines.map((line) => `${printable(line, 200)}\n`).join("");
 }
 
-async function read(name: string): Promise<string> {
+async function read(name: string, encoding: string | undefined): Promise<string> {
   const bytes = await (name === "-" ? buffer(process.stdin) : readFile(name)).catch((error) => {
     throw new SetupError(`${name} cannot be read: ${error.code === "ENOENT" ? "there is no such file" : error.code}.`);
   });
-  return decodeText(bytes, encodingOf(bytes));
+  return text(decode(Readable.from([bytes]), encoding));
 }
 
 /** Makes queues and schedules match a file. Nothing changes until the api has passed all of it. */
-export async function apply({ belfry, out }: Session, { file: name, dryRun, prune }: ApplyOptions): Promise<void> {
-  const file = new SettingsFile(name === "-" ? "The input" : name, await read(name), process.env);
+export async function apply(
+  { belfry, out }: Session,
+  { file: name, dryRun, prune, encoding }: ApplyOptions,
+): Promise<void> {
+  const file = new SettingsFile(name === "-" ? "The input" : name, await read(name, encoding), process.env);
   const steps = await plan(belfry, file, readWanted(file), prune ?? false);
   for (const step of steps) {
     if (!dryRun) await step.run();

@@ -4,6 +4,8 @@ import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node,
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 const VARIABLE = /\$(\$?)\{([^}]*)\}/g;
+/** In a line's indentation, or after its first colon or its dash. */
+const ODD_SPACE = /^ *(?:-|[\w.-]+:)?(?! )[\p{Zs}\u200b]/gmu;
 /** Enough for a thousand schedules that share their settings, and too few for a file that multiplies itself. */
 const MAX_ALIASES = 10_000;
 
@@ -28,11 +30,16 @@ export class SettingsFile {
     // `prettyErrors` would repeat the line, which may hold a secret.
     const options = { lineCounter: this.#lines, merge: true, stringKeys: true, prettyErrors: false };
     this.#document = parseDocument(text, options);
+    this.#refuseOddSpaces(text);
     const [error] = [...this.#document.errors, ...this.#document.warnings];
     if (error?.code === "MULTIPLE_DOCS")
       throw this.#mistakeAtOffset(error.pos[0], "A second document begins here. Put all queues in one");
     if (error) throw this.#mistakeAtOffset(error.pos[0], withHint(error.message));
-    this.#changeScalars((value, node) => (typeof value === "number" ? this.#exactly(node) : value));
+    this.#changeScalars((value, node) => {
+      // YAML 1.1 has dates and bytes, and JSON has only their text.
+      if (value instanceof Date || value instanceof Uint8Array) return node.source;
+      return typeof value === "number" ? this.#exactly(node) : value;
+    });
     this.asWritten = this.#toValue();
     this.#changeScalars((value, node) => (typeof value === "string" ? this.#substitute(value, node, env) : value));
     this.content = this.#toValue();
@@ -56,10 +63,36 @@ export class SettingsFile {
     return new SetupError(`${this.#name}, line ${Math.max(line, 1)}: ${message.replace(/[^.?]$/, "$&.")}`);
   }
 
+  /** Web pages and word processors indent with these, and YAML takes them for part of a name. */
+  #refuseOddSpaces(text: string): void {
+    const texts: number[][] = [];
+    visit(this.#document, {
+      Scalar(_, { type, range }) {
+        if (type !== "PLAIN" && range) texts.push(range);
+      },
+    });
+    for (const { index, 0: match } of text.matchAll(ODD_SPACE)) {
+      if (texts.some(([from = 0, to = 0]) => index >= from && index < to)) continue;
+      const code = match
+        .charCodeAt(match.length - 1)
+        .toString(16)
+        .toUpperCase()
+        .padStart(4, "0");
+      throw this.#mistakeAtOffset(
+        index,
+        `It has a no-break or other special space (U+${code}) where YAML needs a plain one`,
+      );
+    }
+  }
+
   #changeScalars(change: (value: unknown, node: Node & { source?: string }) => unknown): void {
     visit(this.#document, {
       Scalar(role, node) {
         if (role !== "key") node.value = change(node.value, node);
+      },
+      Collection: (_, { tag, range }) => {
+        if (tag && !/:(map|seq)$/.test(tag))
+          throw this.#mistakeAtOffset(range?.[0], "JSON has no sets or ordered maps. Take the tag away");
       },
       Alias: (_, node) => {
         if (!node.resolve(this.#document))

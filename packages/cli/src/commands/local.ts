@@ -5,7 +5,7 @@ import { type Child, launch } from "../servers/child.ts";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { type Infra, startInfra } from "../servers/infra.ts";
 import { freePort, tryListen } from "../servers/ports.ts";
-import { STORE_SERVERS } from "../servers/store-server.ts";
+import { configOf, refuseFullDisk, STORE_SERVERS } from "../servers/store-server.ts";
 import { explainListenError } from "../services/listen-error.ts";
 import { refuseOpenApi, refuseTestClock } from "../services/run-role.ts";
 import { DEFAULT_LISTEN } from "../settings/settings.ts";
@@ -23,7 +23,10 @@ async function withInfra(invocation: Invocation, use: (infra: Infra, envFile: st
   const unlock = await lockDataDir(dataDir, store);
   const envFile = join(dataDir, "infra.env");
   rmSync(envFile, { force: true });
-  const infra = await startInfra(dataDir, invocation.tools, store);
+  const infra = await startInfra(dataDir, invocation.tools, store, configOf(invocation.settings)).catch((error) => {
+    refuseFullDisk(dataDir);
+    throw error;
+  });
   try {
     for (const [name, server] of Object.entries(infra.servers)) reportExit(name, server, invocation);
     // Renamed into place, because scripts wait for the file and then read it.

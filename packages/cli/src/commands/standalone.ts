@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { parseRedisUrl, type RedisUrl, SetupError } from "@belfry/shared/platform";
+import { parseRedisUrl, type RedisUrl } from "@belfry/shared/platform";
 import { lockDataDir } from "../servers/data-dir.ts";
 import { freePort } from "../servers/ports.ts";
-import { STORE_SERVERS } from "../servers/store-server.ts";
+import { configOf, explainStop, refuseFullDisk, STORE_SERVERS } from "../servers/store-server.ts";
 import { refuseOpenApi, runRole } from "../services/run-role.ts";
 import type { Invocation } from "./command.ts";
 
@@ -13,7 +13,10 @@ export async function standalone({ settings, log, tools, signal }: Invocation): 
   const { title, name, start } = STORE_SERVERS[settings.store];
   const dir = join(settings.dataDir, name);
   const port = await freePort();
-  const server = await start({ dir, port }, tools);
+  const server = await start({ dir, port, config: configOf(settings) }, tools).catch((error) => {
+    refuseFullDisk(settings.dataDir);
+    throw error;
+  });
   log.info(`started ${title} on 127.0.0.1:${port}, with its data in ${dir}`);
 
   // Without its store this process can do nothing, so it ends, and whatever supervises it can start both again.
@@ -27,10 +30,7 @@ export async function standalone({ settings, log, tools, signal }: Invocation): 
       log,
       AbortSignal.any([signal, serverGone.signal]),
     );
-    if (!signal.aborted)
-      throw new SetupError(
-        `${title} stopped. Its log is ${join(dir, `${name}.log`)}. Stored tasks are safe; start Belfry again.`,
-      );
+    if (!signal.aborted) explainStop(title, server, settings.dataDir, join(dir, `${name}.log`));
   } finally {
     await server.stop();
     unlock();

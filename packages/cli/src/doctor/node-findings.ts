@@ -7,17 +7,19 @@ export interface Node {
   name: string;
   info: ServerInfo;
   minReplicas: number;
+  /** Writes go on without a replica once none is listed. */
+  isElastic: boolean;
   /** "unknown" where the server does not say. */
   setting(name: string): Promise<string>;
 }
 
 const mebibytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MiB`;
 
-export function replicasFinding({ name, info, minReplicas }: Node): Finding {
+export function replicasFinding({ name, info, minReplicas, isElastic }: Node): Finding {
   const replicas = countReplicas(info);
   return finding(
     `${name} replicas`,
-    minReplicas === 0 || replicas > minReplicas,
+    isElastic || minReplicas === 0 || replicas > minReplicas,
     `${replicas} online`,
     `Run ${minReplicas + 1}, so that writes go on when a node fails.`,
     replicas < minReplicas ? "problem" : "warning",

@@ -1,7 +1,15 @@
-import { formatAddress, isKvrocks, messageOf, type RedisSettings, usageOf } from "@belfry/shared/platform";
+import {
+  formatAddress,
+  isKvrocks,
+  messageOf,
+  type RedisSettings,
+  replicasWanted,
+  usageOf,
+} from "@belfry/shared/platform";
 import {
   FORMAT,
   keyOnEachNode,
+  MOVED,
   readFormat,
   type Store,
   serverInfo,
@@ -15,12 +23,18 @@ import { kvrocksFindings, redisFindings, replicasFinding, roomFinding } from "./
 
 const MIGRATE = "This release stands by while older pollers or workers run. Stop them, or run `belfry upgrade`.";
 
+const CLOSED: Record<number, [holds: string, remedy: string]> = {
+  [UNFINISHED_COPY]: ["a copy that is not finished", "Run the same `belfry copy-store` again."],
+  [MOVED]: ["a store that has moved to another server", "Name that server, or run `belfry copy-store --undo`."],
+};
+
 async function checkNode(store: Store, key: string, suffix: string): Promise<Finding[]> {
   const info = await serverInfo(store, key);
   const node = {
     name: (isKvrocks(info) ? "Kvrocks" : "Redis") + suffix,
     info,
-    minReplicas: store.redis.settings.minReplicas,
+    minReplicas: replicasWanted(info, store.redis.settings.minReplicas),
+    isElastic: store.redis.settings.minReplicas === undefined,
     setting: async (name: string) => (await serverSetting(store, key, name)) ?? "unknown",
   };
   const own = await (isKvrocks(info) ? kvrocksFindings : redisFindings)(node);
@@ -40,19 +54,17 @@ export async function checkRedis(redis: RedisSettings, settings: Settings): Prom
     );
     const stored = await readFormat(store);
     const format = stored ?? { version: FORMAT, partitions };
-    const isUnfinished = format.version === UNFINISHED_COPY;
-    const holds = isUnfinished
-      ? "a copy that is not finished"
-      : `format ${format.version}, ${format.partitions} partitions`;
+    const [holds, remedy] = CLOSED[format.version] ?? [
+      `format ${format.version}, ${format.partitions} partitions`,
+      `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
+    ];
     return [
       ...found.flat(),
       finding(
         "store",
         format.version <= FORMAT && format.partitions === partitions,
         `${stored ? holds : `nothing yet in the namespace ${namespace}`}, at ${redis.url.addresses.map(formatAddress)}`,
-        isUnfinished
-          ? "Run the same `belfry copy-store` again."
-          : `Run a release that reads format ${format.version}, with BELFRY_PARTITIONS=${format.partitions}.`,
+        remedy,
       ),
       ...(format.version < FORMAT ? [finding("format", false, `older than ${FORMAT}`, MIGRATE, "warning")] : []),
       clockFinding("clock of this host", store.clock.offsetMs()),

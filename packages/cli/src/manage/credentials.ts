@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { QueueTarget } from "@belfry/client";
+import { OAUTH2_AUTHS } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
@@ -9,6 +10,8 @@ export interface CredentialOptions {
   clientSecret?: string;
   scope?: string;
   audience?: string;
+  tokenAuth?: string;
+  tokenParam?: Record<string, string>;
   tlsCa?: string;
   tlsCert?: string;
   tlsKey?: string;
@@ -22,6 +25,12 @@ function fileText(path: string): string {
   }
 }
 
+function param(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name || value === undefined) throw new InvalidArgumentError("Write it like resource=https://api.example.com.");
+  return { ...earlier, [name]: value };
+}
+
 export function withCredentials(command: Command): Command {
   return command
     .option("--token-url <url>", "fetch an OAuth2 token there, and send it to --url")
@@ -29,6 +38,8 @@ export function withCredentials(command: Command): Command {
     .addOption(new Option("--client-secret <secret>", "for that token").env("OAUTH2_CLIENT_SECRET"))
     .option("--scope <scope>", "for that token")
     .option("--audience <audience>", "for that token")
+    .addOption(new Option("--token-auth <way>", "how the id and the secret are sent").choices(OAUTH2_AUTHS))
+    .option("--token-param <name=value>", "a further field for that token; may be repeated", param)
     .option("--tls-ca <file>", "the only authority to trust for --url", fileText)
     .option("--tls-cert <file>", "a client certificate", fileText)
     .option("--tls-key <file>", "its private key", fileText);
@@ -37,7 +48,8 @@ export function withCredentials(command: Command): Command {
 /** The api says what is missing from either. */
 export function addCredentials(target: QueueTarget | undefined, options: CredentialOptions): QueueTarget | undefined {
   const { tokenUrl, clientId, clientSecret, scope, audience, tlsCa: ca, tlsCert: cert, tlsKey: key } = options;
-  const oauth2 = (tokenUrl ?? clientId ?? scope ?? audience) && { tokenUrl, clientId, clientSecret, scope, audience };
+  const given = { tokenUrl, clientId, scope, audience, auth: options.tokenAuth, params: options.tokenParam };
+  const oauth2 = Object.values(given).some(Boolean) ? { ...given, clientSecret } : undefined;
   const tls = (ca ?? cert ?? key) === undefined ? undefined : { ca, cert, key };
   if (!oauth2 && !tls) return target;
   if (!target) throw new SetupError("Credentials need --url, because a target is replaced whole.");

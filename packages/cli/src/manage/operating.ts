@@ -12,6 +12,7 @@ export function addOperatingCommands(program: Command, define: Define): void {
     async (session, options) => (await import("../apply/apply.ts")).apply(session, options),
   )
     .requiredOption("-f, --file <file>", "the file, or - for standard input")
+    .option("--encoding <name>", "for a file that is not UTF-8 and has no byte-order mark, such as windows-1252")
     .option("--dry-run", "only print the difference")
     .option("--prune", "delete the schedules that the file's queues have and the file lacks");
 

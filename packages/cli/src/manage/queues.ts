@@ -1,10 +1,11 @@
 import type { GroupSettings, Queue, QueueSettings } from "@belfry/client";
 import { readJson } from "@belfry/shared/input";
+import { SetupError } from "@belfry/shared/platform";
 import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
 import { addCredentials, type CredentialOptions, withCredentials } from "./credentials.ts";
 import { contentOf, countPer, type DeliveryOptions, limitOption, rateOf, repeated, withDelivery } from "./options.ts";
-import { toJson, warn } from "./output.ts";
+import { toJson } from "./output.ts";
 
 interface SetOptions
   extends DeliveryOptions,
@@ -18,6 +19,7 @@ interface SetOptions
   groupOrdered?: boolean;
   breaker?: [number, string];
   settings?: string;
+  replaceTarget?: boolean;
   reset?: string[];
 }
 
@@ -92,13 +94,13 @@ export function addQueueCommands(program: Command, define: Define): void {
           .get()
           .catch((error) => (error.code === "queue_not_found" ? undefined : Promise.reject(error)));
         const settings = settingsOf(options, before);
-        if (settings.target && !settings.target.headers && before?.target?.headers)
-          warn(
-            `A target is replaced whole, so these headers are dropped: ${Object.keys(before.target.headers).join(", ")}.`,
+        const dropped = (["headers", "oauth2", "tls"] as const).filter(
+          (part) => settings.target && !settings.target[part] && before?.target?.[part],
+        );
+        if (dropped.length > 0 && !options.replaceTarget)
+          throw new SetupError(
+            `A target is replaced whole, and this one would lose its ${dropped.join(" and ")}. Give them again, or add --replace-target.`,
           );
-        for (const part of ["oauth2", "tls"] as const)
-          if (settings.target && !settings.target[part] && before?.target?.[part])
-            warn(`A target is replaced whole, so its ${part} is dropped.`);
         await out.one(
           await queue
             .update(settings)
@@ -108,6 +110,7 @@ export function addQueueCommands(program: Command, define: Define): void {
     ),
   );
   withCredentials(set)
+    .option("--replace-target", "let --url drop the headers and credentials that are not given again")
     .option("--pull", "deliver nothing, and let `belfry work` or your own processes take the tasks")
     .option("--no-pull", "deliver to a target")
     .option("--lease <duration>", "how long an open attempt lasts without a heartbeat")

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { finished } from "node:stream/promises";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TakenTask } from "@belfry/client";
 import type { RawJson } from "@belfry/shared/input";
@@ -9,7 +10,7 @@ import type { RawJson } from "@belfry/shared/input";
 const GRACE_MS = 10_000;
 /** With the exit code, this fits the 1,000 characters that a task's history keeps. */
 const TAIL_LENGTH = 900;
-/** What the program left in the background may hold its standard error open for ever. */
+/** What the program left in the background may hold its output open for ever. */
 const LAST_OUTPUT_MS = 500;
 
 export interface Program {
@@ -23,16 +24,36 @@ export interface Program {
 /** It never ran, so the task is not to blame. */
 export class CannotStart extends Error {}
 
+/** It ended as programs do that are told to stop, and it was not Belfry that told it. */
+export class Stopped extends Error {}
+
+const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+
 const WHY_NOT: Record<string, string> = { ENOENT: "it was not found", EACCES: "it is not executable" };
 
 const children = new Set<ChildProcess>();
 
-/** With whatever it has started. */
-function signalGroup(child: ChildProcess, name: NodeJS.Signals): void {
+/** With whatever it has started. Answers whether any of that is left. */
+function signalGroup(child: ChildProcess, name: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(-(child.pid as number), name);
+    return process.kill(-(child.pid as number), name);
   } catch {
-    // It has ended.
+    return false;
+  }
+}
+
+async function stopGroup(child: ChildProcess): Promise<void> {
+  const killAtMs = performance.now() + GRACE_MS;
+  signalGroup(child, "SIGTERM");
+  while (signalGroup(child, 0) && performance.now() < killAtMs) await sleep(20);
+  signalGroup(child, "SIGKILL");
+}
+
+/** It reads on when `to` is closed, so that the program neither dies of that nor waits for ever. */
+async function passOn(from: Readable, to: NodeJS.WriteStream, hear?: (text: string) => void): Promise<void> {
+  for await (const chunk of from) {
+    hear?.(chunk);
+    await new Promise((resolve) => to.write(chunk, resolve));
   }
 }
 
@@ -50,6 +71,7 @@ function variablesOf(task: TakenTask): NodeJS.ProcessEnv {
     BELFRY_RUN_AT: task.runAt,
     BELFRY_WEBHOOK_ID: task.webhookId,
     TRACEPARENT: task.traceparent,
+    TRACESTATE: task.tracestate,
   };
 }
 
@@ -62,7 +84,6 @@ export async function runProgram(
   // In a process group of its own, so that Ctrl-C lets it finish.
   const child = spawn(command, args, {
     env: { ...env, ...variablesOf(task) },
-    stdio: ["pipe", output, "pipe"],
     detached: true,
   });
   await once(child, "spawn").catch((error) => {
@@ -72,24 +93,28 @@ export async function runProgram(
   // A program need not read its input.
   child.stdin.on("error", () => undefined).end(task.body ?? (task.payload as RawJson | undefined)?.text);
   let tail = "";
-  child.stderr.setEncoding("utf8").on("data", (text) => {
-    tail = (tail + text).slice(-TAIL_LENGTH);
-  });
-  child.stderr.pipe(process.stderr, { end: false });
+  const passed = Promise.allSettled([
+    passOn(child.stdout, output),
+    passOn(child.stderr.setEncoding("utf8"), process.stderr, (text) => {
+      tail = (tail + text).slice(-TAIL_LENGTH);
+    }),
+  ]);
 
-  let killer: NodeJS.Timeout | undefined;
+  let stopped: Promise<void> | undefined;
   const stop = (): void => {
-    signalGroup(child, "SIGTERM");
-    killer = setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_MS);
+    stopped = stopGroup(child);
   };
+  if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
   const [code, killedBy] = await once(child, "exit");
   signal.removeEventListener("abort", stop);
-  clearTimeout(killer);
   // The task may be starting elsewhere, so nothing of this attempt may stay.
-  if (signal.aborted) signalGroup(child, "SIGKILL");
+  await stopped;
   children.delete(child);
-  await Promise.race([finished(child.stderr).catch(() => undefined), sleep(LAST_OUTPUT_MS)]);
-  if (code !== 0)
-    throw new Error([killedBy ? `killed by ${killedBy}` : `exit code ${code}`, tail.trim()].filter(Boolean).join(": "));
+  await Promise.race([passed, sleep(LAST_OUTPUT_MS)]);
+  if (code === 0) return;
+  // A shell reports its child's signal as 128 more.
+  const wasTold = !stopped && STOP_SIGNALS.some((name) => killedBy === name || code === 128 + constants.signals[name]);
+  const message = [killedBy ? `killed by ${killedBy}` : `exit code ${code}`, tail.trim()].filter(Boolean).join(": ");
+  throw wasTold ? new Stopped(message) : new Error(message);
 }

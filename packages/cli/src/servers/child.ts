@@ -6,6 +6,8 @@ export interface Child {
   pid: number;
   exited: Promise<void>;
   isRunning(): boolean;
+  /** The signal that ended it, if one did. */
+  killedBy(): NodeJS.Signals | null;
   /** Sends the signal and waits. After SIGTERM, a process that has not gone in time is killed. */
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
@@ -38,6 +40,7 @@ export function launch({ command, args, cwd, env, logFile, stopWithinMs = 30_000
     pid: child.pid as number,
     exited,
     isRunning: () => child.exitCode === null && child.signalCode === null,
+    killedBy: () => child.signalCode,
     async stop(signal = "SIGTERM") {
       child.kill(signal);
       await withDeadline(exited, stopWithinMs).catch(() => child.kill("SIGKILL"));

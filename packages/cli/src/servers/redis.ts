@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { cutOffZeros } from "./append-only-file.ts";
 import { type Child, launchServer } from "./child.ts";
 import { provide, type Toolbox } from "./programs.ts";
 
@@ -13,6 +14,11 @@ export interface RedisOptions {
 export async function startRedis({ dir, port, config = [] }: RedisOptions, tools: Toolbox): Promise<Child> {
   const command = await provide("redis-server", tools);
   mkdirSync(dir, { recursive: true });
+  const kept = cutOffZeros(dir);
+  if (kept)
+    tools.say(
+      `Redis's append-only file ended in zeros, as after a power cut. They are cut off, and ${kept} has the file as it was.`,
+    );
   const lines = [
     "bind 127.0.0.1",
     `port ${port}`,

@@ -13,6 +13,7 @@ import {
 import { loadKafka } from "@belfry/shared/ready";
 import { checkStore, connectStore, followStore, storeIsReady } from "@belfry/shared/store";
 import { DEFAULT_LISTEN, required, type Settings } from "../settings/settings.ts";
+import { checkFirstStart } from "./first-start.ts";
 import { type Signals, serveHealth } from "./health.ts";
 import { explainListenError } from "./listen-error.ts";
 import { type Parts, type Role, WORK } from "./work.ts";
@@ -67,7 +68,10 @@ export async function runRole(role: Role, settings: Settings, log: Log, asked: A
     front = await (servesApi
       ? listenAsApi({ settings, store, guard, tracing, log, deadLetterTopic }, () => isOpen, signals)
       : listenForProbes(settings, signals));
-    isOpen = await checkStore(store, log, signal, settings.startPaused);
+    isOpen = await checkStore(store, log, signal, {
+      startPaused: settings.startPaused,
+      beforeFirstStart: () => checkFirstStart(store, settings, log),
+    });
     if (!isOpen) return;
 
     if (settings.testClock)

@@ -4,6 +4,7 @@ import { aborted, type Log, type TargetGuard, type Tracing } from "@belfry/share
 import { type Kafka, loadKafka, memoryReadyQueue, type Producer, type RefSource } from "@belfry/shared/ready";
 import type { Store } from "@belfry/shared/store";
 import type { Settings } from "../settings/settings.ts";
+import { slotsWithinFileLimit } from "./file-limit.ts";
 
 export type Role = "api" | "poller" | "worker" | "standalone";
 
@@ -36,7 +37,8 @@ async function worker(
   isInCluster = false,
 ): Promise<Work> {
   const { runWorker } = await import("@belfry/worker/worker");
-  const { namespace, workerConcurrency: concurrency, drainMs, leaseMs, proxy } = settings;
+  const { namespace, drainMs, leaseMs, proxy } = settings;
+  const concurrency = slotsWithinFileLimit(settings.workerConcurrency, log);
   return {
     isReady: source.isReady,
     async run(signal) {

@@ -12,6 +12,7 @@ import {
   parseProxyUrl,
   parseRedisUrl,
   type RedisSettings,
+  type RedisUrl,
   SetupError,
 } from "@belfry/shared/platform";
 import type { KafkaSettings } from "@belfry/shared/ready";
@@ -33,6 +34,12 @@ export interface Settings {
   redis?: RedisSettings;
   /** The part of `redis` that holds for any URL. */
   redisAccess: RedisAccess;
+  /** A new store may be made on a Redis that would lose it. */
+  redisIsDisposable: boolean;
+  /** A server that must not still have the store when a new one is made. */
+  formerRedisUrl?: RedisUrl;
+  /** The `maxmemory` of the Redis that Belfry starts. */
+  redisMemoryBytes?: number;
   kafka?: KafkaSettings;
   etcd?: EtcdSettings;
   adminKey?: string;
@@ -91,6 +98,9 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     partitions: env.integer("BELFRY_PARTITIONS", 1, 1024) ?? 64,
     redis: readRedis(env, redisAccess),
     redisAccess,
+    redisIsDisposable: env.flag("BELFRY_REDIS_DISPOSABLE"),
+    formerRedisUrl: env.read("BELFRY_FORMER_REDIS_URL", REDIS_URL_FORMS, parseRedisUrl),
+    redisMemoryBytes: env.read("BELFRY_REDIS_MEMORY", 'a size with its unit, like "512mb" or "4gb"', readSize),
     kafka: readKafka(env, namespace),
     etcd: readEtcd(env, namespace),
     adminKey: env.read(
@@ -133,6 +143,11 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
   };
 }
 
+function readSize(text: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([mgt])i?b?$/i.exec(text) ?? [];
+  return Math.floor(Number(amount) * 1024 ** (2 + "mgt".indexOf(unit.toLowerCase()))) || undefined;
+}
+
 /** The SDK reads these again, with its other variables. */
 function wantsTraces(env: Environment): boolean {
   const exporter = env.text("OTEL_TRACES_EXPORTER");
@@ -149,7 +164,7 @@ function readRedis(env: Environment, { tls, sentinelPassword }: RedisAccess): Re
   const minReplicas = env.integer("BELFRY_REDIS_MIN_REPLICAS", 0, 16);
   if (tls && url && !url.tls)
     throw new SetupError("BELFRY_REDIS_TLS_* is set, but BELFRY_REDIS_URL does not begin with rediss.");
-  return url && { url, tls, sentinelPassword, minReplicas: minReplicas ?? (url.topology === "single" ? 0 : 1) };
+  return url && { url, tls, sentinelPassword, minReplicas: minReplicas ?? (url.topology === "single" ? undefined : 1) };
 }
 
 function readKafka(env: Environment, namespace: string): KafkaSettings | undefined {

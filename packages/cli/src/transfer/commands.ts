@@ -18,7 +18,8 @@ queue's settings are left out. The values of target headers are masked, so give 
 
 const COPY_HELP = `
 It copies all of BELFRY_NAMESPACE: tasks with their history and webhook-ids, schedules, queues, secrets, keys and the audit
-trail. Stop every api, poller and worker first. The source is only read. After an interruption, run it again.`;
+trail. Stop every api, poller and worker first. After an interruption, run it again.
+No service starts on the source afterwards, since both would deliver. --undo opens it again, and closes the copy if --to is given.`;
 
 export function addTransferCommands(program: Command, define: Define): void {
   inQueue(
@@ -34,7 +35,7 @@ export function addTransferCommands(program: Command, define: Define): void {
     .option("--timezone <zone>", "for rows that have none")
     .option("--header <name: value>", "the value of a header that an export masked; may be repeated", header)
     .addOption(new Option("--date-order <order>", "how to read a date like 03/04/2031").choices(["dmy", "mdy"]))
-    .option("--encoding <name>", "for a file that is not UTF-8, UTF-16 or Windows-1252")
+    .option("--encoding <name>", "for a file that is not UTF-8 and has no byte-order mark, such as windows-1252")
     .addOption(
       new Option("--format <format>", "whether a table has quotes, or a database's backslash escapes").choices(
         TABLE_FORMATS,
@@ -75,6 +76,7 @@ export function addTransferCommands(program: Command, define: Define): void {
     async (session, options) => (await import("./copy-store.ts")).copyBetween(session, options),
   )
     .requiredOption("--from <url>", "the server that has the store, as in BELFRY_REDIS_URL")
-    .requiredOption("--to <url>", "a server that has nothing in the namespace")
+    .option("--to <url>", "a server that has nothing in the namespace")
+    .option("--undo", "let Belfry start on the source again, as it was at the copy")
     .addHelpText("after", COPY_HELP);
 }

@@ -91,7 +91,7 @@ export async function refusalOf(row: Good): Promise<string | undefined> {
     const result =
       "task" in row
         ? toWhen(checked(newTask, input), Date.now())
-        : refuseSpent(await toTiming(checked(newSchedule, input), Date.now()));
+        : refuseSpent(await toTiming(checked(newSchedule, input), Date.now()), row.schedule.paused);
     return result instanceof Problem ? result.detail : item.id === undefined ? "id: is required." : undefined;
   } catch (error) {
     if (error instanceof Problem) return error.detail;

@@ -1,5 +1,14 @@
 import { DiskFull, messageOf, parseRedisUrl, SetupError, StoreFull, StoreUnavailable } from "@belfry/shared/platform";
-import { type CopyProgress, type CopyRefusal, checkServers, copyStore, type Store } from "@belfry/shared/store";
+import {
+  type CopyProgress,
+  type CopyRefusal,
+  checkServers,
+  copyStore,
+  refuseForgetful,
+  type Store,
+  type UndoRefusal,
+  undoMove,
+} from "@belfry/shared/store";
 import { EXIT, type Session } from "../manage/action.ts";
 import { warn } from "../manage/output.ts";
 import { reachStore } from "../servers/reach.ts";
@@ -7,7 +16,12 @@ import { REDIS_URL_FORMS, type Settings } from "../settings/settings.ts";
 
 const AGAIN = "Run the same command again";
 
-const refusals = (namespace: string): Record<CopyRefusal, string> => ({
+const refusals = (namespace: string): Record<CopyRefusal | UndoRefusal, string> => ({
+  "source-moved":
+    "The source has been copied before, and a second copy would deliver beside the first. Copy from that one, or use --undo first.",
+  "not-moved": "The source is not closed, so there is nothing to undo.",
+  "not-its-copy": "The server of --to has no copy of the source, and nothing was changed.",
+  "copy-in-use": `Belfry is using the copy. Stop every api, poller and worker. ${AGAIN}.`,
   "no-source": `The source has no store in the namespace ${namespace}. Check --from and BELFRY_NAMESPACE.`,
   "source-unfinished": "The source is itself a copy that is not finished. Are --from and --to the wrong way round?",
   "source-too-new": "The source was written by a later release. Copy it with that one.",
@@ -26,6 +40,7 @@ async function open(option: string, text: string, settings: Settings): Promise<S
     const { tls, sentinelPassword } = settings.redisAccess;
     const store = await reachStore({ url, tls, sentinelPassword, minReplicas: 0 }, settings);
     const warnings = await checkServers(store);
+    if (option === "--to" && !settings.redisIsDisposable) await refuseForgetful(store);
     if (option === "--to") for (const warning of warnings) warn(`Warning about the destination: ${warning}`);
     return store;
   } catch (error) {
@@ -51,7 +66,25 @@ function progressLine(): { show(progress: CopyProgress): void; clear(): void } {
   };
 }
 
-export async function copyBetween({ settings, out }: Session, options: { from: string; to: string }): Promise<number> {
+interface CopyOptions {
+  from: string;
+  to?: string;
+  undo?: boolean;
+}
+
+async function undo({ settings, out }: Session, options: CopyOptions): Promise<number> {
+  const from = await open("--from", options.from, settings);
+  const refusal = await undoMove(from, options.to === undefined ? undefined : await open("--to", options.to, settings));
+  if (refusal) throw new Error(refusals(settings.namespace)[refusal]);
+  const ofCopy = options.to ? "The copy is closed." : "Never start it on the copy too: both would deliver.";
+  await out.one({ undone: true }, `Belfry can start on the source again, as it was at the copy. ${ofCopy}`);
+  return EXIT.ok;
+}
+
+export async function copyBetween(session: Session, options: CopyOptions): Promise<number> {
+  if (options.undo) return undo(session, options);
+  if (options.to === undefined) throw new SetupError("Give --to, the server to copy to.");
+  const { settings, out } = session;
   const progress = progressLine();
   const [from, to] = [await open("--from", options.from, settings), await open("--to", options.to, settings)];
   const copied = await copyStore(from, to, progress.show)
@@ -68,8 +101,8 @@ export async function copyBetween({ settings, out }: Session, options: { from: s
   await out.one(
     totals,
     copied.kind === "same"
-      ? `Both servers have the same ${what}, so nothing was copied. Run Belfry on only one of them.`
-      : `Copied ${what}. Start Belfry on the destination, and never again on the source: both would deliver.`,
+      ? `Both servers have the same ${what}, so nothing was copied. The source is closed: start Belfry on the destination.`
+      : `Copied ${what}. The source is closed: start Belfry on the destination.`,
   );
   return EXIT.ok;
 }

@@ -1,4 +1,5 @@
-import type { Belfry, Content, Filter, QueueClient, Schedule, State, Task } from "@belfry/client";
+import type { Content, Filter, QueueClient, Schedule, State, Task } from "@belfry/client";
+import { checked, preview, readJson, refuseSpent, toTiming } from "@belfry/shared/input";
 import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
@@ -39,11 +40,12 @@ function continuation(schedule: Schedule): object {
 }
 
 /** A rule can run out while its schedule is paused, and an import would refuse it. */
-async function hasRunsLeft(belfry: Belfry, schedule: Schedule): Promise<boolean> {
+async function hasRunsLeft(schedule: Schedule): Promise<boolean> {
   if (hasEnded(schedule, Date.now())) return false;
   if (!schedule.paused || !(schedule.endAt ?? schedule.rrule)) return true;
   const { maxRuns: _left, ...rule } = remainderOf(schedule);
-  return (await belfry.previewSchedule({ ...rule, count: 1 })).length > 0;
+  const timing = await toTiming(checked(preview, readJson(JSON.stringify(rule))), Date.now());
+  return !refuseSpent(timing, true);
 }
 
 /** An apostrophe keeps a spreadsheet from taking a cell for a formula, or an id for a number or a date. */
@@ -89,7 +91,7 @@ export async function exportQueue(
   }
   if (format === "jsonl" && !state) {
     for await (const schedule of queue.schedules.list({ tag, group })) {
-      if (await hasRunsLeft(belfry, schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
+      if (await hasRunsLeft(schedule)) await add("schedules", schedule, `${toJson(continuation(schedule))}\n`);
     }
   }
   await write(lines);

@@ -5,6 +5,7 @@ import { QUEUE_NAME } from "@belfry/shared/model";
 import { messageOf, SetupError } from "@belfry/shared/platform";
 import { clientOf, EXIT, type Session } from "../manage/action.ts";
 import { warn } from "../manage/output.ts";
+import { adoptBrakes } from "./bullmq/brakes.ts";
 import { bullMqRows } from "./bullmq/read.ts";
 import { fileRows } from "./files/file.ts";
 import { Loader } from "./load.ts";
@@ -52,12 +53,14 @@ export async function importRows(
   const lacks = (what: string, count = 1): void => {
     if (count > 0) noEquivalent[what] = (noEquivalent[what] ?? 0) + count;
   };
+  // A long import should outlast a failover.
+  const destination = clientOf(settings, 6).queue(queue);
+  const adopt = adoptBrakes.bind(undefined, destination, dryRun ?? false);
   const source =
     redisUrl === undefined
       ? fileRows(await bytesOf(file ?? "-"), { ...options, warn })
-      : bullMqRows({ ...options, redisUrl, queue: options.sourceQueue ?? queue, lacks }, lacks);
-  // A long import should outlast a failover.
-  const loader = new Loader(clientOf(settings, 6).queue(queue), options);
+      : bullMqRows({ ...options, redisUrl, queue: options.sourceQueue ?? queue, lacks, adopt }, lacks);
+  const loader = new Loader(destination, options);
   const summary = (): string => {
     const { rows, imported, alreadyThere, failed } = loader.totals;
     const open = rows - imported - alreadyThere - failed;

@@ -1,7 +1,7 @@
 import type { Duration, TakenTask, When } from "../types.ts";
 
 export interface HandlerContext {
-  /** Aborts when the task is cancelled with force or replaced, or when the lease is lost. */
+  /** Aborts when the task is cancelled with force or replaced, when its `timeout` has passed, or when the lease is lost. */
   signal: AbortSignal;
   /** The task shows it within about a second. Any JSON up to 1 KiB. */
   progress(value: unknown): void;

@@ -16,6 +16,8 @@ export class Lease {
   readonly #outbox: Outbox;
   readonly #onError: (error: Error) => void;
   readonly #stop = new AbortController();
+  /** The handler is told to stop then, since Belfry counts the attempt as failed. */
+  readonly #timeoutAtMs: number;
   #progress: unknown;
   #beatAtMs = performance.now();
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -26,6 +28,7 @@ export class Lease {
     this.#outbox = outbox;
     this.#onError = onError;
     this.untilMs = this.#beatAtMs + task.leaseMs;
+    this.#timeoutAtMs = this.#beatAtMs + (task.timeoutMs ?? Number.POSITIVE_INFINITY);
     this.#setTimer();
   }
 
@@ -48,13 +51,18 @@ export class Lease {
     clearTimeout(this.#timer);
     if (this.#isOver) return;
     const longestMs = this.#progress === undefined ? LONGEST_INTERVAL_MS : PROGRESS_INTERVAL_MS;
-    const atMs = Math.min(this.#beatAtMs + Math.min(this.#task.leaseMs / 4, longestMs), this.untilMs);
+    const atMs = Math.min(
+      this.#beatAtMs + Math.min(this.#task.leaseMs / 4, longestMs),
+      this.untilMs,
+      this.#timeoutAtMs,
+    );
     this.#timer = setTimeout(() => void this.#beat(), Math.max(0, Math.ceil(atMs - performance.now())));
   }
 
   /** The next one does not wait for this one's answer. */
   async #beat(): Promise<void> {
     const [sentAtMs, progress] = [performance.now(), this.#progress];
+    if (sentAtMs >= this.#timeoutAtMs) return this.#timeOut();
     if (sentAtMs >= this.untilMs) return this.#lose(new Error("The lease has lapsed, so the task may run elsewhere."));
     [this.#beatAtMs, this.#progress] = [sentAtMs, undefined];
     this.#setTimer();
@@ -72,6 +80,12 @@ export class Lease {
     } else {
       this.#lose(answer);
     }
+  }
+
+  /** The last heartbeat ends the attempt, should the api that began it have gone. */
+  #timeOut(): void {
+    void this.#outbox.send(this.#bodyWith(undefined));
+    this.#lose(new Error(`The attempt has failed, since its timeout of ${this.#task.timeoutMs} ms has passed.`));
   }
 
   #beatWithoutProgress(): Promise<void> {

@@ -33,6 +33,17 @@ export const credentialFields = (path: string, of = ""): Field[] => [
   { name: `${path}.oauth2.clientSecret`, label: `Client secret${of}`, kind: "secret" },
   { name: `${path}.oauth2.scope`, label: `Scope${of}` },
   { name: `${path}.oauth2.audience`, label: `Audience${of}` },
+  {
+    name: `${path}.oauth2.auth`,
+    label: `How the secret is sent${of}`,
+    choices: [
+      [undefined, "As by default"],
+      ["basic", "Basic, form-encoded"],
+      ["basic-raw", "Basic, as it is"],
+      ["form", "In the form"],
+    ],
+  },
+  { name: `${path}.oauth2.params`, label: `More fields for the token${of}`, kind: "headers", example: "resource: …" },
   { name: `${path}.tls.ca`, label: `Authority to trust${of}`, kind: "lines", hint: "In PEM, like the next two." },
   { name: `${path}.tls.cert`, label: `Client certificate${of}`, kind: "lines" },
   { name: `${path}.tls.key`, label: `Private key${of}`, kind: "lines" },

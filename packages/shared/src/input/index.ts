@@ -19,6 +19,7 @@ export {
   documentedTaskBatch,
   movedTask,
   newTask,
+  refuseTimeout,
   replacingTask,
   type TaskInput,
   taskBatch,
@@ -26,8 +27,9 @@ export {
   toWhen,
 } from "./schemas/task.ts";
 export { flag, list, milliseconds, number, readName, readNewId, tag, time, timezone } from "./schemas/values.ts";
-export { decodeBody, decodeText, encodingOf } from "./text.ts";
+export { type Decoder, decodeBody, decoderFor } from "./text.ts";
+export { readBounds } from "./time/bounds.ts";
 export { readDuration } from "./time/duration.ts";
-export { readBound, readInstant } from "./time/instant.ts";
-export { nextRuns, prepareTiming, refuseSpent, toTiming, warmUpRule } from "./time/rule.ts";
+export { readInstant } from "./time/instant.ts";
+export { nextRuns, prepareTiming, refuseNever, refuseSpent, toTiming, warmUpRule } from "./time/rule.ts";
 export { readZone } from "./time/zone.ts";

@@ -69,14 +69,11 @@ test("a header may be called payload", () => {
 test("a body is read in the encodings that people save it in", () => {
   const text = '{"a":"é€"}';
   const utf16 = (content) => Buffer.from(content, "utf16le");
-  const saved = [
-    Buffer.from(`\ufeff${text}`),
-    utf16(`\ufeff${text}`),
-    utf16(text),
-    utf16(`\ufeff${text}`).swap16(),
-    utf16(text).swap16(),
-  ];
+  const saved = [Buffer.from(`\ufeff${text}`), utf16(`\ufeff${text}`), utf16(`\ufeff${text}`).swap16()];
   expect(saved.map((bytes) => decodeBody(bytes))).toEqual(saved.map(() => text));
+  expect(decodeBody(utf16(text).swap16(), 'application/json;charset="UTF-16BE"')).toBe(text);
+  expect(decodeBody(Buffer.from([0x22, 0xc8, 0x22]), "application/json; charset=windows-1251")).toBe('"И"');
+  expect(attempt(() => decodeBody(utf16(text), "text/plain; charset=ebcdic")).error.detail).toMatch(/"ebcdic"/);
   const windows = Buffer.from('{"a":"\xe9\x80"}', "latin1");
   expect(decodeBody(windows, "application/json; charset=windows-1252")).toBe(text);
   expect(attempt(() => decodeBody(windows)).error.detail).toMatch(/not valid UTF-8/);

@@ -53,14 +53,16 @@ export { intervalOf, nextRun, preparationsOf, RULE_KINDS, runBefore, type Timing
 export { RuleError } from "./schedule/wall-rule.ts";
 export { instantOf, offsetAtMs } from "./schedule/zone.ts";
 export { type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";
-export { spanAttributes } from "./span.ts";
+export { spanAttributes, targetAttributes } from "./span.ts";
 export {
   type Attempt,
   CHANGES,
   DEFAULT_TIMEOUT,
   END_REASONS,
+  type ErrorClass,
   type HttpTarget,
   METHODS,
+  OAUTH2_AUTHS,
   type OAuth2,
   type Spec,
   STATES,
@@ -68,6 +70,7 @@ export {
   type Target,
   type Task,
   type Tls,
+  type Trace,
   type Verdict,
   type When,
 } from "./task.ts";

@@ -49,6 +49,8 @@ export interface QueueDocument {
   settings: QueueSettings;
   /** Newest first. */
   secrets: SigningSecret[];
+  /** Encrypts the headers of its tasks' and schedules' own targets. Only a store that encrypts makes one. */
+  headerKey?: string;
   paused?: boolean;
   /** `closing`: a deletion or a change of `pull` is checking that the queue is empty, and a new task calls it off. `deleting`: decided. */
   phase?: "closing" | "deleting";

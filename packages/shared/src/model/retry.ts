@@ -1,4 +1,5 @@
 import { type Duration, durationMs } from "./duration.ts";
+import { DAY_MS } from "./limits.ts";
 import type { Verdict } from "./task.ts";
 
 export interface Retry {
@@ -57,7 +58,7 @@ export function afterFailure(
   askedMs = 0,
 ): Extract<Verdict, { kind: "retry" | "dead" }> {
   if (attempt >= policy.maxAttempts) return { kind: "dead", reason: "exhausted" };
-  const leastMs = Math.min(askedMs, durationMs(policy.maxDelay));
+  const leastMs = Math.min(askedMs, Math.max(DAY_MS, durationMs(policy.maxDelay)));
   return { kind: "retry", waitMs: Math.max(backoffMs(policy, attempt, random), leastMs) };
 }
 

@@ -13,6 +13,9 @@ export const CHANGES = ["cancel", "move", "replace", "redrive"] as const;
 
 export const METHODS = ["POST", "PUT", "PATCH", "DELETE", "GET"] as const;
 
+/** Where a token endpoint wants the client's id and secret: in Basic, form-encoded or as they are, or in the form. */
+export const OAUTH2_AUTHS = ["basic", "basic-raw", "form"] as const;
+
 /** The client credentials grant. */
 export interface OAuth2 {
   tokenUrl: string;
@@ -20,6 +23,9 @@ export interface OAuth2 {
   clientSecret: string;
   scope?: string;
   audience?: string;
+  auth?: (typeof OAUTH2_AUTHS)[number];
+  /** Further fields of the form. */
+  params?: Record<string, string>;
 }
 
 /** In PEM. */
@@ -46,20 +52,41 @@ export interface TopicTarget {
 
 export type Target = HttpTarget | TopicTarget;
 
+/** A W3C trace context. */
+export interface Trace {
+  traceparent?: string;
+  tracestate?: string;
+}
+
 /** What a task says about its own delivery. Whatever is absent comes from its queue when an attempt starts. */
-export interface Spec {
+export interface Spec extends Trace {
   target?: Target;
   retry?: Retry;
   timeout?: Duration;
   expiresAfter?: Duration;
   /** Present when the payload is a `body`, which is sent as it is. */
   contentType?: string;
-  traceparent?: string;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
   notice?: "topic" | "onFailure" | "onSuccess";
 }
 
 export type When = { runAtMs: number } | { delayMs: number };
+
+/** All that spans and logs say of a failure. An error's text may quote a payload, so only the task's history has that. */
+export type ErrorClass =
+  | "status"
+  | "timeout"
+  | "connection"
+  | "tls"
+  | "token"
+  | "kafka"
+  | "forbidden"
+  /** The task cannot be sent with the settings that its queue or its worker has. */
+  | "settings"
+  /** The worker has run out of files, ports or memory. */
+  | "shortage"
+  /** By the holder of an open attempt. */
+  | "reported";
 
 export interface Attempt {
   startedAtMs: number;
@@ -120,4 +147,5 @@ export interface Task {
   closesId: boolean;
 }
 
+/** Of a request. An attempt in a pull queue has none by default. */
 export const DEFAULT_TIMEOUT: Duration = "30s";

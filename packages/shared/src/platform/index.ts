@@ -13,7 +13,15 @@ export { randomText } from "./random.ts";
 export { createClient, type RedisSettings } from "./redis/client.ts";
 export { RedisConnection } from "./redis/connection.ts";
 export { DiskFull, StoreFull, StoreUnavailable } from "./redis/errors.ts";
-export { countReplicas, isKvrocks, readInfo, type ServerInfo, type Usage, usageOf } from "./redis/info.ts";
+export {
+  countReplicas,
+  isKvrocks,
+  readInfo,
+  replicasWanted,
+  type ServerInfo,
+  type Usage,
+  usageOf,
+} from "./redis/info.ts";
 export type { Argument, Code, Effect, Program } from "./redis/program.ts";
 export { subscribe } from "./redis/subscribe.ts";
 export { parseRedisUrl, type RedisUrl } from "./redis/url.ts";

@@ -1,3 +1,4 @@
+import type { Trace } from "@belfry/shared/model";
 import type { Attributes } from "@opentelemetry/api";
 import { messageOf } from "./errors.ts";
 import type { Log } from "./log.ts";
@@ -10,8 +11,7 @@ const COMPLAIN_EVERY_MS = 60_000;
 export interface SpanStart {
   name: string;
   kind: "SERVER" | "CLIENT" | "CONSUMER";
-  /** Of its parent. */
-  traceparent?: string;
+  parent: Trace;
   attributes: Attributes;
   /** It began this long ago. */
   agoMs?: number;
@@ -20,7 +20,8 @@ export interface SpanStart {
 export interface Span {
   /** For its children. A trace that has no parent and is not recorded is not worth passing on. */
   traceparent?: string;
-  end(attributes: Attributes, error?: string): void;
+  /** `errorType` is a status or a fixed class, and never an error's text, which may quote a payload. */
+  end(attributes: Attributes, errorType?: string): void;
 }
 
 export interface Tracing {
@@ -52,8 +53,8 @@ export async function startTracing(service: string, log: Log): Promise<Tracing> 
   const [tracer, w3c] = [api.trace.getTracer("belfry", VERSION), new core.W3CTraceContextPropagator()];
 
   return {
-    begin({ name, kind, traceparent, attributes, agoMs }) {
-      const parent = w3c.extract(api.ROOT_CONTEXT, { traceparent }, api.defaultTextMapGetter);
+    begin({ name, kind, parent: { traceparent, tracestate }, attributes, agoMs }) {
+      const parent = w3c.extract(api.ROOT_CONTEXT, { traceparent, tracestate }, api.defaultTextMapGetter);
       const startTime = agoMs === undefined ? undefined : Date.now() - agoMs;
       const span = tracer.startSpan(name, { kind: api.SpanKind[kind], attributes, startTime }, parent);
       const carrier: { traceparent?: string } = {};
@@ -61,8 +62,8 @@ export async function startTracing(service: string, log: Log): Promise<Tracing> 
         w3c.inject(api.trace.setSpan(parent, span), carrier, api.defaultTextMapSetter);
       return {
         traceparent: carrier.traceparent,
-        end(more, error) {
-          if (error) span.setStatus({ code: api.SpanStatusCode.ERROR, message: error });
+        end(more, errorType) {
+          if (errorType) span.setStatus({ code: api.SpanStatusCode.ERROR }).setAttribute("error.type", errorType);
           span.setAttributes(more).end();
         },
       };

@@ -1,4 +1,12 @@
-import { isKvrocks, messageOf, type ServerInfo, SetupError, StoreUnavailable } from "@belfry/shared/platform";
+import {
+  countReplicas,
+  isKvrocks,
+  messageOf,
+  replicasWanted,
+  type ServerInfo,
+  SetupError,
+  StoreUnavailable,
+} from "@belfry/shared/platform";
 import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
 import { loadScript, runOnMeta } from "./lib/script.ts";
 import { keyOnEachNode, serverInfo, serverSetting } from "./reports/server-info.ts";
@@ -81,6 +89,17 @@ async function expectAnswer(store: Store, [name, ...args]: [string, ...number[]]
   });
 }
 
+/** For a server that is to get a new store. One that has a store is only warned of, so that its tasks still run. */
+export async function refuseForgetful(store: Store): Promise<void> {
+  const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key)));
+  const keepsData = (node: ServerInfo): boolean =>
+    isKvrocks(node) || node.aof_enabled === "1" || countReplicas(node) > 0;
+  if (store.redis.settings.minReplicas || nodes.every(keepsData)) return;
+  throw new SetupError(
+    "This Redis has no append-only file and no replica, so its restart would lose tasks. Set `appendonly yes` in its configuration. If the tasks may be lost, as in a test, set BELFRY_REDIS_DISPOSABLE=true.",
+  );
+}
+
 /** Refuses a server that could drop tasks, or that Belfry cannot use. Answers warnings about its settings. */
 export async function checkServers(store: Store): Promise<string[]> {
   const { url, minReplicas } = store.redis.settings;
@@ -96,14 +115,15 @@ export async function checkServers(store: Store): Promise<string[]> {
       );
     const kvrocks = nodes.find(isKvrocks);
     if (kvrocks) return await checkKvrocks(store, kvrocks);
-    if (minReplicas > 0)
+    if (nodes.some((node) => replicasWanted(node, minReplicas) > 0))
       await expectAnswer(
         store,
         ["wait", 1, 1],
-        (why) => `BELFRY_REDIS_MIN_REPLICAS needs WAIT, which this Redis refuses: ${why}.`,
+        (why) =>
+          `BELFRY_REDIS_MIN_REPLICAS needs WAIT, which this Redis refuses: ${why}. Set it to 0 if the service confirms writes itself.`,
       );
     await checkRights(store);
-    if (minReplicas > 0 || nodes.every((node) => node.aof_enabled === "1")) return [];
+    if (nodes.every((node) => node.aof_enabled === "1" || replicasWanted(node, minReplicas) > 0)) return [];
     return ["Redis has no append-only file, so its restart loses tasks. Set `appendonly yes`."];
   } catch (error) {
     throw isDenied(error) ? lacksRights(messageOf(error)) : error;

@@ -10,8 +10,9 @@ export {
   saveApiKey,
 } from "./api-keys/api-keys.ts";
 export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
-export { checkServers } from "./check-servers.ts";
+export { checkServers, refuseForgetful } from "./check-servers.ts";
 export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";
+export { succeedFormer, type UndoRefusal, undoMove } from "./copy/moves.ts";
 export { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
 export { outlastHeldRequests, paceOf } from "./dispatch/ahead.ts";
 export { type Claim, claim } from "./dispatch/claim.ts";
@@ -29,7 +30,7 @@ export { askForPermits, type Grant, type PermitRequest, wakeWorkers, watchPermit
 export { followStore } from "./format/follow.ts";
 export { readFormat } from "./format/format.ts";
 export { migrate } from "./format/migrate.ts";
-export { FORMAT, UNFINISHED_COPY } from "./format/version.ts";
+export { FORMAT, MOVED, UNFINISHED_COPY } from "./format/version.ts";
 export { changeGroup, type GroupChange } from "./groups/change-group.ts";
 export { type Group, listGroups, readGroup } from "./groups/read-groups.ts";
 export { tendGroups } from "./groups/tend-groups.ts";
@@ -47,8 +48,17 @@ export { finishPause, setPause } from "./pause/pause.ts";
 export { QueueCache } from "./queues/cache.ts";
 export { changeQueue, deleteQueue, ensureQueue, hasNoWork } from "./queues/change.ts";
 export { copyQueue, finishCopies } from "./queues/copy.ts";
-export { confirmQueues, countQueues, queueNames, readQueue, readQueues, saveQueue } from "./queues/document.ts";
+export {
+  confirmQueues,
+  countQueues,
+  keptQuota,
+  queueNames,
+  readQueue,
+  readQueues,
+  saveQueue,
+} from "./queues/document.ts";
 export { NO_KEY } from "./queues/keyring.ts";
+export { lacksHeaderKey, openHeaders, sealHeaders } from "./queues/own-headers.ts";
 export { newSecret } from "./queues/secret.ts";
 export { sweep } from "./queues/sweep.ts";
 export { AttemptCounts, readActivity } from "./reports/activity.ts";

@@ -71,11 +71,23 @@ export function connectStore(settings: StoreSettings, log: Log): Store {
   };
 }
 
+export interface Opening {
+  startPaused?: string;
+  /** Called where there is no store yet. It throws if none is to be made. */
+  beforeFirstStart?(): Promise<void>;
+}
+
 /** Waits for Redis, refuses one that could lose tasks, and brings the store to this release's format. False if stopped first. */
-export async function checkStore(store: Store, log: Log, signal: AbortSignal, startPaused?: string): Promise<boolean> {
+export async function checkStore(
+  store: Store,
+  log: Log,
+  signal: AbortSignal,
+  { startPaused, beforeFirstStart }: Opening = {},
+): Promise<boolean> {
   while (!signal.aborted) {
     try {
       const warnings = await checkServers(store);
+      if (!(await readFormat(store))) await beforeFirstStart?.();
       if (!(await reachOwnFormat(store, log, signal))) break;
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       await checkSecrets(store, log);

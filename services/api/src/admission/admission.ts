@@ -1,7 +1,7 @@
-import { badField, Problem } from "@belfry/shared/input";
+import { badField, Problem, refuseTimeout } from "@belfry/shared/input";
 import type { Queue, Spec } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
-import { confirmQueues, copyQueue, ensureQueue, QueueCache, type Store } from "@belfry/shared/store";
+import { confirmQueues, copyQueue, ensureQueue, lacksHeaderKey, QueueCache, type Store } from "@belfry/shared/store";
 import { asProblem, STORE_FULL } from "../http/store-problems.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 import { Quota, queueFull } from "./quota.ts";
@@ -31,13 +31,12 @@ const MISSING_TARGET = badField(
 
 const NEEDLESS_TARGET = badField("target", "cannot be given in a pull queue, which delivers nothing; leave it out");
 
+const BLANK = { settings: {} };
+
 function refusalOf({ spec }: Applicant, { settings }: Pick<Queue, "settings">): Problem | undefined {
   if (settings.pull) return spec.target && NEEDLESS_TARGET;
-  return (spec.target ?? settings.target) ? undefined : MISSING_TARGET;
+  return (spec.target ?? settings.target) ? refuseTimeout(spec.timeout, false) : MISSING_TARGET;
 }
-
-/** It exists, and no deletion is under way. A new task calls off one that is not yet decided. */
-const isOpen = (queue: Queue | undefined): queue is Queue & { phase: undefined } => queue !== undefined && !queue.phase;
 
 /** Lets tasks and schedules into their queue, which it creates if need be. */
 export class Admission {
@@ -63,7 +62,8 @@ export class Admission {
   ): Promise<(Stored | Problem)[]> {
     if (items.length === 0) return [];
     const queue = await this.#queueFor(name, items, minVersion);
-    if (!queue) return items.map(({ ifVersions }) => (ifVersions ? queueNotFound(name) : MISSING_TARGET));
+    if (!queue)
+      return items.map((item) => (item.ifVersions ? queueNotFound(name) : (refusalOf(item, BLANK) as Problem)));
     const { room, release } = await this.#quota.reserve(queue, items.length);
     const results = await Promise.all(
       items.map((item, index) => refusalOf(item, queue) ?? writer.write(item, queue, index >= room).catch(asProblem)),
@@ -97,7 +97,7 @@ export class Admission {
     items: Item[],
     writer: Writer<Item, Stored>,
   ): Promise<(Stored | Problem)[]> {
-    const queue = (await this.#queues.refresh(name)) ?? { settings: {} };
+    const queue = (await this.#queues.refresh(name)) ?? BLANK;
     return Promise.all(items.map((item) => refusalOf(item, queue) ?? writer.rehearse(item, name).catch(asProblem)));
   }
 
@@ -122,15 +122,19 @@ export class Admission {
   async #queueFor(name: string, items: Applicant[], minVersion: number): Promise<Queue | undefined> {
     const cached = this.#queues.peek(name, minVersion);
     // No item is refused on the word of the cache.
-    if (isOpen(cached) && !items.some((item) => refusalOf(item, cached))) return cached;
+    if (cached && this.#isOpen(cached) && !items.some((item) => refusalOf(item, cached))) return cached;
     const current = await this.#queues.refresh(name, { confirmed: true });
-    const onlyReplaces = items.every(({ ifVersions }) => ifVersions);
-    const cannotBeFirst = !current && !items.some(({ spec }) => spec.target);
-    if (isOpen(current) || onlyReplaces || cannotBeFirst) return current;
+    const mayCreate = items.some((item) => !item.ifVersions && !refusalOf(item, BLANK));
+    if (current ? this.#isOpen(current) : !mayCreate) return current;
     const ensured = await ensureQueue(this.#store, name);
     if (ensured === "too-many") throw tooManyQueues();
     // It may be another api's, made a moment ago.
     await confirmQueues(this.#store);
     return this.#queues.remember(ensured);
+  }
+
+  /** It takes tasks as it is. Otherwise a new task calls off its deletion, or has its key made. */
+  #isOpen(queue: Queue): boolean {
+    return !queue.phase && !lacksHeaderKey(this.#store, queue);
   }
 }

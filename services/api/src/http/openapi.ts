@@ -14,7 +14,12 @@ const PARAMETERS = {
   id: { in: "path", required: true, example: "order-42", description: "Percent-encoded." },
   "If-Match": { in: "header", description: "Act only if the task still has this `version`; otherwise 412." },
   "If-None-Match": { in: "header", description: "With `*`, act only if the id is free; otherwise 412." },
-  "Idempotency-Key": { in: "header", description: "The id of a task that has none. In a batch, `<key>:<position>`." },
+  "Idempotency-Key": {
+    in: "header",
+    description:
+      "Marks a repeat, also after a cancel. It is the id of a task that has none: in a batch, `<key>:<position>`.",
+  },
+  tracestate: { in: "header", description: "Passed on with `traceparent`, up to 512 characters." },
   traceparent: { in: "header", description: "A W3C trace context, passed on to the delivery." },
 };
 

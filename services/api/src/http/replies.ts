@@ -1,5 +1,5 @@
 import { PROBLEMS } from "@belfry/shared/input";
-import { CHANGES, DIALECTS, END_REASONS, HOLDS, MISFIRES, OVERLAPS, STATES } from "@belfry/shared/model";
+import { CHANGES, DIALECTS, END_REASONS, HOLDS, MISFIRES, OAUTH2_AUTHS, OVERLAPS, STATES } from "@belfry/shared/model";
 import { ACCESS_LEVELS } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -32,7 +32,12 @@ const queueTarget = target
           tokenUrl: z.string(),
           clientId: z.string(),
           clientSecret: z.string(),
-          ...optional({ scope: z.string(), audience: z.string() }),
+          ...optional({
+            scope: z.string(),
+            audience: z.string(),
+            auth: z.enum(OAUTH2_AUTHS),
+            params: z.record(z.string(), z.string()),
+          }),
         })
         .meta({ title: "OAuth2" }),
       tls: z.strictObject(optional({ ca: z.string(), cert: z.string(), key: z.string() })).meta({ title: "Tls" }),
@@ -152,7 +157,9 @@ export const takenTask = task
     leaseExpiresAt: time,
     leaseMs: count.describe("The length of the lease, for a caller whose clock may differ."),
     attempt: count.describe("From 1."),
+    timeoutMs: count.describe("The attempt fails after this long, where a `timeout` was given.").optional(),
     traceparent: z.string().optional(),
+    tracestate: z.string().optional(),
   })
   .meta({ title: "TakenTask" });
 export const taken = z.strictObject({

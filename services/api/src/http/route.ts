@@ -46,7 +46,7 @@ export interface Route<Query = unknown, Body = unknown> {
   bodyIsOptional?: boolean;
   /** For the document, where `body` leaves some checking to the handler. */
   documentedBody?: z.ZodType;
-  headers?: ("If-Match" | "If-None-Match" | "Idempotency-Key" | "traceparent")[];
+  headers?: ("If-Match" | "If-None-Match" | "Idempotency-Key" | "traceparent" | "tracestate")[];
   replies: Record<number, [description: string, schema: z.ZodType]>;
   handle(request: Request<Query, Body>): Promise<Answer>;
 }

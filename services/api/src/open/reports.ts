@@ -1,9 +1,12 @@
 import {
+  afterFailure,
+  type ErrorClass,
   isFailure,
   isLimited,
   limits,
   type Queue,
   readableId,
+  retryPolicy,
   type Shard,
   shardKey,
   type Verdict,
@@ -19,6 +22,8 @@ import {
   type Holding,
   QueueCache,
   type Result,
+  readQueue,
+  readRecords,
   SCRIPT_BYTES,
   SCRIPT_TASKS,
   wakeWorkers,
@@ -26,9 +31,12 @@ import {
 import type { ApiContext } from "../context.ts";
 import { traceReports } from "./trace-reports.ts";
 
+const REFUSED = { kind: "dead", reason: "refused" } as const;
+
 export interface Report {
   verdict: Exclude<Verdict, { kind: "open" }>;
   error?: string;
+  errorClass?: ErrorClass;
   /** JSON text. */
   result?: string;
 }
@@ -49,6 +57,8 @@ export class Reports {
   );
   readonly #end: (shard: Shard, ending: Ending) => Promise<boolean>;
   readonly #extend: (shard: Shard, extension: Extension) => Promise<Extended | undefined>;
+  /** What a task's retry policy makes of a failure. Undefined if the task is gone. */
+  readonly #judge: (queue: string, holding: Holding) => Promise<Report["verdict"] | undefined>;
   readonly #tellLimiter: (queue: Queue, verdict: Verdict) => Promise<unknown>;
 
   constructor(context: ApiContext) {
@@ -68,6 +78,18 @@ export class Reports {
       maxItems: SCRIPT_TASKS,
       run: (shard: Shard, extensions: Extension[]) => extend(store, shard, extensions),
     });
+    this.#judge = coalesce({
+      keyOf: String,
+      maxItems: limits.batchTasks,
+      async run(name: string, holdings: Holding[]) {
+        const [queue, tasks] = await Promise.all([readQueue(store, name), readRecords(store, holdings)]);
+        return tasks.map(
+          (task) =>
+            task &&
+            afterFailure(retryPolicy(queue?.settings.retry, task.spec.retry), task.attemptsEnded + 1, Math.random),
+        );
+      },
+    });
     this.#tellLimiter = coalesce({
       keyOf: ({ name }: Queue) => name,
       maxItems: Number.POSITIVE_INFINITY,
@@ -76,10 +98,16 @@ export class Reports {
   }
 
   /** False if the attempt is over, and did not end by such a report. */
-  end({ queue, id, token, startedAtMs }: Holding, { verdict, error, result }: Report): Promise<boolean> {
+  end({ queue, id, token, startedAtMs }: Holding, { verdict, error, errorClass, result }: Report): Promise<boolean> {
     const { keys, clock } = this.#context.store;
     const attempt = { startedAtMs, durationMs: Math.max(0, Math.round(clock.nowMs() - startedAtMs)), error };
-    return this.#end(keys.shardOf(queue, id), { id, token, json: result, ended: { verdict, attempt } });
+    return this.#end(keys.shardOf(queue, id), { id, token, json: result, ended: { verdict, attempt, errorClass } });
+  }
+
+  /** As `end`. The task's retry policy gives the verdict, if it `mayRetry`. */
+  async fail(holding: Holding, failure: Pick<Report, "error" | "errorClass">, mayRetry = true): Promise<boolean> {
+    const verdict = mayRetry ? await this.#judge(holding.queue, holding) : REFUSED;
+    return verdict !== undefined && this.end(holding, { verdict, ...failure });
   }
 
   /** Undefined if the attempt is over. */
@@ -111,7 +139,7 @@ export class Reports {
       this.#counts.add(name, ended);
       if (ended.verdict.kind === "dead")
         this.#context.log.warn(
-          { queue: name, taskId: readableId(id), error: ended.attempt.error },
+          { queue: name, taskId: readableId(id), error: ended.errorClass },
           "a task's last attempt failed",
         );
     }

@@ -18,6 +18,8 @@ import { DueShards } from "./due-shards.ts";
 
 /** About the most that one turn takes, and so that one reply holds. */
 const TURN_BYTES = 8 * 1024 * 1024;
+/** A shard's part of that may be less than one payload. So those with the oldest tasks may pass theirs. */
+const OVERRUNNING_SHARDS = 4;
 /** A thin backlog gives one task a round while it is taken in order. After these rounds, filling the reply comes first. */
 const ROUNDS_IN_ORDER = 32;
 const MAX_ROUNDS = 128;
@@ -29,6 +31,7 @@ const PAUSED_MS = 1000;
 export interface Begun {
   task: Task;
   holding: Holding;
+  timeoutMs?: number;
 }
 
 /** `name` is this api's, in the queue's limiter. */
@@ -126,7 +129,9 @@ export class Supply {
       const token = randomText(TOKEN_LENGTH);
       const request = { dueByMs, maxBytes, token, leaseMs, permitVersion, queueVersion: this.#queue.version };
       const answers = await Promise.all(
-        shares.map(({ partition, count }) => this.#takeFrom(partition, { ...request, count }, spent)),
+        shares.map(({ partition, count }, index) =>
+          this.#takeFrom(partition, { ...request, count, mayOverrun: index < OVERRUNNING_SHARDS }, spent),
+        ),
       );
       if (answers.includes("stale-queue")) await this.#readQueue();
       for (const one of answers.flatMap((answer) => (answer === "stale-queue" ? [] : answer))) {
@@ -158,7 +163,12 @@ export class Supply {
     this.shards.noteDepth(partition, nextDueMs <= Math.min(startedAtMs, request.dueByMs));
     if (nextDueMs > startedAtMs) spent.add(partition);
     const { token, leaseMs } = request;
-    return tasks.map((task) => ({ task, holding: { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs } }));
+    return tasks.map((task) => {
+      const timeout = task.spec.timeout ?? this.#queue.settings.timeout;
+      const timeoutMs = timeout && durationMs(timeout);
+      const deadlineMs = timeoutMs && Math.ceil(store.clock.realMs()) + timeoutMs;
+      return { task, timeoutMs, holding: { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs, deadlineMs } };
+    });
   }
 
   /** Undefined where it did not answer, or knows of no limit. */

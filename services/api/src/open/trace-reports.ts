@@ -12,11 +12,10 @@ export async function traceReports(store: Store, tracing: Tracing, queue: string
   for (const [index, { ended }] of endings.entries()) {
     const task = tasks[index];
     if (!task) continue;
-    const { verdict, attempt } = ended;
+    const { verdict, attempt, errorClass } = ended;
     const attributes = spanAttributes(queue, task, task.attemptsEnded + Number(verdict.kind === "snoozed"));
-    const { traceparent } = task.spec;
     tracing
-      .begin({ name: `process ${queue}`, kind: "CONSUMER", traceparent, attributes, agoMs: attempt.durationMs })
-      .end({ "belfry.outcome": verdict.kind }, attempt.error);
+      .begin({ name: `process ${queue}`, kind: "CONSUMER", parent: task.spec, attributes, agoMs: attempt.durationMs })
+      .end({ "belfry.outcome": verdict.kind }, errorClass);
   }
 }

@@ -1,6 +1,6 @@
 import { badField, type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
 import { changedPaths, limits, type QueueSettings } from "@belfry/shared/model";
-import { changeQueue, countQueues, countTasks, hasNoWork, readQueue } from "@belfry/shared/store";
+import { changeQueue, countQueues, countTasks, hasNoWork, keptQuota, readQueue } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Answer, answer, audited, type Request } from "../http/route.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
@@ -19,7 +19,8 @@ async function refuseUnusable({ guard }: ApiContext, given: GivenSettings): Prom
     const refusal = target && (await guard.refusal(target));
     if (refusal) throw badField(path, refusal);
     if (!target || "topic" in target) continue;
-    const ofEndpoint = target.oauth2 && (await guard.refusal({ url: target.oauth2.tokenUrl }));
+    const url = target.oauth2?.tokenUrl;
+    const ofEndpoint = url && ((await guard.refusal({ url })) ?? (await guard.refusalOfSecrets(url)));
     if (ofEndpoint) throw badField(`${path}.oauth2.tokenUrl`, ofEndpoint);
   }
 }
@@ -54,7 +55,7 @@ export async function configureQueue(
   if (dryRun) {
     const queue = await readQueue(store, name);
     if (!queue && (await countQueues(store)) >= limits.queues) throw tooManyQueues();
-    const before = queue?.settings ?? {};
+    const before = queue?.settings ?? (await keptQuota(store, name));
     const changed = changesBetween(before, revised(before));
     if (changed.includes("pull") && !hasNoWork(await countTasks(store, name))) throw PULL_NEEDS_EMPTY;
     return answer({ changed });
@@ -67,7 +68,7 @@ export async function configureQueue(
   if (typeof saved === "string") throw saved === "missing" ? queueNotFound(name) : tooManyQueues();
   const { queue, before } = saved;
   const changed = changesBetween(before?.settings ?? {}, queue.settings);
-  const reply = await countedQueueAnswer(store, queue, before ? 200 : 201);
+  const reply = await countedQueueAnswer(store, queue, caller, before ? 200 : 201);
   if (before && changed.length === 0) return reply;
   return audited(reply, before ? "queue.update" : "queue.create", detailOf(changed, queue.settings));
 }

@@ -2,15 +2,20 @@ import {
   DEFAULT_LEASE,
   DEFAULT_RETENTION,
   DEFAULT_TIMEOUT,
+  formatDuration,
   type Hold,
   isoTime,
+  limits,
+  MASK,
   maskTarget,
   type Queue,
   type QueueSettings,
   retryPolicy,
+  type Target,
 } from "@belfry/shared/model";
 import { type Counts, countTasks, readFlow, type Store } from "@belfry/shared/store";
 import type { z } from "zod";
+import { type Caller, refuseCaller } from "../access/caller.ts";
 import type * as replies from "../http/replies.ts";
 import { type Answer, answer } from "../http/route.ts";
 
@@ -19,21 +24,38 @@ export function withDefaults(settings: QueueSettings) {
   return {
     ...settings,
     retry: settings.retry?.delays ? settings.retry : retryPolicy(settings.retry),
-    timeout: settings.timeout ?? DEFAULT_TIMEOUT,
+    timeout: settings.timeout ?? (settings.pull ? formatDuration(limits.openMs) : DEFAULT_TIMEOUT),
     retention: settings.retention ?? DEFAULT_RETENTION,
     lease: settings.lease ?? (settings.pull && DEFAULT_LEASE),
   };
 }
 
-export function queueView({ name, createdAtMs, settings, paused = false }: Queue): z.input<typeof replies.queue> {
+/** A URL's path or query may be its secret, as with a chat's hook. So may a further field for a token endpoint. */
+function forReaders(given: Target | undefined): Target | undefined {
+  const target = maskTarget(given);
+  if (!target || "topic" in target) return target;
+  const { url, oauth2 } = target;
+  const params = oauth2?.params && Object.fromEntries(Object.keys(oauth2.params).map((name) => [name, MASK]));
+  return {
+    ...target,
+    url: new URL(url).origin,
+    oauth2: oauth2 && { ...oauth2, tokenUrl: new URL(oauth2.tokenUrl).origin, params },
+  };
+}
+
+export function queueView(
+  { name, createdAtMs, settings, paused = false }: Queue,
+  caller: Caller,
+): z.input<typeof replies.queue> {
+  const show = refuseCaller(caller, "manage", name) ? forReaders : maskTarget;
   return {
     name,
     createdAt: isoTime(createdAtMs),
     paused,
     ...withDefaults(settings),
-    target: maskTarget(settings.target),
-    onFailure: maskTarget(settings.onFailure),
-    onSuccess: maskTarget(settings.onSuccess),
+    target: show(settings.target),
+    onFailure: show(settings.onFailure),
+    onSuccess: show(settings.onSuccess),
   };
 }
 
@@ -46,14 +68,14 @@ function reasonFor(
   return linedUp.tasks > 0 ? "group" : undefined;
 }
 
-export async function countedQueueAnswer(store: Store, queue: Queue, status = 200): Promise<Answer> {
+export async function countedQueueAnswer(store: Store, queue: Queue, caller: Caller, status = 200): Promise<Answer> {
   const [{ counts, schedules, oldestOverdueAtMs, ...late }, { hold, open }] = await Promise.all([
     countTasks(store, queue.name),
     readFlow(store, queue),
   ]);
   return answer(
     {
-      ...queueView(queue),
+      ...queueView(queue, caller),
       counts,
       schedules,
       oldestOverdueAt: oldestOverdueAtMs === undefined ? null : isoTime(oldestOverdueAtMs),

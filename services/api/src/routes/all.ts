@@ -3,6 +3,7 @@ import type { ApiContext } from "../context.ts";
 import type { Route } from "../http/route.ts";
 import { Reports } from "../open/reports.ts";
 import { Takes } from "../open/takes.ts";
+import { Timeouts } from "../open/timeouts.ts";
 import { ScheduleEditor } from "../schedules/editor.ts";
 import { attemptRoutes } from "./attempts.ts";
 import { auditRoutes } from "./audit.ts";
@@ -28,14 +29,16 @@ import { taskRoutes } from "./task.ts";
 export function allRoutes(context: ApiContext, authenticator: Authenticator): Route[] {
   const editor = new ScheduleEditor(context.store);
   const takes = new Takes(context);
+  const reports = new Reports(context);
+  const timeouts = new Timeouts(context.store.clock, reports);
   return [
     ...createRoutes(context),
     ...taskRoutes(context),
     ...searchRoutes(context),
     ...errorRoutes(context),
     ...bulkRoutes(context),
-    ...takeRoutes(context, takes),
-    ...attemptRoutes(context, new Reports(context)),
+    ...takeRoutes(context, takes, timeouts),
+    ...attemptRoutes(context, reports, timeouts),
     ...queueRoutes(context),
     ...groupRoutes(context),
     ...secretRoutes(context),

@@ -1,33 +1,21 @@
 import { badField, failure, heartbeat, Problem, snooze, success, toWhen } from "@belfry/shared/input";
-import { afterFailure, durationMs, isoTime, limits, retryPolicy } from "@belfry/shared/model";
-import { coalesce } from "@belfry/shared/platform";
-import { type Holding, readQueue, readRecords } from "@belfry/shared/store";
+import { durationMs, isoTime, limits } from "@belfry/shared/model";
+import type { Holding } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import type { Route } from "../http/route.ts";
 import { reportRoute } from "../open/report-route.ts";
 import type { Report, Reports } from "../open/reports.ts";
+import type { Timeouts } from "../open/timeouts.ts";
 
-const RECORDED = { recorded: true };
-const REFUSED = { kind: "dead", reason: "refused" } as const;
-
-export function attemptRoutes({ store }: ApiContext, reports: Reports): Route[] {
-  const end = async (holding: Holding, report: Report): Promise<object | undefined> =>
-    (await reports.end(holding, report)) ? RECORDED : undefined;
-
-  /** What a task's retry policy makes of a failure. Undefined if the task is gone. */
-  const judge = coalesce<string, Holding, Report["verdict"] | undefined>({
-    keyOf: String,
-    maxItems: limits.batchTasks,
-    async run(name, holdings) {
-      const [queue, tasks] = await Promise.all([readQueue(store, name), readRecords(store, holdings)]);
-      return tasks.map(
-        (task) =>
-          task &&
-          afterFailure(retryPolicy(queue?.settings.retry, task.spec.retry), task.attemptsEnded + 1, Math.random),
-      );
-    },
-  });
+export function attemptRoutes({ store }: ApiContext, reports: Reports, timeouts: Timeouts): Route[] {
+  async function recorded(holding: Holding, ending: Promise<boolean>): Promise<object | undefined> {
+    if (!(await ending)) return undefined;
+    timeouts.forget(holding);
+    return { recorded: true };
+  }
+  const end = (holding: Holding, report: Report): Promise<object | undefined> =>
+    recorded(holding, reports.end(holding, report));
 
   return [
     reportRoute(store, {
@@ -47,10 +35,9 @@ export function attemptRoutes({ store }: ApiContext, reports: Reports): Route[] 
       item: failure,
       example: { error: "the disk is full" },
       reply: replies.reported,
-      async act(holding, { error, retry }) {
-        const verdict = retry === false ? REFUSED : await judge(holding.queue, holding);
+      act(holding, { error, retry }) {
         const told = error?.slice(0, limits.errorLength).toWellFormed() || "its holder reported a failure";
-        return verdict && end(holding, { verdict, error: told });
+        return recorded(holding, reports.fail(holding, { error: told, errorClass: "reported" }, retry !== false));
       },
     }),
     reportRoute(store, {
@@ -72,12 +59,15 @@ export function attemptRoutes({ store }: ApiContext, reports: Reports): Route[] 
       verb: "heartbeat",
       name: "heartbeatAttempt",
       summary: "Extend an open attempt's lease",
-      description: "An attempt stays open for 7 days at most.",
+      description: "An attempt stays open for 7 days at most, and in a pull queue no longer than its `timeout`.",
       item: heartbeat,
       example: { progress: { percent: 40 } },
       reply: replies.heartbeatReply,
       async act(holding, { lease, progress }) {
-        const extended = await reports.extend(holding, lease ? durationMs(lease) : holding.leaseMs, progress?.text);
+        if (await timeouts.endIfLate(holding)) return undefined;
+        const leaseMs = lease ? durationMs(lease) : holding.leaseMs;
+        const extended = await reports.extend(holding, leaseMs, progress?.text);
+        if (extended) timeouts.watch(holding, leaseMs);
         return (
           extended && { leaseExpiresAt: isoTime(extended.leaseUntilMs), cancelRequested: extended.cancelRequested }
         );

@@ -1,4 +1,4 @@
-import { badField, fields, readBound, time, timezone } from "@belfry/shared/input";
+import { fields, readBounds, time, timezone } from "@belfry/shared/input";
 import { isoTime } from "@belfry/shared/model";
 import { readAudit } from "@belfry/shared/store";
 import { z } from "zod";
@@ -31,11 +31,7 @@ export function auditRoutes({ store, cursors }: ApiContext): Route[] {
       async handle({ query, caller }) {
         const refusal = query.queue && refuseCaller(caller, "manage", query.queue);
         if (refusal) throw refusal;
-        const [fromMs, toMs] = [
-          readBound("from", query.from, query.timezone),
-          readBound("to", query.to, query.timezone),
-        ];
-        if (fromMs !== undefined && toMs !== undefined && toMs < fromMs) throw badField("to", "is before from");
+        const [fromMs, toMs] = readBounds(query, "from", "to", query.timezone);
         const { found, next } = await readAudit(store, {
           accepts: ({ queue, key }) =>
             (queue === null ? caller === "admin" : maySee(caller, queue)) &&

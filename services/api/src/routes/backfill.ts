@@ -1,4 +1,4 @@
-import { badField, fields, flag, inGroup, readBound, time, timezone } from "@belfry/shared/input";
+import { badField, fields, flag, inGroup, readBounds, time, timezone } from "@belfry/shared/input";
 import { isoTime, MINUTE_MS } from "@belfry/shared/model";
 import { Bookmark, readSchedule } from "@belfry/shared/store";
 import type { z } from "zod";
@@ -18,12 +18,9 @@ const stretchBody = fields({
 }).meta({ examples: [{ from: "2025-03-01T00:00:00Z", to: "2025-03-08T00:00:00Z", dryRun: true }] });
 
 function readStretch(body: z.output<typeof stretchBody>, zone: string, nowMs: number): [fromMs: number, toMs: number] {
-  const [fromMs, toMs] = (["from", "to"] as const).map((name) => {
-    const ms = readBound(name, body[name], body.timezone ?? zone);
-    if (ms === undefined) throw badField(name, "is required");
-    return ms;
-  }) as [number, number];
-  if (toMs < fromMs) throw badField("to", "is before from");
+  const [fromMs, toMs] = readBounds(body, "from", "to", body.timezone ?? zone);
+  if (fromMs === undefined) throw badField("from", "is required");
+  if (toMs === undefined) throw badField("to", "is required");
   // The caller's clock may be a little ahead.
   if (toMs > nowMs + MINUTE_MS) throw badField("to", `must have passed, and it is now ${isoTime(nowMs)}`);
   return [fromMs, toMs];

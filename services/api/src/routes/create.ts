@@ -20,21 +20,22 @@ import type { InTurn } from "../admission/batch-line.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
-import { type Draft, toDraft, traceparentOf } from "../tasks/draft.ts";
+import { traceOf } from "../http/trace.ts";
+import { type Draft, type Origin, toDraft } from "../tasks/draft.ts";
 import { asksForFreeId, conflict, taskAnswer, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
 import { type Stored, TaskWriter } from "../tasks/writer.ts";
 
 const ID_IN_USE = "A different task has this id. Choose another id, or replace the task with PUT.";
 
+/** Node reads headers as Latin-1, and the IETF's form of this one is in quotes. */
+function requestKeyOf({ "idempotency-key": key }: IncomingHttpHeaders): string | undefined {
+  return key === undefined ? key : String(Buffer.from(String(key), "latin1")).replace(/^"(.*)"$/, "$1");
+}
+
 /** A new task's full id. Where it names no id, that is its Idempotency-Key, or made up. */
-function idFor(input: TaskInput, headers: IncomingHttpHeaders, suffix = ""): string | Problem {
-  const key = headers["idempotency-key"];
-  if (input.id || typeof key !== "string") return fullId(input.id ?? `t${randomText(21)}`, input.group);
-  // Node reads headers as Latin-1, and the IETF's form of this one is in quotes.
-  const text = Buffer.from(key, "latin1")
-    .toString()
-    .replace(/^"(.*)"$/, "$1");
-  const id = readNewId(text && text + suffix);
+function idFor(input: TaskInput, key: string | undefined, suffix = ""): string | Problem {
+  if (input.id || key === undefined) return fullId(input.id ?? `t${randomText(21)}`, input.group);
+  const id = readNewId(key && key + suffix);
   return id instanceof Refusal ? badField("Idempotency-Key", id.message) : fullId(id, input.group);
 }
 
@@ -70,11 +71,11 @@ export function createRoutes(context: ApiContext): Route[] {
     return taskAnswer(store, queue, result.task as Task, result.outcome === "created" ? 201 : 200, result.hold);
   }
 
-  async function draftOfItem(item: unknown, position: number, headers: IncomingHttpHeaders): Promise<Draft | Problem> {
+  async function draftOfItem(item: unknown, position: number, origin: Origin): Promise<Draft | Problem> {
     const input = check(newTask, item);
     if (input instanceof Problem) return input;
-    const id = idFor(input, headers, `:${position}`);
-    return id instanceof Problem ? id : toDraft(context, id, input, traceparentOf(headers));
+    const id = idFor(input, origin.requestKey, `:${position}`);
+    return id instanceof Problem ? id : toDraft(context, id, input, origin);
   }
 
   async function storeBatch(
@@ -84,7 +85,8 @@ export function createRoutes(context: ApiContext): Route[] {
     inTurn: InTurn,
     dryRun?: boolean,
   ): Promise<Answer> {
-    const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, headers)));
+    const origin = { ...traceOf(headers), requestKey: requestKeyOf(headers) };
+    const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, origin)));
     const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
     const results = (
       await inTurn(() => (dryRun ? admission.rehearse(queue, valid, writer) : admission.submit(queue, valid, writer)))
@@ -104,9 +106,10 @@ export function createRoutes(context: ApiContext): Route[] {
       name: "createTask",
       group: "Tasks",
       summary: "Schedule a task",
-      description: "Safe to repeat when the task has an id. A cancelled task's id is free at once.",
+      description:
+        "Safe to repeat when the task has an id. A cancelled task's id is free at once, except to a repeat with the `Idempotency-Key` that made it.",
       access: "write",
-      headers: ["Idempotency-Key", "traceparent"],
+      headers: ["Idempotency-Key", "traceparent", "tracestate"],
       body: newTask,
       replies: {
         201: ["Created.", replies.task],
@@ -114,8 +117,9 @@ export function createRoutes(context: ApiContext): Route[] {
         409: ["`id_in_use`, with the stored `task`.", replies.problem],
       },
       async handle({ queue, body, headers }) {
-        const id = idFor(body, headers);
-        return storeOne(queue, id instanceof Problem ? id : await toDraft(context, id, body, traceparentOf(headers)));
+        const origin = { ...traceOf(headers), requestKey: requestKeyOf(headers) };
+        const id = idFor(body, origin.requestKey);
+        return storeOne(queue, id instanceof Problem ? id : await toDraft(context, id, body, origin));
       },
     }),
     route({
@@ -126,7 +130,7 @@ export function createRoutes(context: ApiContext): Route[] {
       summary: "Schedule up to 1,000 tasks",
       description: "Each task succeeds or fails alone, as it would on its own.",
       access: "write",
-      headers: ["Idempotency-Key", "traceparent"],
+      headers: ["Idempotency-Key", "traceparent", "tracestate"],
       query: batchQuery,
       body: taskBatch,
       documentedBody: documentedTaskBatch,
@@ -143,12 +147,12 @@ export function createRoutes(context: ApiContext): Route[] {
       description:
         "Replaces a task in any state. The replacement waits for an attempt in progress, whose result no longer counts. Repeating it with the same `runAt` and content changes nothing.",
       access: "write",
-      headers: ["If-Match", "If-None-Match", "traceparent"],
+      headers: ["If-Match", "If-None-Match", "traceparent", "tracestate"],
       query: inGroup,
       body: replacingTask,
       replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
       async handle({ queue, id, body, headers, by }) {
-        const draft = await toDraft(context, idInPath(id, body), body, traceparentOf(headers));
+        const draft = await toDraft(context, idInPath(id, body), body, traceOf(headers));
         const onlyIfFree = asksForFreeId(headers);
         const ifVersions = versionsIn(headers["if-match"]);
         return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions, by }, onlyIfFree);

@@ -65,6 +65,12 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
           "ordered",
           `${ORDER_NEEDS_ONE}, and the queue's perGroup has ${inherited}; add "concurrency": 1`,
         );
+      const { ordered, concurrency = 1 } = asked.settings ?? {};
+      if (queue.settings.perGroup?.ordered && concurrency > 1 && ordered !== false)
+        throw badField(
+          "concurrency",
+          'above 1 would end the order that the queue\'s perGroup asks for; add "ordered": false if you mean that',
+        );
       const outcome = await changeGroup(store, queue, group, asked);
       if (outcome === "changed") return audited(await show(name, group), action, { group, settings: asked.settings });
       if (outcome === "unknown-queue") await copyQueue(store, queue);

@@ -10,6 +10,7 @@ import {
   nextRuns,
   Problem,
   preview,
+  refuseNever,
   scheduleBatch,
   toTiming,
 } from "@belfry/shared/input";
@@ -129,6 +130,8 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       async handle({ body }) {
         const timing = await toTiming(body, Math.floor(store.clock.nowMs()));
         const runs = await nextRuns(timing, timing.givenAtMs, body.count ?? 10);
+        const never = runs.length === 0 && refuseNever(timing);
+        if (never) throw never;
         return answer({ next: runs.map(isoTime), timezone: timing.timezone, ...explain(timing) });
       },
     }),

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
 import { configureQueue } from "../queues/configure.ts";
 import { countedQueueAnswer, queueView } from "../queues/view.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
@@ -13,10 +13,13 @@ import { existingQueue, queueNotFound } from "../tasks/problems.ts";
 export function queueRoutes(context: ApiContext): Route[] {
   const { store, cursors } = context;
 
-  async function setPaused(name: string, paused: true | undefined): Promise<Answer> {
+  async function setPaused(
+    { queue: name, caller }: Request<unknown, unknown>,
+    paused: true | undefined,
+  ): Promise<Answer> {
     const saved = await changeQueue(store, name, (queue) => ({ ...queue, paused }));
     if (typeof saved === "string") throw queueNotFound(name);
-    return audited(await countedQueueAnswer(store, saved.queue), paused ? "queue.pause" : "queue.resume");
+    return audited(await countedQueueAnswer(store, saved.queue, caller), paused ? "queue.pause" : "queue.resume");
   }
 
   return [
@@ -37,7 +40,7 @@ export function queueRoutes(context: ApiContext): Route[] {
         const names = await queueNames(store, cursors.decode(cursor, z.string()), count, prefix);
         const visible = names.filter((name) => maySee(caller, name));
         const queues = await readQueues(store, visible.slice(0, limit));
-        const items = queues.flatMap((queue) => (queue && queue.phase !== "deleting" ? queueView(queue) : []));
+        const items = queues.flatMap((queue) => (queue && queue.phase !== "deleting" ? queueView(queue, caller) : []));
         return answer({
           items,
           nextCursor: cursors.encode(visible.length > limit ? visible[limit - 1] : names[count - 1]),
@@ -50,9 +53,10 @@ export function queueRoutes(context: ApiContext): Route[] {
       name: "getQueue",
       group: "Queues",
       summary: "Read a queue's settings and counts",
+      description: "A key below `manage` sees only the origin of each URL.",
       access: "read",
       replies: { 200: ["The queue.", replies.countedQueue] },
-      handle: async ({ queue }) => countedQueueAnswer(store, await existingQueue(store, queue)),
+      handle: async ({ queue, caller }) => countedQueueAnswer(store, await existingQueue(store, queue), caller),
     }),
     route({
       method: "PUT",
@@ -93,7 +97,7 @@ export function queueRoutes(context: ApiContext): Route[] {
       description: "After the answer no attempt starts, until it is resumed. It still accepts tasks.",
       access: "manage",
       replies: { 200: ["Paused.", replies.countedQueue] },
-      handle: ({ queue }) => setPaused(queue, true),
+      handle: (request) => setPaused(request, true),
     }),
     route({
       method: "POST",
@@ -103,7 +107,7 @@ export function queueRoutes(context: ApiContext): Route[] {
       summary: "Resume a queue",
       access: "manage",
       replies: { 200: ["Running.", replies.countedQueue] },
-      handle: ({ queue }) => setPaused(queue, undefined),
+      handle: (request) => setPaused(request, undefined),
     }),
     route({
       method: "DELETE",
@@ -111,6 +115,7 @@ export function queueRoutes(context: ApiContext): Route[] {
       name: "deleteQueue",
       group: "Queues",
       summary: "Delete a queue",
+      description: "Its `maxTasks` stays, for the next queue of that name.",
       access: "manage",
       query: fields({ force: flag("Also erase its tasks and schedules.").optional() }),
       replies: {

@@ -1,4 +1,13 @@
-import { badField, fields, groupName, inGroup, Problem, scheduleDeletion, tag } from "@belfry/shared/input";
+import {
+  badField,
+  fields,
+  groupName,
+  inGroup,
+  Problem,
+  refuseNever,
+  scheduleDeletion,
+  tag,
+} from "@belfry/shared/input";
 import { fullId, lastTaskIdOf, limits, ownId, placedNow, type Schedule, taskJson } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
@@ -23,9 +32,11 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
 
   function setPaused(paused: true | undefined): Route["handle"] {
     return async ({ queue, id }) => {
-      await editor.edit(queue, id, (old, nowMs) =>
-        old && old.paused !== paused ? { schedule: placedNow({ ...old, paused }, nowMs) } : {},
-      );
+      const edited = await editor.edit(queue, id, (old, nowMs) => {
+        if (!old || old.paused === paused) return {};
+        return (old.paused && refuseNever(old)) || { schedule: placedNow({ ...old, paused }, nowMs) };
+      });
+      if (edited instanceof Problem) throw edited;
       return audited(await show(queue, id), paused ? "schedule.pause" : "schedule.resume", aboutSchedule(id));
     };
   }

@@ -1,4 +1,4 @@
-import { badField, fields, groupName, milliseconds, readBound, tag, time, timezone } from "@belfry/shared/input";
+import { badField, fields, groupName, milliseconds, readBounds, tag, time, timezone } from "@belfry/shared/input";
 import { DAY_MS, formatDuration, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS, taskJson } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import {
@@ -117,8 +117,8 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
       }),
       replies: { 200: ["The steps, in order.", replies.forecast] },
       async handle({ queue, query }) {
-        const fromMs = readBound("from", query.from, query.timezone) ?? Math.floor(store.clock.nowMs());
-        const toMs = readBound("to", query.to, query.timezone) ?? fromMs + DAY_MS;
+        const bounds = readBounds(query, "from", "to", query.timezone);
+        const [fromMs = Math.floor(store.clock.nowMs()), toMs = fromMs + DAY_MS] = bounds;
         if (toMs <= fromMs) throw badField("to", "must be after from");
         const leastMs = Math.ceil((toMs - fromMs) / MAX_STEPS);
         const stepMs =

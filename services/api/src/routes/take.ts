@@ -6,6 +6,7 @@ import * as replies from "../http/replies.ts";
 import { QUEUE_PATH, type Route, route } from "../http/route.ts";
 import type { Begun } from "../open/supply.ts";
 import type { Takes } from "../open/takes.ts";
+import type { Timeouts } from "../open/timeouts.ts";
 import { existingQueue } from "../tasks/problems.ts";
 
 const NOT_PULL = new Problem(
@@ -19,13 +20,14 @@ async function pullQueue(store: Store, name: string): Promise<Queue> {
   return queue;
 }
 
-function itemJson(store: Store, { task, holding }: Begun): string {
-  const { contentType, traceparent } = task.spec;
+function itemJson(store: Store, { task, holding, timeoutMs }: Begun): string {
+  const { contentType, traceparent, tracestate } = task.spec;
   const content = task.payload.toString();
   const json = JSON.stringify({
     token: tokenFor(store, holding),
     leaseExpiresAt: isoTime(holding.startedAtMs + holding.leaseMs),
     leaseMs: holding.leaseMs,
+    timeoutMs,
     id: ownId(task.id),
     group: groupOf(task.id),
     attempt: task.attemptsEnded + 1,
@@ -34,13 +36,14 @@ function itemJson(store: Store, { task, holding }: Begun): string {
     tags: task.tags.length > 0 ? task.tags : undefined,
     scheduleId: scheduleIdOf(ownId(task.id)),
     traceparent,
+    tracestate,
     contentType,
     body: contentType && content,
   });
   return contentType ? json : withRaw(json, "payload", content);
 }
 
-export function takeRoutes({ store }: ApiContext, takes: Takes): Route[] {
+export function takeRoutes({ store }: ApiContext, takes: Takes, timeouts: Timeouts): Route[] {
   return [
     route({
       method: "POST",
@@ -61,6 +64,7 @@ export function takeRoutes({ store }: ApiContext, takes: Takes): Route[] {
         };
         const known = takes.knownQueue(name, wish);
         const begun = await takes.take(known ?? (await pullQueue(store, name)), wish, hangUp());
+        for (const { holding } of begun) timeouts.watch(holding, holding.leaseMs);
         // For the cause, where a new reading of the queue has ended it.
         if (begun.length === 0 && takes.isDismissed(name)) await pullQueue(store, name);
         return { status: 200, json: `{"items":[${begun.map((one) => itemJson(store, one)).join(",")}]}` };

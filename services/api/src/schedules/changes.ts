@@ -1,6 +1,6 @@
 import { compactJson, Problem } from "@belfry/shared/input";
 import { changedPaths } from "@belfry/shared/model";
-import { readSchedule, type Store } from "@belfry/shared/store";
+import { openHeaders, readQueue, readSchedule, type Store } from "@belfry/shared/store";
 import { revise, type ScheduleDraft } from "./revise.ts";
 
 /** All that a PUT sets, with its secrets. */
@@ -23,5 +23,7 @@ export async function scheduleChanges(store: Store, queue: string, draft: Schedu
   const revised = revise(old?.schedule, draft.schedule, Math.floor(store.clock.nowMs()));
   if (revised instanceof Problem) throw revised;
   if (revised === "unchanged") return [];
-  return changedPaths(old ? definitionOf({ ...old, payload: String(old.payload) }) : {}, definitionOf(draft));
+  if (!old) return changedPaths({}, definitionOf(draft));
+  const spec = { ...old.spec, target: openHeaders(await readQueue(store, queue), old.spec.target) };
+  return changedPaths(definitionOf({ ...old, spec, payload: String(old.payload) }), definitionOf(draft));
 }

@@ -11,6 +11,7 @@ import {
   type Stamped,
   type Store,
   saveSchedules,
+  sealHeaders,
 } from "@belfry/shared/store";
 import type { Writer } from "../admission/admission.ts";
 import { revise, type ScheduleDraft } from "./revise.ts";
@@ -61,10 +62,11 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
     return this.edit(queue.name, draft.schedule.id, (old, nowMs) => {
       const schedule = decidePut(old, draft, nowMs);
       if (schedule instanceof Problem) return schedule;
+      const content = { ...draft, spec: sealHeaders(this.#store, queue, draft.spec) };
       return {
         queueVersion: queue.version,
         queueIsFull,
-        ...(schedule !== "unchanged" && { schedule, content: draft }),
+        ...(schedule !== "unchanged" && { schedule, content }),
       };
     });
   }

@@ -52,5 +52,5 @@ export function revise(old: Schedule | undefined, given: Schedule, nowMs: number
     const kept = { ...revised, givenAtMs: old.givenAtMs, untilMs: old.untilMs, runs: old.runs };
     return old.nextRunAtMs === undefined ? placedNow(kept, nowMs) : placed(kept, old.nextRunAtMs - 1);
   }
-  return refuseSpent(given) ?? placedNow(revised, given.givenAtMs);
+  return refuseSpent(given, paused) ?? placedNow(revised, given.givenAtMs);
 }

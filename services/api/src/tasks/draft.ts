@@ -1,24 +1,20 @@
-import type { IncomingHttpHeaders } from "node:http";
 import { badField, Problem, type TaskInput, toRetry, toWhen } from "@belfry/shared/input";
+import type { Trace } from "@belfry/shared/model";
 import type { NewTask } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 
 /** A task that is valid in itself, and has yet to be checked against its queue. */
 export type Draft = Omit<NewTask, "queueVersion">;
 
-const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
-
-/** A malformed trace context is ignored, as the W3C says. */
-export function traceparentOf({ traceparent }: IncomingHttpHeaders): string | undefined {
-  return typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined;
-}
+/** What a task keeps of its request's headers. */
+export type Origin = Trace & Pick<Draft, "requestKey">;
 
 /** `id` is the full one. */
 export async function toDraft(
   { store, guard }: ApiContext,
   id: string,
   input: TaskInput,
-  traceparent?: string,
+  { traceparent, tracestate, requestKey }: Origin = {},
 ): Promise<Draft | Problem> {
   const when = toWhen(input, store.clock.nowMs()) ?? { delayMs: 0 };
   if (when instanceof Problem) return when;
@@ -36,6 +32,7 @@ export async function toDraft(
   return {
     id,
     when,
+    requestKey,
     tags: input.tags ? [...new Set(input.tags)] : [],
     payload: body ?? payload?.text ?? "",
     compactPayload: payload?.compact(),
@@ -47,6 +44,7 @@ export async function toDraft(
       expiresAfter: input.expiresAfter ?? undefined,
       contentType: body === undefined ? undefined : (input.contentType ?? "text/plain; charset=utf-8"),
       traceparent,
+      tracestate,
     },
   };
 }

@@ -1,5 +1,4 @@
 import {
-  badField,
   field,
   fields,
   flag,
@@ -7,13 +6,13 @@ import {
   list,
   number,
   Refusal,
-  readBound,
+  readBounds,
   readName,
   tag,
   time,
   timezone,
 } from "@belfry/shared/input";
-import { isoTime, limits, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
+import { isoTime, limits, MASK, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
 import type { Filter } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -101,10 +100,7 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
     ["runAtFrom", "runAtTo"],
     ["finishedFrom", "finishedTo"],
   ] as const) {
-    const [fromMs, toMs] = [readBound(from, given[from], given.timezone), readBound(to, given[to], given.timezone)];
-    if (fromMs !== undefined && toMs !== undefined && fromMs > toMs) throw badField(to, `is before ${from}`);
-    filter[from] = fromMs;
-    filter[to] = toMs;
+    [filter[from], filter[to]] = readBounds(given, from, to, given.timezone);
   }
   return filter;
 }
@@ -113,5 +109,8 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
 export function inPlainWords(given: z.output<z.ZodObject<typeof conditions>>): object {
   const { states, runAtFrom, runAtTo, finishedFrom, finishedTo, ...rest } = toFilter(given);
   const times = Object.entries({ runAtFrom, runAtTo, finishedFrom, finishedTo });
-  return { ...rest, state: states?.[0], ...Object.fromEntries(times.map(([name, ms]) => [name, ms && isoTime(ms)])) };
+  const shown = times.map(([name, ms]) => [name, ms === undefined ? ms : isoTime(ms)]);
+  // An error's text may quote a payload, and the trail goes to the log.
+  const [error, errorKind] = [rest.error && MASK, rest.errorKind && MASK];
+  return { ...rest, error, errorKind, state: states?.[0], ...Object.fromEntries(shown) };
 }

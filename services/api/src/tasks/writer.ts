@@ -8,6 +8,7 @@ import {
   SCRIPT_BYTES,
   SCRIPT_TASKS,
   type Store,
+  sealHeaders,
 } from "@belfry/shared/store";
 import type { TurnedAway, Writer } from "../admission/admission.ts";
 import type { Draft } from "./draft.ts";
@@ -43,6 +44,7 @@ export class TaskWriter implements Writer<Draft, Stored> {
     // In place, because a copy of each draft would be a twentieth of a batch's cost.
     const task = draft as NewTask;
     task.queueVersion = queue.version;
+    task.sealedSpec = sealHeaders(this.#store, queue, draft.spec);
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
     const hold = queue.paused || this.#store.isPaused ? "paused" : queue.settings.pull && "consumer";

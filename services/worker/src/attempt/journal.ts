@@ -1,4 +1,4 @@
-import { isLimited, readableId } from "@belfry/shared/model";
+import { isLimited, MINUTE_MS, readableId } from "@belfry/shared/model";
 import { counter, gauge, histogram, type Log } from "@belfry/shared/platform";
 import type { AttemptCounts, Result } from "@belfry/shared/store";
 import type { StartedTask } from "../delivery/deliverer.ts";
@@ -28,6 +28,11 @@ export class Journal {
     "From an attempt's start to the target's answer.",
     SECONDS,
   );
+  readonly #shortages = counter(
+    "belfry_worker_shortages_total",
+    "Requests that were put off because this worker had no file, port or memory for them.",
+  );
+  #warnedAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(log: Log, counts: AttemptCounts, leases: Leases) {
     this.#counts = counts;
@@ -41,7 +46,15 @@ export class Journal {
 
   note(started: StartedTask, ended: Result["ended"]): void {
     if (!started.task.spec.notice) this.#count(started, ended);
+    if (ended?.errorClass === "shortage") this.#noteShortage(ended.attempt.error);
     if (ended) this.#write(started, ended);
+  }
+
+  #noteShortage(error: string | undefined): void {
+    this.#shortages.inc();
+    if (performance.now() < this.#warnedAtMs + MINUTE_MS) return;
+    this.#warnedAtMs = performance.now();
+    this.#log.warn(`Tasks are put off, and use no attempt: ${error}. Raise the limit, or add workers.`);
   }
 
   #count({ task, queue, queueName, startedAtMs }: StartedTask, ended: Result["ended"]): void {
@@ -64,7 +77,8 @@ export class Journal {
       taskId: readableId(task.id),
       attempt: task.attemptsEnded + 1,
       traceparent: task.spec.traceparent,
-      error: ended.attempt.error,
+      status: ended.attempt.status,
+      error: ended.errorClass,
     };
     if (kind === "dead") this.#log.warn(fields, "a task's last attempt failed");
     else this.#log.debug(fields, TOLD[kind]);

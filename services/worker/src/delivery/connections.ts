@@ -9,30 +9,37 @@ import { MAX_HEADER_BYTES } from "./reply-heads.ts";
 
 type Addressed = Pick<Dispatcher.DispatchOptions, "origin" | "path"> & { headers: Record<string, string> };
 
+/** After this, new requests get new connections. So a busy queue follows its host's name to a new address. */
+const MAX_AGE_MS = 30_000;
+
 /** Keeps connections to targets. Those of one `tls` are apart from all others, so no queue can borrow a certificate. */
 export class Connections {
-  readonly #guard: TargetGuard;
+  readonly guard: TargetGuard;
   readonly #proxy: DeliveryProxy | undefined;
-  readonly #plain: Agent;
-  /** One that is dropped finishes its requests, and its sockets then time out. */
-  readonly #withTls = new LRUCache<string, Agent>({ max: limits.queues });
+  readonly #agents: LRUCache<string, Agent>;
   #last = { url: "", origin: "", path: "", isAbsolute: false };
 
-  constructor(guard: TargetGuard, proxy?: DeliveryProxy) {
-    this.#guard = guard;
+  constructor(guard: TargetGuard, proxy?: DeliveryProxy, maxAgeMs = MAX_AGE_MS) {
+    this.guard = guard;
     this.#proxy = proxy;
-    this.#plain = this.#newAgent();
+    this.#agents = new LRUCache({
+      max: limits.queues,
+      ttl: maxAgeMs,
+      ttlAutopurge: true,
+      // It finishes its requests first.
+      dispose: (agent) => void agent.close().catch(() => undefined),
+    });
   }
 
   /** With `alsoPublic`, it trusts the public authorities beside the `ca`. */
   agentFor(tls: Tls | undefined, alsoPublic = false): Dispatcher {
-    if (!tls) return this.#plain;
-    const key = `${alsoPublic} ${digestOf(tls)}`;
-    const known = this.#withTls.get(key);
+    const key = tls ? `${alsoPublic} ${digestOf(tls)}` : "";
+    const known = this.#agents.get(key);
     if (known) return known;
-    const ca = alsoPublic && tls.ca ? [tls.ca, ...rootCertificates] : tls.ca;
-    const agent = this.#newAgent(createSecureContext({ ...tls, ca }));
-    this.#withTls.set(key, agent);
+    const ca = alsoPublic && tls?.ca ? [tls.ca, ...rootCertificates] : tls?.ca;
+    // OpenSSL would otherwise trust an authority only together with its root.
+    const agent = this.#newAgent(tls && createSecureContext({ ...tls, ca, allowPartialTrustChain: true }));
+    this.#agents.set(key, agent);
     return agent;
   }
 
@@ -53,7 +60,7 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#plain, ...this.#withTls.values()].map((agent) => agent.destroy()));
+    await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
   }
 
   #proxyTo(url: URL): DeliveryProxy | undefined {
@@ -67,8 +74,8 @@ export class Connections {
         const proxy = this.#proxyTo(url);
         return new Pool(origin, {
           connect: proxy
-            ? proxyConnector(url, this.#guard, proxy, secureContext)
-            : directConnector(url, this.#guard, secureContext),
+            ? proxyConnector(url, this.guard, proxy, secureContext)
+            : directConnector(url, this.guard, secureContext),
           // Below the 2 s after which some servers close an idle socket, perhaps just as it is used again.
           keepAliveTimeout: 1500,
           keepAliveMaxTimeout: 1500,

@@ -1,5 +1,5 @@
-import { isIP, type LookupFunction } from "node:net";
-import type { SecureContext } from "node:tls";
+import { isIP, type LookupFunction, type Socket } from "node:net";
+import type { SecureContext, TLSSocket } from "node:tls";
 import { addressOf, type DeliveryProxy, formatAddress, type TargetGuard } from "@belfry/shared/platform";
 import { buildConnector, Client } from "undici";
 import { watchReplyHeads } from "./reply-heads.ts";
@@ -11,6 +11,31 @@ const TUNNEL_WITHIN_MS = 10_000;
 
 type Connector = buildConnector.connector;
 
+const protocolOf = (socket: Socket): unknown => (socket as TLSSocket).alpnProtocol;
+
+/**
+ * Offers HTTP/2 only to a server that does not choose HTTP/1.1. Most would choose HTTP/2 if they could, and there one
+ * broken connection fails every attempt that shares it.
+ */
+function preferringHttp1(origin: URL, build: (allowH2: boolean) => Connector): Connector {
+  const http1 = build(false);
+  if (origin.protocol !== "https:") return http1;
+  let either: Connector | undefined;
+  return (options, done) => {
+    if (either) return either(options, done);
+    http1(options, (...outcome) => {
+      const [error, socket] = outcome;
+      const isDeclined = socket
+        ? !protocolOf(socket)
+        : /NO_APPLICATION_PROTOCOL/.test((error as { code?: string }).code ?? "");
+      if (!isDeclined) return done(...outcome);
+      socket?.destroy();
+      either ??= build(true);
+      either(options, done);
+    });
+  };
+}
+
 /** Connects once `check` has passed. A burst opens hundreds of connections at once, and they share one check. */
 function afterCheck(check: () => Promise<unknown>, connect: Connector): Connector {
   let checking: Promise<unknown>;
@@ -20,7 +45,7 @@ function afterCheck(check: () => Promise<unknown>, connect: Connector): Connecto
     checking
       .then(() =>
         connect(options, (...outcome) => {
-          if (outcome[1]) watchReplyHeads(outcome[1]);
+          if (outcome[1] && protocolOf(outcome[1]) !== "h2") watchReplyHeads(outcome[1]);
           done(...outcome);
         }),
       )
@@ -35,14 +60,10 @@ export function directConnector(origin: URL, guard: TargetGuard, secureContext?:
   async function check(): Promise<void> {
     passed = (await guard.addressesToCall(addressOf(origin))).map((address) => ({ address, family: isIP(address) }));
   }
+  const options = { lookup, secureContext, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: CONNECT_TO_ONE_MS };
   return afterCheck(
     check,
-    buildConnector({
-      lookup,
-      secureContext,
-      autoSelectFamily: true,
-      autoSelectFamilyAttemptTimeout: CONNECT_TO_ONE_MS,
-    }),
+    preferringHttp1(origin, (allowH2) => buildConnector({ ...options, allowH2 })),
   );
 }
 
@@ -54,15 +75,15 @@ export function proxyConnector(
   secureContext?: SecureContext,
 ): Connector {
   const via = new URL(proxy.origin);
-  const [toProxy, inTunnel] = [buildConnector({}), buildConnector({ secureContext })];
-  const unreachable = ({ message }: Error): Error => new Error(`the proxy cannot be reached: ${message}`);
+  const toProxy = buildConnector({});
+  const unreachable = (cause: Error): Error => new Error(`the proxy cannot be reached: ${cause.message}`, { cause });
 
   const plain: Connector = (_, done) =>
     toProxy({ protocol: via.protocol, host: via.host, hostname: addressOf(via).host, port: via.port }, (...outcome) =>
       outcome[0] ? done(unreachable(outcome[0]), null) : done(...outcome),
     );
 
-  async function tunnel(...[options, done]: Parameters<Connector>): Promise<void> {
+  async function tunnel(inTunnel: Connector, ...[options, done]: Parameters<Connector>): Promise<void> {
     const path = formatAddress(addressOf(origin));
     const client = new Client(via, { connect: toProxy, headersTimeout: TUNNEL_WITHIN_MS });
     try {
@@ -78,5 +99,7 @@ export function proxyConnector(
     }
   }
 
-  return afterCheck(() => guard.checkBehindProxy(addressOf(origin)), origin.protocol === "https:" ? tunnel : plain);
+  const build = (allowH2: boolean): Connector =>
+    origin.protocol === "https:" ? tunnel.bind(undefined, buildConnector({ secureContext, allowH2 })) : plain;
+  return afterCheck(() => guard.checkBehindProxy(addressOf(origin)), preferringHttp1(origin, build));
 }

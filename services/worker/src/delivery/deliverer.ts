@@ -1,17 +1,23 @@
 import { Refusal, readDuration } from "@belfry/shared/input";
-import { type Attempt, type Queue, retryPolicy, spanAttributes, type Task } from "@belfry/shared/model";
+import {
+  type Attempt,
+  type Queue,
+  retryPolicy,
+  spanAttributes,
+  type Task,
+  targetAttributes,
+} from "@belfry/shared/model";
 import {
   DeadlineError,
   type DeliveryProxy,
-  ForbiddenTarget,
-  messageOf,
   type TargetGuard,
   type Tracing,
   withDeadline,
 } from "@belfry/shared/platform";
-import type { Result, StoreClock } from "@belfry/shared/store";
+import { openHeaders, type Result, type StoreClock } from "@belfry/shared/store";
 import { Connections } from "./connections.ts";
-import { excerptOf } from "./excerpt.ts";
+import { excerptOf, secretsIn } from "./excerpt.ts";
+import { failureOf } from "./failure.ts";
 import { sendOverHttp } from "./http.ts";
 import { accept, judge, type Outcome } from "./judge.ts";
 import { type Delivery, deliveryHeaders, planDelivery } from "./plan.ts";
@@ -55,17 +61,19 @@ export class Deliverer {
 
   /** Answers the verdict, and the attempt as the task's history will show it. Undefined when it was withdrawn. */
   deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
-    const { task, queueName } = started;
+    const { task, queueName, queue } = started;
+    const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
     const span = this.#options.tracing?.begin({
       name: `deliver ${queueName}`,
       kind: "CLIENT",
-      traceparent: task.spec.traceparent,
-      attributes: spanAttributes(queueName, task, task.attemptsEnded + 1),
+      parent: task.spec,
+      attributes: { ...spanAttributes(queueName, task, task.attemptsEnded + 1), ...targetAttributes(delivery.target) },
     });
-    if (!span) return this.#attempt(started, control);
-    return this.#attempt(started, control, span.traceparent).then((ended) => {
-      const outcome = ended?.verdict.kind ?? "withdrawn";
-      span.end({ "belfry.outcome": outcome, "http.response.status_code": ended?.attempt.status }, ended?.attempt.error);
+    if (!span) return this.#attempt(started, delivery, control);
+    return this.#attempt(started, delivery, control, span.traceparent).then((ended) => {
+      const [outcome, status] = [ended?.verdict.kind ?? "withdrawn", ended?.attempt.status];
+      const errorType = ended?.errorClass === "status" ? String(status) : ended?.errorClass;
+      span.end({ "belfry.outcome": outcome, "http.response.status_code": status }, errorType);
       return ended;
     });
   }
@@ -74,10 +82,14 @@ export class Deliverer {
     return this.#connections.close();
   }
 
-  async #attempt(started: StartedTask, control: SendControl, traceparent?: string): Promise<Result["ended"]> {
+  async #attempt(
+    started: StartedTask,
+    delivery: Delivery,
+    control: SendControl,
+    traceparent?: string,
+  ): Promise<Result["ended"]> {
     const { task, queueName, queue, startedAtMs, opening } = started;
     const beganAtMs = performance.now();
-    const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
     const { target, timeoutMs } = delivery;
     const tokens = target && "url" in target && target.oauth2 && this.#tokenSourceOf(target.oauth2, target.tls);
     let reply: Reply;
@@ -85,13 +97,14 @@ export class Deliverer {
     try {
       token = tokens ? await tokenWithin(tokens, timeoutMs, control) : undefined;
       if (tokens && token === undefined) return undefined;
+      delivery.target = openHeaders(queue, target);
       const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock);
       if (opening) headers["belfry-attempt-token"] = opening.token;
       if (traceparent) headers.traceparent = traceparent;
       if (token) headers.authorization = `Bearer ${token}`;
       reply = await this.#send(delivery, headers, control);
     } catch (error) {
-      reply = { kind: error instanceof ForbiddenTarget ? "forbidden" : "failed", error: messageOf(error) };
+      reply = failureOf(error as Error, tokens && !token ? "token" : "settings");
     }
     if (reply.kind === "withdrawn") return undefined;
     const durationMs = Math.round(performance.now() - beganAtMs);
@@ -99,7 +112,12 @@ export class Deliverer {
     if (tokens && token && status === 401) tokens.discard(token);
     const accepted = accept(reply, opening?.leaseMs);
     if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
-    const hidden = [...Object.values(target?.headers ?? {}), token ?? "", this.#options.proxy?.authorization ?? ""];
+    const hidden = [
+      ...Object.values(delivery.target?.headers ?? {}),
+      ...(target && "url" in target && target !== task.spec.target ? secretsIn(target.url) : []),
+      token ?? "",
+      this.#options.proxy?.authorization ?? "",
+    ];
     return {
       verdict: judge(
         reply,
@@ -109,16 +127,17 @@ export class Deliverer {
         Math.random,
       ),
       attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, hidden) },
+      errorClass: reply.kind === "failed" ? reply.errorClass : "status",
     };
   }
 
   #send(delivery: Delivery, headers: Record<string, string>, control: SendControl): Promise<Reply> | Reply {
     const { target, body, timeoutMs } = delivery;
-    if (!target) return { kind: "failed", error: "neither the task nor its queue has a target; give the queue one" };
+    if (!target) throw new Error("neither the task nor its queue has a target; give the queue one");
     if ("url" in target) return sendOverHttp(this.#connections, target, { headers, body, timeoutMs }, control);
-    if (!this.#sendToTopic) return { kind: "failed", error: "a topic needs Kafka, and this Belfry runs without it" };
+    if (!this.#sendToTopic) throw new Error("a topic needs Kafka, and this Belfry runs without it");
     const refusal = delivery.isDeadLetter ? undefined : this.#options.guard.topicRefusal(target.topic);
-    if (refusal) return { kind: "forbidden", error: refusal };
+    if (refusal) return { kind: "failed", errorClass: "forbidden", error: refusal };
     return this.#sendToTopic(target.topic, { key: target.key, value: body, headers }, timeoutMs, control);
   }
 }

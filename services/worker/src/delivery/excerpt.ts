@@ -4,6 +4,12 @@ const EXCERPT_LENGTH = 256;
 /** Shorter values, such as "1", would blank out ordinary text, and guard nothing. */
 const SHORTEST_SECRET = 4;
 
+/** The parts of a URL that a key below `manage` may not see. Error pages often echo them. */
+export function secretsIn(url: string): string[] {
+  const { pathname, search } = new URL(url);
+  return [pathname, search.slice(1), ...new URLSearchParams(search).values()];
+}
+
 /** The start of a failed reply, for the task's history. Error pages often echo the request's headers, so `hidden` go. */
 export function excerptOf(text: string, hidden: string[]): string | undefined {
   // "Bearer abc" may come back as just "abc", and either may come back escaped.

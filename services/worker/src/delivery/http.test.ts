@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { parseAllowList, TargetGuard } from "@belfry/shared/platform";
@@ -32,12 +33,35 @@ test("a name is called at the address that the guard passed", async () => {
   expect(target.deliveries[0].headers.host).toBe(`hook.test:${receiver.port}`);
 });
 
+test("a busy target is followed to its name's new address, and a request on the old connection still ends", async () => {
+  const addresses = [];
+  const server = createHttpServer((request, response) => {
+    addresses.push(request.socket.localAddress);
+    if (request.url === "/slow") void until(() => addresses.includes("127.0.0.2")).then(() => response.end());
+    else response.end();
+  });
+  const other = createHttpServer((...exchange) => server.emit("request", ...exchange));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(other.listen(server.address().port, "127.0.0.2"), "listening");
+  const resolve = async () => [addresses.length > 1 ? "127.0.0.2" : "127.0.0.1"];
+  const guard = new TargetGuard({ namespace: "t", hasKafka: false, ownServers: () => [], resolve });
+  const connections = new Connections(guard, undefined, 200);
+  onTestFinished(() => connections.close().then(() => [server.close(), other.close()]));
+  const call = (path) =>
+    sendOverHttp(connections, { url: `http://hook.test:${server.address().port}${path}` }, MESSAGE, {
+      maySend: () => true,
+    });
+  const slow = call("/slow");
+  await until(async () => (await call("/")).status === 200 && addresses.at(-1) === "127.0.0.2");
+  expect([addresses[0], (await slow).status]).toEqual(["127.0.0.1", 200]);
+});
+
 test.each([
   ["one of Belfry's servers", { ownServers: () => [{ host: "redis.test", port: receiver.port }] }],
   ["outside the allow-list", { allowed: parseAllowList(["127.0.0.2/32"]) }],
 ])("nothing is sent to an address that is %s, by name or as a literal", async (_, rules) => {
   const target = receiver.target();
-  for (const url of [target.url, byName(target)]) expect((await send(url, { rules })).kind).toBe("forbidden");
+  for (const url of [target.url, byName(target)]) expect((await send(url, { rules })).errorClass).toBe("forbidden");
   expect(target.deliveries).toEqual([]);
 });
 

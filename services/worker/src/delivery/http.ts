@@ -1,7 +1,7 @@
 import type { HttpTarget } from "@belfry/shared/model";
-import { ForbiddenTarget, messageOf } from "@belfry/shared/platform";
 import type { Dispatcher } from "undici";
 import type { Connections } from "./connections.ts";
+import { failureOf } from "./failure.ts";
 import type { Reply, SendControl } from "./reply.ts";
 import { answerBehind } from "./reply-heads.ts";
 
@@ -71,15 +71,15 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_: unknown, error: Error): void {
-    const kind = error instanceof ForbiddenTarget ? "forbidden" : "failed";
     // Until its own request has left, the last head on a kept-alive socket is another attempt's.
-    this.#settle((this.#request && answerBehind(error)) ?? { kind, error: describeError(error) });
+    this.#settle((this.#request && answerBehind(error)) ?? failureOf(error, "connection"));
   }
 
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */
   #timeOut(timeoutMs: number): void {
     setImmediate(() => {
-      if (this.#resolve && !this.#answer) this.#cut({ kind: "failed", error: `no answer within ${timeoutMs} ms` });
+      if (this.#resolve && !this.#answer)
+        this.#cut({ kind: "failed", errorClass: "timeout", error: `no answer within ${timeoutMs} ms` });
     });
   }
 
@@ -89,21 +89,11 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   /** Once the status has come, it stands, whatever happens to the body. */
-  #settle(otherwise: Reply = { kind: "failed", error: "the reply had no status" }): void {
+  #settle(otherwise: Reply = { kind: "failed", errorClass: "connection", error: "the reply had no status" }): void {
     clearTimeout(this.#timer);
     if (this.#answer && this.#kept.length > 0)
       this.#answer.excerpt = Buffer.concat(this.#kept).toString("utf8", 0, KEEP_BYTES);
     this.#resolve?.(this.#answer ?? otherwise);
     this.#resolve = undefined;
   }
-}
-
-/** OpenSSL's own messages begin with a memory address and end with a line of its source. */
-export function describeError(error: Error & { code?: string; reason?: string }): string {
-  if (error.code === "UND_ERR_HEADERS_OVERFLOW") return "the reply's headers are larger than the limit of 64 KiB";
-  if (!error.code?.startsWith("ERR_SSL_")) return messageOf(error);
-  const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(error.code);
-  return isPlain
-    ? "the target does not speak TLS; should its URL begin with http://?"
-    : `TLS failed: ${error.reason ?? error.code}`;
 }

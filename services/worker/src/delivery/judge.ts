@@ -7,6 +7,8 @@ export type Outcome = Exclude<Reply, { kind: "withdrawn" }>;
 /** A snooze uses no attempt, so a target that always asked for "0s" would be called in a tight loop. */
 const LEAST_SNOOZE_MS = 100;
 
+const SHORTAGE_WAIT_MS = 1000;
+
 /** The verdict on an outcome that is no failure. `leaseMs` is given where a 202 leaves the attempt open. */
 export function accept(outcome: Outcome, leaseMs?: number): Verdict | undefined {
   if (outcome.kind !== "answered") return outcome.kind === "published" ? { kind: "succeeded" } : undefined;
@@ -27,7 +29,10 @@ export function judge(
   nowMs: number,
   random: () => number,
 ): Verdict {
-  if (outcome.kind === "forbidden") return { kind: "dead", reason: "forbidden" };
+  const errorClass = outcome.kind === "failed" && outcome.errorClass;
+  if (errorClass === "forbidden") return { kind: "dead", reason: "forbidden" };
+  // The request never left, and neither the task nor its target is to blame.
+  if (errorClass === "shortage") return { kind: "snoozed", waitMs: Math.ceil(SHORTAGE_WAIT_MS * (1 + random())) };
   const answer = outcome.kind === "answered" ? outcome : undefined;
   if (answer?.status === 410 || answer?.belfryRetry?.trim().toLowerCase() === "never") {
     return { kind: "dead", reason: "refused" };

@@ -5,6 +5,7 @@ import {
   durationMs,
   groupOf,
   isoTime,
+  limits,
   ownId,
   type Queue,
   type Retry,
@@ -43,7 +44,8 @@ export function planDelivery(task: Task, queueName: string, queue: Queue | undef
       taskId: task.id,
       body: task.payload,
       contentType: spec.contentType ?? (task.payload.length > 0 ? "application/json" : undefined),
-      timeoutMs: durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT),
+      // It may have a longer one from a time when its queue pulled.
+      timeoutMs: Math.min(durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT), limits.timeoutMs),
       retries: [settings.retry, spec.retry],
     };
   }
@@ -88,6 +90,7 @@ export function deliveryHeaders(
   const scheduleId = scheduleIdOf(ownId(delivery.taskId));
   if (scheduleId) headers["belfry-schedule-id"] = encodeURIComponent(scheduleId);
   if (task.spec.traceparent) headers.traceparent = task.spec.traceparent;
+  if (task.spec.tracestate) headers.tracestate = task.spec.tracestate;
   // The api lets a target name only those of the headers above that are not Belfry's own.
   for (const [name, value] of Object.entries(delivery.target?.headers ?? {})) {
     delete headers[name.toLowerCase()];

@@ -1,9 +1,10 @@
+import type { ErrorClass } from "@belfry/shared/model";
+
 /** What came of sending. */
 export type Reply =
   | { kind: "answered"; status: number; retryAfter?: string; belfryRetry?: string; snooze?: string; excerpt?: string }
   | { kind: "published" }
-  | { kind: "failed"; error: string }
-  | { kind: "forbidden"; error: string }
+  | { kind: "failed"; errorClass: ErrorClass; error: string }
   /** The worker lost the lease or is stopping. It is no fault of the target's, and uses no attempt. */
   | { kind: "withdrawn" };
 

@@ -2,16 +2,15 @@ import { HOUR_MS, type OAuth2, SECOND_MS, type Tls } from "@belfry/shared/model"
 import { ForbiddenTarget } from "@belfry/shared/platform";
 import { z } from "zod";
 import type { Connections } from "./connections.ts";
-import { excerptOf } from "./excerpt.ts";
-import { describeError } from "./http.ts";
+import { excerptOf, secretsIn } from "./excerpt.ts";
+import { describeError } from "./failure.ts";
 
 const ANSWER_WITHIN_MS = 10_000;
 const MAX_BYTES = 64 * 1024;
 /** Where the endpoint does not say. A 401 ends a token sooner. */
 const DEFAULT_LIFE_MS = HOUR_MS;
 
-/** Providers differ in where they want the client's id and secret. */
-export type Login = "header" | "form";
+export type Login = NonNullable<OAuth2["auth"]>;
 
 export interface Granted {
   token: string;
@@ -24,21 +23,27 @@ const grant = z.object({
   expires_in: z.coerce.number().positive().optional().catch(undefined),
 });
 
-function requestOf({ clientId, clientSecret, scope, audience }: OAuth2, login: Login) {
+function requestOf({ tokenUrl, clientId, clientSecret, scope, audience, params }: OAuth2, login: Login) {
   const form = new URLSearchParams({
     grant_type: "client_credentials",
+    ...params,
     ...(scope && { scope }),
     ...(audience && { audience }),
     ...(login === "form" && { client_id: clientId, client_secret: clientSecret }),
   });
-  const basic = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+  const pair = [clientId, clientSecret].map(login === "basic-raw" ? String : encodeURIComponent);
+  const basic = Buffer.from(pair.join(":")).toString("base64");
   const headers = {
     "content-type": "application/x-www-form-urlencoded",
     accept: "application/json",
     "user-agent": "Belfry",
-    ...(login === "header" && { authorization: `Basic ${basic}` }),
+    ...(login !== "form" && { authorization: `Basic ${basic}` }),
   };
-  return { headers, body: String(form), secrets: [clientSecret, basic] };
+  return {
+    headers,
+    body: String(form),
+    secrets: [clientSecret, basic, ...Object.values(params ?? {}), ...secretsIn(tokenUrl)],
+  };
 }
 
 async function post(connections: Connections, oauth2: OAuth2, tls: Tls | undefined, login: Login) {
@@ -56,7 +61,7 @@ async function post(connections: Connections, oauth2: OAuth2, tls: Tls | undefin
   } catch (error) {
     if (error instanceof ForbiddenTarget) throw new ForbiddenTarget(`the token endpoint is refused: ${error.message}`);
     const cause = signal.aborted ? `no answer within ${ANSWER_WITHIN_MS} ms` : describeError(error as Error);
-    throw new Error(`the token endpoint failed: ${cause}`);
+    throw new Error(`the token endpoint failed: ${cause}`, { cause: error });
   }
 }
 
@@ -69,15 +74,18 @@ function readGrant(text: string): z.output<typeof grant> {
   }
 }
 
-/** The client credentials grant. Where the endpoint refuses the first way of logging in, the other is tried. */
+/** The client credentials grant. With no `auth`, a second way of logging in is tried where the endpoint refuses the `first`. */
 export async function requestToken(
   connections: Connections,
   oauth2: OAuth2,
   tls: Tls | undefined,
-  first: Login = "header",
+  first: Login = "basic",
 ): Promise<Granted> {
+  // The api has refused this too, unless the name led elsewhere then.
+  const refusal = await connections.guard.refusalOfSecrets(oauth2.tokenUrl);
+  if (refusal) throw new Error(`the token endpoint's URL ${refusal}`);
   const complaints = new Set<string>();
-  for (const login of [first, first === "header" ? "form" : "header"] as const) {
+  for (const login of oauth2.auth ? [oauth2.auth] : ([first, first === "basic" ? "form" : "basic"] as const)) {
     const { status, text, secrets } = await post(connections, oauth2, tls, login);
     if (status < 300) {
       const { access_token: token, expires_in: seconds } = readGrant(text);

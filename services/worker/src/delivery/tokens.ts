@@ -1,4 +1,4 @@
-import { limits, type OAuth2, type Tls } from "@belfry/shared/model";
+import { limits, MINUTE_MS, type OAuth2, type Tls } from "@belfry/shared/model";
 import { counter, sleep } from "@belfry/shared/platform";
 import { LRUCache } from "lru-cache";
 import type { Connections } from "./connections.ts";
@@ -7,6 +7,8 @@ import { type Login, requestToken } from "./token-request.ts";
 
 /** An endpoint that fails, or a target that refuses every token, must not get a request for each attempt. */
 const BETWEEN_REQUESTS_MS = 1000;
+/** Providers count the tokens that they grant. So while one after another is refused, the time between them doubles. */
+const MOST_BETWEEN_TOKENS_MS = 5 * MINUTE_MS;
 /** Shares of a token's life. Between the two it is still sent, while the next is fetched. */
 const RENEW_FROM = 0.7;
 const SEND_UNTIL = 0.9;
@@ -18,7 +20,8 @@ const requests = counter("belfry_token_requests_total", "Times that a worker ask
 /** The tokens of one set of credentials. */
 export class TokenSource {
   readonly #request: (first?: Login) => ReturnType<typeof requestToken>;
-  #current: { token: string; renewFromMs: number; untilMs: number } | undefined;
+  #current: { token: string; renewFromMs: number; untilMs: number; isRefused?: boolean } | undefined;
+  #betweenTokensMs = BETWEEN_REQUESTS_MS;
   #fetching: Promise<string> | undefined;
   #askedAtMs = Number.NEGATIVE_INFINITY;
   #login: Login | undefined;
@@ -38,9 +41,14 @@ export class TokenSource {
     return current.token;
   }
 
-  /** A target has refused it. */
+  /** A target has refused it. It is still sent until the next may be asked for, since the fault may be the target's. */
   discard(token: string): void {
-    if (this.#current?.token === token) this.#current = undefined;
+    if (this.#current?.token !== token || this.#current.isRefused) return;
+    if (performance.now() > this.#askedAtMs + MOST_BETWEEN_TOKENS_MS) this.#betweenTokensMs = BETWEEN_REQUESTS_MS;
+    // `#fetch` waits out the rest.
+    const untilMs = Math.min(this.#askedAtMs + this.#betweenTokensMs - BETWEEN_REQUESTS_MS, this.#current.untilMs);
+    this.#current = { token, renewFromMs: untilMs, untilMs, isRefused: true };
+    this.#betweenTokensMs = Math.min(2 * this.#betweenTokensMs, MOST_BETWEEN_TOKENS_MS);
   }
 
   async #fetch(): Promise<string> {

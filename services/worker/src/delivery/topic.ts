@@ -1,5 +1,6 @@
 import { coalesce, messageOf, withDeadline } from "@belfry/shared/platform";
 import type { KafkaRecord } from "@belfry/shared/ready";
+import { failureOf } from "./failure.ts";
 import type { Reply, SendControl } from "./reply.ts";
 
 export interface RecordProducer {
@@ -40,7 +41,7 @@ export function topicSender(producer: RecordProducer): SendToTopic {
     try {
       return await withDeadline(Promise.race([publish(), withdrawn]), timeoutMs);
     } catch (error) {
-      return { kind: "failed", error: `Kafka: ${messageOf(error)}` };
+      return failureOf(new Error(`Kafka: ${messageOf(error)}`, { cause: error }), "kafka");
     } finally {
       ended = true;
     }

@@ -27,11 +27,8 @@ const UNMAPPED: [names: string[], what: string][] = [
   [["removeOnComplete", "removeOnFail"], "removeOnComplete or removeOnFail (use the queue's retention)"],
 ];
 
-function retryOf({ attempts, backoff }: JobOptions, made: number, { lacks }: Mapping): Retry | undefined {
-  if (!attempts) {
-    lacks("no attempts option, so no retries in BullMQ (here the queue's retry applies)");
-    return undefined;
-  }
+function retryOf({ attempts, backoff }: JobOptions, made: number, { lacks }: Mapping): Retry {
+  if (!attempts) return { maxAttempts: 1 };
   const maxAttempts = Math.min(10_000, Math.max(1, attempts - made));
   const { type = "fixed", delay = 0, jitter = 0 } = typeof backoff === "number" ? { delay: backoff } : (backoff ?? {});
   if (type === "fixed" || type === "exponential") {
@@ -53,9 +50,8 @@ function contentOf({ name = "", data = "{}", opts = "{}", atm = "0" }: Stored, m
   };
 }
 
-/** A job that is not delayed keeps the time that it was added, so that the oldest still go first. */
-export function jobRow(id: string, job: Stored, dueAtMs: number | undefined, mapping: Mapping): Row {
-  return { where: `job ${id}`, task: { id, runAt: dueAtMs ?? Number(job.timestamp), ...contentOf(job, mapping) } };
+export function jobRow(id: string, job: Stored, runAt: number, mapping: Mapping): Row {
+  return { where: `job ${id}`, task: { id, runAt, ...contentOf(job, mapping) } };
 }
 
 /** BullMQ counts a run when it adds its job. `takesNext` says that the last such job is left to the schedule, and not copied. */
@@ -76,7 +72,9 @@ export function schedulerRows(
     return [];
   }
   if (pattern && !tz && !mapping.timezone)
-    mapping.lacks("a cron pattern in the worker's own zone (here it is UTC; give --timezone)");
+    return [
+      { where, error: "its pattern is in the zone of BullMQ's worker, which Redis does not know; give --timezone" },
+    ];
   const timeOf = (text?: string): number | string | undefined => (text && /^\d+$/.test(text) ? Number(text) : text);
   const rule = pattern
     ? { cron: pattern, timezone: tz, startAt: timeOf(startDate) }

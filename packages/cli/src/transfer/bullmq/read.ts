@@ -1,3 +1,4 @@
+import type { QueueSettings } from "@belfry/client";
 import { chunks, createClient, messageOf, parseRedisUrl, SetupError, withDeadline } from "@belfry/shared/platform";
 import type { Row } from "../row.ts";
 import { jobRow, type Mapping, schedulerRows } from "./jobs.ts";
@@ -6,12 +7,21 @@ const PAGE = 500;
 /** A delayed job's score is its time, with 12 more bits to order those of one millisecond. */
 const SCORES_PER_MS = 4096;
 
-const NOT_COPIED = { active: "llen", failed: "zcard", "waiting-children": "zcard" };
+/** Work that is still to be done, and that a copy would do twice or too soon. */
+const LEFT_BEHIND = {
+  active: "it is active in BullMQ, and is not copied; let it end or go back to waiting, and import again",
+  "waiting-children": "it waits for its children in BullMQ, and is not copied; let the flow end there",
+};
+
+/** What holds a BullMQ queue's jobs back. */
+export type Brakes = Pick<QueueSettings, "concurrency" | "rate"> & { paused: boolean };
 
 export interface BullMqSource extends Mapping {
   redisUrl: string;
   prefix: string;
   queue: string;
+  /** Called before the first row. */
+  adopt(brakes: Brakes): Promise<void>;
 }
 
 /** A BullMQ queue's delayed and waiting jobs, and its job schedulers. It sends Redis nothing but reads. */
@@ -25,12 +35,15 @@ export async function* bullMqRows(
   const beganAtMs = Date.now();
   const base = `${source.prefix}:${source.queue}:`;
 
-  /** Pages of a set's ids with their scores, or of a list's ids. */
+  /** Pages of a set's ids with their scores, or of a list's ids in the order in which BullMQ would take them. */
   async function* entries(name: string): AsyncGenerator<[id: string, score?: number][]> {
     const key = base + name;
     if ((await redis.type(key)) === "list") {
+      // From the newest, since workers take from the other end, and that must shift no page.
+      const ids = new Set<string>();
       for (let from = 0, length = await redis.llen(key); from < length; from += PAGE)
-        yield (await redis.lrange(key, from, from + PAGE - 1)).map((id) => [id]);
+        for (const id of await redis.lrange(key, from, from + PAGE - 1)) ids.add(id);
+      for (const page of chunks([...ids].reverse(), PAGE)) yield page.map((id) => [id]);
       return;
     }
     let cursor = "0";
@@ -58,10 +71,20 @@ export async function* bullMqRows(
         return schedulerRows(id, stored, score, await isLeftToSchedule(id, `repeat:${id}:${score}`), source);
       // It may have gone meanwhile.
       if (!stored.timestamp || (stored.rjk && (await isLeftToSchedule(stored.rjk, id)))) return [];
-      return [jobRow(id, stored, name === "delayed" ? Math.floor(score / SCORES_PER_MS) : undefined, source)];
+      return [
+        jobRow(id, stored, name === "delayed" ? Math.floor(score / SCORES_PER_MS) : Number(stored.timestamp), source),
+      ];
     } catch (error) {
       return [{ where: `job ${id}`, error: `it is not as BullMQ writes one: ${messageOf(error)}` }];
     }
+  }
+
+  let lastAtMs = 0;
+  /** Belfry goes by time alone, so each waiting job must have a later one than the job before it. */
+  function inOrder(row: Row): Row {
+    if (!("task" in row)) return row;
+    lastAtMs = Math.max(Number(row.task.runAt), lastAtMs + 1);
+    return { ...row, task: { ...row.task, runAt: lastAtMs } };
   }
 
   try {
@@ -75,16 +98,22 @@ export async function* bullMqRows(
         `That Redis has no BullMQ queue under ${base}. Name it with --source-queue, and its prefix with --prefix.`,
       );
     }
+    const { paused, concurrency, max, duration } = await redis.hgetall(`${base}meta`);
+    await source.adopt({
+      paused: Boolean(paused),
+      concurrency: Number(concurrency) || undefined,
+      rate: max ? { limit: Number(max), per: `${Number(duration)}ms` } : undefined,
+    });
     // In the order in which jobs move, so that one which moves on meanwhile is still found.
     for (const name of ["repeat", "delayed", "prioritized", "paused", "wait"]) {
-      for await (const page of entries(name))
-        yield (await Promise.all(page.map(([id, score]) => rowOf(name, id, score)))).flat();
+      for await (const page of entries(name)) {
+        const rows = (await Promise.all(page.map(([id, score]) => rowOf(name, id, score)))).flat();
+        yield name === "paused" || name === "wait" ? rows.map(inOrder) : rows;
+      }
     }
-    for (const [name, command] of Object.entries(NOT_COPIED))
-      leaves(`${name} jobs, which are not copied`, Number(await redis.call(command, base + name)));
-    const meta = await redis.hgetall(`${base}meta`);
-    if (meta.paused) leaves("the queue is paused (this one is not; use belfry queues pause)", 1);
-    if (meta.concurrency || meta.max) leaves("the queue has a concurrency or a rate limit (use belfry queues set)", 1);
+    for (const [name, error] of Object.entries(LEFT_BEHIND))
+      for await (const page of entries(name)) yield page.map(([id]) => ({ where: `job ${id}`, error }));
+    leaves("failed jobs, which are not copied", await redis.zcard(`${base}failed`));
   } finally {
     redis.disconnect();
   }

@@ -1,21 +1,29 @@
-import { isUtf8 } from "node:buffer";
-import { decodeText, encodingOf } from "@belfry/shared/input";
+import { type Decoder, decoderFor } from "@belfry/shared/input";
 import { SetupError } from "@belfry/shared/platform";
 
 const SPREADSHEETS = [Buffer.from("PK\x03\x04"), Buffer.from("d0cf11e0", "hex")];
 
+const NAME_THE_ENCODING =
+  "Save it as UTF-8, or name its encoding: --encoding windows-1252 for Western Europe, windows-1250 for Central Europe, windows-1251 for Cyrillic.";
+
 type Chunks = AsyncIterable<Buffer>;
 
 /** A file's text, with no byte-order mark, and every line ended by \n alone. */
-export async function* decode(file: Chunks, given: string | undefined, onWindows: () => void): AsyncGenerator<string> {
+export async function* decode(file: Chunks, encoding: string | undefined): AsyncGenerator<string> {
   const [start, chunks] = await withStart(file, 4);
   if (SPREADSHEETS.some((magic) => start.equals(magic)))
     throw new SetupError("This is a spreadsheet or an archive. Save it as CSV first.");
   if (start[0] === 0x1f && start[1] === 0x8b)
     throw new SetupError("This file is compressed. Pipe it through gunzip, and give - as the file.");
-  const encoding = given ?? encodingOf(start);
-  const isUniform = given !== undefined || encoding.startsWith("utf-16");
-  yield* tidied(isUniform ? decodeAll(chunks, encoding) : decodeLines(chunks, onWindows));
+  yield* tidied(decodeAll(chunks, decoderOf(start, encoding)));
+}
+
+function decoderOf(start: Buffer, encoding: string | undefined): Decoder {
+  try {
+    return decoderFor(start, encoding);
+  } catch {
+    throw new SetupError(`--encoding ${encoding} is not known. It takes names such as windows-1252 or shift_jis.`);
+  }
 }
 
 async function withStart(file: Chunks, length: number): Promise<[start: Buffer, whole: Chunks]> {
@@ -33,37 +41,34 @@ async function withStart(file: Chunks, length: number): Promise<[start: Buffer, 
   return [start.subarray(0, length), whole()];
 }
 
-async function* decodeAll(chunks: Chunks, encoding: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
+/** A line at a time, so that a mistake can be told with its line. Each chunk is handed on whole, or not at all. */
+async function* decodeAll(chunks: Chunks, decoder: Decoder): AsyncGenerator<string> {
+  let line = 1;
+  let last = "";
+  function read(bytes?: Buffer): string {
+    let text: string;
+    try {
+      text = decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw new SetupError(
+        `The file is not valid ${decoder.encoding.toUpperCase()} in line ${line}. ${NAME_THE_ENCODING}`,
+      );
+    }
+    if (text.includes("\0"))
+      throw new SetupError(
+        `The file has a zero byte in line ${line}. If it is UTF-16, give --encoding utf-16le or utf-16be.`,
+      );
+    if (text.endsWith("\r") || (text.endsWith("\n") && last + text !== "\r\n")) line++;
+    last = text.at(-1) ?? last;
+    return text;
+  }
+  for await (const chunk of chunks) yield linesOf(chunk).map(read).join("");
+  yield read();
 }
 
-/** Each line is UTF-8 or Windows-1252 by itself, as in files that were joined. */
-async function* decodeLines(chunks: Chunks, onWindows: () => void): AsyncGenerator<string> {
-  function decodeSome(bytes: Buffer): string {
-    if (isUtf8(bytes)) return bytes.toString();
-    onWindows();
-    const lines = bytes
-      .toString("latin1")
-      .split(/(?<=[\r\n])/)
-      .map((line) => Buffer.from(line, "latin1"));
-    return lines.map((line) => decodeText(line, isUtf8(line) ? "utf-8" : "windows-1252")).join("");
-  }
-  let held: Buffer = Buffer.alloc(0);
-  for await (const chunk of chunks) {
-    held = Buffer.concat([held, chunk]);
-    // Up to a line's end, or failing that up to the first byte of a character.
-    const end =
-      held.lastIndexOf("\n") + 1 ||
-      Math.max(
-        0,
-        held.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0),
-      );
-    yield decodeSome(held.subarray(0, end));
-    held = held.subarray(end);
-  }
-  yield decodeSome(held);
+function linesOf(chunk: Buffer): Buffer[] {
+  const ends = [...chunk.toString("latin1").matchAll(/[\r\n]\0?|$/g)].map((end) => end.index + end[0].length);
+  return ends.map((end, index) => chunk.subarray(ends[index - 1] ?? 0, end));
 }
 
 async function* tidied(texts: AsyncGenerator<string>): AsyncGenerator<string> {

@@ -34,9 +34,7 @@ describe.each([3, 65_536])("in chunks of %d bytes", (chunkBytes) => {
     ["clean", CLEAN],
     ["a byte-order mark", `\ufeff${CLEAN}`],
     ["UTF-16", Buffer.from(`\ufeff${delimited("\t")}`, "utf16le")],
-    ["UTF-16, big end first, with no mark", Buffer.from(CLEAN, "utf16le").swap16()],
-    ["Windows-1252", Buffer.from(CLEAN.replace("€", "\x80"), "latin1")],
-    ["lines of UTF-8 and of Windows-1252", Buffer.concat([Buffer.from(CLEAN), Buffer.from("\xa0\n", "latin1")])],
+    ["UTF-16, big end first", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
     ["semicolons, announced", `sep=;\n${delimited(";")}`],
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
     ["CR, and no last line end", CLEAN.trim().replaceAll("\n", "\r")],
@@ -53,6 +51,24 @@ describe.each([3, 65_536])("in chunks of %d bytes", (chunkBytes) => {
       JSON.stringify(TASKS.map(({ id, runAt, tags, payload }) => ({ ID: id, run_at: runAt, tags, ...payload }))),
     ],
   ])("%s", async (_, content) => expect(await read(content, chunkBytes)).toEqual(TASKS));
+
+  const windows = (lineEnd) => Buffer.from(CLEAN.replace("€", "\x80").replaceAll("\n", lineEnd), "latin1");
+  test.each([
+    ["Windows-1252", windows("\r\n"), /UTF-8 in line 2\. .*--encoding windows-1252/, "windows-1252"],
+    ["Windows-1252 with CR", windows("\r"), /UTF-8 in line 2\./, "cp1252"],
+    ["UTF-16 with no mark", Buffer.from(CLEAN, "utf16le"), /zero byte in line 1\. .*--encoding utf-16le/, "utf-16le"],
+  ])("%s is refused until it is named", async (_, content, message, encoding) => {
+    await expect(read(content, chunkBytes)).rejects.toThrow(message);
+    expect(await read(content, chunkBytes, { encoding })).toEqual(TASKS);
+  });
+
+  test("a file that changes its encoding, or ends within a character, is refused with the line", async () => {
+    for (const end of ["\xa0\n", "\xc3"])
+      await expect(read(Buffer.concat([Buffer.from(CLEAN), Buffer.from(end, "latin1")]), chunkBytes)).rejects.toThrow(
+        "line 5",
+      );
+    await expect(read(CLEAN, chunkBytes, { encoding: "ansi" })).rejects.toThrow("--encoding ansi is not known");
+  });
 });
 
 test("a file longer than its head loses no row", async () => {

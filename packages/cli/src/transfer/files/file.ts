@@ -16,10 +16,7 @@ export async function* fileRows(bytes: AsyncIterable<Buffer>, given: Reading): A
   function warn(message: string): void {
     if (warned.size < MAX_WARNINGS && warned.size < warned.add(message).size) given.warn(message);
   }
-  const texts = decode(bytes, given.encoding, () =>
-    warn("Some lines are not UTF-8, and are read as Windows-1252. If that is wrong, give --encoding."),
-  );
-  const [head, rest] = await withHead(texts, 128 * 1024);
+  const [head, rest] = await withHead(decode(bytes, given.encoding), 128 * 1024);
   if (!/\S/.test(head)) throw new SetupError("The file is empty.");
   if (/^\s*(?:(?:```|\/\/|# ).*\r?\n\s*)+(?:\{\s*"|\[\s*\{)/.test(head))
     throw new SetupError("The file has a comment or a code fence before its JSON. Remove that.");

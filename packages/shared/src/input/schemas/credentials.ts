@@ -1,11 +1,12 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
-import { limits, MASK, type OAuth2, type Target, type Tls } from "@belfry/shared/model";
+import { limits, MASK, OAUTH2_AUTHS, type OAuth2, type Target, type Tls } from "@belfry/shared/model";
 import { z } from "zod";
 import { numberText } from "../json.ts";
-import { Refusal } from "../refusal.ts";
+import { quote, Refusal } from "../refusal.ts";
 import { field, fields } from "./check.ts";
 import { readUrl, targetFields, toTarget } from "./target.ts";
+import { withoutNulls } from "./values.ts";
 
 // No message here repeats a value.
 const IS_MASK = new Refusal("is the mask from a reply; send the real value");
@@ -68,6 +69,23 @@ function faultOf({ ca, cert, key }: Tls): [path: string[], message: string] | un
   return succeeds(() => createSecureContext({ cert, key })) ? undefined : [["cert"], "is too weak for TLS"];
 }
 
+function readParams(value: unknown): Record<string, string> | Refusal {
+  if (Object.getPrototypeOf(value) !== Object.prototype)
+    return new Refusal('must be an object, like {"resource": "https://api.example.com"}');
+  const given = Object.entries(value as object).filter(([, text]) => text !== null);
+  if (given.length > limits.headers) return new Refusal(`has more than the limit of ${limits.headers} fields`);
+  const params: [string, string][] = [];
+  for (const [name, raw] of given.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (!/^[\x21-\x7e]{1,200}$/.test(name)) return new Refusal(`${quote(name)} is not a field's name`);
+    if (/^(client_id|client_secret|scope|audience)$/.test(name))
+      return new Refusal(`${quote(name)} has a field of its own in oauth2; give it there`);
+    const text = readText(raw);
+    if (text instanceof Refusal) return new Refusal(`the value of ${quote(name)} ${text.message}`);
+    params.push([name, text]);
+  }
+  return Object.fromEntries(params);
+}
+
 const text = (description: string) => field(readText, { type: "string", description });
 
 const tls = fields({
@@ -89,10 +107,25 @@ const oauth2 = fields({
   clientSecret: text("Masked in replies."),
   scope: text("Separated by spaces.").nullish(),
   audience: text("For providers that need one.").nullish(),
+  auth: z
+    .enum(OAUTH2_AUTHS)
+    .meta({ description: "How the id and the secret are sent. By default `basic` is tried, and then `form`." })
+    .nullish(),
+  params: field(readParams, {
+    title: "OAuth2ParamsInput",
+    type: "object",
+    additionalProperties: { type: "string" },
+    description: "Further fields of the request, such as `resource`.",
+  }).nullish(),
 })
   .meta({ title: "OAuth2Input" })
   .transform(
-    ({ scope, audience, ...rest }): OAuth2 => ({ ...rest, scope: scope ?? undefined, audience: audience ?? undefined }),
+    ({ tokenUrl, clientId, clientSecret, ...rest }): OAuth2 => ({
+      tokenUrl,
+      clientId,
+      clientSecret,
+      ...withoutNulls(rest),
+    }),
   );
 
 /** A queue's `target`, `onFailure` or `onSuccess`. */

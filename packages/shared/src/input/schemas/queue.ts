@@ -5,7 +5,7 @@ import { lease } from "./attempt.ts";
 import { fields, ignored } from "./check.ts";
 import { queueTarget } from "./credentials.ts";
 import { perGroup, rateFields } from "./group.ts";
-import { deliveryFields, toRetry } from "./task.ts";
+import { deliveryFields, refuseTimeout, toRetry } from "./task.ts";
 import { duration, flag, number, withoutNulls } from "./values.ts";
 
 const READ_ONLY = [
@@ -76,6 +76,8 @@ export function mergeSettings(settings: QueueSettings, given: GivenSettings): Qu
       "target",
       'cannot be in a pull queue, which delivers nothing; leave it out, and reset one that the queue has with "target": null',
     );
+  const tooLong = refuseTimeout(merged.timeout, merged.pull);
+  if (tooLong) throw tooLong;
   if (merged.spread && merged.expiresAfter && durationMs(merged.spread) >= durationMs(merged.expiresAfter)) {
     throw badField(
       "spread",

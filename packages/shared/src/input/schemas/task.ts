@@ -1,4 +1,4 @@
-import { limits, type Retry, type When } from "@belfry/shared/model";
+import { type Duration, durationMs, limits, type Retry, type When } from "@belfry/shared/model";
 import { z } from "zod";
 import { RawJson } from "../json.ts";
 import { badField, type Problem } from "../problem.ts";
@@ -25,7 +25,7 @@ import {
 export const retryFields = fields({
   maxAttempts: number(1, limits.attempts, "20 by default.").nullish(),
   initialDelay: duration("The first wait.", "1s").nullish(),
-  maxDelay: duration("The longest wait, also for Retry-After.", "1h").nullish(),
+  maxDelay: duration("The longest wait, unless a Retry-After asks for more.", "1h").nullish(),
   factor: number(1, 100, "Each wait is this many times the last. 2 by default.", "number").nullish(),
   jitter: flag("Wait between half and all of each wait. On by default.").nullish(),
   delays: list(duration("A wait.", "1d"), 0, limits.retryDelays).nullish(),
@@ -48,9 +48,20 @@ export function toRetry(given: z.output<typeof retryFields> | null | undefined):
 export const deliveryFields = {
   target: target.nullish(),
   retry: retryFields.nullish(),
-  timeout: duration("For each attempt; at most 30 minutes.", "30s", 1, limits.timeoutMs).nullish(),
+  timeout: duration(
+    "For each attempt; at most 30 minutes, or 7 days in a pull queue.",
+    "30s",
+    1,
+    limits.openMs,
+  ).nullish(),
   expiresAfter: duration("No attempt starts later than this after `runAt`, or after a redrive.", "1h", 1).nullish(),
 };
+
+/** Only its queue tells whether a timeout is too long. */
+export function refuseTimeout(timeout: Duration | undefined, pull: boolean | undefined): Problem | undefined {
+  if (pull || !timeout || durationMs(timeout) <= limits.timeoutMs) return undefined;
+  return badField("timeout", `is ${timeout}, and must be at most 30m where the queue does not pull`);
+}
 
 export const timeFields = {
   runAt: time("When to deliver. A time in the past runs now.").nullish(),

@@ -1,6 +1,5 @@
 import { limits, offsetAtMs } from "@belfry/shared/model";
 import { numberText } from "../json.ts";
-import { badField } from "../problem.ts";
 import { quote, Refusal } from "../refusal.ts";
 import { exactAmount, MAX_TEXT_LENGTH, roundUpToMs } from "./decimal.ts";
 import { readWrittenTime, type WrittenTime } from "./written-time.ts";
@@ -18,11 +17,22 @@ export function readInstant(value: unknown, zone?: string): number | Refusal {
   const parsedMs = JAVASCRIPT_ISO.test(source) ? Date.parse(source) : Number.NaN;
   if (parsedMs && new Date(parsedMs).getUTCDate() === Number(source.slice(8, 10))) return parsedMs;
 
-  const text = source.length > MAX_TEXT_LENGTH ? "" : source.trim().replace(/\s+/g, " ").replaceAll("−", "-");
+  const text = tidied(source);
   const epoch = EPOCH.exec(/^\/Date\((\d+)(?:[+-]\d{4})?\)\/$/.exec(text)?.[1] ?? text);
   const written = epoch ? undefined : readWrittenTime(text);
   const ms = epoch ? fromEpoch(epoch) : typeof written === "object" ? place(written, zone) : written;
   return typeof ms === "number" ? ms : new Refusal(`${quote(source)} ${ms}; ${GOOD}`);
+}
+
+const tidied = (source: string): string =>
+  source.length > MAX_TEXT_LENGTH ? "" : source.trim().replace(/\s+/g, " ").replaceAll("−", "-");
+
+/** The day, as 2031-03-04, of a value that names one and no time of day. */
+export function dayAlone(value: unknown): string | undefined {
+  const written = typeof value === "string" && readWrittenTime(tidied(value));
+  return typeof written === "object" && written.isDate
+    ? new Date(written.wallMs).toISOString().slice(0, 10)
+    : undefined;
 }
 
 export function refuseOutOfRange(ms: number, nowMs: number): Refusal | undefined {
@@ -75,16 +85,4 @@ function place(
     return meantMs === undefined ? `says ${abbreviation}, which ${zone} does not use at that time` : wallMs - meantMs;
   }
   return zone ? wallTimeToInstant(zone, wallMs) : 'has no offset; add one, or a timezone such as "Europe/Berlin"';
-}
-
-/** A time that bounds a search. */
-export function readBound(name: string, value: unknown, zone: string | null | undefined): number | undefined {
-  if (value === null || value === undefined) return undefined;
-  // An unescaped "+" in a query string arrives as a space.
-  const ms = readInstant(
-    typeof value === "string" ? value.replace(/(T[\d:.]+) (\d\d(:?\d\d)?)$/, "$1+$2") : value,
-    zone ?? undefined,
-  );
-  if (ms instanceof Refusal) throw badField(name, ms.message);
-  return ms;
 }

@@ -20,7 +20,8 @@ import { inSlice } from "@belfry/shared/platform";
 import { badField, type Problem } from "../problem.ts";
 import { Refusal } from "../refusal.ts";
 import type { TimingInput } from "../schemas/schedule.ts";
-import { readBound, readInstant } from "./instant.ts";
+import { readBound, refuseDayAsEnd } from "./bounds.ts";
+import { readInstant } from "./instant.ts";
 import { isSameZone, readZone } from "./zone.ts";
 
 const EARLIEST_MS = Date.UTC(1900, 0, 1);
@@ -90,17 +91,18 @@ function readWritten(kind: Timing["kind"], input: TimingInput, nowMs: number): W
 }
 
 function withDialects(error: RuleError, { cron, dialect }: TimingInput): string {
-  const others = cron && !dialect && !error.message.startsWith("never") ? dialectsTaking(cron) : [];
+  const others = cron && !dialect ? dialectsTaking(cron) : [];
   return others.length > 0 ? `${error.message}. It is valid with the dialect ${others.join(" or ")}` : error.message;
 }
 
-/** Throws the problem with a timing that is malformed or never fires. */
+/** Throws the problem with a timing that is malformed. */
 export async function toTiming(input: TimingInput, nowMs: number): Promise<Timing> {
   const [kind, other] = RULE_KINDS.filter((name) => input[name]);
   if (!kind) throw badField("cron", "or every or rrule is required");
   if (other) throw badField(other, `cannot be given with ${kind}; keep one`);
   try {
     const written = readWritten(kind, input, nowMs);
+    refuseDayAsEnd("endAt", input.endAt);
     const endAtMs = readRuleTime("endAt", input.endAt, written.timezone, nowMs);
     if (written.startAtMs !== undefined && endAtMs !== undefined && endAtMs < written.startAtMs)
       throw badField("endAt", "is before startAt");
@@ -116,9 +118,17 @@ export async function warmUpRule(timing: Timing): Promise<void> {
   for (const step of preparationsOf(timing)) await inSlice(step);
 }
 
+/** The problem with a rule that names no time at all, such as 31 February. Only a paused schedule may have one. */
+export function refuseNever(timing: Timing): Problem | undefined {
+  if (nextRun({ ...timing, endAtMs: undefined }, Number.NEGATIVE_INFINITY) !== undefined) return undefined;
+  return badField(timing.kind, 'never fires: it names no time that exists. To run it only by hand, keep it "paused"');
+}
+
 /** Why a new schedule with this timing would never fire, if so. */
-export function refuseSpent(timing: Timing): Problem | undefined {
+export function refuseSpent(timing: Timing, isPaused?: boolean | null): Problem | undefined {
   if (nextRun(timing, timing.givenAtMs) !== undefined) return undefined;
+  const never = refuseNever(timing);
+  if (never) return isPaused ? undefined : never;
   return nextRun({ ...timing, endAtMs: undefined }, timing.givenAtMs) === undefined
     ? badField(timing.kind, "never fires again: all of its occurrences are in the past")
     : badField("endAt", "comes before the next occurrence, so the schedule would never fire");
@@ -135,7 +145,7 @@ export async function nextRuns(timing: Timing, afterMs: number, count: number): 
   return runs;
 }
 
-/** Reads a new rule, and works out its `untilMs`. It throws a RuleError for one that is malformed or never fires. */
+/** Reads a new rule, and works out its `untilMs`. It throws a RuleError for one that is malformed. */
 export async function prepareTiming(given: Omit<Timing, "untilMs">): Promise<Timing> {
   const calendar = given.kind === "rrule" ? readCalendar(given.rule) : undefined;
   const { COUNT, UNTIL } = calendar ? readParts(calendar.rrule) : { COUNT: undefined, UNTIL: undefined };
@@ -151,9 +161,5 @@ export async function prepareTiming(given: Omit<Timing, "untilMs">): Promise<Tim
     const rule = given.rule.replace(/^(EXDATE|RDATE).*$/gm, "").replace(/^\s*RRULE:(.*)\s*$/, "$1");
     untilMs = (await nextRuns({ ...endless, rule }, Number.NEGATIVE_INFINITY, COUNT)).at(-1);
   }
-  if ((await nextRuns({ ...endless, untilMs }, Number.NEGATIVE_INFINITY, 1)).length === 0)
-    throw new RuleError(
-      `never fires: it names no time that exists, from its start to ${UNTIL ? "its UNTIL" : "100 years later"}`,
-    );
   return { ...given, untilMs };
 }

@@ -4,6 +4,8 @@ import { exactAmount, roundUpToMs } from "./decimal.ts";
 export interface WrittenTime {
   /** The date and time of day, counted as if they were UTC. */
   wallMs: number;
+  /** It has no time of day. */
+  isDate: boolean;
   offsetMs?: number;
   /** It says Z, UTC or GMT. */
   isUtc: boolean;
@@ -88,6 +90,7 @@ export function readWrittenTime(text: string): WrittenTime | string {
   const [offsetMs] = offsetsMs;
   return {
     wallMs: midnight.getTime() + sinceMidnightMs,
+    isDate: !time,
     offsetMs,
     isUtc,
     zone: bracketed ?? trailing,

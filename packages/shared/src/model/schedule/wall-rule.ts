@@ -1,4 +1,4 @@
-/** A rule cannot be read, or never fires. The message follows the field's name. */
+/** A rule cannot be read. The message follows the field's name. */
 export class RuleError extends Error {}
 
 /** A rule over wall times: what a zone's clocks show, counted in milliseconds as if it were UTC. */

@@ -5,7 +5,8 @@ import type { RedisUrl } from "./url.ts";
 
 export interface RedisSettings {
   url: RedisUrl;
-  minReplicas: number;
+  /** Absent, it is one while the server lists any. */
+  minReplicas?: number;
   tls?: TlsFiles;
   sentinelPassword?: string;
 }

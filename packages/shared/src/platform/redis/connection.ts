@@ -5,7 +5,7 @@ import { groupBy } from "../group.ts";
 import type { Log } from "../log.ts";
 import { Outage } from "../outage.ts";
 import { sleep, withDeadline } from "../wait.ts";
-import { withAdvice } from "./advice.ts";
+import { refusalAt, withAdvice } from "./advice.ts";
 import { COMMAND_TIMEOUT_MS, createClient, type RedisSettings } from "./client.ts";
 import { classify, StoreUnavailable } from "./errors.ts";
 import { closeWhenHalfOpen } from "./half-open.ts";
@@ -42,13 +42,21 @@ export class RedisConnection {
   constructor(settings: RedisSettings, log: Log, commandProgram: Program) {
     this.settings = settings;
     this.#kinds = new ServerKinds(commandProgram);
-    this.#outage = new Outage(
-      log,
-      `Redis at ${settings.url.addresses.map(formatAddress).join(",")} (BELFRY_REDIS_URL)`,
-    );
+    const name = `Redis at ${settings.url.addresses.map(formatAddress).join(",")} (BELFRY_REDIS_URL)`;
+    this.#outage = new Outage(log, name);
     this.#client = createClient(settings);
-    this.#client.on("error", (error) => this.#outage.failed(withAdvice(error)));
+    let wasReady = false;
+    let refusal: Promise<string | undefined> | undefined;
+    this.#client.on("error", async (error: NodeJS.ErrnoException) => {
+      if (wasReady || error.code === "ECONNREFUSED") return this.#outage.failed(withAdvice(error));
+      refusal ??= refusalAt(settings.url.addresses[0] as Address).then((reason) => {
+        if (reason) log.warn(`${name} turns this process away: ${reason}`);
+        return reason;
+      });
+      if (!(await refusal) && !wasReady) this.#outage.failed(withAdvice(error));
+    });
     this.#client.on("ready", () => {
+      wasReady = true;
       this.#connectedAtMs = performance.now();
       this.#outage.succeeded();
     });
@@ -86,14 +94,16 @@ export class RedisConnection {
   }
 
   evaluate(program: Program, keys: string[], args: Argument[]): Promise<unknown> {
-    const { minReplicas } = this.settings;
     return this.#onNode(keys[0] as string, async (node, kvrocks) => {
       const socket = node.stream;
-      const reply = await (kvrocks?.evaluate(program.onDisk(), program.effect, keys, args) ??
-        byHash(program, (command, script) => node.callBuffer(command, [script, keys.length, ...keys, ...args])));
-      if (program.acknowledges && minReplicas > 0) {
-        if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, minReplicas));
-        await this.#replication.get(node)?.confirm(socket, kvrocks !== null);
+      const replication = program.acknowledges ? this.#replicationOf(node) : undefined;
+      const [reply] = await Promise.all([
+        kvrocks?.evaluate(program.onDisk(), program.effect, keys, args) ??
+          byHash(program, (command, script) => node.callBuffer(command, [script, keys.length, ...keys, ...args])),
+        replication?.keepCount(),
+      ]);
+      if (replication?.wanted) {
+        await replication.confirm(socket, kvrocks !== null);
         this.#outage.succeeded();
       }
       return reply;
@@ -127,6 +137,11 @@ export class RedisConnection {
   close(): void {
     for (const node of this.#watches.keys()) this.#unwatch(node);
     this.#client.disconnect();
+  }
+
+  #replicationOf(node: Redis): Replication {
+    if (!this.#replication.has(node)) this.#replication.set(node, new Replication(node, this.settings.minReplicas));
+    return this.#replication.get(node) as Replication;
   }
 
   /** One server fails as a whole. */
@@ -169,7 +184,7 @@ export class RedisConnection {
         if (kvrocks?.isOutOfStep) throw new StoreUnavailable("Kvrocks could not commit a transaction");
         if (performance.now() > sentAtMs + STALL_MS) this.#noteStall(this.#slotOf(key));
         // Elsewhere one answer proves nothing: another node, or the replicas, may still be away.
-        if (node === this.#client && this.settings.minReplicas === 0) this.#outage.succeeded();
+        if (node === this.#client && this.#replicationOf(node).wanted === 0) this.#outage.succeeded();
         return reply;
       } catch (cause) {
         const error = classify(cause);

@@ -19,6 +19,10 @@ export const isKvrocks = (info: ServerInfo): boolean => info.kvrocks_version !==
 export const countReplicas = (info: ServerInfo): number =>
   Object.entries(info).filter(([name, line]) => /^slave\d+$/.test(name) && !/state=(?!online)/.test(line)).length;
 
+/** How many replicas a write waits for. */
+export const replicasWanted = (info: ServerInfo, minReplicas: number | undefined): number =>
+  minReplicas ?? Math.min(countReplicas(info), 1);
+
 /** The replicas that have confirmed the log up to `offset`. */
 export const countReplicasAt = (info: ServerInfo, offset: number): number =>
   Object.entries(info).filter(

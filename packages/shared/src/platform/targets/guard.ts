@@ -1,12 +1,13 @@
 import { lookup } from "node:dns/promises";
+import { closeSync, openSync } from "node:fs";
 import { isIP } from "node:net";
-import { networkInterfaces } from "node:os";
+import { devNull, networkInterfaces } from "node:os";
 import { MINUTE_MS, type Target } from "@belfry/shared/model";
 import { LRUCache } from "lru-cache";
 import type { Address } from "../address.ts";
 import { withDeadline } from "../wait.ts";
 import type { AllowList } from "./allow-list.ts";
-import { type HostRules, refuseHost, refuseTopic } from "./refusal.ts";
+import { type HostRules, isPrivate, refuseHost, refuseTopic } from "./refusal.ts";
 
 export class ForbiddenTarget extends Error {}
 
@@ -55,6 +56,14 @@ export class TargetGuard {
     return this.#verdicts.memo(new URL(target.url).origin);
   }
 
+  /** Why a secret must not be sent to a URL, if so. */
+  async refusalOfSecrets(url: string): Promise<string | undefined> {
+    if (/^https:/i.test(url)) return undefined;
+    const { host } = addressOf(new URL(url));
+    if (isPrivate(host, await this.#resolveSoon(host))) return undefined;
+    return `must begin with https://, because ${host} is not a private address and the secret would travel in clear`;
+  }
+
   topicRefusal(topic: string): string | undefined {
     const { hasKafka, namespace, allowed } = this.#settings;
     return hasKafka
@@ -98,9 +107,13 @@ export class TargetGuard {
     const rules = this.#rules(this.#settings.ownServers());
     const refusal = refuseHost(rules, target);
     if (refusal !== "unresolved") return refusal;
-    const addresses = await withDeadline(this.#resolve(target.host), 2000).catch(() => undefined);
+    const addresses = await this.#resolveSoon(target.host);
     if (addresses) return refuseHost(rules, target, addresses);
     return `${target.host} fits no name in BELFRY_ALLOWED_TARGETS, and could not be resolved to an address`;
+  }
+
+  #resolveSoon(host: string): Promise<string[] | undefined> {
+    return withDeadline(this.#resolve(host), 2000).catch(() => undefined);
   }
 
   #rules(ownServers: Address[]): HostRules {
@@ -118,5 +131,10 @@ export class TargetGuard {
 }
 
 async function resolveBySystem(host: string): Promise<string[]> {
-  return (await lookup(host, { all: true })).map(({ address }) => address);
+  const found = await lookup(host, { all: true }).catch((error) => {
+    // A resolver that could open no file may say that the name does not exist. This then throws the true cause.
+    closeSync(openSync(devNull, "r"));
+    throw error;
+  });
+  return found.map(({ address }) => address);
 }

@@ -84,6 +84,15 @@ export function refuseHost(
   return inRanges ? undefined : `${host}:${port} is not in BELFRY_ALLOWED_TARGETS`;
 }
 
+const PRIVATE_RANGES = ["loopback", "unspecified", "private", "uniqueLocal", "carrierGradeNat"];
+/** One label, or an ending that no public name has. */
+const PRIVATE_NAME = /^[^.]+\.?$|\.(localhost|internal|local|svc|lan|home\.arpa|test)\.?$/i;
+
+/** Whether what is sent to a host stays off the internet. One that has no `addresses` is judged by its name. */
+export function isPrivate(host: string, addresses?: string[]): boolean {
+  return addresses?.every((one) => PRIVATE_RANGES.includes(ipaddr.process(one).range())) ?? PRIVATE_NAME.test(host);
+}
+
 export function refuseTopic(topic: string, namespace: string, allowed?: AllowList): string | undefined {
   if (topic === readyTopic(namespace) || topic === deadTopic(namespace) || topic.startsWith("__")) {
     return `${topic} is one of Belfry's or Kafka's own topics`;

@@ -1,15 +1,11 @@
-import { hash } from "node:crypto";
-import { randomText, sleep } from "@belfry/shared/platform";
 import { readFormat } from "../format/format.ts";
-import { FORMAT, UNFINISHED_COPY } from "../format/version.ts";
+import { FORMAT, MOVED, UNFINISHED_COPY } from "../format/version.ts";
 import { Keys } from "../lib/keys.ts";
 import type { Store } from "../store.ts";
 import { copyKey } from "./copy-key.ts";
-import { fingerprintOf, type StoredKey, signsOfLife, takeInventory } from "./inventory.ts";
-import { Hold, type Marker, Overtaken } from "./marker.ts";
+import { areOneServer, fingerprintOf, isInUse, originOf, type StoredKey, takeInventory } from "./inventory.ts";
+import { Hold, type Marker, type Moved, movedFrom, Overtaken } from "./marker.ts";
 
-/** Longer than any running process goes without a sign of life. */
-const LISTEN_FOR_MS = 2500;
 const KEYS_AT_ONCE = 8;
 
 export interface CopyProgress {
@@ -25,6 +21,7 @@ export type CopyRefusal =
   | "no-source"
   | "source-unfinished"
   | "source-too-new"
+  | "source-moved"
   | "source-in-use"
   | "same-server"
   | "other-data"
@@ -33,20 +30,6 @@ export type CopyRefusal =
 
 const refused = (reason: CopyRefusal): Copied => ({ kind: "refused", reason });
 const entriesIn = (keys: StoredKey[]): number => keys.reduce((sum, { entries }) => sum + entries, 0);
-
-/** Two addresses may lead to one server. */
-async function areOneServer(from: Store, to: Store): Promise<boolean> {
-  const key = to.keys.meta(`#${randomText(16)}`);
-  await to.redis.commandEvenIfFull(key, "set", "", "PX", 60_000);
-  const isSeen = await from.redis.command(key, "exists", key);
-  await to.redis.command(key, "del", key);
-  return isSeen === 1;
-}
-
-async function originOf({ redis, keys }: Store): Promise<string> {
-  const key = keys.meta("token_key");
-  return hash("sha256", String(await redis.command(key, "get", key)));
-}
 
 /** Works on a few at a time. After a failure it begins no more, and waits for those that it has begun. */
 async function inParallel(keys: StoredKey[], work: (key: StoredKey) => Promise<unknown>): Promise<void> {
@@ -89,18 +72,14 @@ async function copyKeys(
   return keptEntries;
 }
 
-async function isInUse(store: Store): Promise<boolean> {
-  const signs = await signsOfLife(store);
-  await sleep(LISTEN_FOR_MS);
-  return signs !== (await signsOfLife(store));
-}
-
 /**
- * Copies a stopped installation's namespace, and only reads the source. After an interruption it keeps the keys that are
+ * Copies a stopped installation's namespace, and then closes the source. After an interruption it keeps the keys that are
  * whole, unless the source has been used since.
  */
 export async function copyStore(from: Store, to: Store, report: (progress: CopyProgress) => void): Promise<Copied> {
-  const format = await readFormat(from);
+  const atSource: Moved | undefined = await readFormat(from);
+  const hasMoved = atSource?.version === MOVED;
+  const format = hasMoved ? atSource.was : atSource;
   if (!format) return refused("no-source");
   if (format.version > FORMAT)
     return refused(format.version === UNFINISHED_COPY ? "source-unfinished" : "source-too-new");
@@ -113,13 +92,19 @@ export async function copyStore(from: Store, to: Store, report: (progress: CopyP
   const [origin, fingerprint] = await Promise.all([originOf(from), fingerprintOf(from, wanted)]);
   const done = { kind: "copied", partitions, keys: wanted.length, entries: entriesIn(wanted) } as const;
   const earlier = found?.version === UNFINISHED_COPY ? (found as Marker) : undefined;
-  if ((found || present.length > 0) && earlier?.origin !== origin) {
-    const isThisStore =
-      !earlier && (await originOf(to)) === origin && (await fingerprintOf(to, present)) === fingerprint;
-    return isThisStore ? { ...done, kind: "same", keptEntries: done.entries } : refused("other-data");
-  }
+  const isEmpty = present.length === 0 && (!found || found.version === MOVED);
+  const source = new Hold(from, atSource);
 
   try {
+    if (!isEmpty && earlier?.origin !== origin) {
+      const isOpen = found !== undefined && found.version <= FORMAT;
+      const isSame = isOpen && (await originOf(to)) === origin && (await fingerprintOf(to, present)) === fingerprint;
+      if (!isSame) return refused("other-data");
+      await source.replaceWith(movedFrom(from, format));
+      return { ...done, kind: "same", keptEntries: done.entries };
+    }
+    // A second copy would deliver beside the first.
+    if (hasMoved && !earlier) return refused("source-moved");
     const [hold, isResumed] = [new Hold(to, found), earlier?.fingerprint === fingerprint];
     if (!isResumed) {
       await hold.mark({ partitions, origin, fingerprint: "" });
@@ -127,11 +112,15 @@ export async function copyStore(from: Store, to: Store, report: (progress: CopyP
     }
     await hold.mark({ partitions, origin, fingerprint });
     const keptEntries = await copyKeys(from, hold, { wanted, present: isResumed ? present : [] }, report);
-    const [source, copy] = await Promise.all(
+    // Closed before the last look at it, so that no service can start in between.
+    await source.replaceWith(movedFrom(from, format));
+    const [ofSource, ofCopy] = await Promise.all(
       [from, to].map(async (one) => fingerprintOf(one, await takeInventory(one))),
     );
-    if (source !== fingerprint) return refused("source-in-use");
-    if (copy !== fingerprint) return refused("differs");
+    if (ofSource !== fingerprint || ofCopy !== fingerprint) {
+      await source.replaceWith(format);
+      return refused(ofSource === fingerprint ? "differs" : "source-in-use");
+    }
     await hold.replaceWith(format);
     return { ...done, keptEntries };
   } catch (error) {

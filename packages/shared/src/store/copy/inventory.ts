@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
-import { chunks } from "@belfry/shared/platform";
+import { chunks, randomText, sleep } from "@belfry/shared/platform";
 import { readReports } from "../reports/members.ts";
 import { keyOnEachNode } from "../reports/server-info.ts";
 import type { Store } from "../store.ts";
 
+/** Longer than any running process goes without a sign of life. */
+const LISTEN_FOR_MS = 2500;
 const KEYS_PER_SCAN = 1000;
 const KEYS_AT_ONCE = 128;
 const SIZE_COMMANDS = { hash: "hlen", set: "scard", zset: "zcard", string: "exists" };
@@ -63,13 +65,34 @@ export async function takeInventory(store: Store): Promise<StoredKey[]> {
 }
 
 /** What every running process changes each second. */
-export async function signsOfLife(store: Store): Promise<string> {
+async function signsOfLife(store: Store): Promise<string> {
   const pulses = store.keys.meta("pulses");
   const lists = await Promise.all([
     store.redis.command(pulses, "zrange", pulses, 0, 0, "REV", "WITHSCORES"),
     readReports(store),
   ]);
   return lists.flat().map(String).sort().join();
+}
+
+export async function isInUse(store: Store): Promise<boolean> {
+  const signs = await signsOfLife(store);
+  await sleep(LISTEN_FOR_MS);
+  return signs !== (await signsOfLife(store));
+}
+
+/** Two addresses may lead to one server. It writes only to `other`. */
+export async function areOneServer(one: Store, other: Store): Promise<boolean> {
+  const key = other.keys.meta(`#${randomText(16)}`);
+  await other.redis.commandEvenIfFull(key, "set", "", "PX", 60_000);
+  const isSeen = await one.redis.command(key, "exists", key);
+  await other.redis.command(key, "del", key);
+  return isSeen === 1;
+}
+
+/** The same for a store and its copies, for good. */
+export async function originOf({ redis, keys }: Store): Promise<string> {
+  const key = keys.meta("token_key");
+  return hash("sha256", String(await redis.command(key, "get", key)));
 }
 
 /** The same for a store and its copy, until either is used. */

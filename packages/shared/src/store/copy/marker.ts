@@ -1,6 +1,6 @@
 import { randomText } from "@belfry/shared/platform";
 import type { Format } from "../format/format.ts";
-import { UNFINISHED_COPY } from "../format/version.ts";
+import { MOVED, UNFINISHED_COPY } from "../format/version.ts";
 import { loadScript, runOnMeta } from "../lib/script.ts";
 import type { Store } from "../store.ts";
 
@@ -14,15 +14,27 @@ export interface Marker extends Format {
   fingerprint: string;
 }
 
-/** Another copy, or a Belfry, has taken the destination. */
+/** What stands in place of the format of a store that has moved. No release starts on its version either. */
+export interface Moved extends Format {
+  /** Absent where the server never had the store. */
+  was?: Format;
+}
+
+export const movedFrom = ({ keys }: Store, was: Format | undefined): Moved => ({
+  version: MOVED,
+  partitions: keys.partitions.length,
+  was,
+});
+
+/** Another copy, or a Belfry, has taken the server. */
 export class Overtaken extends Error {}
 
-/** One copy's hold on its destination. Each step throws Overtaken once that is lost. */
+/** One copy's hold on a server. Each step throws Overtaken once that is lost. */
 export class Hold {
   readonly #store: Store;
   #text: string;
 
-  /** `found` is the destination's format, or an earlier copy's marker. */
+  /** `found` is its format, or an earlier copy's marker. */
   constructor(store: Store, found: Format | undefined) {
     this.#store = store;
     this.#text = found ? JSON.stringify(found) : "";
@@ -32,8 +44,8 @@ export class Hold {
     return this.replaceWith({ ...marker, version: UNFINISHED_COPY, nonce: randomText(16) });
   }
 
-  async replaceWith(format: object): Promise<void> {
-    const text = JSON.stringify(format);
+  async replaceWith(format: object | undefined): Promise<void> {
+    const text = format ? JSON.stringify(format) : "";
     if (String(await runOnMeta(this.#store, script, [this.#text, text])) !== "swapped") throw new Overtaken();
     this.#text = text;
   }

@@ -4,5 +4,5 @@
 local key = require("keys")
 
 if (redis.call("GET", key.format) or "") ~= ARGV[1] then return "changed" end
-redis.call("SET", key.format, ARGV[2])
+if ARGV[2] == "" then redis.call("DEL", key.format) else redis.call("SET", key.format, ARGV[2]) end
 return "swapped"

@@ -1,4 +1,4 @@
-import type { Attempt, Shard, Task, Verdict } from "@belfry/shared/model";
+import type { Attempt, ErrorClass, Shard, Task, Verdict } from "@belfry/shared/model";
 import { decodeRecord, encodeAttempt } from "../lib/record.ts";
 import { SCRIPT_BYTES } from "../lib/script.ts";
 import { loadSharedScript } from "../lib/shared-script.ts";
@@ -22,7 +22,7 @@ export interface ForGroup {
 
 export interface Result extends Lease, ForGroup {
   /** Absent when the worker gives the attempt back with no result. It then runs again under the same number. */
-  ended?: { verdict: Verdict; attempt: Attempt };
+  ended?: { verdict: Verdict; attempt: Attempt; errorClass?: ErrorClass };
   /** What a succeeded task is to show as its `result`. */
   json?: string;
 }

@@ -99,6 +99,11 @@ function record.peek(bytes)
   return parts.version, at
 end
 
+function record.hasPayloadApart(bytes)
+  layout.head.read(bytes, 1, parts)
+  return bit.band(parts.flags, flag.payloadApart) ~= 0
+end
+
 -- The scheme, name and port of the task's own target as they were written, or "topic". Nil if it has none.
 function record.originOf(bytes, contentAt)
   local specAt = string.find(bytes, "\0", contentAt + TAGS_AT - 1, true) + 1

@@ -7,6 +7,7 @@ local ending = require("ending")
 local firstAttempt = require("first-attempt")
 local key = require("keys")
 local pull = require("pull")
+local record = require("record")
 local shard = require("shard")
 local tasks = require("tasks")
 
@@ -38,7 +39,14 @@ local function addNextOfGroup(task)
 end
 
 local taken, bytes, index = {}, 0, 1
-while ids[index] and bytes + ending.noticeBytes <= input.maxBytes do
+
+local function hasRoomFor(id, stored)
+  local roomBytes = input.maxBytes - bytes - ending.noticeBytes
+  if input.mayOverrun or (stored and not record.hasPayloadApart(stored)) then return roomBytes >= 0 end
+  return roomBytes >= #(redis.call("HGET", key.records, record.payloadField(id)) or "")
+end
+
+while ids[index] and hasRoomFor(ids[index], records[index]) do
   local id, stored = ids[index], records[index]
   -- A fast path: for a plain first attempt it does just what `decide` would.
   local started = stored and not tasks.loaded[id] and firstAttempt.start(id, stored, nil, input.token, nowMs)

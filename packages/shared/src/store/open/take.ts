@@ -10,8 +10,9 @@ export interface TakeRequest {
   count: number;
   /** Leaves the tasks that came due later. */
   dueByMs: number;
-  /** It stops with the task that passes this. */
+  /** It stops before a large payload that would pass this, or with `mayOverrun` after it. */
   maxBytes: number;
+  mayOverrun: boolean;
   token: string;
   leaseMs: number;
   /** The version of the queue that the caller knows, and the one under which it has permits. */

@@ -11,6 +11,8 @@ export interface Holding {
   startedAtMs: number;
   /** What a heartbeat that names no lease extends it by. */
   leaseMs: number;
+  /** When its `timeout` ends it, by the real clock. */
+  deadlineMs?: number;
 }
 
 const SIGNATURE_LENGTH = 22;
@@ -19,8 +21,9 @@ const SIGNATURE_LENGTH = 22;
 const signatureOf = (key: string, text: string): string =>
   hash("sha3-256", key + text, "base64url").slice(0, SIGNATURE_LENGTH);
 
-export function tokenFor({ tokenKey }: Store, { queue, id, token, startedAtMs, leaseMs }: Holding): string {
-  const text = `at_${Buffer.from(`${token}\n${startedAtMs}\n${leaseMs}\n${queue}\n${id}`).toString("base64url")}`;
+export function tokenFor({ tokenKey }: Store, { queue, id, token, startedAtMs, leaseMs, deadlineMs }: Holding): string {
+  const parts = `${token}\n${startedAtMs}\n${leaseMs}\n${queue}\n${id}${deadlineMs ? `\n${deadlineMs}` : ""}`;
+  const text = `at_${Buffer.from(parts).toString("base64url")}`;
   return text + signatureOf(tokenKey, text);
 }
 
@@ -32,7 +35,14 @@ export function readToken({ tokenKey }: Store, given: string): Holding | undefin
     return undefined;
   const parts = Buffer.from(text.slice("at_".length), "base64url").toString().split("\n");
   const [token, startedAtMs, leaseMs, queue, id] = parts as [string, string, string, string, string];
-  return { queue, id, token, startedAtMs: Number(startedAtMs), leaseMs: Number(leaseMs) };
+  return {
+    queue,
+    id,
+    token,
+    startedAtMs: Number(startedAtMs),
+    leaseMs: Number(leaseMs),
+    deadlineMs: Number(parts[5]) || undefined,
+  };
 }
 
 /** Takes the store's key, or gives it this process's if it has none. So tokens outlast a store that lost its key. */

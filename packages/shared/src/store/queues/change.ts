@@ -4,7 +4,8 @@ import { outlastHeldRequests } from "../dispatch/ahead.ts";
 import { type Counts, countTasks } from "../reports/counts.ts";
 import type { Store } from "../store.ts";
 import { copyQueue } from "./copy.ts";
-import { readQueue, saveQueue } from "./document.ts";
+import { keptQuota, readQueue, saveQueue } from "./document.ts";
+import { lacksHeaderKey, withHeaderKey } from "./own-headers.ts";
 import { newSecret } from "./secret.ts";
 
 type Edit = (queue: QueueDocument) => QueueDocument;
@@ -39,15 +40,17 @@ async function saveAndCopy(
   return saved;
 }
 
-function blankQueue(store: Store): QueueDocument {
-  return { createdAtMs: Math.floor(store.clock.nowMs()), settings: {}, secrets: [{ secret: newSecret() }] };
+async function blankQueue(store: Store, name: string): Promise<QueueDocument> {
+  const [createdAtMs, settings] = [Math.floor(store.clock.nowMs()), await keptQuota(store, name)];
+  return withHeaderKey(store, { createdAtMs, settings, secrets: [{ secret: newSecret() }] });
 }
 
 /** The queue that a new task goes into. The partitions get their copies of a new one with that task. */
 export function ensureQueue(store: Store, name: string): Promise<Queue | "too-many"> {
   return withQueue<Queue | "too-many">(store, name, async (queue) => {
-    if (!queue) return saveQueue(store, name, 0, blankQueue(store), false);
-    return queue.phase ? saveAndCopy(store, name, queue.version, { ...queue, phase: undefined }) : queue;
+    if (!queue) return saveQueue(store, name, 0, await blankQueue(store, name), false);
+    if (!queue.phase && !lacksHeaderKey(store, queue)) return queue;
+    return saveAndCopy(store, name, queue.version, withHeaderKey(store, { ...queue, phase: undefined }));
   });
 }
 
@@ -79,7 +82,7 @@ export type Changed = { queue: Queue; before?: Queue } | "missing" | "too-many" 
 export function changeQueue(store: Store, name: string, edit: Edit, { creates = false } = {}): Promise<Changed> {
   return withQueue<Changed>(store, name, async (queue) => {
     if (!queue && !creates) return "missing";
-    const document = { ...edit(queue ?? blankQueue(store)), phase: undefined };
+    const document = { ...edit(queue ?? (await blankQueue(store, name))), phase: undefined };
     const changesPull = queue && queue.settings.pull !== document.settings.pull;
     const version = changesPull ? await closeIfEmpty(store, queue, hasNoWork) : (queue?.version ?? 0);
     if (typeof version === "string") return version;

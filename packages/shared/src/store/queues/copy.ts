@@ -39,7 +39,8 @@ export async function copyQueue(store: Store, { name, version, settings, paused,
           .map((shard) => runOnShard(store, deleteScript, shard, { version }))
       : store.keys.shardsOf(name).map((shard) => runOnShard(store, copyScript, shard, copy)),
   );
-  await Promise.all([runOnMeta(store, copiedScript, [name, version, deletes ? 1 : 0]), wakeWorkers(store, name)]);
+  const noted = [name, version, deletes ? 1 : 0, settings.maxTasks ?? ""];
+  await Promise.all([runOnMeta(store, copiedScript, noted), wakeWorkers(store, name)]);
 }
 
 /** Finishes the copies of an api that died in the middle of them. Newer ones are left to their api. */

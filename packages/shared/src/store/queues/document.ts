@@ -41,6 +41,12 @@ export async function readQueues(store: Store, names: string[]): Promise<(Queue 
   });
 }
 
+/** The `maxTasks` that a deleted queue had. The next queue of its name begins with that. */
+export async function keptQuota({ redis, keys }: Store, name: string): Promise<{ maxTasks?: number }> {
+  const stored = await redis.command(keys.meta("quotas"), "hget", keys.meta("quotas"), name);
+  return stored ? { maxTasks: Number(String(stored)) } : {};
+}
+
 export async function countQueues({ redis, keys }: Store): Promise<number> {
   return (await redis.command(keys.meta("queues"), "hlen", keys.meta("queues"))) as number;
 }
@@ -73,10 +79,10 @@ export async function saveQueue(
   store: Store,
   name: string,
   readVersion: number,
-  { createdAtMs, settings, secrets, paused, phase }: QueueDocument,
+  { createdAtMs, settings, secrets, headerKey, paused, phase }: QueueDocument,
   needsCopies: boolean,
 ): Promise<Queue | "changed" | "too-many"> {
-  const document = { createdAtMs, settings, secrets, paused, phase };
+  const document = { createdAtMs, settings, secrets, headerKey, paused, phase };
   const args = [
     name,
     readVersion,

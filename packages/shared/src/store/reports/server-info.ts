@@ -22,7 +22,7 @@ export function keyOnEachNode({ redis, keys }: Store): string[] {
 
 /** Whether every node answers, and has the replicas that writes will wait for. */
 export async function storeIsReady(store: Store): Promise<boolean> {
-  const { minReplicas } = store.redis.settings;
+  const { minReplicas = 0 } = store.redis.settings;
   try {
     const nodes = await Promise.all(keyOnEachNode(store).map((key) => serverInfo(store, key, "replication")));
     return nodes.every((node) => node.role === "master" && countReplicas(node) >= minReplicas);

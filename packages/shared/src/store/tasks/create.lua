@@ -19,7 +19,8 @@ local function decide(request, old, index)
 
   local content, runAtMs, createdAtMs = ARGV[2 + index], request.runAtMs or nowMs + request.delayMs, nowMs
   if old and old.closesId and not request.replaces then return "duplicate" end
-  local taken = old and old.state ~= "cancelled"
+  -- A cancel frees the id, but not for the request that made the task, which has the same nonce when it has a key.
+  local taken = old and (old.state ~= "cancelled" or record.nonceOf(old.content) == record.nonceOf(content))
   if taken then
     local same = record.digestOf(old.content) == record.digestOf(content)
     if not request.replaces then return same and "duplicate" or "id-in-use" end

@@ -18,6 +18,10 @@ export interface NewTask extends TaskRequest {
   payload: string;
   /** The payload without white space between tokens, where that differs. A reformatted repeat is still a repeat. */
   compactPayload?: string;
+  /** Its request's Idempotency-Key. */
+  requestKey?: string;
+  /** What to store in place of `spec`, which a repeat is recognised by. */
+  sealedSpec?: Spec;
   /** The version of the queue that the task was checked against. */
   queueVersion: number;
   /** It may only repeat, or replace a task that is unfinished. */
@@ -49,9 +53,9 @@ export function createTasks(
 ): Promise<Answer<CreateOutcome>[]> {
   const contents = new Array<string>(tasks.length);
   const requests = tasks.map((task, index) => {
-    const spec = encodeSpec(task.spec);
+    const spec = encodeSpec(task.sealedSpec ?? task.spec);
     const isLarge = isLargePayload(task.payload);
-    const identity = randomText(NONCE_LENGTH) + digestOf(task, spec);
+    const identity = nonceOf(shard, task) + digestOf(task, spec);
     contents[index] = encodeContent(identity, task.tags, spec, isLarge ? "" : task.payload);
     const { runAtMs, delayMs } = task.when as { runAtMs?: number; delayMs?: number };
     return {
@@ -84,9 +88,15 @@ export function createTasks(
   });
 }
 
+function nonceOf({ queue }: Shard, { id, requestKey }: NewTask): string {
+  if (!requestKey) return randomText(NONCE_LENGTH);
+  return hash("sha256", `${queue}\0${id}\0${requestKey}`, "base64url").slice(0, NONCE_LENGTH);
+}
+
 /** Recognises a repeat. A client's retry has a new trace, so that is left out. */
-function digestOf(task: NewTask, encodedSpec: string): string {
-  const spec = task.spec.traceparent ? encodeSpec({ ...task.spec, traceparent: undefined }) : encodedSpec;
+function digestOf(task: NewTask, storedSpec: string): string {
+  const isAsStored = !task.spec.traceparent && (task.sealedSpec ?? task.spec) === task.spec;
+  const spec = isAsStored ? storedSpec : encodeSpec({ ...task.spec, traceparent: undefined, tracestate: undefined });
   const when = "runAtMs" in task.when ? task.when.runAtMs : `+${task.when.delayMs}`;
   const text = `${when}\0${task.tags.toSorted().join("\n")}\0${spec}\0${task.compactPayload ?? task.payload}`;
   return hash("sha256", text, "base64url").slice(0, DIGEST_LENGTH);

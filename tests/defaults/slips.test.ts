@@ -1,0 +1,151 @@
+// A slip of the hand, or a lost reply, must erase nothing and bring nothing back.
+import { Belfry } from "@belfry/client";
+import { command } from "@belfry/tests/command";
+import { refusedFields, useBelfry } from "@belfry/tests/fixture";
+import { until } from "@belfry/tests/until";
+import { expect, test } from "vitest";
+
+const belfry = useBelfry("standalone", { BELFRY_ADMIN_KEY: "a".repeat(32) });
+const run = (args, input?) => command(args, { BELFRY_URL: belfry.api.url, BELFRY_API_KEY: "a".repeat(32) }, input);
+
+async function withDeadTask() {
+  const queue = await belfry.queue(() => 410);
+  await queue.create({ id: "a" });
+  await queue.reaches("a", "dead");
+  await queue.schedule("daily", { cron: "0 9 * * *" });
+  return queue;
+}
+
+test("a bound before 1970 is refused wherever one is taken, and erases nothing", async () => {
+  const queue = await withDeadTask();
+  const slip = "0026-03-01T00:00:00Z";
+  for (const action of ["purge", "redrive"])
+    for (const name of ["finishedFrom", "runAtFrom"])
+      expect(refusedFields(await queue.send("POST", `/tasks/${action}`, { state: "dead", [name]: slip }))).toEqual([
+        name,
+      ]);
+  const stretch = { from: slip, to: "2020-01-01T00:00Z", dryRun: true };
+  expect(refusedFields(await queue.send("POST", "/schedules/daily/backfill", stretch))).toEqual(["from"]);
+  expect(refusedFields(await belfry.admin.send("GET", `/v1/audit?from=${slip}`))).toEqual(["from"]);
+  expect((await queue.list("finishedFrom=1970-01-01T00:00:00Z")).map(({ id }) => id)).toEqual(["a"]);
+});
+
+test("a date alone can begin a stretch and cannot end one, and the refusal has both spellings", async () => {
+  const queue = await withDeadTask();
+  const backfill = (to) => queue.send("POST", "/schedules/daily/backfill", { from: "2025-03-01", to, dryRun: true });
+  const replies = [
+    await backfill("2025-03-31"),
+    await backfill("31 March 2025"),
+    await queue.send("POST", "/tasks/purge", { state: "dead", finishedTo: "2025-03-31", timezone: "UTC" }),
+    await queue.send("GET", "/tasks?runAtTo=2025-03-31&timezone=UTC"),
+    await queue.schedule("ends", { cron: "0 9 * * *", endAt: "2025-03-31" }),
+  ];
+  for (const { status, body } of replies)
+    expect([status, body.detail]).toEqual([
+      400,
+      expect.stringMatching(/"2025-03-31T00:00:00" or "2025-03-31T23:59:59.999"/),
+    ]);
+  expect((await backfill("2025-03-31T00:00:00")).body.count).toBe(30);
+  expect((await backfill("2025-03-31T23:59:59.999")).body.count).toBe(31);
+});
+
+test("a create with the key that made a task is a repeat, also after a cancel", async () => {
+  const queue = await belfry.queue();
+  const [task, key] = [{ id: "a", delay: "1h" }, { "idempotency-key": "one" }];
+  const first = await queue.create(task, key);
+  await queue.cancel("a");
+  expect(await queue.create(task, key)).toMatchObject({
+    status: 200,
+    body: { state: "cancelled", webhookId: first.body.webhookId },
+  });
+  expect((await queue.send("POST", "/tasks/batch", { tasks: [task] }, key)).body.duplicates).toBe(1);
+  expect((await queue.create({ ...task, delay: "2h" }, key)).body.code).toBe("id_in_use");
+
+  for (const headers of [{ "idempotency-key": "two" }, {}, {}]) {
+    expect((await queue.create(task, headers)).status).toBe(201);
+    expect((await queue.create(task, { "idempotency-key": "three" })).status).toBe(200);
+    await queue.cancel("a");
+  }
+});
+
+test.each(["create", "createMany"])("the client's %s does not revive a task whose reply it lost", async (method) => {
+  const queue = await belfry.queue();
+  let isLost = true;
+  async function losingOneReply(url, request) {
+    const reply = await fetch(url, request);
+    if (!isLost) return reply;
+    isLost = false;
+    await queue.cancel("a");
+    throw new Error("the reply is lost");
+  }
+  const { tasks } = new Belfry({ url: belfry.api.url, apiKey: "a".repeat(32), fetch: losingOneReply }).queue(
+    queue.name,
+  );
+  const create = () => tasks[method](method === "create" ? { id: "a", delay: "1h" } : [{ id: "a", delay: "1h" }]);
+  await create();
+  expect((await queue.get("a")).body.state).toBe("cancelled");
+  await create();
+  expect((await queue.get("a")).body.state).toBe("scheduled");
+});
+
+test.each([
+  ["7200", 7200],
+  ["999999", 86_400],
+])("Retry-After: %s is obeyed up to a day, whatever maxDelay is", async (asked, seconds) => {
+  const answer = ({ response }) => void response.writeHead(429, { "retry-after": asked }).end();
+  const queue = await belfry.queue(answer, { retry: { maxDelay: "1s" } });
+  await queue.create({ id: "a" });
+  const { nextAttemptAt, history } = await until(() => queue.get("a").then(({ body }) => body.history && body));
+  const waitedMs = Date.parse(nextAttemptAt) - Date.parse(history[0].startedAt);
+  expect(Math.floor(waitedMs / 60_000)).toBe(seconds / 60);
+});
+
+test("a group loses the order that its queue asks for only when the request says so", async () => {
+  const queue = await belfry.queue(undefined, { perGroup: { ordered: true } });
+  expect(refusedFields(await queue.send("PUT", "/groups/g", { concurrency: 5 }))).toEqual(["concurrency"]);
+  expect((await queue.send("PUT", "/groups/g", { concurrency: 5, ordered: false })).status).toBe(200);
+});
+
+test("a quota outlasts its queue, however that is made again, until the admin lifts it", async () => {
+  const queue = await belfry.queue(undefined, { maxTasks: 5 });
+  const key = await belfry.admin.send("POST", "/v1/keys", { name: "tenant", access: "manage", queues: [queue.name] });
+  const tenant = belfry.api.as(key.body.secret).queue(queue.name);
+  const ways = [
+    () => tenant.configure({ timeout: "5s" }),
+    () => tenant.configure(),
+    () => tenant.create({ delay: "1h", target: { url: queue.target.url } }),
+    () => tenant.cancel("closed", "?final=true"),
+  ];
+  for (const makeAgain of ways) {
+    expect((await tenant.send("DELETE", "?force=true")).status).toBe(200);
+    await makeAgain();
+    expect((await tenant.send("GET", "")).body.maxTasks).toBe(5);
+  }
+  await queue.configure({ maxTasks: null }, "PATCH");
+  await tenant.send("DELETE", "?force=true");
+  expect((await tenant.configure()).body.maxTasks).toBeUndefined();
+});
+
+test("a schedule that never fires is kept paused, is run by hand, and survives an export", async () => {
+  const [queue, copy] = [await belfry.queue(), await belfry.queue()];
+  const never = { cron: "0 0 31 2 *", endAt: "2090-01-01T00:00Z" };
+  expect(refusedFields(await queue.schedule("manual", never))).toEqual(["cron"]);
+  expect((await queue.schedule("manual", { ...never, paused: true })).body).toMatchObject({
+    paused: true,
+    nextRunAt: null,
+  });
+  await queue.send("POST", "/schedules/manual/trigger");
+  await queue.target.received();
+  expect(refusedFields(await queue.send("POST", "/schedules/manual/resume"))).toEqual(["cron"]);
+  await run(["import", "-q", copy.name], (await run(["export", "-q", queue.name])).stdout);
+  expect(await copy.schedules()).toMatchObject([{ cron: never.cron, paused: true }]);
+});
+
+test("a new URL from the command line drops a target's headers only when it is told to", async () => {
+  const queue = await belfry.queue();
+  await queue.configure({ target: { url: queue.target.url, headers: { authorization: "a secret" } } });
+  const args = ["queues", "set", queue.name, "--url", `${queue.target.url}?new`];
+  expect(await run(args)).toMatchObject({ exit: 2, stderr: expect.stringContaining("would lose its headers") });
+  expect((await queue.send("GET", "")).body.target.headers).toBeDefined();
+  expect((await run([...args, "--replace-target", "--json"])).json.target).toEqual({ url: `${queue.target.url}?new` });
+});
