@@ -16,6 +16,11 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+/** The other libraries are bundled, which halves the time that a command or a service takes to start. */
+const READ_OWN_FILES = /^(@fastify\/|@opentelemetry\/|etcd3$)/;
+/** Those in CommonJS need it for Node's own modules. */
+const REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
 const out = mkdtempSync(join(root, "dist.partial-"));
 
 try {
@@ -29,8 +34,8 @@ try {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    external: Object.keys(dependencies),
-    banner: { js: "#!/usr/bin/env node" },
+    external: Object.keys(dependencies).filter((name) => READ_OWN_FILES.test(name)),
+    banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
     logLevel: "warning",
   });
 

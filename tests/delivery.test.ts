@@ -82,13 +82,13 @@ test.each([
   expect(queue.target.deliveries).toHaveLength(attempts);
 });
 
-test("Retry-After puts off the next attempt, up to maxDelay, and the task says why it waits", async () => {
-  const queue = await belfry.queue(({ response }) => void response.writeHead(429, { "retry-after": "86400" }).end());
+test("Retry-After puts off the next attempt, whatever maxDelay is, and the task says why it waits", async () => {
+  const queue = await belfry.queue(({ response }) => void response.writeHead(429, { "retry-after": "7200" }).end());
   await queue.create({ id: "a", retry: { maxDelay: "10m" } });
   const task = await until(async () =>
     (await queue.list("state=scheduled")).find(({ waitingOn }) => waitingOn === "backoff"),
   );
-  expect(Math.floor((Date.parse(task.nextAttemptAt) - Date.parse(task.history[0].startedAt)) / 60_000)).toBe(10);
+  expect(Math.floor((Date.parse(task.nextAttemptAt) - Date.parse(task.history[0].startedAt)) / 60_000)).toBe(120);
 });
 
 test("an attempt that outlasts its timeout fails", async () => {

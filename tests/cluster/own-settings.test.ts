@@ -27,8 +27,8 @@ test("one trace leads from the caller through the api to each attempt, and on to
   expect(attempts).toMatchObject([
     {
       name: "deliver q",
-      status: { message: "HTTP 500" },
-      attributes: { "service.name": "belfry-worker", "belfry.attempt": 1 },
+      status: { code: 2 },
+      attributes: { "service.name": "belfry-worker", "error.type": "500", "belfry.attempt": 1 },
     },
     { attributes: { "belfry.attempt": 2, "belfry.outcome": "succeeded" } },
   ]);

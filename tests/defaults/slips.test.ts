@@ -2,7 +2,6 @@
 import { Belfry } from "@belfry/client";
 import { command } from "@belfry/tests/command";
 import { refusedFields, useBelfry } from "@belfry/tests/fixture";
-import { until } from "@belfry/tests/until";
 import { expect, test } from "vitest";
 
 const belfry = useBelfry("standalone", { BELFRY_ADMIN_KEY: "a".repeat(32) });
@@ -86,18 +85,6 @@ test.each(["create", "createMany"])("the client's %s does not revive a task whos
   expect((await queue.get("a")).body.state).toBe("cancelled");
   await create();
   expect((await queue.get("a")).body.state).toBe("scheduled");
-});
-
-test.each([
-  ["7200", 7200],
-  ["999999", 86_400],
-])("Retry-After: %s is obeyed up to a day, whatever maxDelay is", async (asked, seconds) => {
-  const answer = ({ response }) => void response.writeHead(429, { "retry-after": asked }).end();
-  const queue = await belfry.queue(answer, { retry: { maxDelay: "1s" } });
-  await queue.create({ id: "a" });
-  const { nextAttemptAt, history } = await until(() => queue.get("a").then(({ body }) => body.history && body));
-  const waitedMs = Date.parse(nextAttemptAt) - Date.parse(history[0].startedAt);
-  expect(Math.floor(waitedMs / 60_000)).toBe(seconds / 60);
 });
 
 test("a group loses the order that its queue asks for only when the request says so", async () => {

@@ -62,7 +62,7 @@ queues:
     schedules: { s: { every: 1h, payload: "Müller ${value}" } }
 `;
   expect((await apply(fileWith("${TOKEN}", "${TOKEN}"), [], { TOKEN: "hidden" })).exit).toBe(0);
-  const { stdout } = await apply(Buffer.from(fileWith("new", "plain"), "latin1"));
+  const { stdout } = await apply(Buffer.from(fileWith("new", "plain"), "latin1"), ["--encoding", "windows-1252"]);
   expect(stdout).toMatch(/headers.x.y: \*+\n.*url: \S+new\n.*payload: Müller plain\n/s);
   expect(stdout).not.toContain("hidden");
 });

@@ -74,7 +74,7 @@ test("nothing is sent once the lease has run out", async () => {
 
 test("the deadline also holds while a name is being resolved", async () => {
   const reply = await send("http://hook.test/", { timeoutMs: 20, rules: { resolve: () => new Promise(hang) } });
-  expect(reply).toEqual({ kind: "failed", error: "no answer within 20 ms" });
+  expect(reply).toEqual({ kind: "failed", errorClass: "timeout", error: "no answer within 20 ms" });
 });
 
 test("an answer that came in time counts, though the worker was stalled until after the deadline", async () => {
@@ -96,7 +96,11 @@ test("a reply with no end is judged by its status, and its socket is closed", as
 
 test("a reset connection is a failure that says so", async () => {
   const target = receiver.target(({ response }) => void response.socket.resetAndDestroy());
-  expect(await send(target.url)).toEqual({ kind: "failed", error: expect.stringMatching(/ECONNRESET/) });
+  expect(await send(target.url)).toEqual({
+    kind: "failed",
+    errorClass: "connection",
+    error: expect.stringMatching(/ECONNRESET/),
+  });
 });
 
 test("an https URL on a plain server is a failure that says so", async () => {

@@ -1,6 +1,6 @@
 import { explain } from "@belfry/shared/model";
 import { describe, expect, test } from "vitest";
-import { checked, nextRuns, preview, toTiming } from "../index.ts";
+import { checked, nextRuns, preview, refuseNever, toTiming } from "../index.ts";
 
 const NOW_MS = Date.UTC(2027, 0, 1);
 const timingOf = async (input) => toTiming(checked(preview, input), NOW_MS);
@@ -13,7 +13,7 @@ async function expectRuns(input, expected) {
 }
 
 async function refusalOf(input) {
-  const { errors } = await timingOf(input).catch((problem) => problem);
+  const { errors } = (await timingOf(input).then(refuseNever, (problem) => problem)) ?? {};
   return errors?.map(({ path, message }) => `${path}: ${message}`).join();
 }
 

@@ -161,5 +161,7 @@ export async function prepareTiming(given: Omit<Timing, "untilMs">): Promise<Tim
     const rule = given.rule.replace(/^(EXDATE|RDATE).*$/gm, "").replace(/^\s*RRULE:(.*)\s*$/, "$1");
     untilMs = (await nextRuns({ ...endless, rule }, Number.NEGATIVE_INFINITY, COUNT)).at(-1);
   }
+  // A cron rule is read at its first use.
+  await nextRuns({ ...endless, untilMs }, Number.NEGATIVE_INFINITY, 1);
   return { ...given, untilMs };
 }

@@ -142,7 +142,7 @@ function argumentsOf(step, n, nowMs) {
       attempt: `[${n},1,200]`,
     })),
   };
-  const contents = ids.map(() => `${String(n).padStart(20, "n")}${step.tags}\0\0${step.payload}`);
+  const contents = ids.map(() => `${String(n).padStart(10, "n").repeat(2)}${step.tags}\0\0${step.payload}`);
   return [input, [...contents, "a large payload"]];
 }
 

@@ -1,4 +1,4 @@
-import { nextRuns, prepareTiming } from "@belfry/shared/input";
+import { nextRuns, prepareTiming, refuseNever } from "@belfry/shared/input";
 import { range } from "@belfry/tests/until";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -44,7 +44,13 @@ test.each([
   ["0 0 * * FRI-MON", /out of range/],
   ["@every 5m", /"every"/],
   ["H 9 * * *", /spread/],
-])("%s is refused", (rule, message) => expect(timing(rule, "UTC", Date.UTC(2033, 0))).rejects.toThrow(message));
+])("%s is refused", (rule, message) =>
+  expect(
+    timing(rule, "UTC", Date.UTC(2033, 0))
+      .then(refuseNever)
+      .then(({ detail }) => detail, String),
+  ).resolves.toMatch(message),
+);
 
 const CHANGES = [
   ["Europe/Paris", "2033-03-27T01:00Z"],

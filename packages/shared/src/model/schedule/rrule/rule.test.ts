@@ -1,4 +1,4 @@
-import { nextRuns, prepareTiming } from "@belfry/shared/input";
+import { nextRuns, prepareTiming, refuseNever } from "@belfry/shared/input";
 import { range } from "@belfry/tests/until";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -78,7 +78,13 @@ test.each([
   ["FREQ=WEEKLY;BYDAY=1MO", /forbids/],
   ["BYDAY=MO", /FREQ/],
   ["RSCALE=HEBREW;FREQ=YEARLY", /RSCALE/],
-])("%s is refused", (rule, message) => expect(timing(rule, "2033-01-01T00:00")).rejects.toThrow(message));
+])("%s is refused", (rule, message) =>
+  expect(
+    timing(rule, "2033-01-01T00:00")
+      .then(refuseNever)
+      .then(({ detail }) => detail, String),
+  ).resolves.toMatch(message),
+);
 
 test("any rule fires when a walk over the minutes says so", async () => {
   const some = (...values) => fc.option(fc.subarray(values, { minLength: 1 }), { nil: undefined, freq: 2 });
