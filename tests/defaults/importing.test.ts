@@ -73,11 +73,14 @@ test("a paused BullMQ queue arrives paused and limited, with its jobs in order a
 test("a job that is active, and a pattern whose zone is unknown, are named and fail the import", async () => {
   const queue = await belfry.queue();
   const { source, options, copy } = bullQueue(queue.name);
-  await source.add("mail", {}, { jobId: "busy" });
+  const timestamp = Date.now();
+  await source.addBulk(["busy", "second", "third"].map((jobId) => ({ name: "mail", opts: { jobId, timestamp } })));
   await source.upsertJobScheduler("yearly", { pattern: "0 9 1 7 *" });
   const worker = new Worker(queue.name, null, options);
   onTestFinished(() => worker.close(true));
-  await until(() => worker.getNextJob("token"));
+  const job = await until(() => worker.getNextJob("token"));
   const { exit, stderr } = await copy();
   expect([exit, stderr]).toEqual([1, expect.stringMatching(/yearly: .*--timezone\njob busy: it is active/)]);
+  await job.moveToWait("token");
+  expect((await copy("--timezone", "UTC")).stdout).toContain("2 imported, 2 already there, 0 failed");
 });

@@ -75,16 +75,19 @@ describe("belfry work", () => {
     return { child, said, exited: once(child, "exit"), pid: async () => Number((await said(/I am (\d+)\./))[1]) };
   }
   /** It ends well at SIGUSR1. */
-  const WAITS = 'trap "echo done; echo done >&2; exit 0" USR1; echo "I am $$."; while :; do sleep 0.02; done';
+  const WAITS = 'trap "echo done >&2; exit 0" USR1; echo "I am $$."; while :; do sleep 0.02; done';
 
-  test("reports the outcome of a program that writes after nobody reads any more", async () => {
+  test.each([
+    ["its success", WAITS, { state: "succeeded" }],
+    ["a death by that as no attempt", WAITS.replace(">&2", ""), { state: "scheduled", attempts: 0 }],
+  ])("stops in good order once nobody reads its output, and reports %s", async (_, script, outcome) => {
     const queue = await belfry.pullQueue();
     await queue.create({ id: "a" });
-    const { child, pid, exited } = startWork(queue, WAITS);
+    const { child, pid, exited } = startWork(queue, script);
     const program = await pid();
     await Promise.all([child.stdout, child.stderr].map((stream) => once(stream.destroy(), "close")));
     process.kill(program, "SIGUSR1");
-    expect([await exited, (await queue.get("a")).body.state]).toEqual([[0, null], "succeeded"]);
+    expect([await exited, (await queue.get("a")).body]).toMatchObject([[0, null], outcome]);
   });
 
   test("takes SIGHUP as it does SIGTERM", async () => {

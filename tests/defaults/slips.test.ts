@@ -67,25 +67,29 @@ test("a create with the key that made a task is a repeat, also after a cancel", 
   }
 });
 
-test.each(["create", "createMany"])("the client's %s does not revive a task whose reply it lost", async (method) => {
-  const queue = await belfry.queue();
-  let isLost = true;
-  async function losingOneReply(url, request) {
-    const reply = await fetch(url, request);
-    if (!isLost) return reply;
-    isLost = false;
-    await queue.cancel("a");
-    throw new Error("the reply is lost");
-  }
-  const { tasks } = new Belfry({ url: belfry.api.url, apiKey: "a".repeat(32), fetch: losingOneReply }).queue(
-    queue.name,
-  );
-  const create = () => tasks[method](method === "create" ? { id: "a", delay: "1h" } : [{ id: "a", delay: "1h" }]);
-  await create();
-  expect((await queue.get("a")).body.state).toBe("cancelled");
-  await create();
-  expect((await queue.get("a")).body.state).toBe("scheduled");
-});
+test.each(["create", "createMany", "put"])(
+  "the client's %s does not revive a task whose reply it lost",
+  async (method) => {
+    const queue = await belfry.queue();
+    let isLost = true;
+    async function losingOneReply(url, request) {
+      const reply = await fetch(url, request);
+      if (!isLost) return reply;
+      isLost = false;
+      await queue.cancel("a");
+      throw new Error("the reply is lost");
+    }
+    const { tasks } = new Belfry({ url: belfry.api.url, apiKey: "a".repeat(32), fetch: losingOneReply }).queue(
+      queue.name,
+    );
+    const task = { id: "a", runAt: "2090-01-01T00:00Z" };
+    const create = () => tasks[method](...{ create: [task], createMany: [[task]], put: ["a", task] }[method]);
+    await create();
+    expect((await queue.get("a")).body.state).toBe("cancelled");
+    await create();
+    expect((await queue.get("a")).body.state).toBe("scheduled");
+  },
+);
 
 test("a group loses the order that its queue asks for only when the request says so", async () => {
   const queue = await belfry.queue(undefined, { perGroup: { ordered: true } });

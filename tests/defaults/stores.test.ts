@@ -65,10 +65,14 @@ test("a copy closes its source, a second copy is refused, and an undo closes the
   const [from, to, third] = [await ownRedis([]), await ownRedis([]), await ownRedis([])];
   const copy = (destination, ...more) => command(["copy-store", "--from", from, "--to", destination, ...more]);
   await withTask(on(from));
+  // This one is left unfinished.
+  await clientOf(third).config("SET", "maxmemory", 1);
+  expect((await copy(third)).stderr).toMatch(/The destination is full/);
+  await clientOf(third).config("SET", "maxmemory", 0);
   expect((await copy(to)).exit).toBe(0);
   expect(await refusal(on(from))).toMatch(/has moved to another server/);
   expect((await copy(third)).stderr).toMatch(/copied before/);
-  expect((await copy(third, "--undo")).stderr).toMatch(/has no copy of the source/);
+  expect((await copy(await ownRedis([]), "--undo")).stderr).toMatch(/has no copy of the source/);
   expect((await copy(to, "--undo")).exit).toBe(0);
   expect([await hasTask(on(from)), await refusal(on(to))]).toEqual([true, expect.stringMatching(/has moved/)]);
 });

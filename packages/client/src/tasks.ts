@@ -70,6 +70,7 @@ export class Tasks {
     options: Conditions & Trace & { ifAbsent?: boolean } = {},
   ): Promise<Task> {
     const headers = {
+      ...newKey(),
       "if-match": options.ifMatch,
       "if-none-match": options.ifAbsent ? "*" : undefined,
       traceparent: options.traceparent,

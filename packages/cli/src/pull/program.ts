@@ -10,7 +10,7 @@ import type { RawJson } from "@belfry/shared/input";
 const GRACE_MS = 10_000;
 /** With the exit code, this fits the 1,000 characters that a task's history keeps. */
 const TAIL_LENGTH = 900;
-/** What the program left in the background may hold its output open for ever. */
+/** What the program left in the background may hold its standard error open for ever. */
 const LAST_OUTPUT_MS = 500;
 
 export interface Program {
@@ -49,11 +49,11 @@ async function stopGroup(child: ChildProcess): Promise<void> {
   signalGroup(child, "SIGKILL");
 }
 
-/** It reads on when `to` is closed, so that the program neither dies of that nor waits for ever. */
-async function passOn(from: Readable, to: NodeJS.WriteStream, hear?: (text: string) => void): Promise<void> {
-  for await (const chunk of from) {
-    hear?.(chunk);
-    await new Promise((resolve) => to.write(chunk, resolve));
+/** It reads on when our own is closed, so that the program does not wait for ever. */
+async function passOnErrors(from: Readable, hear: (text: string) => void): Promise<void> {
+  for await (const text of from.setEncoding("utf8")) {
+    hear(text);
+    await new Promise((resolve) => process.stderr.write(text, resolve));
   }
 }
 
@@ -84,6 +84,7 @@ export async function runProgram(
   // In a process group of its own, so that Ctrl-C lets it finish.
   const child = spawn(command, args, {
     env: { ...env, ...variablesOf(task) },
+    stdio: ["pipe", output, "pipe"],
     detached: true,
   });
   await once(child, "spawn").catch((error) => {
@@ -93,12 +94,9 @@ export async function runProgram(
   // A program need not read its input.
   child.stdin.on("error", () => undefined).end(task.body ?? (task.payload as RawJson | undefined)?.text);
   let tail = "";
-  const passed = Promise.allSettled([
-    passOn(child.stdout, output),
-    passOn(child.stderr.setEncoding("utf8"), process.stderr, (text) => {
-      tail = (tail + text).slice(-TAIL_LENGTH);
-    }),
-  ]);
+  const passed = passOnErrors(child.stderr, (text) => {
+    tail = (tail + text).slice(-TAIL_LENGTH);
+  }).catch(() => undefined);
 
   let stopped: Promise<void> | undefined;
   const stop = (): void => {

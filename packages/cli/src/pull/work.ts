@@ -54,7 +54,9 @@ export async function work(
       if (error instanceof CannotStart) broken.abort(error);
       else await tell(messageOf(error));
       if (error instanceof Stopped) await sleep(OWN_SIGNAL_MS, asked);
-      const isBlameless = error instanceof CannotStart || (error instanceof Stopped && asked.aborted);
+      // A program shares our output, and most fail when they write to a closed one.
+      const isBlameless =
+        error instanceof CannotStart || unread.signal.aborted || (error instanceof Stopped && asked.aborted);
       throw isBlameless ? new Snooze({ delay: "0s" }) : error;
     }
     await tell();

@@ -74,6 +74,7 @@ test("a body is read in the encodings that people save it in", () => {
   expect(decodeBody(utf16(text).swap16(), 'application/json;charset="UTF-16BE"')).toBe(text);
   expect(decodeBody(Buffer.from([0x22, 0xc8, 0x22]), "application/json; charset=windows-1251")).toBe('"И"');
   expect(attempt(() => decodeBody(utf16(text), "text/plain; charset=ebcdic")).error.detail).toMatch(/"ebcdic"/);
+  expect(attempt(() => decodeBody(Buffer.from(text), "text/plain; charset=latin1")).error.detail).toMatch(/"latin1"/);
   const windows = Buffer.from('{"a":"\xe9\x80"}', "latin1");
   expect(decodeBody(windows, "application/json; charset=windows-1252")).toBe(text);
   expect(attempt(() => decodeBody(windows)).error.detail).toMatch(/not valid UTF-8/);

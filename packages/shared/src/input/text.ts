@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { Problem } from "./problem.ts";
 import { quote } from "./refusal.ts";
@@ -14,11 +15,14 @@ export const decoderFor = (start: Buffer, declared = "utf-8"): Decoder =>
 export function decodeBody(bytes: Buffer, contentType = ""): string {
   const charset = /;\s*charset="?([^\s";,]+)/i.exec(contentType)?.[1];
   try {
-    return decoderFor(bytes, charset).decode(bytes);
+    const decoder = decoderFor(bytes, charset);
+    // Some clients declare Latin-1 whatever they send. Its decoder takes any bytes, and would garble these.
+    if (!decoder.encoding.startsWith("utf") && !isAscii(bytes) && isUtf8(bytes)) throw new TypeError("It is UTF-8.");
+    return decoder.decode(bytes);
   } catch {
     throw new Problem(
       "invalid_json",
-      `The body is not valid ${charset ? `in the charset ${quote(charset)}` : "UTF-8"}. Save it as UTF-8, or name its charset in Content-Type, as in charset=windows-1252.`,
+      `The body is not valid ${charset ? `in the charset ${quote(charset)}` : "UTF-8"}. Content-Type must name the charset that it has, as in charset=utf-8 or charset=windows-1252.`,
     );
   }
 }

@@ -20,7 +20,7 @@ async function refuseUnusable({ guard }: ApiContext, given: GivenSettings): Prom
     if (refusal) throw badField(path, refusal);
     if (!target || "topic" in target) continue;
     const url = target.oauth2?.tokenUrl;
-    const ofEndpoint = url && ((await guard.refusal({ url })) ?? (await guard.refusalOfSecrets(url)));
+    const ofEndpoint = url && ((await guard.refusal({ url })) ?? (await guard.refusalOfSecrets(url))?.message);
     if (ofEndpoint) throw badField(`${path}.oauth2.tokenUrl`, ofEndpoint);
   }
 }

@@ -32,6 +32,8 @@ function requestKeyOf({ "idempotency-key": key }: IncomingHttpHeaders): string |
   return key === undefined ? key : String(Buffer.from(String(key), "latin1")).replace(/^"(.*)"$/, "$1");
 }
 
+const originOf = (headers: IncomingHttpHeaders): Origin => ({ ...traceOf(headers), requestKey: requestKeyOf(headers) });
+
 /** A new task's full id. Where it names no id, that is its Idempotency-Key, or made up. */
 function idFor(input: TaskInput, key: string | undefined, suffix = ""): string | Problem {
   if (input.id || key === undefined) return fullId(input.id ?? `t${randomText(21)}`, input.group);
@@ -85,7 +87,7 @@ export function createRoutes(context: ApiContext): Route[] {
     inTurn: InTurn,
     dryRun?: boolean,
   ): Promise<Answer> {
-    const origin = { ...traceOf(headers), requestKey: requestKeyOf(headers) };
+    const origin = originOf(headers);
     const drafts = await Promise.all(items.map((item, position) => draftOfItem(item, position, origin)));
     const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
     const results = (
@@ -117,7 +119,7 @@ export function createRoutes(context: ApiContext): Route[] {
         409: ["`id_in_use`, with the stored `task`.", replies.problem],
       },
       async handle({ queue, body, headers }) {
-        const origin = { ...traceOf(headers), requestKey: requestKeyOf(headers) };
+        const origin = originOf(headers);
         const id = idFor(body, origin.requestKey);
         return storeOne(queue, id instanceof Problem ? id : await toDraft(context, id, body, origin));
       },
@@ -145,14 +147,14 @@ export function createRoutes(context: ApiContext): Route[] {
       group: "Tasks",
       summary: "Create or replace a task",
       description:
-        "Replaces a task in any state. The replacement waits for an attempt in progress, whose result no longer counts. Repeating it with the same `runAt` and content changes nothing.",
+        "Replaces a task in any state. The replacement waits for an attempt in progress, whose result no longer counts. Repeating it with the same content, and the same `runAt` or `Idempotency-Key`, changes nothing.",
       access: "write",
-      headers: ["If-Match", "If-None-Match", "traceparent", "tracestate"],
+      headers: ["If-Match", "If-None-Match", "Idempotency-Key", "traceparent", "tracestate"],
       query: inGroup,
       body: replacingTask,
       replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
       async handle({ queue, id, body, headers, by }) {
-        const draft = await toDraft(context, idInPath(id, body), body, traceOf(headers));
+        const draft = await toDraft(context, idInPath(id, body), body, originOf(headers));
         const onlyIfFree = asksForFreeId(headers);
         const ifVersions = versionsIn(headers["if-match"]);
         return storeOne(queue, draft, { replaces: !onlyIfFree, ifVersions, by }, onlyIfFree);

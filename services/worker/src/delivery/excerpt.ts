@@ -1,3 +1,4 @@
+import { unescape as decodeLeniently } from "node:querystring";
 import { MASK } from "@belfry/shared/model";
 
 const EXCERPT_LENGTH = 256;
@@ -7,7 +8,9 @@ const SHORTEST_SECRET = 4;
 /** The parts of a URL that a key below `manage` may not see. Error pages often echo them. */
 export function secretsIn(url: string): string[] {
   const { pathname, search } = new URL(url);
-  return [pathname, search.slice(1), ...new URLSearchParams(search).values()];
+  // Shorter parts of a path are words, such as "orders".
+  const longParts = (pathname.match(/[^/]{12,}/g) ?? []).flatMap((part) => [part, decodeLeniently(part)]);
+  return [pathname, ...longParts, search.slice(1), ...new URLSearchParams(search).values()];
 }
 
 /** The start of a failed reply, for the task's history. Error pages often echo the request's headers, so `hidden` go. */

@@ -83,7 +83,7 @@ export async function requestToken(
 ): Promise<Granted> {
   // The api has refused this too, unless the name led elsewhere then.
   const refusal = await connections.guard.refusalOfSecrets(oauth2.tokenUrl);
-  if (refusal) throw new Error(`the token endpoint's URL ${refusal}`);
+  if (refusal) throw new Error(`the token endpoint's URL ${refusal.message}`, { cause: refusal.cause });
   const complaints = new Set<string>();
   for (const login of oauth2.auth ? [oauth2.auth] : ([first, first === "basic" ? "form" : "basic"] as const)) {
     const { status, text, secrets } = await post(connections, oauth2, tls, login);

@@ -35,15 +35,23 @@ export async function* bullMqRows(
   const beganAtMs = Date.now();
   const base = `${source.prefix}:${source.queue}:`;
 
-  /** Pages of a set's ids with their scores, or of a list's ids in the order in which BullMQ would take them. */
+  /** Pages of a set's ids with their scores, or of a list's ids in the order in which BullMQ would take them, with rising times. */
   async function* entries(name: string): AsyncGenerator<[id: string, score?: number][]> {
     const key = base + name;
     if ((await redis.type(key)) === "list") {
-      // From the newest, since workers take from the other end, and that must shift no page.
-      const ids = new Set<string>();
-      for (let from = 0, length = await redis.llen(key); from < length; from += PAGE)
-        for (const id of await redis.lrange(key, from, from + PAGE - 1)) ids.add(id);
-      for (const page of chunks([...ids].reverse(), PAGE)) yield page.map((id) => [id]);
+      // From the newest, since workers take from the other end, and that must shift no page and no time.
+      const times = new Map<string, number>();
+      let atMs = Number.POSITIVE_INFINITY;
+      for (let from = 0, length = await redis.llen(key); from < length; from += PAGE) {
+        const ids = (await redis.lrange(key, from, from + PAGE - 1)).filter((id) => !times.has(id));
+        const added = await Promise.all(ids.map((id) => redis.hget(base + id, "timestamp")));
+        for (const [index, id] of ids.entries()) {
+          // Belfry goes by time alone, so no two may share one.
+          atMs = Math.min(Number(added[index]) || atMs, atMs - 1);
+          times.set(id, atMs);
+        }
+      }
+      yield* chunks([...times].reverse(), PAGE);
       return;
     }
     let cursor = "0";
@@ -71,20 +79,14 @@ export async function* bullMqRows(
         return schedulerRows(id, stored, score, await isLeftToSchedule(id, `repeat:${id}:${score}`), source);
       // It may have gone meanwhile.
       if (!stored.timestamp || (stored.rjk && (await isLeftToSchedule(stored.rjk, id)))) return [];
-      return [
-        jobRow(id, stored, name === "delayed" ? Math.floor(score / SCORES_PER_MS) : Number(stored.timestamp), source),
-      ];
+      const times: Record<string, number> = {
+        delayed: Math.floor(score / SCORES_PER_MS),
+        prioritized: Number(stored.timestamp),
+      };
+      return [jobRow(id, stored, times[name] ?? score, source)];
     } catch (error) {
       return [{ where: `job ${id}`, error: `it is not as BullMQ writes one: ${messageOf(error)}` }];
     }
-  }
-
-  let lastAtMs = 0;
-  /** Belfry goes by time alone, so each waiting job must have a later one than the job before it. */
-  function inOrder(row: Row): Row {
-    if (!("task" in row)) return row;
-    lastAtMs = Math.max(Number(row.task.runAt), lastAtMs + 1);
-    return { ...row, task: { ...row.task, runAt: lastAtMs } };
   }
 
   try {
@@ -106,10 +108,8 @@ export async function* bullMqRows(
     });
     // In the order in which jobs move, so that one which moves on meanwhile is still found.
     for (const name of ["repeat", "delayed", "prioritized", "paused", "wait"]) {
-      for await (const page of entries(name)) {
-        const rows = (await Promise.all(page.map(([id, score]) => rowOf(name, id, score)))).flat();
-        yield name === "paused" || name === "wait" ? rows.map(inOrder) : rows;
-      }
+      for await (const page of entries(name))
+        yield (await Promise.all(page.map(([id, score]) => rowOf(name, id, score)))).flat();
     }
     for (const [name, error] of Object.entries(LEFT_BEHIND))
       for await (const page of entries(name)) yield page.map(([id]) => ({ where: `job ${id}`, error }));

@@ -45,14 +45,13 @@ async function withStart(file: Chunks, length: number): Promise<[start: Buffer, 
 async function* decodeAll(chunks: Chunks, decoder: Decoder): AsyncGenerator<string> {
   let line = 1;
   let last = "";
+  let remedy = NAME_THE_ENCODING;
   function read(bytes?: Buffer): string {
     let text: string;
     try {
       text = decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      throw new SetupError(
-        `The file is not valid ${decoder.encoding.toUpperCase()} in line ${line}. ${NAME_THE_ENCODING}`,
-      );
+      throw new SetupError(`The file is not valid ${decoder.encoding.toUpperCase()} in line ${line}. ${remedy}`);
     }
     if (text.includes("\0"))
       throw new SetupError(
@@ -60,6 +59,7 @@ async function* decodeAll(chunks: Chunks, decoder: Decoder): AsyncGenerator<stri
       );
     if (text.endsWith("\r") || (text.endsWith("\n") && last + text !== "\r\n")) line++;
     last = text.at(-1) ?? last;
+    if (/[^\0-\x7f]/.test(text)) remedy = "What comes before it is, so mend that line.";
     return text;
   }
   for await (const chunk of chunks) yield linesOf(chunk).map(read).join("");

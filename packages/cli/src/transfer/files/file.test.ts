@@ -65,7 +65,7 @@ describe.each([3, 65_536])("in chunks of %d bytes", (chunkBytes) => {
   test("a file that changes its encoding, or ends within a character, is refused with the line", async () => {
     for (const end of ["\xa0\n", "\xc3"])
       await expect(read(Buffer.concat([Buffer.from(CLEAN), Buffer.from(end, "latin1")]), chunkBytes)).rejects.toThrow(
-        "line 5",
+        /line 5.*mend that line/,
       );
     await expect(read(CLEAN, chunkBytes, { encoding: "ansi" })).rejects.toThrow("--encoding ansi is not known");
   });

@@ -57,11 +57,14 @@ export class TargetGuard {
   }
 
   /** Why a secret must not be sent to a URL, if so. */
-  async refusalOfSecrets(url: string): Promise<string | undefined> {
+  async refusalOfSecrets(url: string): Promise<Error | undefined> {
     if (/^https:/i.test(url)) return undefined;
     const { host } = addressOf(new URL(url));
-    if (isPrivate(host, await this.#resolveSoon(host))) return undefined;
-    return `must begin with https://, because ${host} is not a private address and the secret would travel in clear`;
+    const found: string[] | Error = await this.#resolveSoon(host).catch((error) => error);
+    if (isPrivate(host, found instanceof Error ? undefined : found)) return undefined;
+    const why = found instanceof Error ? "could not be resolved to" : "is not";
+    const message = `must begin with https://, because ${host} ${why} a private address, and the secret would travel in clear`;
+    return new Error(message, { cause: found });
   }
 
   topicRefusal(topic: string): string | undefined {
@@ -107,13 +110,13 @@ export class TargetGuard {
     const rules = this.#rules(this.#settings.ownServers());
     const refusal = refuseHost(rules, target);
     if (refusal !== "unresolved") return refusal;
-    const addresses = await this.#resolveSoon(target.host);
+    const addresses = await this.#resolveSoon(target.host).catch(() => undefined);
     if (addresses) return refuseHost(rules, target, addresses);
     return `${target.host} fits no name in BELFRY_ALLOWED_TARGETS, and could not be resolved to an address`;
   }
 
-  #resolveSoon(host: string): Promise<string[] | undefined> {
-    return withDeadline(this.#resolve(host), 2000).catch(() => undefined);
+  #resolveSoon(host: string): Promise<string[]> {
+    return withDeadline(this.#resolve(host), 2000);
   }
 
   #rules(ownServers: Address[]): HostRules {

@@ -1,3 +1,4 @@
+import { randomText } from "@belfry/shared/platform";
 import { readFormat } from "../format/format.ts";
 import { FORMAT, MOVED, UNFINISHED_COPY } from "../format/version.ts";
 import { Keys } from "../lib/keys.ts";
@@ -104,16 +105,17 @@ export async function copyStore(from: Store, to: Store, report: (progress: CopyP
       return { ...done, kind: "same", keptEntries: done.entries };
     }
     // A second copy would deliver beside the first.
-    if (hasMoved && !earlier) return refused("source-moved");
+    const copyId = earlier?.copyId ?? randomText(16);
+    if (hasMoved && atSource.copyId !== copyId) return refused("source-moved");
     const [hold, isResumed] = [new Hold(to, found), earlier?.fingerprint === fingerprint];
     if (!isResumed) {
-      await hold.mark({ partitions, origin, fingerprint: "" });
+      await hold.mark({ partitions, origin, copyId, fingerprint: "" });
       await copyKeys(from, hold, { wanted: [], present }, report);
     }
-    await hold.mark({ partitions, origin, fingerprint });
+    await hold.mark({ partitions, origin, copyId, fingerprint });
     const keptEntries = await copyKeys(from, hold, { wanted, present: isResumed ? present : [] }, report);
     // Closed before the last look at it, so that no service can start in between.
-    await source.replaceWith(movedFrom(from, format));
+    await source.replaceWith(movedFrom(from, format, copyId));
     const [ofSource, ofCopy] = await Promise.all(
       [from, to].map(async (one) => fingerprintOf(one, await takeInventory(one))),
     );

@@ -12,18 +12,23 @@ export interface Marker extends Format {
   origin: string;
   /** Of the source whose keys stand beside it, or empty. */
   fingerprint: string;
+  /** The same through all the runs that this copy takes. */
+  copyId: string;
 }
 
 /** What stands in place of the format of a store that has moved. No release starts on its version either. */
 export interface Moved extends Format {
   /** Absent where the server never had the store. */
   was?: Format;
+  /** Of the one copy that may still be finished. */
+  copyId?: string;
 }
 
-export const movedFrom = ({ keys }: Store, was: Format | undefined): Moved => ({
+export const movedFrom = ({ keys }: Store, was: Format | undefined, copyId?: string): Moved => ({
   version: MOVED,
   partitions: keys.partitions.length,
   was,
+  copyId,
 });
 
 /** Another copy, or a Belfry, has taken the server. */

@@ -19,11 +19,12 @@ local function decide(request, old, index)
 
   local content, runAtMs, createdAtMs = ARGV[2 + index], request.runAtMs or nowMs + request.delayMs, nowMs
   if old and old.closesId and not request.replaces then return "duplicate" end
-  -- A cancel frees the id, but not for the request that made the task, which has the same nonce when it has a key.
-  local taken = old and (old.state ~= "cancelled" or record.nonceOf(old.content) == record.nonceOf(content))
-  if taken then
+  -- A request that has a key has the same nonce each time. A cancel frees the id for every other.
+  local madeIt = old and record.nonceOf(old.content) == record.nonceOf(content)
+  if madeIt or (old and old.state ~= "cancelled") then
     local same = record.digestOf(old.content) == record.digestOf(content)
     if not request.replaces then return same and "duplicate" or "id-in-use" end
+    if same and madeIt then return "unchanged" end
     if same and request.runAtMs and not old.cancelAsked and (not old.moved or old.runAtMs == runAtMs) then
       return "unchanged"
     end
