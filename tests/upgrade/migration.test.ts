@@ -1,5 +1,5 @@
 import { createLog, parseRedisUrl } from "@belfry/shared/platform";
-import { connectStore, migrate, readQueue, setPause } from "@belfry/shared/store";
+import { connectStore, migrate, readAudit, readQueue, setPause } from "@belfry/shared/store";
 import { ownRedis } from "@belfry/tests/own-belfry";
 import { openStore } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
@@ -46,6 +46,22 @@ test("a migration that is cut short after any script is completed by the next st
     (await open(store)).redis.close();
     expect(essence(await store.contents()), `after ${done} scripts`).toEqual(expected);
   }
+});
+
+test("the process that completes a migration is the one that leaves an audit entry", async () => {
+  const store = await olderStore();
+  await migrateFor(5, store);
+  const { found } = await readAudit(await open(store), { accepts: () => true, limit: 10 });
+  expect(found).toMatchObject([{ action: "cluster.upgrade", detail: { by: "a service's start" } }]);
+});
+
+test("what a service wrote to a restored store, before it noticed the older format, displaces nothing", async () => {
+  const store = await olderStore();
+  const restored = await store.redis.hgetall(store.meta("api_keys"));
+  await store.redis.hset(store.meta("scoped_keys"), "later", "{}");
+  await migrateFor(Number.POSITIVE_INFINITY, store);
+  expect(Object.keys(restored)).not.toEqual([]);
+  expect(await store.redis.hgetall(store.meta("scoped_keys"))).toEqual({ ...restored, later: "{}" });
 });
 
 test("a step that a slow process repeats later undoes nothing", async () => {

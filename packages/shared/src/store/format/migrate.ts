@@ -15,13 +15,11 @@ const formatScript = loadScript(new URL("./raise-format.lua", import.meta.url), 
  */
 const STEPS = [{ to: 2, take: toFormat2 }];
 
-/** Answers whether this was the first process to do so. */
-async function raiseFences(store: Store): Promise<boolean> {
-  const raise = (key: string): Promise<number> => run(store, fenceScript, [key], [FORMAT]);
+async function raiseFences(store: Store): Promise<void> {
+  const raise = (key: string): Promise<unknown> => run(store, fenceScript, [key], [FORMAT]);
   // This one comes first, since it tells the next process that there is no way back.
-  const before = await raise(store.keys.meta("fence"));
+  await raise(store.keys.meta("fence"));
   await Promise.all(store.keys.partitions.map((partition) => raise(store.keys.ofPartition(partition, "fence"))));
-  return before < FORMAT;
 }
 
 /** Whether some process has begun to migrate the store. The older ones may then be alive, and unable to work. */
@@ -53,10 +51,12 @@ export async function migrate(
   const formats = { format: FORMAT, previousFormat: found.version };
   if (found.version === FORMAT) return formats;
 
-  const isFirst = await raiseFences(store);
+  await raiseFences(store);
+  let isFirst = false;
   for (const step of STEPS.filter(({ to }) => to > found.version)) {
     await step.take(store);
-    await runOnMeta(store, formatScript, [JSON.stringify({ ...found, version: step.to })]);
+    const raised = await runOnMeta(store, formatScript, [JSON.stringify({ ...found, version: step.to })]);
+    isFirst = String(raised) === "first";
   }
   if (isFirst) {
     const entry = { key: asker.key, action: "cluster.upgrade", queue: null, detail: { ...formats, by: asker.by } };
