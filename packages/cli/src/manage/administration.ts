@@ -7,7 +7,11 @@ import { warn, write } from "./output.ts";
 import { upgrade } from "./upgrade.ts";
 
 async function status({ belfry, settings: { url }, out }: Session): Promise<number> {
-  if (!(await belfry.isReady())) return out.one({ url, ready: false }).then(() => EXIT.unavailable);
+  if (!(await belfry.isReady())) {
+    // Any route's refusal has the reason.
+    await belfry.overview().catch((error) => warn(error.message));
+    return out.one({ url, ready: false }).then(() => EXIT.unavailable);
+  }
   const { paused, lateMs, overdue, held, dead, queues, moreQueues, isPartial } = await belfry.overview();
   const cluster = (await belfry.me()).access === "admin" ? await belfry.cluster() : undefined;
   const [pollers, workers] = [cluster?.pollers.length, cluster?.workers.length];
