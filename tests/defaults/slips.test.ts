@@ -44,6 +44,7 @@ test("a date alone can begin a stretch and cannot end one, and the refusal has b
       400,
       expect.stringMatching(/"2025-03-31T00:00:00" or "2025-03-31T23:59:59.999"/),
     ]);
+  expect((await queue.send("GET", "/tasks?runAtTo=2025-03-31")).body.detail).toContain('"2025-03-31T23:59:59.999Z"');
   expect((await backfill("2025-03-31T00:00:00")).body.count).toBe(30);
   expect((await backfill("2025-03-31T23:59:59.999")).body.count).toBe(31);
 });
@@ -130,13 +131,22 @@ test("a schedule that never fires is kept paused, is run by hand, and survives a
   expect(refusedFields(await queue.send("POST", "/schedules/manual/resume"))).toEqual(["cron"]);
   await run(["import", "-q", copy.name], (await run(["export", "-q", queue.name])).stdout);
   expect(await copy.schedules()).toMatchObject([{ cron: never.cron, paused: true }]);
+
+  const file = {
+    queues: { [copy.name]: { target: { url: copy.target.url }, schedules: { applied: { ...never, paused: true } } } },
+  };
+  await run(["apply", "-f", "-"], JSON.stringify(file));
+  await run(["schedules", "put", "put", "-q", copy.name, "--cron", never.cron, "--paused"]);
+  expect((await copy.schedules()).map(({ id }) => id)).toEqual(["applied", "manual", "put"]);
 });
 
-test("a new URL from the command line drops a target's headers only when it is told to", async () => {
+test("a new target from the command line drops headers or a part of the credentials only when it is told to", async () => {
   const queue = await belfry.queue();
-  await queue.configure({ target: { url: queue.target.url, headers: { authorization: "a secret" } } });
+  const oauth2 = { tokenUrl: queue.target.url, clientId: "a", clientSecret: "b", params: { resource: "r" } };
+  await queue.configure({ target: { url: queue.target.url, headers: { "x-key": "a secret" }, oauth2 } });
   const args = ["queues", "set", queue.name, "--url", `${queue.target.url}?new`];
-  expect(await run(args)).toMatchObject({ exit: 2, stderr: expect.stringContaining("would lose its headers") });
+  const rotated = await run([...args, "--token-url", oauth2.tokenUrl, "--client-id", "a", "--client-secret", "c"]);
+  expect(rotated).toMatchObject({ exit: 2, stderr: expect.stringContaining("would lose its headers, oauth2.params") });
   expect((await queue.send("GET", "")).body.target.headers).toBeDefined();
   expect((await run([...args, "--replace-target", "--json"])).json.target).toEqual({ url: `${queue.target.url}?new` });
 });

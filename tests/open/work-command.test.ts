@@ -58,7 +58,7 @@ test("a program that cannot be started ends the command, and costs no attempt", 
   await queue.create({ id: "a" });
   expect(await run("work", "-q", queue.name, "--", "no-such-program")).toMatchObject({
     exit: 2,
-    stderr: "belfry: no-such-program cannot be started: it was not found.\n",
+    stderr: expect.stringContaining("belfry: no-such-program cannot be started: it was not found"),
   });
   expect((await queue.get("a")).body).toMatchObject({ state: "scheduled", attempts: 0 });
   expect((await run("work", "-q", "none", "--", "true")).exit).toBe(3);

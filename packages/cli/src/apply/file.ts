@@ -12,6 +12,7 @@ const MAX_ALIASES = 10_000;
 const HINTS: [RegExp, string][] = [
   [/alias/i, " A rule that begins with * needs quotes."],
   [/reserved character @/, " Put it in quotes."],
+  [/Implicit keys/, " Check its indentation and its colon, and that the file has no code fence."],
   [/flow-map-start/, " Inside braces, a value with a variable needs quotes."],
 ];
 

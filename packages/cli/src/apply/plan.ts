@@ -54,7 +54,10 @@ async function planSchedule(belfry: Belfry, { schedules }: QueueClient, wanted: 
   });
   if (!step) return undefined;
   const { cron, dialect, every, rrule, timezone, startAt } = settings;
-  const explanation = await belfry.explainSchedule({ cron, dialect, every, rrule, timezone, startAt, count: 1 });
+  // A rule that never fires has no preview. The comparison has passed it, so the schedule is paused.
+  const explanation = await belfry
+    .explainSchedule({ cron, dialect, every, rrule, timezone, startAt, count: 1 })
+    .catch((error) => (error.status === 400 ? undefined : Promise.reject(error)));
   return { ...step, schedule: id, group, explanation };
 }
 

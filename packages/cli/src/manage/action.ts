@@ -54,7 +54,7 @@ function explain(error: unknown): [exit: number, message: string] {
   return [
     exits[error.status] ?? EXIT.failed,
     error.message
-      .replace("?force=true", "--force")
+      .replace(/\??force=true/, "--force")
       .replace('"target": null', "--reset target")
       .replace("?group=", "--group")
       .replace("all: must be true", "Give --all"),

@@ -28,6 +28,7 @@ function fileText(path: string): string {
 function param(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (!name || value === undefined) throw new InvalidArgumentError("Write it like resource=https://api.example.com.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} is given twice, and can have one value.`);
   return { ...earlier, [name]: value };
 }
 

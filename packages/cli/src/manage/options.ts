@@ -27,6 +27,8 @@ export function rateOf(text: string): { limit: number; per: string } {
 export function header(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^\s*([^:\s]+)\s*:\s*(.*)$/s.exec(text) ?? [];
   if (!name || value === undefined) throw new InvalidArgumentError("Write it like 'Authorization: Bearer …'.");
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError(`${name} is given twice. Join its values with a comma.`);
   return { ...earlier, [name]: value };
 }
 

@@ -58,6 +58,15 @@ function settingsOf(
   return { ...JSON.parse(toJson(readJson(settings))), ...JSON.parse(JSON.stringify(given)) };
 }
 
+/** The paths of what a target has and its replacement lacks. */
+function partsLost(before: object | undefined, after: object): string[] {
+  return Object.entries(before ?? {}).flatMap(([name, value]) => {
+    const next = Object.entries(after).find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1];
+    if (next === undefined) return name;
+    return typeof value === "object" ? partsLost(value, next ?? {}).map((path) => `${name}.${path}`) : [];
+  });
+}
+
 async function* withShortTargets(queues: AsyncIterable<Queue>): AsyncGenerator<Queue> {
   for await (const { target, ...queue } of queues)
     yield { ...queue, target: target && "url" in target ? { url: target.url } : target };
@@ -94,12 +103,10 @@ export function addQueueCommands(program: Command, define: Define): void {
           .get()
           .catch((error) => (error.code === "queue_not_found" ? undefined : Promise.reject(error)));
         const settings = settingsOf(options, before);
-        const dropped = (["headers", "oauth2", "tls"] as const).filter(
-          (part) => settings.target && !settings.target[part] && before?.target?.[part],
-        );
+        const dropped = settings.target ? partsLost(before?.target, settings.target) : [];
         if (dropped.length > 0 && !options.replaceTarget)
           throw new SetupError(
-            `A target is replaced whole, and this one would lose its ${dropped.join(" and ")}. Give them again, or add --replace-target.`,
+            `A target is replaced whole, and this one would lose its ${dropped.join(", ")}. Give them again, or add --replace-target.`,
           );
         await out.one(
           await queue
@@ -110,7 +117,7 @@ export function addQueueCommands(program: Command, define: Define): void {
     ),
   );
   withCredentials(set)
-    .option("--replace-target", "let --url drop the headers and credentials that are not given again")
+    .option("--replace-target", "let --url drop what the target has and is not given again, such as headers")
     .option("--pull", "deliver nothing, and let `belfry work` or your own processes take the tasks")
     .option("--no-pull", "deliver to a target")
     .option("--lease <duration>", "how long an open attempt lasts without a heartbeat")

@@ -48,7 +48,7 @@ export function addScheduleCommands(program: Command, define: Define): void {
             const { queue, group, cron, dialect, every, rrule, timezone, startAt, endAt, maxRuns, overlap, misfire } =
               options;
             const rule = { cron, dialect, every, rrule, timezone, startAt, endAt };
-            const given = { group, ...rule, maxRuns, overlap, misfire, ...contentOf(options) };
+            const given = { group, ...rule, maxRuns, overlap, misfire, paused: options.paused, ...contentOf(options) };
             const stored = await belfry.queue(queue).schedules.put(id, given);
             await out.one(out.asJson ? stored : { ...stored, warnings: undefined });
             warnOf(stored);
@@ -57,6 +57,7 @@ export function addScheduleCommands(program: Command, define: Define): void {
       ),
     ),
   )
+    .option("--paused", "create it paused, so that only trigger runs it")
     .option("--max-runs <count>", "end after this many", wholeNumber(1, 1e12))
     .addOption(new Option("--overlap <choice>", "while the last occurrence is unfinished").choices(OVERLAPS))
     .addOption(new Option("--misfire <choice>", "which overdue occurrences to run").choices(MISFIRES));

@@ -29,7 +29,10 @@ export class Stopped extends Error {}
 
 const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 
-const WHY_NOT: Record<string, string> = { ENOENT: "it was not found", EACCES: "it is not executable" };
+const WHY_NOT: Record<string, string> = {
+  ENOENT: "it was not found, or the program that its first line names was not",
+  EACCES: "it is not executable",
+};
 
 const children = new Set<ChildProcess>();
 

@@ -44,7 +44,10 @@ async function open(option: string, text: string, settings: Settings): Promise<S
     if (option === "--to") for (const warning of warnings) warn(`Warning about the destination: ${warning}`);
     return store;
   } catch (error) {
-    if (error instanceof Error) error.message = error.message.replaceAll("BELFRY_REDIS_URL", option);
+    if (error instanceof Error)
+      error.message = error.message
+        .replaceAll("BELFRY_REDIS_URL", option)
+        .replace("This Redis", `The Redis of ${option}`);
     throw error;
   }
 }
@@ -76,7 +79,9 @@ async function undo({ settings, out }: Session, options: CopyOptions): Promise<n
   const from = await open("--from", options.from, settings);
   const refusal = await undoMove(from, options.to === undefined ? undefined : await open("--to", options.to, settings));
   if (refusal) throw new Error(refusals(settings.namespace)[refusal]);
-  const ofCopy = options.to ? "The copy is closed." : "Never start it on the copy too: both would deliver.";
+  const ofCopy = options.to
+    ? "The copy is closed, with whatever was stored on it since."
+    : "Never start it on the copy too: both would deliver.";
   await out.one({ undone: true }, `Belfry can start on the source again, as it was at the copy. ${ofCopy}`);
   return EXIT.ok;
 }

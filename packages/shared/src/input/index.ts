@@ -27,7 +27,7 @@ export {
   toWhen,
 } from "./schemas/task.ts";
 export { flag, list, milliseconds, number, readName, readNewId, tag, time, timezone } from "./schemas/values.ts";
-export { type Decoder, decodeBody, decoderFor } from "./text.ts";
+export { type Decoder, decodeBody, decoderFor, wouldGarble } from "./text.ts";
 export { readBounds } from "./time/bounds.ts";
 export { readDuration } from "./time/duration.ts";
 export { readInstant } from "./time/instant.ts";

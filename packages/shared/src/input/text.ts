@@ -12,12 +12,15 @@ export type Decoder = InstanceType<typeof TextDecoder>;
 export const decoderFor = (start: Buffer, declared = "utf-8"): Decoder =>
   new TextDecoder(getBOMEncoding(start) ?? declared, { fatal: true });
 
+/** A decoder such as Latin-1's takes any bytes, and so cannot refuse UTF-8 that was declared wrongly. */
+export const wouldGarble = ({ encoding }: Decoder, bytes: Buffer): boolean =>
+  !encoding.startsWith("utf") && !isAscii(bytes) && isUtf8(bytes);
+
 export function decodeBody(bytes: Buffer, contentType = ""): string {
   const charset = /;\s*charset="?([^\s";,]+)/i.exec(contentType)?.[1];
   try {
     const decoder = decoderFor(bytes, charset);
-    // Some clients declare Latin-1 whatever they send. Its decoder takes any bytes, and would garble these.
-    if (!decoder.encoding.startsWith("utf") && !isAscii(bytes) && isUtf8(bytes)) throw new TypeError("It is UTF-8.");
+    if (wouldGarble(decoder, bytes)) throw new TypeError("It is UTF-8.");
     return decoder.decode(bytes);
   } catch {
     throw new Problem(

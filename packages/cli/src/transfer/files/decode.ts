@@ -1,4 +1,4 @@
-import { type Decoder, decoderFor } from "@belfry/shared/input";
+import { type Decoder, decoderFor, wouldGarble } from "@belfry/shared/input";
 import { SetupError } from "@belfry/shared/platform";
 
 const SPREADSHEETS = [Buffer.from("PK\x03\x04"), Buffer.from("d0cf11e0", "hex")];
@@ -6,16 +6,21 @@ const SPREADSHEETS = [Buffer.from("PK\x03\x04"), Buffer.from("d0cf11e0", "hex")]
 const NAME_THE_ENCODING =
   "Save it as UTF-8, or name its encoding: --encoding windows-1252 for Western Europe, windows-1250 for Central Europe, windows-1251 for Cyrillic.";
 
+const START_BYTES = 64 * 1024;
+
 type Chunks = AsyncIterable<Buffer>;
 
 /** A file's text, with no byte-order mark, and every line ended by \n alone. */
 export async function* decode(file: Chunks, encoding: string | undefined): AsyncGenerator<string> {
-  const [start, chunks] = await withStart(file, 4);
-  if (SPREADSHEETS.some((magic) => start.equals(magic)))
+  const [start, chunks] = await withStart(file, START_BYTES);
+  if (SPREADSHEETS.some((magic) => start.subarray(0, magic.length).equals(magic)))
     throw new SetupError("This is a spreadsheet or an archive. Save it as CSV first.");
   if (start[0] === 0x1f && start[1] === 0x8b)
     throw new SetupError("This file is compressed. Pipe it through gunzip, and give - as the file.");
-  yield* tidied(decodeAll(chunks, decoderOf(start, encoding)));
+  const decoder = decoderOf(start, encoding);
+  if (wouldGarble(decoder, start.subarray(0, start.findLastIndex((byte) => byte < 0x80) + 1)))
+    throw new SetupError(`The file is UTF-8, and --encoding ${encoding} would garble it. Leave that out.`);
+  yield* tidied(decodeAll(chunks, decoder));
 }
 
 function decoderOf(start: Buffer, encoding: string | undefined): Decoder {
@@ -28,17 +33,18 @@ function decoderOf(start: Buffer, encoding: string | undefined): Decoder {
 
 async function withStart(file: Chunks, length: number): Promise<[start: Buffer, whole: Chunks]> {
   const rest = file[Symbol.asyncIterator]();
-  let start = Buffer.alloc(0);
-  while (start.length < length) {
+  const read: Buffer[] = [];
+  for (let bytes = 0; bytes < length; ) {
     const { done, value } = await rest.next();
     if (done) break;
-    start = Buffer.concat([start, value]);
+    read.push(value);
+    bytes += value.length;
   }
   async function* whole(): Chunks {
-    yield start;
+    yield* read;
     yield* { [Symbol.asyncIterator]: () => rest };
   }
-  return [start.subarray(0, length), whole()];
+  return [Buffer.concat(read), whole()];
 }
 
 /** A line at a time, so that a mistake can be told with its line. Each chunk is handed on whole, or not at all. */

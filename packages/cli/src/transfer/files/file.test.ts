@@ -67,6 +67,7 @@ describe.each([3, 65_536])("in chunks of %d bytes", (chunkBytes) => {
       await expect(read(Buffer.concat([Buffer.from(CLEAN), Buffer.from(end, "latin1")]), chunkBytes)).rejects.toThrow(
         /line 5.*mend that line/,
       );
+    await expect(read(CLEAN, chunkBytes, { encoding: "latin1" })).rejects.toThrow("would garble it");
     await expect(read(CLEAN, chunkBytes, { encoding: "ansi" })).rejects.toThrow("--encoding ansi is not known");
   });
 });

@@ -59,7 +59,8 @@ function toRow(where: string, text: string, { groups, timezone, warn }: Reading)
   const { url, ...rest } = fields;
   if (url && rest.target) throw new Error("it gives both url and target");
   if (url) rest.target = { url };
-  if ([rest.runAt, rest.delay].some((time) => typeof time === "object")) throw new Error(`it ${BY_COLUMN}`);
+  if ([rest.runAt, rest.delay].some((time) => typeof time === "object"))
+    throw new Error(`its time is an object, and must be a text or a number. Perhaps it ${BY_COLUMN}`);
   const timeName = Object.keys(others).find(isTimeOfDay);
   const dated = timeName && atTimeOfDay(rest.runAt, others[timeName], warn);
   if (dated) rest.runAt = dated;

@@ -14,12 +14,13 @@ export function readBound(name: string, value: unknown, zone: string | null | un
 }
 
 /** "From 1 to 31 March" begins with the start of a day. Whether it ends with the start or the end of one, nobody can tell. */
-export function refuseDayAsEnd(name: string, value: unknown): void {
+export function refuseDayAsEnd(name: string, value: unknown, zone: string | null | undefined): void {
   const day = dayAlone(value);
   if (!day) return;
+  const inUtc = zone ? "" : "Z";
   throw badField(
     name,
-    `has no time of day, so it could mean the start or the end of that day; write "${day}T00:00:00" or "${day}T23:59:59.999"`,
+    `has no time of day, so it could mean the start or the end of that day; write "${day}T00:00:00${inUtc}" or "${day}T23:59:59.999${inUtc}"`,
   );
 }
 
@@ -30,7 +31,7 @@ export function readBounds<Name extends string>(
   to: Name,
   zone: string | null | undefined,
 ): [fromMs?: number, toMs?: number] {
-  refuseDayAsEnd(to, given[to]);
+  refuseDayAsEnd(to, given[to], zone);
   const [fromMs, toMs] = [from, to].map((name) => {
     const ms = readBound(name, given[name], zone);
     // A date field makes the year 0026 of "26", and such a bound would let everything through.

@@ -102,7 +102,7 @@ export async function toTiming(input: TimingInput, nowMs: number): Promise<Timin
   if (other) throw badField(other, `cannot be given with ${kind}; keep one`);
   try {
     const written = readWritten(kind, input, nowMs);
-    refuseDayAsEnd("endAt", input.endAt);
+    refuseDayAsEnd("endAt", input.endAt, written.timezone);
     const endAtMs = readRuleTime("endAt", input.endAt, written.timezone, nowMs);
     if (written.startAtMs !== undefined && endAtMs !== undefined && endAtMs < written.startAtMs)
       throw badField("endAt", "is before startAt");

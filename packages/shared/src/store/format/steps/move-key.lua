@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Gives a key a new name, and leaves a set under the old one.-- keys: old new
+-- Gives a key a new name, and leaves a set under the old one.
+-- keys: old new
 local key = require("keys")
 
 local kind = redis.call("TYPE", key.old).ok
