@@ -29,7 +29,8 @@ async function open({ env, namespace }) {
 }
 
 /** Without the audit entry and the key for tokens, which differ from one start to the next. */
-const essence = (contents) => Object.entries(contents).filter(([name]) => !/audit|token_key/.test(name));
+const essence = (contents) =>
+  Object.fromEntries(Object.entries(contents).filter(([name]) => !/audit|token_key/.test(name)));
 
 test("a migration that is cut short after any script is completed by the next start, though an older worker is listed", async () => {
   const url = await ownRedis(["appendfsync no"]);
