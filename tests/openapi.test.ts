@@ -64,4 +64,7 @@ test("/docs and all that it loads come from the api itself", async () => {
   expect(assets.length).toBeGreaterThan(2);
   for (const path of [...assets, "/docs/json"])
     expect([path[0], (await belfry.api.send("GET", path)).status]).toEqual(["/", 200]);
+  expect((await belfry.api.send("GET", "/docs/json")).body).toEqual(
+    (await belfry.api.send("GET", "/openapi.json")).body,
+  );
 });

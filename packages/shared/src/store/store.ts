@@ -12,7 +12,7 @@ import { appendAudit } from "./audit/audit.ts";
 import { checkServers } from "./check-servers.ts";
 import { COMMAND_FILE } from "./disk/on-disk.ts";
 import { checkFormat, readFormat } from "./format/format.ts";
-import { createStore, migrate } from "./format/migrate.ts";
+import { createStore, migrate, readFence } from "./format/migrate.ts";
 import { standBy } from "./format/stand-by.ts";
 import { FORMAT } from "./format/version.ts";
 import { StoreClock } from "./lib/clock.ts";
@@ -131,7 +131,7 @@ async function reachOwnFormat(store: Store, log: Log, signal: AbortSignal): Prom
     throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
   const format = (await readFormat(store)) ?? (await createStore(store));
-  checkFormat(store, format);
+  checkFormat(store, { ...format, version: Math.max(format.version, await readFence(store)) });
   store.format = format.version;
   if (store.format === FORMAT) return true;
   await standBy(store, log, signal);

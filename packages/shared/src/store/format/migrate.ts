@@ -22,10 +22,10 @@ async function raiseFences(store: Store): Promise<void> {
   await Promise.all(store.keys.partitions.map((partition) => raise(store.keys.ofPartition(partition, "fence"))));
 }
 
-/** Whether some process has begun to migrate the store. The older ones may then be alive, and unable to work. */
-export async function isMigrating({ redis, keys }: Store): Promise<boolean> {
+/** The newest format that some process has begun to bring. Older ones may then be alive, and unable to work. */
+export async function readFence({ redis, keys }: Store): Promise<number> {
   const key = keys.meta("fence");
-  return Number(await redis.command(key, "get", key)) >= FORMAT;
+  return Number(await redis.command(key, "get", key));
 }
 
 /** Makes a store where there is none, and answers the format that it then has: another process may have been first. */

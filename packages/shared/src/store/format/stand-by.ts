@@ -2,7 +2,7 @@ import { type Log, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { readReports } from "../reports/members.ts";
 import type { Store } from "../store.ts";
 import { readFormat } from "./format.ts";
-import { isMigrating } from "./migrate.ts";
+import { readFence } from "./migrate.ts";
 import { GONE_AFTER_MS, LOOK_EVERY_MS, Silence } from "./silence.ts";
 import { FORMAT } from "./version.ts";
 
@@ -14,12 +14,8 @@ export async function standBy(store: Store, log: Log, signal: AbortSignal): Prom
   const silence = new Silence();
   for (; !signal.aborted; await sleep(LOOK_EVERY_MS, signal)) {
     try {
-      const [reports, format, hasBegun] = await Promise.all([
-        readReports(store),
-        readFormat(store),
-        isMigrating(store),
-      ]);
-      if (hasBegun || (format?.version ?? 0) >= FORMAT) return;
+      const [reports, format, fence] = await Promise.all([readReports(store), readFormat(store), readFence(store)]);
+      if (Math.max(fence, format?.version ?? 0) >= FORMAT) return;
       if (reports.length > 0 && !silence.hasSeenAnybody)
         log.warn(
           `Standing by: the store has format ${store.format}, and lists pollers or workers of an older release. Run \`belfry upgrade\` to shut them out and migrate it to format ${FORMAT}. That also happens by itself once they have been silent for ${GONE_AFTER_MS / 1000} s.`,
