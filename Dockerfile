@@ -1,8 +1,10 @@
 FROM node:24.11.1-bookworm-slim AS build
 WORKDIR /src
-COPY . .
+COPY package.json pnpm-lock.yaml pnpm-workspace.yaml ./
 RUN npx --yes pnpm@10 install --frozen-lockfile --ignore-scripts
-RUN node scripts/build.js
+COPY . .
+# A clone's files may be readable only by their owner.
+RUN node scripts/build.js && chmod -R a+rX dist package.json
 
 FROM node:24.11.1-bookworm-slim AS dependencies
 WORKDIR /src
@@ -11,7 +13,7 @@ RUN npx --yes pnpm@10 install --frozen-lockfile --ignore-scripts --prod
 
 FROM node:24.11.1-bookworm-slim
 WORKDIR /app
-COPY package.json ./
+COPY --from=build /src/package.json ./
 COPY --from=dependencies /src/node_modules node_modules
 COPY --from=build /src/dist dist
 # For `kubectl exec POD -- belfry …`.

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -13,7 +14,28 @@ const OF_DISK = [
 const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,past-runs}.test.ts"];
 const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.ts"];
 /** These keep both cores busy, so each runs with nothing beside it. */
-const ALONE = ["tests/slow/{fresh-clone,many-batches,waiting-takes}.test.ts"];
+const ALONE = ["tests/slow/{fresh-clone,many-batches,waiting-takes}.test.ts", "tests/faults/rigs/kills.slow.test.ts"];
+/** A long file that began last would leave a core idle. */
+const LONGEST_FIRST = [
+  ...["services", "servers", "links", "replicated", "disk"].map((name) => `rigs/${name}.slow`),
+  ...[
+    "upgrade/live.slow",
+    "deploy/deploy",
+    "other-servers",
+    "tests/transfer",
+    "defaults/stores",
+    "tests/ahead",
+    "tests/docs",
+  ],
+];
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const rankOf = ({ moduleId }) =>
+      LONGEST_FIRST.toReversed().findIndex((name) => moduleId.endsWith(`${name}.test.ts`));
+    return (await super.sort(files)).sort((a, b) => rankOf(b) - rankOf(a));
+  }
+}
 
 /** `needs` names the servers that its files share: see the global setup. */
 const project = (name: string, needs: "store" | "disk" | "all", timeoutMs: number, more: object) => ({
@@ -40,6 +62,7 @@ export default defineConfig({
   },
   test: {
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     projects: [
       project("quick:modules", "store", 90_000, {
         include: ["{packages,services}/*/src/**/*.test.ts"],
@@ -57,7 +80,12 @@ export default defineConfig({
       project("slow:dashboard", "all", 240_000, { include: ["tests/dashboard/*.test.ts"] }),
       project("slow:others", "all", 600_000, { include: ["tests/slow/**/*.test.ts"], exclude: ALONE }),
       // They mostly wait, but a busy neighbour would make their leases lapse.
-      project("slow:faults", "all", 360_000, { include: OF_FAULTS, sequence: { groupOrder: 1 }, maxWorkers: 2 }),
+      project("slow:faults", "all", 360_000, {
+        include: OF_FAULTS,
+        exclude: ALONE,
+        sequence: { groupOrder: 1 },
+        maxWorkers: 2,
+      }),
       project("slow:alone", "store", 600_000, { include: ALONE, sequence: { groupOrder: 2 }, fileParallelism: false }),
     ],
   },

@@ -75,8 +75,9 @@ test("a Redis that evicts is refused, even with CONFIG blocked", async () => {
   );
 });
 
-test("a misspelt setting is pointed out", async () => {
-  const api = await started("api", { ...servers, BELFRY_REDIS_ULR: "x" });
+test("a misspelt setting is pointed out, and the keep-alive follows its own", async () => {
+  const api = await (await started("api", { ...servers, BELFRY_REDIS_ULR: "x", BELFRY_KEEP_ALIVE: "11m" })).ready();
+  expect((await api.api.send("GET", "/healthz")).headers["keep-alive"]).toBe("timeout=660");
   await until(() => /did you mean BELFRY_REDIS_URL/.test(api.output()));
 });
 

@@ -2,10 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: belfry
-resources: [namespace.yaml, api.yaml, poller.yaml, worker.yaml, network.yaml]
-patches:
-  - path: pod.yaml
-    target: { kind: Deployment }
+resources: [namespace.yaml, services.yaml]
 images:
   - name: belfry
     newName: registry.example.com/belfry

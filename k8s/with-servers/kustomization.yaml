@@ -2,10 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: belfry
-resources: [../base, redis.yaml, kafka.yaml, etcd.yaml]
-patches:
-  - path: pod.yaml
-    target: { kind: StatefulSet }
+resources: [../base, servers.yaml]
 configMapGenerator:
   - name: belfry
     behavior: merge
@@ -13,5 +10,3 @@ configMapGenerator:
       - BELFRY_KAFKA_BROKERS=belfry-kafka-0.belfry-kafka:9092,belfry-kafka-1.belfry-kafka:9092,belfry-kafka-2.belfry-kafka:9092
       - BELFRY_KAFKA_REPLICATION_FACTOR=3
       - BELFRY_ETCD_ENDPOINTS=http://belfry-etcd-0.belfry-etcd:2379,http://belfry-etcd-1.belfry-etcd:2379,http://belfry-etcd-2.belfry-etcd:2379
-  - name: belfry-redis
-    files: [redis/common.sh, redis/redis.sh, redis/sentinel.sh, redis/ready.sh]

@@ -6,7 +6,7 @@ import { BELFRY, cleanEnv } from "@belfry/tests/processes";
 import { range, until } from "@belfry/tests/until";
 import { describe, expect, onTestFinished, test } from "vitest";
 
-const belfry = useBelfry("standalone");
+const belfry = useBelfry("standalone", { BELFRY_PARTITIONS: "64" });
 const ONCE = { retry: { maxAttempts: 1 } };
 const TIMED_OUT = { attempts: 1, history: [{ error: "no outcome within its timeout" }] };
 

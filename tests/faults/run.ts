@@ -34,6 +34,8 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     await fault({ rig, load, choose, victim: (role) => choose(rig.ofRole(role)) });
     await rig.recovers();
     await flowsThroughKafka(rig, load);
+    // Enough for the checker, however short the fault was.
+    await until(() => load.history.tasks.filter(({ create }) => create?.status < 300).length >= 700);
     const history = await load.finish();
     for (const id of requeuedIds(rig, load.queue)) history.tasks[id].wasRequeued = true;
     const verdict = check(history);

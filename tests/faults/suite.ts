@@ -69,8 +69,13 @@ const ALL = {
 /** The plain rig has most faults, and this parts them about evenly. */
 export const isOfServices = (name: string) => /api|poller|worker|service|clocks/.test(name);
 
+export const isOfKills = (name: string) => name.startsWith("fifty kills");
+
+/** Half of the benchmark's, so that two rigs fit on two cores. */
+const LIGHT_LOAD = { perSecond: 100, changesPerSecond: 20 };
+
 /** Defines a test for each of a rig's faults whose name `isWanted`. They share the rig. */
-export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) => true) {
+export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) => true, load = LIGHT_LOAD) {
   let rig;
   afterAll(() => rig?.stop());
 
@@ -78,7 +83,7 @@ export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) =>
     `on the ${kind} rig, every promise holds through %s`,
     async (name) => {
       rig ??= await startRig(kind);
-      await runFault(rig, name, ALL[kind][name], name === LIMITED ? { limits } : {}).catch(async (error) => {
+      await runFault(rig, name, ALL[kind][name], name === LIMITED ? { ...load, limits } : load).catch(async (error) => {
         // A fault that failed half-way has left the rig broken.
         await rig.stop();
         rig = undefined;

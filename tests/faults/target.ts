@@ -29,7 +29,7 @@ const HOSTILE = {
 };
 
 /** The receiver of a fault run: sometimes slow or failing, and on request hostile. It writes into the tasks' histories. */
-export async function startTarget(taskOf) {
+export async function startTarget(taskOf, host = "127.0.0.1") {
   const target = { url: "", hostile: false, maxClockErrorMs: 0, close: () => server.close().closeAllConnections() };
   const server = createServer((request, response) => {
     const atMs = Date.now();
@@ -77,7 +77,7 @@ export async function startTarget(taskOf) {
       else answer(200);
     });
   });
-  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
-  target.url = `http://127.0.0.1:${server.address().port}/`;
+  await once(server.listen({ port: 0, host, backlog: 4096 }), "listening");
+  target.url = `http://${host}:${server.address().port}/`;
   return target;
 }

@@ -16,10 +16,10 @@ const GIVE_UP_AFTER_MS = 120_000;
 /** A steady mix of creates, replaces, moves and cancels against `apis`, with its history. */
 export async function startWorkload(
   apis,
-  { perSecond = 200, changesPerSecond = 40, limits = {}, isFormat1 = false } = {},
+  { perSecond = 200, changesPerSecond = 40, limits = {}, isFormat1 = false, key = "", targetHost = undefined } = {},
 ) {
   const history: History = { tasks: [], interruptions: [], timeoutMs: TIMEOUT_MS, maxAttempts: MAX_ATTEMPTS };
-  const target = await startTarget((id) => history.tasks[id]);
+  const target = await startTarget((id) => history.tasks[id], targetHost);
   const queue = `load-${randomUUID().slice(0, 8)}`;
   const path = `/v1/queues/${queue}`;
   const open = new Set();
@@ -33,7 +33,14 @@ export async function startWorkload(
     const sentAtMs = Date.now();
     for (let tries = 1; Date.now() < sentAtMs + GIVE_UP_AFTER_MS; tries++) {
       const triedAtMs = Date.now();
-      const options = { method, body: content && JSON.stringify(content), headersTimeout: 6000, bodyTimeout: 6000 };
+      const headers = key ? { authorization: `Bearer ${key}` } : {};
+      const options = {
+        method,
+        headers,
+        body: content && JSON.stringify(content),
+        headersTimeout: 6000,
+        bodyTimeout: 6000,
+      };
       const reply = await request(apis[turn++ % apis.length].url + path + route, options)
         .then(async ({ statusCode, body }) => ({ status: statusCode, body: await body.json() }))
         .catch(() => undefined);

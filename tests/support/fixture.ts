@@ -24,7 +24,9 @@ export function useBelfry(mode: "standalone" | "cluster", settings = {}, roles?:
     },
   };
   beforeAll(async () => {
-    Object.assign(belfry, await deploy(mode, inject("servers"), settings, roles), { receiver: await startReceiver() });
+    // Every change and count of a queue visits each partition, and one process has no use for many.
+    const all = mode === "standalone" ? { BELFRY_PARTITIONS: "8", ...settings } : settings;
+    Object.assign(belfry, await deploy(mode, inject("servers"), all, roles), { receiver: await startReceiver() });
     belfry.admin = settings.BELFRY_ADMIN_KEY ? belfry.api.as(settings.BELFRY_ADMIN_KEY) : belfry.api;
   });
   afterAll(async () => {

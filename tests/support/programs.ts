@@ -11,6 +11,7 @@ const PROGRAMS = {
   },
   "docker-compose": { title: "Docker Compose", conda: "docker-compose", brew: "docker-compose" },
   kubectl: { title: "kubectl", conda: "kubernetes-client", brew: "kubectl" },
+  helm: { title: "Helm", conda: "kubernetes-helm", brew: "helm" },
   "kube-apiserver": { title: "kube-apiserver", conda: "kubernetes-server" },
   chromium: { title: "Chromium", apt: "chromium", brew: "chromium" },
   python3: {

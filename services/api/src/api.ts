@@ -24,6 +24,8 @@ import { UPGRADE_PATH } from "./routes/cluster.ts";
 
 export interface ApiOptions extends Omit<ApiContext, "admission" | "batches" | "cursors" | "survey" | "stopping"> {
   listen: Address;
+  /** How long an idle connection stays open. */
+  keepAliveMs: number;
   adminKey?: string;
   /** Names besides localhost that an api with no key answers to. */
   allowedHosts: string[];
@@ -52,6 +54,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   const { log } = options;
   const app = fastify({
     requestTimeout: 60_000,
+    keepAliveTimeout: options.keepAliveMs,
     // Longer than any URL, so that an id past its limit gets a 400 that says so.
     routerOptions: { maxParamLength: 16_384, ignoreTrailingSlash: true },
     genReqId: requestIdOf,

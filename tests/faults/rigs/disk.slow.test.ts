@@ -1,4 +1,4 @@
 import { describe } from "vitest";
-import { testFaults } from "../suite.ts";
+import { isOfKills, testFaults } from "../suite.ts";
 
-describe.each(["disk", "sentinel on disk"])("%s", (kind) => testFaults(kind));
+describe.each(["disk", "sentinel on disk"])("%s", (kind) => testFaults(kind, (name) => !isOfKills(name)));

@@ -52,7 +52,11 @@ async function startContainer(args, env, port) {
   return started;
 }
 
-test("the image has no development packages, and does not run as root", () => {
+test("the image has no development packages, and does not run as root", async () => {
+  const unreadable = await run("find", [".", "-mindepth", "1", "!", "-type", "l", "!", "-perm", "-o=r"], {
+    cwd: image.cwd,
+  });
+  expect(unreadable.stdout).toBe("");
   expect(readdirSync(image.cwd).sort()).toEqual(["bin", "dist", "node_modules", "package.json"]);
   expect(["fastify", "vitest", "typescript"].map((name) => existsSync(join(image.cwd, "node_modules", name)))).toEqual([
     true,
@@ -181,36 +185,78 @@ test("the compose file's disk profile puts the services on its Kvrocks, which sa
   );
 });
 
-test.each(readdirSync(join(ROOT, "k8s")))(
-  "k8s/%s passes strict validation, and its pods the restricted profile",
-  async (name) => {
-    const apply = (...args) =>
-      cluster.kubectl("apply", ...args, "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-o", "json");
-    const { items } = JSON.parse(await apply("-k", `k8s/${name}`));
-    const pods = items
-      .filter(({ spec }) => spec?.template)
-      .map(({ metadata, spec }) => {
-        const claims = (spec.volumeClaimTemplates ?? []).map(({ metadata: { name } }) => ({
-          name,
-          persistentVolumeClaim: { claimName: name },
-        }));
-        const volumes = [...(spec.template.spec.volumes ?? []), ...claims];
-        return {
-          apiVersion: "v1",
-          kind: "Pod",
-          metadata: { name: metadata.name },
-          spec: { ...spec.template.spec, volumes },
-        };
-      });
-    expect(pods).toHaveLength(name === "base" ? 3 : 6);
-    await apply("-f", cluster.file("pods.json", JSON.stringify({ apiVersion: "v1", kind: "List", items: pods })));
+const helm = async (...args) =>
+  (await run(await programForTests("helm"), args, { env: cluster.env, cwd: ROOT })).stdout;
+const rendered = async (values) => [
+  "-f",
+  cluster.file("chart.yaml", await helm("template", "k8s/chart", "--set", `makeSecrets=false,${values}`)),
+];
+const OWN_SERVERS = "redis.bundled=false,kafka.bundled=false,etcd.bundled=false,settings.BELFRY_PARTITIONS=8";
 
-    const spoilt = (more) =>
-      apply("-f", cluster.file("spoilt.json", JSON.stringify({ ...pods[0], spec: { ...pods[0].spec, ...more } })));
-    await expect(spoilt({ securityContext: {} })).rejects.toThrow(/violates PodSecurity/);
-    await expect(spoilt({ misspelt: 1 })).rejects.toThrow(/unknown field/);
-  },
-);
+// The chart's pods include that of its hook.
+test.each([
+  ["k8s/base", 3, () => ["-k", "k8s/base"]],
+  ...["with-servers", "on-disk", "scale-on-overdue"].map((name) => [`k8s/${name}`, 6, () => ["-k", `k8s/${name}`]]),
+  ["the chart", 7, () => rendered("image.tag=any")],
+  ["the chart with servers of one's own", 4, () => rendered(OWN_SERVERS)],
+  ["the chart as standalone", 3, () => rendered("standalone=true")],
+])("%s passes strict validation, and its %i pods the restricted profile", async (_, count, source) => {
+  const apply = (...args) =>
+    cluster.kubectl("apply", ...args, "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-o", "json");
+  const { items } = JSON.parse(await apply(...(await source())));
+  const pods = items
+    .filter(({ spec }) => spec?.template)
+    .map(({ metadata, spec }) => {
+      const claims = (spec.volumeClaimTemplates ?? []).map(({ metadata: { name } }) => ({
+        name,
+        persistentVolumeClaim: { claimName: name },
+      }));
+      const volumes = [...(spec.template.spec.volumes ?? []), ...claims];
+      return {
+        apiVersion: "v1",
+        kind: "Pod",
+        metadata: { name: metadata.name },
+        spec: { ...spec.template.spec, volumes },
+      };
+    });
+  expect(pods).toHaveLength(count);
+  await apply("-f", cluster.file("pods.json", JSON.stringify({ apiVersion: "v1", kind: "List", items: pods })));
+
+  const spoilt = (more) =>
+    apply("-f", cluster.file("spoilt.json", JSON.stringify({ ...pods[0], spec: { ...pods[0].spec, ...more } })));
+  await expect(spoilt({ securityContext: {} })).rejects.toThrow(/violates PodSecurity/);
+  await expect(spoilt({ misspelt: 1 })).rejects.toThrow(/unknown field/);
+});
+
+test("the kustomizations' manifests are what the chart gives, and the chart refuses a misspelt value", async () => {
+  const PATH = `${dirname(await programForTests("helm"))}${delimiter}${process.env.PATH}`;
+  await run(join(ROOT, "scripts/k8s-render"), [join(dir, "rendered")], { env: { ...cleanEnv, PATH } });
+  for (const file of ["base/services.yaml", "with-servers/servers.yaml"])
+    expect(readFileSync(join(ROOT, "k8s", file), "utf8")).toBe(readFileSync(join(dir, "rendered", file), "utf8"));
+  await expect(helm("template", "k8s/chart", "--set", "redis.bundeld=false")).rejects.toThrow("bundeld");
+});
+
+test("the chart makes its secrets once, and keeps them through a new installation", async () => {
+  const secrets = async () => (await cluster.get("secrets", "-n", "charted", "-l", "!owner")).items;
+  const install = () => helm("install", "belfry", "k8s/chart", "-n", "charted", "--create-namespace");
+  await install();
+  const first = await secrets();
+  const { "belfry-redis": redis, "belfry-servers": urls } = Object.fromEntries(
+    first.map((one) => [one.metadata.name, one.data]),
+  );
+  expect([first.length, atob(urls.BELFRY_REDIS_URL)]).toEqual([
+    4,
+    expect.stringContaining(`:${atob(redis.password)}@`),
+  ]);
+  await helm("uninstall", "belfry", "-n", "charted");
+  await install();
+  expect(await secrets()).toEqual(first);
+});
+
+test("a BELFRY_REDIS_URL that happens to be exported does not end up in the secrets", async () => {
+  const env = { ...cluster.env, BELFRY_REDIS_URL: "redis://127.0.0.1:1" };
+  await expect(run(join(ROOT, "scripts/k8s-secrets"), [], { env })).rejects.toThrow("Add --own-redis");
+});
 
 test("making the secrets again changes none", async () => {
   const before = await cluster.get("secrets");
@@ -219,11 +265,11 @@ test("making the secrets again changes none", async () => {
   expect(await cluster.get("secrets")).toEqual(before);
 });
 
-test("the manifests' services deliver on the overlay's Redis, through a failover, a lost volume and a restart of all", async () => {
+test("the manifests' services deliver on the overlay's Redis, through a handover, a failover, a lost volume and a restart of all", async () => {
   await cluster.kubectl("apply", "-k", "k8s/with-servers");
   const redis = await startRedisPods(dir, cluster);
   onTestFinished(() => Promise.all(redis.pods.map(({ kill }) => kill())));
-  const first = await redis.whole();
+  const zeroth = await redis.whole();
 
   let api;
   for (const { spec } of (await cluster.get("deployments")).items) {
@@ -264,6 +310,14 @@ test("the manifests' services deliver on the overlay's Redis, through a failover
   }
   await keepsAllAndDelivers();
 
+  // Every sentinel knows of the new primary by the time that the old one may stop.
+  await Promise.all([zeroth.preStop(), keepsAllAndDelivers()]);
+  const named = redis.pods.map(({ cli }) => cli("SENTINEL_PORT", "sentinel", "get-master-addr-by-name", "belfry"));
+  const [, follows] = (await zeroth.cli("REDIS_PORT", "role")).split("\n");
+  expect((await Promise.all(named)).map((reply) => reply.split("\n")[0])).toEqual(Array(3).fill(follows));
+  const first = await redis.whole();
+  expect(first).not.toBe(zeroth);
+
   await first.kill();
   await keepsAllAndDelivers();
   first.start();
@@ -302,6 +356,6 @@ test("the overlay on disk has no Redis, and its services reach its Kvrocks", asy
     deployments.map(({ spec }) => cluster.environmentOf(spec.template.spec.containers[0])),
   );
   expect(new Set(envs.map(({ BELFRY_REDIS_URL }) => BELFRY_REDIS_URL)).size).toBe(1);
-  expect(envs[0].BELFRY_FORMER_REDIS_URL).toContain("belfry-redis-0.belfry-redis:26379");
+  expect(envs[0].BELFRY_FORMER_REDIS_URL).toContain("belfry-redis-0-stable:26379");
   await expectApiOnDisk(relocate(envs[0], { "belfry-kvrocks:6379": `127.0.0.1:${port}` }));
 });

@@ -16,6 +16,8 @@ export async function buildImage(dir: string) {
   const { stdout: files } = await run("git", ["ls-files", "-co", "--exclude-standard"], { cwd: ROOT });
   for (const file of files.trim().split("\n"))
     if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(context, file));
+  // As in a clone that was made under umask 077.
+  await run("chmod", ["-R", "go=", context]);
 
   let stage;
   const steps = {

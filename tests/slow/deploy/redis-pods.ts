@@ -31,7 +31,7 @@ export async function startRedisPods(dir: string, cluster) {
       const env = { ...(await cluster.environmentOf(container, `belfry-redis-${n}`)), ...ports, PATH, DATA, BIND };
       native.push({ ...relocate(container, { "/scripts": scripts }), env: relocate(env, hosts) });
     }
-    const [{ env, readinessProbe }] = native;
+    const [{ env, readinessProbe, lifecycle }] = native;
     let children = [];
     return {
       start() {
@@ -43,6 +43,7 @@ export async function startRedisPods(dir: string, cluster) {
       kill: () => Promise.all(children.map((child) => child.stop("SIGKILL"))),
       loseVolume: () => rmSync(DATA, { recursive: true }),
       probe: () => run(readinessProbe.exec.command[0], readinessProbe.exec.command.slice(1), { env }),
+      preStop: () => run(lifecycle.preStop.exec.command[0], lifecycle.preStop.exec.command.slice(1), { env }),
       cli: async (port, ...args) => (await run("redis-cli", ["-h", BIND, "-p", ports[port], ...args], { env })).stdout,
     };
   }

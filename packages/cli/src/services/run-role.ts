@@ -104,8 +104,8 @@ async function listenAsApi(
   signals: Signals,
 ): Promise<Front> {
   const { startApi } = await import("@belfry/api/api");
-  const { listen = DEFAULT_LISTEN, adminKey, allowedHosts } = settings;
-  return startApi({ ...context, listen, adminKey, allowedHosts, isOpen, ...signals }).catch((error) =>
+  const { listen = DEFAULT_LISTEN, adminKey, allowedHosts, keepAliveMs } = settings;
+  return startApi({ ...context, listen, adminKey, allowedHosts, keepAliveMs, isOpen, ...signals }).catch((error) =>
     explainListenError(error, listen),
   );
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { nearestName } from "@belfry/shared/model";
+import { readDuration } from "@belfry/shared/input";
+import { type Duration, durationMs, nearestName } from "@belfry/shared/model";
 import { type Address, messageOf, parseAddress, SetupError, type TlsFiles } from "@belfry/shared/platform";
 
 /** Reads settings by kind. An empty one counts as unset, and a bad one is a SetupError that names it. */
@@ -27,6 +28,13 @@ export class Environment {
   integer(name: string, min: number, max: number): number | undefined {
     const fits = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
     return this.read(name, `a whole number from ${min} to ${max}`, (text) => (fits(text) ? Number(text) : undefined));
+  }
+
+  duration(name: string, least: Duration, most: Duration): number | undefined {
+    return this.read(name, `a duration from "${least}" to "${most}"`, (text) => {
+      const ms = readDuration(text);
+      return typeof ms === "number" && ms >= durationMs(least) && ms <= durationMs(most) ? ms : undefined;
+    });
   }
 
   choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {

@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { EtcdSettings } from "@belfry/poller/ownership/etcd-session";
-import { readDuration } from "@belfry/shared/input";
-import { MINUTE_MS } from "@belfry/shared/model";
+import { formatDuration } from "@belfry/shared/model";
 import {
   type Address,
   type AllowList,
@@ -51,6 +50,7 @@ export interface Settings {
   workerWarmsUp: boolean;
   drainMs: number;
   leaseMs: number;
+  keepAliveMs: number;
   testClock: boolean;
   secretsKeys?: string[];
   /** The value itself, since the store remembers it. */
@@ -72,14 +72,6 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
       "1 to 64 of A-Z a-z 0-9 . _ -, starting with a letter or digit",
       (text) => /^[A-Za-z0-9][\w.-]{0,63}$/.exec(text)?.[0],
     ) ?? "belfry";
-  const drainMs = env.read("BELFRY_DRAIN_TIMEOUT", 'a duration, like "25s"', (text) => {
-    const ms = readDuration(text);
-    return typeof ms === "number" ? ms : undefined;
-  });
-  const leaseMs = env.read("BELFRY_ATTEMPT_LEASE", 'a duration from "2s" to "10m"', (text) => {
-    const ms = readDuration(text);
-    return typeof ms === "number" && ms >= LEASE_MS && ms <= 10 * MINUTE_MS ? ms : undefined;
-  });
   const redisAccess = {
     tls: env.tlsFiles("BELFRY_REDIS"),
     sentinelPassword: env.text("BELFRY_REDIS_SENTINEL_PASSWORD"),
@@ -119,8 +111,9 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
     proxy: readProxy(env),
     workerConcurrency: env.integer("BELFRY_WORKER_CONCURRENCY", 1, 65_536) ?? 8192,
     workerWarmsUp: !env.flag("BELFRY_SKIP_WARM_UP"),
-    drainMs: drainMs ?? 25_000,
-    leaseMs: leaseMs ?? LEASE_MS,
+    drainMs: env.duration("BELFRY_DRAIN_TIMEOUT", "0s", "24d") ?? 25_000,
+    leaseMs: env.duration("BELFRY_ATTEMPT_LEASE", formatDuration(LEASE_MS), "10m") ?? LEASE_MS,
+    keepAliveMs: env.duration("BELFRY_KEEP_ALIVE", "1s", "24h") ?? 72_000,
     testClock: env.flag("BELFRY_TEST_CLOCK"),
     secretsKeys: env.read(
       "BELFRY_SECRETS_KEY",

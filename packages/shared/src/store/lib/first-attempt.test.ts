@@ -156,6 +156,13 @@ async function contentsOf({ redis, keys }) {
   ]);
 }
 
+const textOf = (value) =>
+  Buffer.isBuffer(value)
+    ? `"${value.toString("hex")}"`
+    : typeof value === "object" && value
+      ? `{${Object.entries(value).map(([name, item]) => `${name}:${textOf(item)}`)}}`
+      : String(value);
+
 test("a first attempt leaves the same bytes and answers by the fast path as by the general one", async () => {
   const scripts = Object.values(PATHS).map(scriptsWith);
   // By the state's code in the record.
@@ -176,7 +183,7 @@ test("a first attempt leaves the same bytes and answers by the fast path as by t
           await contentsOf(store),
         ]),
       );
-      expect(JSON.stringify(fast), `step ${n}`).toBe(JSON.stringify(general));
+      expect(textOf(fast), `step ${n}`).toBe(textOf(general));
     }
     for (const code of Object.keys(uses))
       uses[code] += Number(

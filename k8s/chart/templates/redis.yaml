@@ -1,24 +1,9 @@
-apiVersion: apps/v1
-kind: StatefulSet
-metadata:
-  name: belfry-redis
-spec:
-  serviceName: belfry-redis
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-redis }
-  template:
-    metadata:
-      labels: { app.kubernetes.io/name: belfry-redis }
-    spec:
-      affinity:
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - topologyKey: kubernetes.io/hostname
-              labelSelector:
-                matchLabels: { app.kubernetes.io/name: belfry-redis }
+{{- if .Values.redis.bundled }}
+{{- $scripts := (.Files.Glob "redis/*").AsConfig }}
+{{ include "belfry.statefulSet" (dict "name" "belfry-redis" "values" .Values.redis "scripts" $scripts) }}
       containers:
         - name: redis
-          image: redis:8.2.2
+          image: {{ .Values.redis.image }}
           command: [sh, /scripts/redis.sh]
           env:
             - name: POD
@@ -34,23 +19,22 @@ spec:
             - name: REDISCLI_AUTH
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
-            # Half of the limit below: rewriting the append-only file can take as much again.
-            - { name: MAXMEMORY, value: 4gb }
+            - { name: MAXMEMORY, value: {{ .Values.redis.maxMemory }} }
+          lifecycle:
+            preStop:
+              exec: { command: [sh, /scripts/hand-over.sh] }
           readinessProbe:
             exec: { command: [sh, /scripts/ready.sh] }
             periodSeconds: 5
             timeoutSeconds: 3
-          resources:
-            requests: { cpu: 500m, memory: 4Gi }
-            limits: { memory: 8Gi }
+          resources: {{ toJson .Values.redis.resources }}
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: scripts, mountPath: /scripts }
           securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: { drop: [ALL] }
+            {{- include "belfry.confined" . | nindent 12 }}
         - name: sentinel
-          image: redis:8.2.2
+          image: {{ .Values.redis.image }}
           command: [sh, /scripts/sentinel.sh]
           env:
             - name: POD
@@ -66,6 +50,9 @@ spec:
             - name: REDISCLI_AUTH
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
+          lifecycle:
+            preStop:
+              exec: { command: [sh, /scripts/outlast.sh] }
           readinessProbe:
             tcpSocket: { port: 26379 }
           resources:
@@ -75,17 +62,10 @@ spec:
             - { name: data, mountPath: /data }
             - { name: scripts, mountPath: /scripts }
           securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: { drop: [ALL] }
+            {{- include "belfry.confined" . | nindent 12 }}
       volumes:
         - name: scripts
           configMap: { name: belfry-redis }
-  volumeClaimTemplates:
-    - metadata: { name: data }
-      spec:
-        accessModes: [ReadWriteOnce]
-        resources:
-          requests: { storage: 20Gi }
 ---
 apiVersion: v1
 kind: Service
@@ -99,43 +79,20 @@ spec:
   ports:
     - { name: redis, port: 6379 }
     - { name: sentinel, port: 26379 }
+{{- range until 3 }}
 ---
 # Each pod is announced under the address of its own Service, which does not change.
 apiVersion: v1
 kind: Service
 metadata:
-  name: belfry-redis-0-stable
+  name: belfry-redis-{{ . }}-stable
 spec:
   publishNotReadyAddresses: true
-  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-0 }
+  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-{{ . }} }
   ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
+{{- end }}
 ---
-apiVersion: v1
-kind: Service
-metadata:
-  name: belfry-redis-1-stable
-spec:
-  publishNotReadyAddresses: true
-  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-1 }
-  ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
----
-apiVersion: v1
-kind: Service
-metadata:
-  name: belfry-redis-2-stable
-spec:
-  publishNotReadyAddresses: true
-  selector: { statefulset.kubernetes.io/pod-name: belfry-redis-2 }
-  ports: [{ name: redis, port: 6379 }, { name: sentinel, port: 26379 }]
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: belfry-redis
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-redis }
+{{ include "belfry.budget" "belfry-redis" }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -149,9 +106,17 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker] }
+              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker, belfry-upgrade] }
       ports: [{ port: 6379 }, { port: 26379 }]
     - from:
         - podSelector:
             matchLabels: { app.kubernetes.io/name: belfry-redis }
       ports: [{ port: 6379 }, { port: 26379 }]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: belfry-redis
+data:
+  {{- $scripts | nindent 2 }}
+{{- end }}

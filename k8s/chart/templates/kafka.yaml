@@ -1,24 +1,8 @@
-apiVersion: apps/v1
-kind: StatefulSet
-metadata:
-  name: belfry-kafka
-spec:
-  serviceName: belfry-kafka
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-kafka }
-  template:
-    metadata:
-      labels: { app.kubernetes.io/name: belfry-kafka }
-    spec:
-      affinity:
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - topologyKey: kubernetes.io/hostname
-              labelSelector:
-                matchLabels: { app.kubernetes.io/name: belfry-kafka }
+{{- if and .Values.kafka.bundled (not .Values.standalone) }}
+{{ include "belfry.statefulSet" (dict "name" "belfry-kafka" "values" .Values.kafka) }}
       containers:
         - name: kafka
-          image: apache/kafka:4.1.1
+          image: {{ .Values.kafka.image }}
           env:
             - name: POD
               valueFrom:
@@ -44,20 +28,11 @@ spec:
             - { name: KAFKA_HEAP_OPTS, value: "-Xmx512m" }
           readinessProbe:
             tcpSocket: { port: 9092 }
-          resources:
-            requests: { cpu: 250m, memory: 1Gi }
-            limits: { memory: 1536Mi }
+          resources: {{ toJson .Values.kafka.resources }}
           volumeMounts:
             - { name: data, mountPath: /var/lib/kafka/data }
           securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: { drop: [ALL] }
-  volumeClaimTemplates:
-    - metadata: { name: data }
-      spec:
-        accessModes: [ReadWriteOnce]
-        resources:
-          requests: { storage: 10Gi }
+            {{- include "belfry.confined" . | nindent 12 }}
 ---
 apiVersion: v1
 kind: Service
@@ -72,14 +47,7 @@ spec:
     - { name: broker, port: 9092 }
     - { name: controller, port: 9093 }
 ---
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: belfry-kafka
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-kafka }
+{{ include "belfry.budget" "belfry-kafka" }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -99,3 +67,4 @@ spec:
         - podSelector:
             matchLabels: { app.kubernetes.io/name: belfry-kafka }
       ports: [{ port: 9092 }, { port: 9093 }]
+{{- end }}

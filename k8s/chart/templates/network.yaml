@@ -32,7 +32,7 @@ metadata:
   name: belfry-worker
 spec:
   podSelector:
-    matchLabels: { app.kubernetes.io/name: belfry-worker }
+    matchLabels: { app.kubernetes.io/name: {{ ternary "belfry-api" "belfry-worker" .Values.standalone }} }
   policyTypes: [Egress]
   egress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]

@@ -1,24 +1,8 @@
-apiVersion: apps/v1
-kind: StatefulSet
-metadata:
-  name: belfry-etcd
-spec:
-  serviceName: belfry-etcd
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-etcd }
-  template:
-    metadata:
-      labels: { app.kubernetes.io/name: belfry-etcd }
-    spec:
-      affinity:
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - topologyKey: kubernetes.io/hostname
-              labelSelector:
-                matchLabels: { app.kubernetes.io/name: belfry-etcd }
+{{- if and .Values.etcd.bundled (not .Values.standalone) }}
+{{ include "belfry.statefulSet" (dict "name" "belfry-etcd" "values" .Values.etcd) }}
       containers:
         - name: etcd
-          image: quay.io/coreos/etcd:v3.5.21
+          image: {{ .Values.etcd.image }}
           command:
             - etcd
             - --name=$(POD)
@@ -36,20 +20,11 @@ spec:
           readinessProbe:
             httpGet: { path: /health, port: 2379 }
             timeoutSeconds: 3
-          resources:
-            requests: { cpu: 100m, memory: 128Mi }
-            limits: { memory: 512Mi }
+          resources: {{ toJson .Values.etcd.resources }}
           volumeMounts:
             - { name: data, mountPath: /data }
           securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: { drop: [ALL] }
-  volumeClaimTemplates:
-    - metadata: { name: data }
-      spec:
-        accessModes: [ReadWriteOnce]
-        resources:
-          requests: { storage: 2Gi }
+            {{- include "belfry.confined" . | nindent 12 }}
 ---
 apiVersion: v1
 kind: Service
@@ -64,14 +39,7 @@ spec:
     - { name: client, port: 2379 }
     - { name: peer, port: 2380 }
 ---
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: belfry-etcd
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: { app.kubernetes.io/name: belfry-etcd }
+{{ include "belfry.budget" "belfry-etcd" }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -91,3 +59,4 @@ spec:
         - podSelector:
             matchLabels: { app.kubernetes.io/name: belfry-etcd }
       ports: [{ port: 2380 }]
+{{- end }}

@@ -2,10 +2,14 @@
 set -eu
 : "${DATA:=/data}" "${BIND:=* -::*}" "${REDIS_PORT:=6379}" "${SENTINEL_PORT:=26379}"
 
+own() { timeout 2 redis-cli -h "$SELF" -p "$REDIS_PORT" "$@"; }
+sentinel() { timeout 2 redis-cli -p "$SENTINEL_PORT" -h "$@" 2>/dev/null; }
+is_primary() { own info replication | grep -q '^role:master'; }
+
 # A line for each sentinel that answers: its epoch, its primary, and how many replicas it knows. The newest is first.
 ask_sentinels() {
   for peer in $PEERS; do
-    timeout 2 redis-cli -h "$peer" -p "$SENTINEL_PORT" sentinel master belfry 2>/dev/null |
+    sentinel "$peer" sentinel master belfry |
       awk 'NR % 2 { name = $0; next } { is[name] = $0 } END { if (is["ip"]) print is["config-epoch"], is["ip"], is["num-slaves"] }'
   done | sort -rn
 }
