@@ -23,7 +23,7 @@ const LONGEST_FIRST = [
     "deploy/deploy",
     "other-servers",
     "tests/transfer",
-    "defaults/stores",
+
     "tests/ahead",
     "tests/docs",
   ],

@@ -1,59 +1,20 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { readSettings } from "@belfry/cli/settings/settings";
 import { PROBLEMS } from "@belfry/shared/input";
 import { command } from "@belfry/tests/command";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
-import { ownBelfry } from "@belfry/tests/own-belfry";
-import { BELFRY, cleanEnv, ROOT } from "@belfry/tests/processes";
+import { blocks, read, recipe, shellOn } from "@belfry/tests/manual";
+import { ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
-import { PGlite } from "@electric-sql/pglite";
-import { buildSync } from "esbuild";
 import { Redis } from "ioredis";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 
 const belfry = useBelfry("standalone");
 const withTestClock = useBelfry("standalone", { BELFRY_TEST_CLOCK: "true" });
-const db = new PGlite();
-afterAll(() => db.close());
-
-const read = (file) => readFileSync(join(ROOT, file), "utf8");
-
-function blocks(file, heading, language) {
-  const section = read(file)
-    .split(/^#+ /m)
-    .find((text) => text.startsWith(heading));
-  return [...section.matchAll(/^```(\w+)\n(.*?)^```/gms)]
-    .filter(([, kind]) => kind === language)
-    .map(([, , code]) => code);
-}
-
-/** Runs a block of commands against this test's api and receiver. */
-async function shell(code, target, { api } = belfry) {
-  const local = code.replaceAll("localhost:8080", api.url).replace(/http:\/\/localhost:9000\/\w+/g, target?.url);
-  const asCommand = `belfry() { BELFRY_URL=${api.url} "${process.execPath}" "${BELFRY}" "$@"; }`;
-  return (await promisify(execFile)("bash", ["-eo", "pipefail", "-c", `${asCommand}\n${local}`], { env: cleanEnv }))
-    .stdout;
-}
-
-async function recipe(heading, file = "docs/recipes.md") {
-  for (const sql of blocks(file, heading, "sql")) await db.exec(sql.replace("TABLE", "TABLE IF NOT EXISTS"));
-  // Inside the project, so that its imports are found.
-  const dir = mkdtempSync(join(ROOT, "node_modules/.recipe-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  writeFileSync(join(dir, "recipe.mjs"), blocks(file, heading, "js")[0].replace("@belfry/client", "./client.mjs"));
-  buildSync({
-    entryPoints: [join(ROOT, "packages/client/src/index.ts")],
-    bundle: true,
-    format: "esm",
-    outfile: join(dir, "client.mjs"),
-  });
-  return import(join(dir, "recipe.mjs"));
-}
+const shell = (code, target?) => shellOn(belfry, code, target);
 
 test("the README's curl schedules a task that arrives", async () => {
   const target = belfry.receiver.target();
@@ -131,31 +92,6 @@ test("the recipes of flow control and the examples of schedules are accepted", a
   );
 });
 
-test("the idempotent receiver does its work once, through a failure, a repeat and a forgery", async () => {
-  const { receiver } = await recipe("An idempotent receiver");
-  const queue = await belfry.queue(undefined, { retry: QUICK_RETRY });
-  await db.exec("CREATE TABLE work (n int)");
-  const requests = [];
-  const server = createServer(
-    receiver((await queue.secrets())[0], db, async (tx, { n } = { n: 0 }) => {
-      await tx.query("INSERT INTO work VALUES ($1)", [n]);
-      if (requests.length === 1) throw new Error("the first try fails");
-    }),
-  ).on("request", (request) => requests.push(request));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}/`;
-
-  await queue.create({ id: "a", target: { url }, payload: { n: 1 } });
-  expect((await queue.reaches("a", "succeeded")).attempts).toBe(2);
-  const headers = Object.entries(requests[1].headers).filter(([name]) => name.startsWith("webhook-"));
-  const resend = async (body) => (await fetch(url, { method: "POST", headers, body })).status;
-  expect([await resend('{"n":1}'), await resend('{"n":2}')]).toEqual([200, 401]);
-  await queue.create({ id: "empty", target: { url } });
-  await queue.reaches("empty", "succeeded");
-  expect((await db.query("SELECT n FROM work")).rows).toEqual([{ n: 1 }, { n: 0 }]);
-});
-
 test("the client's receiver handles a task once, through a failure and a repeat", async () => {
   const { receiver } = await recipe("Receiving", "docs/client.md");
   const [queue, redis] = [
@@ -205,7 +141,7 @@ test("the file for apply and the OAuth2 target are accepted", async () => {
 
 test("the test clock's example has delivered when it ends", async () => {
   const target = belfry.receiver.target();
-  await shell(blocks("docs/testing.md", "Testing", "sh")[1], target, withTestClock);
+  await shellOn(withTestClock, blocks("docs/testing.md", "Testing", "sh")[1], target);
   expect(target.deliveries).toHaveLength(1);
 });
 
@@ -222,49 +158,6 @@ test("the examples of the command line's page run", async () => {
     payload: { customer: "Acme" },
   });
   expect([(await copy.list()).length, (await copy.schedules()).length]).toEqual([2, 1]);
-});
-
-test("the outbox relays each task once, and keeps a refused one with its reason", async () => {
-  const { relay } = await recipe("An outbox");
-  const queue = await belfry.queue();
-  const good = JSON.stringify({ id: "a", runAt: new Date().toISOString() });
-  // The second round is a relay that died before it had deleted its row.
-  for (const tasks of [[good, '{"id": "b", "runAt": "soon"}'], [good], []]) {
-    for (const task of tasks) await db.query("INSERT INTO outbox (task) VALUES ($1)", [task]);
-    await relay(db, `${belfry.api.url}/v1/queues/${queue.name}`);
-  }
-  await queue.counted({ succeeded: 1, scheduled: 0 });
-  expect(queue.target.deliveries).toHaveLength(1);
-  expect((await db.query("SELECT error FROM outbox")).rows).toEqual([
-    { error: expect.stringMatching(/^runAt: "soon"/) },
-  ]);
-});
-
-test("the outbox passes a malformed row, and keeps one that meets a full queue or a missing key", async () => {
-  const { relay } = await recipe("An outbox");
-  const { api } = await ownBelfry({ BELFRY_ADMIN_KEY: "k".repeat(32) });
-  const queue = api.as("k".repeat(32)).queue("q");
-  await queue.configure({ pull: true, maxTasks: 1 });
-  await db.exec("DELETE FROM outbox");
-  for (const task of ['{"id": "cut', '{"id": "a"}', '{"id": "b"}'])
-    await db.query("INSERT INTO outbox (task) VALUES ($1)", [task]);
-  const run = (key?) => relay(db, `${api.url}/v1/queues/q`, key);
-  await expect(run()).rejects.toThrow("unauthorized");
-  await expect(run("k".repeat(32))).rejects.toThrow("queue_full");
-  await queue.configure({ pull: true });
-  await run("k".repeat(32));
-  expect((await queue.counts()).scheduled).toBe(2);
-  expect((await db.query("SELECT task FROM outbox")).rows).toEqual([{ task: '{"id": "cut' }]);
-});
-
-test("a task that the outbox relays after its order was paid does not come back", async () => {
-  const { relay } = await recipe("An outbox");
-  await shell(blocks("docs/recipes.md", "An outbox", "sh")[0]);
-  const task = { id: "order-43", runAt: new Date().toISOString(), target: { url: belfry.receiver.target().url } };
-  await db.query("INSERT INTO outbox (task) VALUES ($1)", [JSON.stringify(task)]);
-  await relay(db, `${belfry.api.url}/v1/queues/timeouts`);
-  expect((await belfry.api.queue("timeouts").get(task.id)).body.state).toBe("cancelled");
-  expect((await db.query("SELECT task FROM outbox WHERE error IS NULL")).rows).toEqual([]);
 });
 
 test("the docs name every error code and setting", () => {

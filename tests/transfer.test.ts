@@ -271,8 +271,10 @@ test("a queue that BullMQ wrote is copied and left untouched, and what has no eq
   await source.upsertJobScheduler("sweep", { every: 3_600_000, startDate: Date.now() + 60_000 });
   // Its first run is due at once, and is its last.
   await source.upsertJobScheduler("spent", { every: 3_600_000, limit: 1 }, { name: "spent", data: { last: true } });
-  const dump = async () =>
-    Promise.all((await connection.keys(`${prefix}:*`)).sort().map((key) => connection.dumpBuffer(key)));
+  // A read can change the order in which Redis dumps a hash.
+  const contentOf = async (key) =>
+    (await connection.type(key)) === "hash" ? connection.hgetall(key) : connection.dumpBuffer(key);
+  const dump = async () => Promise.all((await connection.keys(`${prefix}:*`)).sort().map(contentOf));
   const before = await dump();
 
   const queue = await belfry.queue();
