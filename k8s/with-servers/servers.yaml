@@ -192,12 +192,10 @@ data:
     sentinel announce-ip $self
     sentinel monitor belfry $primary $REDIS_PORT 2
     sentinel auth-pass belfry $REDISCLI_AUTH
+    sentinel down-after-milliseconds belfry 5000
     sentinel failover-timeout belfry 10000
     END
     fi
-    # At every start, so that a volume which is kept follows a change.
-    sed -i '/down-after-milliseconds/d' "$DATA/sentinel.conf"
-    echo "sentinel down-after-milliseconds belfry 2000" >>"$DATA/sentinel.conf"
     exec redis-server "$DATA/sentinel.conf" --sentinel
 ---
 apiVersion: v1
@@ -264,7 +262,7 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: belfry-redis, app.kubernetes.io/part-of: belfry }
-      annotations: { belfry/scripts: "f0abef54175f60ff" }
+      annotations: { belfry/scripts: "63d9719cc886f963" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

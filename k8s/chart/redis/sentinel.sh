@@ -18,10 +18,8 @@ sentinel announce-hostnames $by_name
 sentinel announce-ip $self
 sentinel monitor belfry $primary $REDIS_PORT 2
 sentinel auth-pass belfry $REDISCLI_AUTH
+sentinel down-after-milliseconds belfry 5000
 sentinel failover-timeout belfry 10000
 END
 fi
-# At every start, so that a volume which is kept follows a change.
-sed -i '/down-after-milliseconds/d' "$DATA/sentinel.conf"
-echo "sentinel down-after-milliseconds belfry 2000" >>"$DATA/sentinel.conf"
 exec redis-server "$DATA/sentinel.conf" --sentinel
