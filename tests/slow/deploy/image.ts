@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { cleanEnv, ROOT } from "@belfry/tests/processes";
 import { programForTests } from "@belfry/tests/programs";
@@ -33,7 +33,7 @@ export async function buildImage(dir: string) {
       const from = words[0].startsWith("--from=") ? join(dir, words.shift().slice(7)) : context;
       const to = words.pop();
       for (const path of words)
-        cpSync(join(from, path), join(stage.cwd, to, to.endsWith("/") ? path : ""), {
+        cpSync(join(from, path), join(stage.cwd, to, to.endsWith("/") ? basename(path) : ""), {
           recursive: true,
           verbatimSymlinks: true,
         });
