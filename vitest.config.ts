@@ -61,7 +61,8 @@ export default defineConfig({
     ],
   },
   test: {
-    maxWorkers: 3,
+    maxWorkers: 4,
+    experimental: { fsModuleCache: true },
     sequence: { sequencer: LongestFirst },
     projects: [
       project("quick:modules", "store", 90_000, {
