@@ -70,6 +70,16 @@ test("a paused BullMQ queue arrives paused and limited, with its jobs in order a
   expect([new Set(tasks.map(({ runAt }) => runAt)).size, tasks[0].retry]).toEqual([600, { maxAttempts: 1 }]);
 });
 
+test("a queue that exists takes the limits of BullMQ's that it lacks, and keeps its own", async () => {
+  const queue = await belfry.queue();
+  await queue.configure({ rate: { limit: 7, per: "1s" } }, "PATCH");
+  const { source, copy } = bullQueue(queue.name);
+  await source.add("mail", 1, { delay: 3_600_000 });
+  await source.setGlobalConcurrency(3);
+  expect((await copy()).exit).toBe(0);
+  expect((await queue.send("GET", "")).body).toMatchObject({ concurrency: 3, rate: { limit: 7 } });
+});
+
 test("a job that is active, and a pattern whose zone is unknown, are named and fail the import", async () => {
   const queue = await belfry.queue();
   const { source, options, copy } = bullQueue(queue.name);

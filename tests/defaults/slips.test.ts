@@ -150,3 +150,27 @@ test("a new target from the command line drops headers or a part of the credenti
   expect((await queue.send("GET", "")).body.target.headers).toBeDefined();
   expect((await run([...args, "--replace-target", "--json"])).json.target).toEqual({ url: `${queue.target.url}?new` });
 });
+
+test("an option that would drop one of two values is refused, and a token's fields are kept whole", async () => {
+  const set = (...more) => run(["queues", "set", "twice", "--url", "http://127.0.0.1:1/", ...more]);
+  const oauth2 = ["--token-url", "http://127.0.0.1:1/token", "--client-id", "id", "--client-secret", "secret"];
+  for (const [more, message] of [
+    [["--header", "a: 1", "--header", "a: 2"], "a is given twice"],
+    [[...oauth2, "--token-param", "a=1", "--token-param", "a=2"], "a is given twice"],
+    [[...oauth2, "--token-param", "a"], "Write it like"],
+  ])
+    expect(await set(...more)).toMatchObject({ exit: 2, stderr: expect.stringContaining(message) });
+  expect((await set(...oauth2, "--token-param", "resource=a=b")).exit).toBe(0);
+  const queue = belfry.admin.queue("twice");
+  const { target } = (await queue.send("GET", "")).body;
+  expect(Object.keys(target.oauth2.params)).toEqual(["resource"]);
+  const asText = { ...target, oauth2: { ...target.oauth2, params: "resource=a" } };
+  expect(refusedFields(await queue.configure({ target: asText }))).toEqual(["target.oauth2.params"]);
+});
+
+test("a key that only reads can rehearse an import, and is told what was not checked", async () => {
+  const { secret } = (await belfry.admin.send("POST", "/v1/keys", { name: "r", queues: ["*"], access: "read" })).body;
+  const env = { BELFRY_URL: belfry.api.url, BELFRY_API_KEY: secret };
+  const rehearsal = await command(["import", "-q", "q", "--dry-run"], env, "id,url,delay\na,http://127.0.0.1:1/,1h\n");
+  expect(rehearsal).toMatchObject({ exit: 0, stderr: expect.stringContaining("are not checked") });
+});

@@ -100,6 +100,7 @@ test.each([
   ["schedules:\n      s:\n        payload: 1\n        cron: 0 25 * * *", /line 9: queues.second.schedules.s.cron: /],
   ["schedules:\n      s: { every: 1h, endAt: '2020-01-01T00:00Z' }", /line 7: queues.second.schedules.s/],
   ["timeout: 1s\n---\nqueues: {}", /line 7: A second document/],
+  ["retry: !!set { a }", /line 6: JSON has no sets/],
   ["schedules: [a]", /line 6: queues.second.schedules: must be/],
 ])("the mistake %j names its line, and nothing changes", async (line, message) => {
   const target = `target: { url: "http://127.0.0.1:1/" }`;

@@ -2,6 +2,7 @@ import { command } from "@belfry/tests/command";
 import { startService } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
 import { expect, onTestFinished, test } from "vitest";
+import { startProxy } from "../faults/proxy.ts";
 import { olderStore } from "./older-store.ts";
 
 // Release 0.1.0 itself takes part in live.slow.test.ts.
@@ -24,6 +25,7 @@ test("beside an older worker a service stands by and writes nothing, until the a
     status: 503,
     detail: expect.stringContaining("belfry upgrade"),
   });
+  expect(await run("status")).toMatchObject({ exit: 4, stderr: expect.stringContaining("belfry upgrade") });
   expect((await run("upgrade", "wrong")).exit).toBe(5);
   expect(await store.contents()).toEqual(before);
 
@@ -59,6 +61,22 @@ test("with the services' settings the command needs no api, and no other command
 
   await store.redis.set(store.meta("format"), '{"version":3,"partitions":64}');
   expect(await run(["upgrade"])).toMatchObject({ exit: 2, stderr: expect.stringMatching(/format 3.*format 2/) });
+});
+
+test("a service goes on standing by through an outage of Redis", async () => {
+  const store = await olderStore();
+  await store.keepReporting();
+  const url = new URL(store.env.BELFRY_REDIS_URL);
+  const link = await startProxy(Number(url.port));
+  onTestFinished(link.close);
+  const service = await standingBy({ ...store.env, BELFRY_REDIS_URL: `redis://127.0.0.1:${link.port}` });
+  link.silence();
+  await until(() => service.output().includes("is unavailable"));
+  link.mend();
+  await until(() => service.output().includes("is available"));
+  expect([service.isRunning(), await service.probe("/readyz")]).toEqual([true, 503]);
+  expect((await command(["upgrade", "--json"], store.env)).json).toEqual({ format: 2, previousFormat: 1 });
+  await service.ready();
 });
 
 test("a service that stands by stops when it is told to, and leaves the store as it was", async () => {
