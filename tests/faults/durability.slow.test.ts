@@ -45,6 +45,46 @@ test("with no replica, nothing is acknowledged or delivered, not even as a repea
   expect(target.deliveries).toHaveLength(1);
 });
 
+test("a primary that goes on while a replica is promoted acknowledges nothing that is then lost", async () => {
+  const { redis, queue } = await standaloneOn(sentinelRedis);
+  const old = await redis.primary();
+  const acknowledged = [];
+  let isOver = false;
+  const senders = range(4).map(async (sender) => {
+    for (let n = 0; !isOver; n++)
+      if ((await queue.create({ id: `${sender}-${n}`, delay: "1h" })).status === 201)
+        acknowledged.push(`${sender}-${n}`);
+  });
+  await until(() => acknowledged.length > 20);
+  await until(async () => (await redis.failOver()) === "OK");
+  await until(async () => (await redis.primary()) !== old && redis.hasReplaced(old));
+  const before = acknowledged.length;
+  await until(() => acknowledged.length > before + 20);
+  isOver = true;
+  await Promise.all(senders);
+  const lost = [];
+  for (const id of acknowledged) if ((await queue.get(id)).status !== 200) lost.push(id);
+  expect(lost).toEqual([]);
+});
+
+test("with no sentinel, writes go on while every replica confirms them", async () => {
+  const { redis, queue } = await standaloneOn(sentinelRedis);
+  const primary = await redis.primary();
+  await Promise.all(redis.sentinels.map((sentinel) => sentinel.kill()));
+  expect((await queue.create({ id: "a", delay: "1h" })).status).toBe(201);
+  await redis.data.find((node) => node !== primary).kill();
+  await until(async () => (await queue.create({ delay: "1h" })).status === 503);
+});
+
+test("a URL that names one sentinel leads to the new primary after that sentinel has gone", async () => {
+  const { redis, queue } = await standaloneOn(async (dir) => {
+    const set = await sentinelRedis(dir);
+    return { ...set, env: { ...set.env, BELFRY_REDIS_URL: set.env.BELFRY_REDIS_URL.replace(/@.*,/, "@") } };
+  });
+  await Promise.all([redis.sentinels.at(-1).kill(), (await redis.primary()).kill()]);
+  await until(async () => (await queue.create({ delay: "1h" })).status === 201);
+});
+
 test("in a Redis Cluster, no task is acknowledged while its queue's document is on one node alone", async () => {
   const { redis, belfry, target } = await standaloneOn(clusterRedis);
   const primaries = await redis.primaries();

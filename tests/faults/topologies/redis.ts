@@ -122,6 +122,8 @@ export async function sentinelRedis(root, { tls, kind = "memory" } = {}) {
   return {
     nodes: [...data, ...sentinels],
     data,
+    sentinels,
+    failOver: () => ask(sentinels[0], "failover"),
     primary,
     replicaOf,
     hasReplaced: async (old) => (await countWritable(data.filter((node) => node !== old))) === 1,

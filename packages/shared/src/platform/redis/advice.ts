@@ -5,10 +5,10 @@ import { messageOf } from "../errors.ts";
 
 const GREETING_MS = 300;
 
-/** By the first pattern that fits. ioredis calls sentinels "unreachable" whatever they answered. */
+/** By the first pattern that fits. */
 const ADVICE: [RegExp, string][] = [
   [/No such master/, "The sentinels answered, but know no master by the name in the URL."],
-  [/sentinels.*(NOAUTH|WRONGPASS)/, "Set BELFRY_REDIS_SENTINEL_PASSWORD to the sentinels' password."],
+  [/sentinel.*(NOAUTH|WRONGPASS)/, "Set BELFRY_REDIS_SENTINEL_PASSWORD to the sentinels' password."],
   [/unknown command .sentinel/i, "That is not a sentinel. List the sentinels' ports, or begin the URL with redis://."],
   [/NOAUTH|WRONGPASS/, "Put the data nodes' password in the URL, as in ://:password@host."],
   [/refresh slots/, "If it is running, check the password, and that it has cluster-enabled yes."],
@@ -30,7 +30,5 @@ export async function refusalAt(address: Address): Promise<string | undefined> {
 export function withAdvice(error: unknown): string {
   const message = messageOf(error);
   const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1];
-  return advice
-    ? `${message.replace(/^All sentinels are unreachable.*Last error: /, "").replace(/\.$/, "")}. ${advice}`
-    : message;
+  return advice ? `${message.replace(/\.$/, "")}. ${advice}` : message;
 }

@@ -1,6 +1,9 @@
-import { isIP } from "node:net";
+import { connect, isIP } from "node:net";
+import { connect as connectWithTls } from "node:tls";
 import { Cluster, Redis, type RedisOptions } from "ioredis";
 import type { TlsFiles } from "../address.ts";
+import { followPrimary } from "./follow-primary.ts";
+import { Sentinels } from "./sentinels.ts";
 import type { RedisUrl } from "./url.ts";
 
 export interface RedisSettings {
@@ -18,12 +21,6 @@ const reconnectAfterMs = (tries: number): number => Math.min(25 * tries, 100);
 
 /** ioredis sends no name in the handshake, and a server behind a shared address needs one. */
 const named = (host: string | undefined): { servername?: string } => (host && !isIP(host) ? { servername: host } : {});
-
-function namedAddress(hostAndPort: string): { host: string; port: number } {
-  const colon = hostAndPort.lastIndexOf(":");
-  const host = hostAndPort.slice(0, colon);
-  return { host, port: Number(hostAndPort.slice(colon + 1)), ...named(host) };
-}
 
 export function createClient({ url, tls, sentinelPassword }: RedisSettings): Redis | Cluster {
   const options = {
@@ -48,20 +45,19 @@ export function createClient({ url, tls, sentinelPassword }: RedisSettings): Red
     return new Redis({ ...options, ...address, db: url.db, tls: options.tls && { ...tls, ...named(address?.host) } });
   }
   if (url.topology === "sentinel") {
-    return new Redis({
+    const tlsFor = (host: string) => options.tls && { ...tls, ...named(host) };
+    const sentinels = new Sentinels(url.masterName as string, url.addresses, (address) => ({
       ...options,
-      db: url.db,
-      name: url.masterName,
-      sentinels: url.addresses,
-      sentinelPassword,
-      sentinelCommandTimeout: COMMAND_TIMEOUT_MS,
-      sentinelRetryStrategy: reconnectAfterMs,
-      sentinelReconnectStrategy: () => 1000,
-      sentinelTLS: options.tls,
-      enableTLSForSentinelMode: url.tls,
-      natMap: url.tls ? namedAddress : undefined,
-      failoverDetector: true,
-    });
+      ...address,
+      username: undefined,
+      password: sentinelPassword,
+      tls: tlsFor(address.host),
+      enableOfflineQueue: true,
+    }));
+    const Connector = followPrimary(sentinels, (address) =>
+      url.tls ? connectWithTls({ ...address, ...tlsFor(address.host) }) : connect(address),
+    );
+    return new Redis({ ...options, db: url.db, Connector });
   }
   return new Cluster(url.addresses, {
     // The cluster client opens node connections lazily, by queueing its first command.

@@ -16,13 +16,7 @@ export function closeWhenHalfOpen(node: Redis, afterMs: () => number): () => voi
   const probes: Redis[] = [];
 
   function probe(): void {
-    const options = {
-      lazyConnect: true,
-      retryStrategy: null,
-      sentinelRetryStrategy: () => null,
-      failoverDetector: false,
-    };
-    const other = node.duplicate(options).on("error", () => undefined);
+    const other = node.duplicate({ lazyConnect: true, retryStrategy: null }).on("error", () => undefined);
     void isAnswered(other).then((answered) => {
       if (answered && probes.includes(other))
         setTimeout(() => setImmediate(closeIfStillSilent), LAST_CHANCE_MS).unref();

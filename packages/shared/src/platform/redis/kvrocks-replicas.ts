@@ -40,7 +40,7 @@ export async function waitOnKvrocks(node: Redis, wanted: number, withinMs: numbe
 function openAsker(node: Redis): Redis {
   const { remoteAddress: host, remotePort: port, servername } = node.stream as TLSSocket;
   const tls = node.options.tls && { ...(node.options.tls as ConnectionOptions), servername: servername || undefined };
-  const asker = node.duplicate({ sentinels: undefined, host, port, tls, enableOfflineQueue: true });
+  const asker = node.duplicate({ Connector: undefined, host, port, tls, enableOfflineQueue: true });
   asker.on("error", () => undefined);
   askers.set(node.stream, asker);
   node.stream.once("close", () => asker.disconnect());

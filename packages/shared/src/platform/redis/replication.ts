@@ -1,9 +1,12 @@
 import type { Redis } from "ioredis";
 import { StoreUnavailable } from "./errors.ts";
+import { replicasInDoubt } from "./follow-primary.ts";
 import { readInfo, replicasWanted } from "./info.ts";
 import { waitOnKvrocks } from "./kvrocks-replicas.ts";
 
 export const WAIT_MS = 1000;
+/** While the sentinels do not vouch for the primary, it waits for them and for every replica by turns. */
+const TURNS = 10;
 
 /**
  * Confirms that replicas hold what one connection wrote. `WAIT` blocks its connection, so only one is out at a
@@ -58,16 +61,28 @@ export class Replication {
   async #wait(isKvrocks: boolean): Promise<object> {
     if (this.#node.status !== "ready") throw new StoreUnavailable("the connection broke before replicas confirmed");
     const socket = this.#node.stream;
-    this.isWaiting = !isKvrocks;
     const { wanted } = this;
-    const count = isKvrocks ? waitOnKvrocks(this.#node, wanted, WAIT_MS) : this.#node.wait(wanted, WAIT_MS);
-    const replicas = await count.finally(() => {
+    let [replicas, inDoubt] = await Promise.all([this.#count(wanted, WAIT_MS, isKvrocks), replicasInDoubt(socket)]);
+    // The replica may have left the list meanwhile.
+    if (replicas < wanted && replicas < (await this.#countAgain()))
+      throw new StoreUnavailable(
+        `${replicas} replicas confirmed a write, and BELFRY_REDIS_MIN_REPLICAS asks for ${wanted}`,
+      );
+    for (let turn = 0; replicas < inDoubt; turn++) {
+      if (turn === TURNS || this.#node.stream !== socket)
+        throw new StoreUnavailable(
+          "the sentinels do not vouch for the primary, and not every replica confirmed a write",
+        );
+      replicas = await this.#count(inDoubt, WAIT_MS / TURNS, isKvrocks);
+      if (replicas < inDoubt) inDoubt = await replicasInDoubt(socket);
+    }
+    return socket;
+  }
+
+  #count(wanted: number, withinMs: number, isKvrocks: boolean): Promise<number> {
+    this.isWaiting = !isKvrocks;
+    return (isKvrocks ? waitOnKvrocks(this.#node, wanted, withinMs) : this.#node.wait(wanted, withinMs)).finally(() => {
       this.isWaiting = false;
     });
-    // The replica may have left the list meanwhile.
-    if (replicas >= wanted || replicas >= (await this.#countAgain())) return socket;
-    throw new StoreUnavailable(
-      `${replicas} replicas confirmed a write, and BELFRY_REDIS_MIN_REPLICAS asks for ${wanted}`,
-    );
   }
 }

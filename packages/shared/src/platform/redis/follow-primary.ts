@@ -1,0 +1,70 @@
+import type { Socket } from "node:net";
+import { AbstractConnector, type RedisOptions } from "ioredis";
+import { type Address, formatAddress } from "../address.ts";
+import { messageOf } from "../errors.ts";
+import { sleep, withDeadline } from "../wait.ts";
+import { areMost, newestOf, type Sentinels, type View } from "./sentinels.ts";
+
+const LOOK_EVERY_MS = 125;
+const VOUCH_WITHIN_MS = 250;
+
+const doubts = new WeakMap<object, () => Promise<number>>();
+
+/**
+ * How many replicas must have a write that this socket has carried, because one of them may have been promoted. The old
+ * primary and its other replica go on for a moment after that, and what only they have is lost. So unless the sentinels
+ * vouch for the primary, that is all of its replicas. Otherwise, and with no sentinels, it is 0.
+ */
+export const replicasInDoubt = (socket: object): Promise<number> | number => doubts.get(socket)?.() ?? 0;
+
+/** A connector for ioredis, whose own asks one sentinel at a time, and hears of a failover only at its end. */
+export function followPrimary(sentinels: Sentinels, open: (address: Address) => Socket): RedisOptions["Connector"] {
+  function follow(socket: Socket, first: View): void {
+    let { replicas } = first;
+    const namesIt = ({ primary }: View): boolean => formatAddress(primary) === formatAddress(first.primary);
+
+    async function look(): Promise<View[]> {
+      const views = newestOf(await sentinels.views().catch(() => []));
+      // One that has been cut off may be the only one to answer.
+      const current = views.filter(({ epoch }) => epoch >= first.epoch);
+      if (current.length > 0) replicas = Math.max(...current.map((view) => view.replicas));
+      if (current.length > 0 && !current.some(namesIt)) socket.destroy(new Error("the sentinels name a new primary"));
+      return current;
+    }
+
+    const timer = setInterval(look, LOOK_EVERY_MS).unref();
+    socket.once("close", () => clearInterval(timer));
+    doubts.set(socket, async () => {
+      const views = await withDeadline(look(), VOUCH_WITHIN_MS).catch(() => []);
+      const isSure = views.every((view) => namesIt(view) && !view.isFailingOver);
+      return isSure && areMost(views.filter((view) => !view.missesPrimary)) ? 0 : replicas;
+    });
+  }
+
+  return class extends AbstractConnector {
+    constructor(options: unknown) {
+      super((options as { disconnectTimeout: number }).disconnectTimeout);
+    }
+
+    override check(info: { role?: string }): boolean {
+      return info.role !== "slave";
+    }
+
+    async connect(emit: (event: string, error: Error) => void): Promise<Socket> {
+      for (this.connecting = true; this.connecting; await sleep(LOOK_EVERY_MS)) {
+        const [view] = await sentinels.views().then(newestOf, (error) => {
+          if (this.connecting) emit("error", new Error(`no sentinel names the primary: ${messageOf(error)}`));
+          return [];
+        });
+        if (!view || !this.connecting) continue;
+        const socket = open(view.primary).once("error", (error) => {
+          this.firstError = error;
+        });
+        follow(socket, view);
+        this.stream = socket;
+        return socket;
+      }
+      throw new Error("Connection is closed.");
+    }
+  };
+}
