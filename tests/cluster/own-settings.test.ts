@@ -51,3 +51,9 @@ test("a running worker that lacks the key stops when it meets an encrypted queue
   await belfry.add("worker", { BELFRY_SECRETS_KEY: KEY });
   expect((await queue.reaches("a", "succeeded")).attempts).toBe(1);
 });
+
+test("in the built program, kafkajs does not spin on a timer while it has no request", async () => {
+  const NODE_OPTIONS = `--import ${new URL("./past-timers.js", import.meta.url)}`;
+  const { output } = await ownBelfry({ NODE_OPTIONS }, "cluster", ["worker"]);
+  expect(output()).not.toContain("a timer for the past");
+});

@@ -164,7 +164,7 @@ test("an option that would drop one of two values is refused, and a token's fiel
   const queue = belfry.admin.queue("twice");
   const { target } = (await queue.send("GET", "")).body;
   expect(Object.keys(target.oauth2.params)).toEqual(["resource"]);
-  const asText = { ...target, oauth2: { ...target.oauth2, params: "resource=a" } };
+  const asText = { ...target, oauth2: { ...target.oauth2, clientSecret: "secret", params: "resource=a" } };
   expect(refusedFields(await queue.configure({ target: asText }))).toEqual(["target.oauth2.params"]);
 });
 

@@ -1,12 +1,13 @@
-import { createRequire } from "node:module";
 import { deadTopic, readyTopic } from "@belfry/shared/model";
 import { type Address, formatAddress, type Log, messageOf, Outage, sleep } from "@belfry/shared/platform";
 import kafkajs, { type Admin, type ITopicConfig, type Kafka } from "kafkajs";
+// @ts-expect-error kafkajs has no types for its insides.
+import RequestQueue from "kafkajs/src/network/requestQueue/index.js";
 import type { KafkaSettings } from "./settings.ts";
 
 // kafkajs re-arms a 1 ms timer for ever when no request is pending, which costs 5% of a core. It is mended here, not
 // in a patch file, so that the fix also reaches an installed package.
-const { prototype } = createRequire(import.meta.url)("kafkajs/src/network/requestQueue");
+const { prototype } = RequestQueue;
 const scheduleCheck = prototype.scheduleCheckPendingRequests;
 prototype.scheduleCheckPendingRequests = function (this: { pending: unknown[] }): void {
   if (this.pending.length > 0) scheduleCheck.call(this);
