@@ -14,19 +14,14 @@ const OF_DISK = [
 const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,past-runs}.test.ts"];
 const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.ts"];
 /** These keep both cores busy, so each runs with nothing beside it. */
-const ALONE = ["tests/slow/{fresh-clone,many-batches,waiting-takes}.test.ts", "tests/faults/rigs/kills.slow.test.ts"];
+const ALONE = [
+  "tests/slow/{fresh-clone,many-batches,waiting-takes,testbed}.test.ts",
+  "tests/faults/rigs/kills.slow.test.ts",
+];
 /** A long file that began last would leave a core idle. */
 const LONGEST_FIRST = [
   ...["services", "servers", "links", "replicated", "disk"].map((name) => `rigs/${name}.slow`),
-  ...[
-    "upgrade/live.slow",
-    "deploy/deploy",
-    "other-servers",
-    "tests/transfer",
-
-    "tests/ahead",
-    "tests/docs",
-  ],
+  ...["upgrade/live.slow", "deploy/deploy", "other-servers", "tests/transfer", "tests/ahead", "tests/docs"],
 ];
 
 class LongestFirst extends BaseSequencer {
@@ -80,10 +75,10 @@ export default defineConfig({
       project("slow:disk", "disk", 240_000, { include: [...OF_DISK, ...OF_STORE], env: { BELFRY_TEST_STORE: "disk" } }),
       project("slow:dashboard", "all", 240_000, { include: ["tests/dashboard/*.test.ts"] }),
       project("slow:others", "all", 600_000, { include: ["tests/slow/**/*.test.ts"], exclude: ALONE }),
-      // They mostly wait, but a busy neighbour would make their leases lapse.
       project("slow:faults", "all", 360_000, {
         include: OF_FAULTS,
         exclude: ALONE,
+        setupFiles: "tests/faults/own-cores.ts",
         sequence: { groupOrder: 1 },
         maxWorkers: 2,
       }),

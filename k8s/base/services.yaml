@@ -76,6 +76,7 @@ spec:
             readOnlyRootFilesystem: true
           envFrom:
             - configMapRef: { name: belfry, optional: true }
+            - configMapRef: { name: belfry-restore, optional: true }
             - secretRef: { name: belfry-secrets-key, optional: true }
             - secretRef: { name: belfry-servers }
           env:
@@ -143,6 +144,7 @@ spec:
             readOnlyRootFilesystem: true
           envFrom:
             - configMapRef: { name: belfry, optional: true }
+            - configMapRef: { name: belfry-restore, optional: true }
             - secretRef: { name: belfry-secrets-key, optional: true }
             - secretRef: { name: belfry-servers }
           env:
@@ -202,6 +204,7 @@ spec:
             readOnlyRootFilesystem: true
           envFrom:
             - configMapRef: { name: belfry, optional: true }
+            - configMapRef: { name: belfry-restore, optional: true }
             - secretRef: { name: belfry-secrets-key, optional: true }
             - secretRef: { name: belfry-servers }
           env:

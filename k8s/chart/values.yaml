@@ -43,9 +43,21 @@ redis:
   storage: 20Gi
   # Half of the limit below: rewriting the append-only file can take as much again.
   maxMemory: 4gb
+  # How long the primary may be silent before the sentinels replace it.
+  downAfterMs: 1200
   resources:
     requests: { cpu: 500m, memory: 4Gi }
     limits: { memory: 8Gi }
+# Of the bundled Redis. docs/backups.md has the steps.
+backup:
+  # A PersistentVolumeClaim of yours, for the files. With none, no backup is taken.
+  claim: ""
+  # In UTC.
+  schedule: "0 * * * *"
+  keep: 24
+  # A file in that claim, from which a new installation starts, paused.
+  restore: ""
+
 kafka:
   bundled: true
   image: apache/kafka:4.1.1

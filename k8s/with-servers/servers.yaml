@@ -12,7 +12,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker, belfry-upgrade] }
+              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker, belfry-upgrade, belfry-backup] }
       ports: [{ port: 6379 }, { port: 26379 }]
     - from:
         - podSelector:
@@ -33,6 +33,24 @@ kind: ConfigMap
 metadata:
   name: belfry-redis
 data:
+  backup.sh: |
+    # Takes a snapshot, and removes all but the newest KEEP.
+    . "$(dirname "$0")/common.sh"
+
+    with() {
+      for peer in $PEERS; do
+        if timeout 2 redis-cli -h "$peer" -p "$REDIS_PORT" info replication | grep -q "^$1"; then echo "$peer" && return; fi
+      done
+      return 1
+    }
+
+    # A replica spares the primary its fork.
+    source=$(with master_link_status:up || with role:master) || { echo "No Redis answers with the store's data." >&2 && exit 1; }
+    file=belfry-$(date -u +%Y%m%d-%H%M%S).rdb
+    umask 027
+    snapshot "$source" "$DATA/$file"
+    ls -r "$DATA"/belfry-[0-9]*-[0-9]*.rdb | tail -n +$((KEEP + 1)) | xargs -r rm --
+    echo "Wrote $file. The backups are:" && ls "$DATA" | grep '\.rdb$'
   common.sh: |
     # Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_FIRST and REDISCLI_AUTH, and leaves these at their defaults.
     set -eu
@@ -50,6 +68,13 @@ data:
       done | sort -rn
     }
 
+    # Writes a snapshot of a server to a file, whole or not at all.
+    snapshot() {
+      redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$DATA/partial.rdb"
+      sync "$DATA/partial.rdb"
+      mv "$DATA/partial.rdb" "$2"
+    }
+
     address_of() { getent ahosts "$1" | awk 'NR == 1 { print $1 } END { exit !NR }'; }
 
     # What this pod calls itself, given the primary. Sentinel stalls while it resolves a name, and a pod's own address changes,
@@ -63,11 +88,12 @@ data:
   hand-over.sh: |
     # Runs before a planned stop. A primary gives its role to a replica, so that nobody waits for the sentinels to miss it.
     #
-    # SENTINEL FAILOVER takes over a second, and the old primary takes writes meanwhile, which are then lost. Redis's own FAILOVER
-    # holds writes until a replica has them all, and swaps the roles. The sentinels are then told as they tell each other.
+    # SENTINEL FAILOVER holds writes up for over a second. Redis's own FAILOVER holds them only until a replica has them all,
+    # and swaps the roles. The sentinels are then told as they tell each other.
     . "$(dirname "$0")/common.sh"
 
-    is_primary && [ "$(own info replication | grep -c state=online)" -gt 0 ] || exit 0
+    is_primary || exit 0
+    replicas=$(own info replication | sed -n 's/^slave[0-9]*:ip=\([^,]*\),.*state=online.*/\1/p')
 
     # For each sentinel that answers: its host, address and id.
     sentinels=$(for peer in $PEERS; do
@@ -76,30 +102,35 @@ data:
     done)
     epoch=$(($(ask_sentinels | awk 'NR == 1 { print $1 }') + 1))
     # With fewer, they could not be told. They would then undo the swap.
-    [ "$(echo "$sentinels" | wc -l)" -ge 2 ] || exit 0
-    replicas=$(own info replication | sed -n 's/^slave[0-9]*:ip=\([^,]*\),.*/\1/p')
+    [ -n "$replicas" ] && [ "$(echo "$sentinels" | wc -l)" -ge 2 ] || exit 0
+    # The last pod, since a rollout begins there.
+    heir=$({ echo "$replicas" && echo "$sentinels" | cut -d ' ' -f 2; } | grep -Fx "$replicas" | tail -n 1)
 
-    own failover timeout 3000
-    for _ in $(seq 1000); do
-      own info replication | grep -q master_failover_state:no-failover && break
-      sleep 0.01
+    # Writes wait from here until the sentinels have been told, so this starts few programs.
+    own failover to "$heir" "$REDIS_PORT" timeout 3000
+    for tries in $(seq 1000); do
+      [ "$tries" != 1000 ] || exit 1
+      # By itself a replica reports only once a second. This command has no reply.
+      printf 'replconf getack *\r\n' | timeout 2 redis-cli -h "$heir" -p "$REDIS_PORT" --pipe >/dev/null || true
+      case "$(own info replication)" in
+        *role:master*no-failover*) exit 0 ;;
+        *no-failover*) break ;;
+      esac
     done
-    if is_primary; then exit 0; fi
-    primary=$(own info replication | tr -d '\r' | sed -n 's/^master_host://p')
 
     # A sentinel passes over its own messages, so each hears this in the name of the one before it.
     set -- $(echo "$sentinels" | tail -n 1)
     echo "$sentinels" | while read -r peer address id; do
-      sentinel "$peer" publish __sentinel__:hello "$2,$SENTINEL_PORT,$3,$epoch,belfry,$primary,$REDIS_PORT,$epoch" &
+      sentinel "$peer" publish __sentinel__:hello "$2,$SENTINEL_PORT,$3,$epoch,belfry,$heir,$REDIS_PORT,$epoch" &
       set -- "$peer" "$address" "$id"
     done
     for replica in $replicas; do
-      [ "$replica" = "$primary" ] || timeout 2 redis-cli -h "$replica" -p "$REDIS_PORT" replicaof "$primary" "$REDIS_PORT" || true
+      [ "$replica" = "$heir" ] || timeout 2 redis-cli -h "$replica" -p "$REDIS_PORT" replicaof "$heir" "$REDIS_PORT" || true
     done
 
     # A write needs a replica, and this is the only one until the other has caught up.
     for _ in $(seq 100); do
-      [ "$(timeout 2 redis-cli -h "$primary" -p "$REDIS_PORT" info replication | grep -c state=online)" -lt "$(echo "$replicas" | wc -l)" ] || break
+      [ "$(timeout 2 redis-cli -h "$heir" -p "$REDIS_PORT" info replication | grep -c state=online)" -lt "$(echo "$replicas" | wc -l)" ] || break
       sleep 0.1
     done
   outlast.sh: |
@@ -152,6 +183,16 @@ data:
     done
 
     umask 077
+    # A new installation that is to start from a backup. Redis ignores a snapshot beside its append-only file, so it takes that name.
+    if [ -n "${RESTORE_FROM:-}" ] && [ "$primary" = "$self" ] && [ ! -e "$DATA/appendonlydir" ] && [ ! -e "$DATA/appendonly.aof" ]; then
+      for _ in $(seq 600); do
+        [ "$(timeout 2 redis-cli -h "$RESTORE_FROM" -p "$REDIS_PORT" ping 2>&1)" != PONG ] || break
+        sleep 1
+      done
+      snapshot "$RESTORE_FROM" "$DATA/appendonly.aof"
+      redis-cli -h "$RESTORE_FROM" -p "$REDIS_PORT" shutdown nosave || true
+    fi
+
     cat >"$DATA/redis.conf" <<END
     bind $BIND
     port $REDIS_PORT
@@ -171,6 +212,21 @@ data:
     END
     if [ "$primary" != "$self" ]; then echo "replicaof $primary $REDIS_PORT" >>"$DATA/redis.conf"; fi
     exec redis-server "$DATA/redis.conf"
+  restore.sh: |
+    # Serves a backup until the first Redis of a new installation has fetched it: see redis.sh. A damaged file fails here.
+    . "$(dirname "$0")/common.sh"
+
+    # Redis would start empty.
+    [ -s "$DATA/$FILE" ] || { echo "There is no backup $FILE. The claim has:" $(ls "$DATA") >&2 && exit 1; }
+    exec redis-server - <<END
+    bind $BIND
+    port $REDIS_PORT
+    dir $DATA
+    dbfilename "$FILE"
+    save ""
+    requirepass $REDISCLI_AUTH
+    repl-diskless-sync-delay 0
+    END
   sentinel.sh: |
     # Starts a sentinel. It keeps what it learns in its file, so that the primary is remembered when every pod restarts.
     . "$(dirname "$0")/common.sh"
@@ -192,10 +248,18 @@ data:
     sentinel announce-ip $self
     sentinel monitor belfry $primary $REDIS_PORT 2
     sentinel auth-pass belfry $REDISCLI_AUTH
-    sentinel down-after-milliseconds belfry 5000
-    sentinel failover-timeout belfry 10000
     END
     fi
+    sed -i -E '/^sentinel (down-after-milliseconds|failover-timeout) /d' "$DATA/sentinel.conf"
+    cat >>"$DATA/sentinel.conf" <<END
+    sentinel down-after-milliseconds belfry $DOWN_AFTER_MS
+    sentinel failover-timeout belfry 10000
+    END
+    # The silence counts from the first ping that has no answer, and by default a second passes between them. No file can set that.
+    for _ in $(seq 30); do
+      sleep 1
+      [ "$(sentinel "$SELF" sentinel debug ping-period 250)" != OK ] || break
+    done &
     exec redis-server "$DATA/sentinel.conf" --sentinel
 ---
 apiVersion: v1
@@ -262,7 +326,7 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: belfry-redis, app.kubernetes.io/part-of: belfry }
-      annotations: { belfry/scripts: "63d9719cc886f963" }
+      annotations: { belfry/scripts: "7e50060749521a4f" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -299,6 +363,8 @@ spec:
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
             - { name: MAXMEMORY, value: 4gb }
+          envFrom:
+            - configMapRef: { name: belfry-restore, optional: true }
           lifecycle:
             preStop:
               exec: { command: [sh, /scripts/hand-over.sh] }
@@ -330,6 +396,7 @@ spec:
             - name: REDISCLI_AUTH
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
+            - { name: DOWN_AFTER_MS, value: "1200" }
           lifecycle:
             preStop:
               exec: { command: [sh, /scripts/outlast.sh] }

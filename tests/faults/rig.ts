@@ -5,7 +5,7 @@ import { sumOfMetric } from "@belfry/tests/metrics";
 import { newNamespace } from "@belfry/tests/namespace";
 import { startService } from "@belfry/tests/processes";
 import { scratchDir } from "@belfry/tests/servers";
-import { until } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { startProxy, together } from "./proxy.ts";
 import { singleEtcd } from "./topologies/etcd.ts";
 import { kafkaBrokers } from "./topologies/kafka.ts";
@@ -37,8 +37,44 @@ const REDIS = {
   "sentinel on disk": (root) => sentinelRedis(root, { kind: "disk" }),
 };
 
+/** What every rig can do with its services. */
+function assemble(root, servers, services, logs) {
+  return {
+    services,
+    output: () => logs.map((output) => output()).join(""),
+    async areReady() {
+      for (const { process } of services) await process.ready(120_000);
+    },
+    async stop() {
+      await Promise.all(services.map(({ process }) => process.stop("SIGKILL")));
+      await Promise.all(servers.flatMap(({ nodes }) => nodes.map((node) => node.kill())));
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+/** Three standalone processes on one replicated Redis. Each has every role. */
+async function startStandalones() {
+  const [root, logs] = [scratchDir(), []];
+  const redis = await sentinelRedis(root);
+  const env = { ...redis.env, BELFRY_NAMESPACE: newNamespace() };
+  const services = await Promise.all(range(3).map(() => restartableService("standalone", env, logs)));
+  await Promise.all(services.map((service) => service.start()));
+  const rig = assemble(root, [redis], services, logs);
+  return {
+    ...rig,
+    env,
+    redis,
+    ofRole: () => services,
+    apis: services.map(({ api }) => api),
+    rescued: () => sumOfMetric(services, "belfry_rescued_total"),
+    recovers: rig.areReady,
+  };
+}
+
 /** Real servers, and two of each service. With "proxied", every link to a server can be broken. */
-export async function startRig(kind: "plain" | "proxied" | "three brokers" | keyof typeof REDIS) {
+export async function startRig(kind: "plain" | "proxied" | "three brokers" | "standalone" | keyof typeof REDIS) {
+  if (kind === "standalone") return startStandalones();
   const root = scratchDir();
   const proxies = {};
   async function throughProxy(port) {
@@ -71,31 +107,29 @@ export async function startRig(kind: "plain" | "proxied" | "three brokers" | key
   await Promise.all(services.map((service) => service.start()));
   const ofRole = (role) => services.filter((service) => service.role === role);
   const apis = ofRole("api").map(({ api }) => api);
+  const rig = assemble(root, [redis, kafka, etcd], services, logs);
 
   return {
+    ...rig,
     env,
     redis,
     kafka,
     etcd,
     proxies,
-    services,
     ofRole,
     apis,
-    output: () => logs.map((output) => output()).join(""),
     rescued: () => sumOfMetric(ofRole("worker"), "belfry_rescued_total"),
     /** Waits until every service is ready and the pollers have even shares, with no help from anyone. */
     async recovers() {
-      for (const { process } of services) await process.ready(120_000);
+      await rig.areReady();
       await until(async () => {
         const { partitions, pollers } = (await apis[0].send("GET", "/v1/cluster")).body;
         return String(pollers.map(({ id }) => partitions.filter(({ owner }) => owner === id).length)) === "32,32";
       });
     },
     async stop() {
-      await Promise.all(services.map(({ process }) => process.stop("SIGKILL")));
-      await Promise.all([redis, kafka, etcd].flatMap(({ nodes }) => nodes.map((node) => node.kill())));
+      await rig.stop();
       for (const proxy of Object.values(proxies)) proxy.close();
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }

@@ -64,6 +64,12 @@ const ALL = {
     ...only(IN_MEMORY.plain, /Redis frozen|in a queue with a rate/),
   },
   "sentinel on disk": FAULTS.sentinel,
+  standalone: {
+    async "a killed and a frozen process, and a Sentinel failover"(context) {
+      await inTurn(context, "kill -9 of a worker", "a worker frozen for 10 s");
+      await FAULTS.sentinel["a Sentinel failover, after kill -9 of the primary"](context);
+    },
+  },
 };
 
 /** The plain rig has most faults, and this parts them about evenly. */

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { until } from "./until.ts";
 
-/** A loopback server that records deliveries. `target(answer)` makes a path with behaviour and a record of its own. */
-export async function startReceiver() {
+/** A server that records deliveries. `target(answer)` makes a path with behaviour and a record of its own. */
+export async function startReceiver({ host = "127.0.0.1" } = {}) {
   const targets = new Map();
   const server = createServer((request, response) => {
     const [atMs, chunks] = [Date.now(), []];
@@ -29,7 +29,7 @@ export async function startReceiver() {
     const status = await target.answer(delivery);
     if (typeof status === "number") response.writeHead(status).end();
   }
-  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
+  await once(server.listen({ port: 0, host, backlog: 4096 }), "listening");
   const { port } = server.address();
 
   return {
@@ -40,7 +40,7 @@ export async function startReceiver() {
       const target = {
         answer,
         deliveries,
-        url: `http://127.0.0.1:${port}${path}`,
+        url: `http://${host}:${port}${path}`,
         received: (count = 1, withinMs?) => until(() => deliveries.length >= count && deliveries, withinMs),
       };
       targets.set(path, target);

@@ -14,6 +14,13 @@ ask_sentinels() {
   done | sort -rn
 }
 
+# Writes a snapshot of a server to a file, whole or not at all.
+snapshot() {
+  redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$DATA/partial.rdb"
+  sync "$DATA/partial.rdb"
+  mv "$DATA/partial.rdb" "$2"
+}
+
 address_of() { getent ahosts "$1" | awk 'NR == 1 { print $1 } END { exit !NR }'; }
 
 # What this pod calls itself, given the primary. Sentinel stalls while it resolves a name, and a pod's own address changes,

@@ -33,6 +33,16 @@ until may_start $(ask_sentinels); do
 done
 
 umask 077
+# A new installation that is to start from a backup. Redis ignores a snapshot beside its append-only file, so it takes that name.
+if [ -n "${RESTORE_FROM:-}" ] && [ "$primary" = "$self" ] && [ ! -e "$DATA/appendonlydir" ] && [ ! -e "$DATA/appendonly.aof" ]; then
+  for _ in $(seq 600); do
+    [ "$(timeout 2 redis-cli -h "$RESTORE_FROM" -p "$REDIS_PORT" ping 2>&1)" != PONG ] || break
+    sleep 1
+  done
+  snapshot "$RESTORE_FROM" "$DATA/appendonly.aof"
+  redis-cli -h "$RESTORE_FROM" -p "$REDIS_PORT" shutdown nosave || true
+fi
+
 cat >"$DATA/redis.conf" <<END
 bind $BIND
 port $REDIS_PORT

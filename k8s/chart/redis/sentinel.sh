@@ -18,8 +18,16 @@ sentinel announce-hostnames $by_name
 sentinel announce-ip $self
 sentinel monitor belfry $primary $REDIS_PORT 2
 sentinel auth-pass belfry $REDISCLI_AUTH
-sentinel down-after-milliseconds belfry 5000
-sentinel failover-timeout belfry 10000
 END
 fi
+sed -i -E '/^sentinel (down-after-milliseconds|failover-timeout) /d' "$DATA/sentinel.conf"
+cat >>"$DATA/sentinel.conf" <<END
+sentinel down-after-milliseconds belfry $DOWN_AFTER_MS
+sentinel failover-timeout belfry 10000
+END
+# The silence counts from the first ping that has no answer, and by default a second passes between them. No file can set that.
+for _ in $(seq 30); do
+  sleep 1
+  [ "$(sentinel "$SELF" sentinel debug ping-period 250)" != OK ] || break
+done &
 exec redis-server "$DATA/sentinel.conf" --sentinel

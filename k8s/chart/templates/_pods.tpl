@@ -23,12 +23,49 @@ containers:
       readOnlyRootFilesystem: true
     envFrom:
       - configMapRef: { name: belfry, optional: true }
+      - configMapRef: { name: belfry-restore, optional: true }
       - secretRef: { name: belfry-secrets-key, optional: true }
       - secretRef: { name: belfry-servers }
     env:
       {{- range $name, $value := include "belfry.settings" . | fromYaml }}
       - { name: {{ $name }}, value: {{ $value | toString | quote }} }
       {{- end }}
+{{- end }}
+
+{{/* A pod that runs a script of redis/ beside the backups, up to its container's `env`. */}}
+{{- define "belfry.backupPod" -}}
+metadata:
+  labels: { app.kubernetes.io/name: belfry-{{ .script }}, app.kubernetes.io/part-of: belfry }
+spec:
+  {{- include "belfry.pod" . | nindent 2 }}
+  restartPolicy: Never
+  securityContext:
+    {{- include "belfry.asServer" . | nindent 4 }}
+  volumes:
+    - { name: scripts, configMap: { name: belfry-redis } }
+    - { name: backups, persistentVolumeClaim: { claimName: {{ .Values.backup.claim | quote }} } }
+  containers:
+    - name: {{ .script }}
+      image: {{ .Values.redis.image }}
+      command: [sh, /scripts/{{ .script }}.sh]
+      securityContext:
+        {{- include "belfry.confined" . | nindent 8 }}
+      volumeMounts:
+        - { name: scripts, mountPath: /scripts }
+        - { name: backups, mountPath: /data }
+      env:
+        - name: REDISCLI_AUTH
+          valueFrom:
+            secretKeyRef: { name: belfry-redis, key: password }
+{{- end }}
+
+{{- define "belfry.asServer" -}}
+runAsNonRoot: true
+runAsUser: 1000
+runAsGroup: 1000
+fsGroup: 1000
+fsGroupChangePolicy: OnRootMismatch
+seccompProfile: { type: RuntimeDefault }
 {{- end }}
 
 {{- define "belfry.settings" -}}
@@ -89,12 +126,7 @@ spec:
       {{- include "belfry.pod" . | nindent 6 }}
       terminationGracePeriodSeconds: 60
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 1000
-        fsGroup: 1000
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: { type: RuntimeDefault }
+        {{- include "belfry.asServer" . | nindent 8 }}
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:

@@ -20,6 +20,8 @@
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
             - { name: MAXMEMORY, value: {{ .Values.redis.maxMemory }} }
+          envFrom:
+            - configMapRef: { name: belfry-restore, optional: true }
           lifecycle:
             preStop:
               exec: { command: [sh, /scripts/hand-over.sh] }
@@ -50,6 +52,7 @@
             - name: REDISCLI_AUTH
               valueFrom:
                 secretKeyRef: { name: belfry-redis, key: password }
+            - { name: DOWN_AFTER_MS, value: {{ .Values.redis.downAfterMs | quote }} }
           lifecycle:
             preStop:
               exec: { command: [sh, /scripts/outlast.sh] }
@@ -106,7 +109,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker, belfry-upgrade] }
+              - { key: app.kubernetes.io/name, operator: In, values: [belfry-api, belfry-poller, belfry-worker, belfry-upgrade, belfry-backup] }
       ports: [{ port: 6379 }, { port: 26379 }]
     - from:
         - podSelector:

@@ -17,6 +17,7 @@ import {
   expireUntaken,
   LEASE_MS,
   park,
+  RENEW_AFTER,
   reminders,
   requeue,
   type Store,
@@ -94,9 +95,12 @@ async function tidy(
   if (claimed.needsTrim) await trim(store, shard);
 }
 
-/** After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get a moment to report first. */
+/**
+ * After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get as long to report as a lease
+ * has left when they renew it.
+ */
 function tidyFromMs({ store: { redis, keys, clock } }: VisitContext, shard: Shard): number | undefined {
-  const waitMs =
-    Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs) + LEASE_MS - performance.now();
+  const steadySinceMs = Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs);
+  const waitMs = steadySinceMs + LEASE_MS * (1 - RENEW_AFTER) - performance.now();
   return waitMs > 0 ? Math.ceil(clock.nowMs() + waitMs) : undefined;
 }

@@ -22,7 +22,7 @@ export type { Moment } from "./dispatch/moment.ts";
 export { isParked, park, readLine, reminders } from "./dispatch/park.ts";
 export { releaseClaims } from "./dispatch/release.ts";
 export { requeue } from "./dispatch/requeue.ts";
-export { LEASE_MS, type Refused, start } from "./dispatch/start.ts";
+export { LEASE_MS, RENEW_AFTER, type Refused, start } from "./dispatch/start.ts";
 export { trim } from "./dispatch/trim.ts";
 export { putOffVisit, readVisits, readVisitTime, type Visit, watchVisits } from "./dispatch/visits.ts";
 export { isBehindItsLimit, readFlow } from "./flow/holds.ts";

@@ -1,10 +1,8 @@
 import { type Shard, shardKey } from "@belfry/shared/model";
 import { chunks, groupBy, type Log, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { heartbeat, SCRIPT_TASKS, type Store } from "@belfry/shared/store";
+import { heartbeat, RENEW_AFTER, SCRIPT_TASKS, type Store } from "@belfry/shared/store";
 import type { SendControl } from "../delivery/reply.ts";
 
-/** Of a lease's length. */
-const RENEW_AFTER = 1 / 4;
 /** However long leases are, since after an outage a poller waits only briefly for them to be renewed. */
 const LOOK_EVERY_MS = 250;
 /** A request that leaves with less than this left could arrive after the lease has lapsed. */

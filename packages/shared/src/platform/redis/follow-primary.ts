@@ -50,6 +50,11 @@ export function followPrimary(sentinels: Sentinels, open: (address: Address) => 
       return info.role !== "slave";
     }
 
+    /** ioredis calls it for each command that a former primary refuses. */
+    override disconnect(): void {
+      if (this.connecting) super.disconnect();
+    }
+
     async connect(emit: (event: string, error: Error) => void): Promise<Socket> {
       for (this.connecting = true; this.connecting; await sleep(LOOK_EVERY_MS)) {
         const [view] = await sentinels.views().then(newestOf, (error) => {

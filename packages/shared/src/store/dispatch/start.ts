@@ -9,6 +9,8 @@ const run = loadSharedScript(new URL("./start.lua", import.meta.url), { acknowle
 
 /** How long an attempt is its worker's without a heartbeat, by default. */
 export const LEASE_MS = 2000;
+/** Of a lease's length. */
+export const RENEW_AFTER = 1 / 4;
 
 export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
 

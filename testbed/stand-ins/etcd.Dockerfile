@@ -1,0 +1,2 @@
+FROM belfry-stand-in
+COPY etcd etcdctl /usr/local/bin/
