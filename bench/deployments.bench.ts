@@ -70,7 +70,8 @@ async function restores(site, file, key, target) {
   const api = apiClient(site.url).as(await site.key());
   assert.equal((await api.send("GET", "/v1/overview")).body.paused, true);
   await api.queue("kept").send("POST", "/resume");
-  assert.equal((await api.queue("kept").waitsOn("paused")) && target.deliveries.length, 0);
+  const { scheduled, running, succeeded } = await shell("sleep 5").then(api.queue("kept").counts);
+  assert.deepEqual([scheduled, running, succeeded, target.deliveries.length], [999, 0, 0, 0]);
   await site.kubectl("exec deploy/belfry-api -- sh -c 'BELFRY_API_KEY=$BELFRY_ADMIN_KEY belfry resume'");
   await api.queue("kept").counted({ succeeded: 999, cancelled: 1, scheduled: 0 });
   await runDrill(site, noFault);

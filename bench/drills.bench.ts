@@ -28,6 +28,7 @@ async function measure(name, drill, [boundMs, inProgressBoundMs] = [1000, 1000])
   try {
     const { traffic, repeats, worstLatenessMs, slowestCreateMs, newPrimaries, history } = await runDrill(site, drill);
     const latenesses = [late(worstLatenessMs.others, boundMs), late(worstLatenessMs.inProgress, inProgressBoundMs)];
+    if (newPrimaries > 0 && !/redis/i.test(name)) throw new Error("The sentinels replaced a sound primary.");
     rows.push([name, traffic.tasks, repeats, newPrimaries, ...latenesses, late(slowestCreateMs)]);
     console.error(rows.at(-1).join(" | "), ...lateSeconds(history));
   } catch (error) {
@@ -55,5 +56,6 @@ for (const { kind, metadata } of await site.list("deployments,statefulsets"))
 for (const node of NODES)
   await measure(`a drain of ${node}${node === (await primarysNode()) ? ", with the Redis primary" : ""}`, drain(node));
 
+if (rows.length === 0) throw new Error(`No drill's name matches ${wanted}.`);
 printTable(["drill", "tasks", "repeated", "new primaries", "a task", "in progress", "slowest create"], rows);
 process.exit();

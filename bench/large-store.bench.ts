@@ -1,5 +1,6 @@
 // Whether the sentinels keep a busy primary that has five million tasks: scripts/testbed exec -- scripts/bench large-store
 // It fails on a failover. The tasks stay, so take the bed down afterwards.
+import assert from "node:assert/strict";
 import { apiClient } from "@belfry/tests/client";
 import { startReceiver } from "@belfry/tests/receiver";
 import { range } from "@belfry/tests/until";
@@ -36,8 +37,11 @@ const hasRewritten = () => eventually(async () => (await info("aof_rewrite_in_pr
 /** On all three at once, as happens by itself when their files have doubled. */
 async function rewrite() {
   await hasRewritten();
+  const before = Number(await info("aof_rewrites"));
   await Promise.all(REDIS_PODS.map((pod) => site.redis(pod, "bgrewriteaof")));
+  await eventually(async () => Number(await info("aof_rewrites")) > before);
   await hasRewritten();
+  assert.equal(await info("aof_last_bgrewrite_status"), "ok");
 }
 
 async function burst() {
@@ -45,7 +49,7 @@ async function burst() {
   await queue.send("POST", "/pause");
   await queue.createAll(range(BURST).map((id) => ({ id })));
   await queue.send("POST", "/resume");
-  await target.received(target.deliveries.length + BURST, 600_000);
+  await target.received(BURST, 600_000);
 }
 
 const rows = [];

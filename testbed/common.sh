@@ -45,9 +45,10 @@ own_cgroups() {
   done </proc/self/cgroup
 }
 
-# Moves this shell into a new cgroup below its own.
+# descend NAME [CONTROLLER] moves this shell into a new cgroup below its own, for every controller but that one.
 descend() {
   for group in $(own_cgroups); do
+    [ "$group" != "/sys/fs/cgroup/${2:-}" ] || continue
     mkdir -p "$group/$1"
     for file in cpuset.cpus cpuset.mems; do
       [ ! -e "$group/$file" ] || cat "$group/$file" >"$group/$1/$file"
@@ -56,21 +57,29 @@ descend() {
   done
 }
 
-# In a new cgroup and mount namespace, makes this shell's cgroups the only ones that can be seen.
-confine_cgroups() {
+# Puts a text in place of a file, within this mount namespace.
+cover() {
+  local copy
+  copy=$(mktemp -p /run)
+  echo "$2" >"$copy" && chmod 644 "$copy" && mount --bind "$copy" "$1"
+}
+
+# In a new cgroup and mount namespace, hides the machine's /run, its other cgroups and its kernel-wide settings.
+confine() {
+  local resolver=$(realpath -m /etc/resolv.conf) text=$(cat /etc/resolv.conf)
+  mount -t tmpfs tmpfs /run
+  [[ $resolver != /run/* ]] || { mkdir -p "${resolver%/*}" && echo "$text" >"$resolver"; }
   mount -t tmpfs tmpfs /sys/fs/cgroup
   while IFS=: read -r _ controllers _; do
     [ -n "$controllers" ] || continue
     mkdir "/sys/fs/cgroup/${controllers#name=}"
     mount -t cgroup -o "${controllers/#name=/none,name=}" cgroup "/sys/fs/cgroup/${controllers#name=}"
   done </proc/self/cgroup
-}
-
-# Puts a text in place of a file, within this mount namespace.
-cover() {
-  local copy
-  copy=$(mktemp -p /run)
-  echo "$2" >"$copy" && chmod 644 "$copy" && mount --bind "$copy" "$1"
+  # The kubelet and the engine would set these.
+  for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
+    kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+    [ ! -e "/proc/sys/${setting%=*}" ] || cover "/proc/sys/${setting%=*}" "${setting#*=}"
+  done
 }
 
 # It is told to leave the kernel-wide table of connections as it is.

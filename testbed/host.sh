@@ -8,8 +8,7 @@ fi
 
 hostname client
 mount -t sysfs sysfs /sys
-confine_cgroups
-mount -t tmpfs tmpfs /run
+confine
 cover /etc/resolv.conf "nameserver $host_address"$'\n'"search svc.cluster.local"$'\n'"options ndots:2"
 cover /etc/hosts "127.0.0.1 localhost client"$'\n'"$host_address $registry"
 
@@ -34,6 +33,11 @@ users: [{ name: admin, user: { token: "$token" } }]
 contexts: [{ name: testbed, context: { cluster: testbed, user: admin } }]
 END
 
+# The pods of all nodes share the cores by their requests, ahead of Kubernetes itself. With a share for each node, a pod
+# that uses only its node's spare time would take that from the other nodes.
+mkdir /sys/fs/cgroup/cpu/k8s.io
+echo 8192 >/sys/fs/cgroup/cpu/k8s.io/cpu.shares
+
 for number in 1 2 3; do
   node=node-$number
   ip netns add $node
@@ -47,7 +51,7 @@ address add 10.77.0.1$number peer $host_address dev eth0
 route add default via $host_address
 END
   (
-    descend $node
+    descend $node cpu
     exec nsenter --net=/run/netns/$node unshare --mount --pid --uts --ipc --cgroup --fork --mount-proc \
       tini -- bash "$root/testbed/node.sh" $number
   ) >"$state/logs/$node.log" 2>&1 &

@@ -6,13 +6,11 @@ if [ "${1:-}" != --confined ]; then
   mkdir -p "$DOCKER_CONFIG/cli-plugins"
   ln -s "$cache/conda/bin/docker-compose" "$DOCKER_CONFIG/cli-plugins/"
   echo "{\"deprecated-key-path\": \"$state/key.json\", \"insecure-registries\": [\"$registry\"]}" >"$state/docker.json"
-  for group in $(own_cgroups); do echo "$group/belfry-testbed"; done >"$state/cgroups"
   descend belfry-testbed
   exec unshare --mount --pid --cgroup --fork --mount-proc --kill-child tini -- bash "$0" --confined
 fi
 
-confine_cgroups
-mount -t tmpfs tmpfs /run
+confine
 daemon build-engine "${engine[@]}" --bridge none --iptables=false --ip-forward=false
 trap "kill $! && wait" EXIT
 await "the engine" 60 docker info

@@ -6,8 +6,7 @@ own=$state/$node
 
 hostname $node
 mount -t sysfs sysfs /sys
-confine_cgroups
-mount -t tmpfs tmpfs /run
+confine
 mkdir -p "$own"/{cni,log} "$own"/volumes/{1..24}
 chmod 777 "$own"/volumes/*
 mount --bind "$own/log" /var/log
@@ -15,11 +14,6 @@ mount --bind "$own/log" /var/log
 mount -t tmpfs tmpfs /var/lib
 mount --make-rshared /
 echo 1 >/proc/sys/net/ipv4/ip_forward
-# The kubelet would set these for the whole machine.
-for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
-  kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
-  [ ! -e "/proc/sys/${setting%=*}" ] || cover "/proc/sys/${setting%=*}" "${setting#*=}"
-done
 
 cat >"$own/cni/pods.conflist" <<END
 { "cniVersion": "0.4.0", "name": "pods", "plugins": [

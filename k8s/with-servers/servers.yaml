@@ -34,7 +34,7 @@ metadata:
   name: belfry-redis
 data:
   backup.sh: |
-    # Takes a snapshot, and removes all but the newest KEEP.
+    # Takes a snapshot, and removes all but the newest KEEP. The largest stays too, in case the store has been emptied by mistake.
     . "$(dirname "$0")/common.sh"
 
     with() {
@@ -47,9 +47,9 @@ data:
     # A replica spares the primary its fork.
     source=$(with master_link_status:up || with role:master) || { echo "No Redis answers with the store's data." >&2 && exit 1; }
     file=belfry-$(date -u +%Y%m%d-%H%M%S).rdb
-    umask 027
     snapshot "$source" "$DATA/$file"
-    ls -r "$DATA"/belfry-[0-9]*-[0-9]*.rdb | tail -n +$((KEEP + 1)) | xargs -r rm --
+    set -- "$DATA"/belfry-[0-9]*-[0-9]*.rdb
+    ls -r "$@" | tail -n +$((KEEP + 1)) | grep -Fvx "$(ls -S "$@" | head -n 1)" | xargs -r rm --
     echo "Wrote $file. The backups are:" && ls "$DATA" | grep '\.rdb$'
   common.sh: |
     # Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_FIRST and REDISCLI_AUTH, and leaves these at their defaults.
@@ -70,9 +70,11 @@ data:
 
     # Writes a snapshot of a server to a file, whole or not at all.
     snapshot() {
-      redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$DATA/partial.rdb"
-      sync "$DATA/partial.rdb"
-      mv "$DATA/partial.rdb" "$2"
+      partial=$(mktemp "$DATA/partial-XXXXXX")
+      trap 'rm -f "$partial"' EXIT
+      redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$partial"
+      sync "$partial"
+      mv "$partial" "$2"
     }
 
     address_of() { getent ahosts "$1" | awk 'NR == 1 { print $1 } END { exit !NR }'; }
@@ -147,6 +149,7 @@ data:
     info=$(own info replication persistence)
     echo "$info" | grep -q '^loading:0'
     echo "$info" | grep -Eq '^(role:master|master_link_status:up)'
+    [ -e "$DATA/has-data" ] || { own config set replica-priority 100 && touch "$DATA/has-data"; }
   redis.sh: |
     # Starts Redis in the role that the sentinels give it.
     . "$(dirname "$0")/common.sh"
@@ -211,6 +214,8 @@ data:
     client-output-buffer-limit replica 1gb 512mb 120
     END
     if [ "$primary" != "$self" ]; then echo "replicaof $primary $REDIS_PORT" >>"$DATA/redis.conf"; fi
+    # The sentinels would promote a replica that has not had its first copy yet. ready.sh lifts this.
+    [ -e "$DATA/has-data" ] || echo "replica-priority 0" >>"$DATA/redis.conf"
     exec redis-server "$DATA/redis.conf"
   restore.sh: |
     # Serves a backup until the first Redis of a new installation has fetched it: see redis.sh. A damaged file fails here.
@@ -255,12 +260,27 @@ data:
     sentinel down-after-milliseconds belfry $DOWN_AFTER_MS
     sentinel failover-timeout belfry 10000
     END
+    sh "$(dirname "$0")/settle.sh" &
+    exec redis-server "$DATA/sentinel.conf" --sentinel
+  settle.sh: |
+    # Runs beside a sentinel that has just started.
+    . "$(dirname "$0")/common.sh"
+
     # The silence counts from the first ping that has no answer, and by default a second passes between them. No file can set that.
     for _ in $(seq 30); do
       sleep 1
       [ "$(sentinel "$SELF" sentinel debug ping-period 250)" != OK ] || break
-    done &
-    exec redis-server "$DATA/sentinel.conf" --sentinel
+    done
+
+    # While this pod was gone, its Service refused connections. One that got through at its second try keeps that error in
+    # its socket, on which a sentinel then spins for good. So the sentinels are made to connect anew.
+    for seconds in 4 30; do
+      sleep $seconds
+      for port in "$REDIS_PORT" "$SENTINEL_PORT"; do
+        timeout 2 redis-cli -h "$SELF" -p "$port" client list | sed -n 's/^id=\([0-9]*\) .* name=sentinel-.*/client kill id \1/p' |
+          timeout 2 redis-cli -h "$SELF" -p "$port" >/dev/null || true
+      done
+    done
 ---
 apiVersion: v1
 kind: Service
@@ -326,7 +346,7 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: belfry-redis, app.kubernetes.io/part-of: belfry }
-      annotations: { belfry/scripts: "7e50060749521a4f" }
+      annotations: { belfry/scripts: "d41ae4ea336b3b8e" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -7,11 +7,11 @@ import { expect, onTestFinished, test } from "vitest";
 // With stand-ins, so that it asks no registry and runs the same everywhere.
 const env = { ...cleanEnv, TESTBED_STAND_INS: "true", TSX_TSCONFIG_PATH: "tsconfig.base.json" };
 const testbed = (...args) => promisify(execFile)("scripts/testbed", args, { cwd: ROOT, env });
-const succeeds = (run) => run.then(Boolean, () => false);
+const STATE = "/var/tmp/belfry-testbed";
 
 test("on three nodes, every promise holds while that of the Redis primary is cut off", async ({ skip }) => {
   const obstacle = await testbed("check").then(
-    async () => (await succeeds(testbed("exec", "--", "true"))) && "testbed: it is up already, and not this test's.",
+    () => existsSync(STATE) && 'Somebody else has begun a test bed here. "scripts/testbed down" removes it.',
     ({ stderr }) => stderr.trim(),
   );
   if (obstacle) console.warn(`Skipping the drill. ${obstacle}`);
@@ -23,7 +23,7 @@ test("on three nodes, every promise holds while that of the Redis primary is cut
   const { stdout } = await testbed("exec", "--", process.execPath, "--import", "tsx", "tests/testbed/short.ts");
   expect(JSON.parse(stdout).newPrimaries).toBeGreaterThan(0);
 
-  const cgroups = readFileSync("/var/tmp/belfry-testbed/cgroups", "utf8").trim().split("\n");
+  const folders = readFileSync(`${STATE}/folders`, "utf8").trim().split("\n");
   await testbed("down");
-  expect([...cgroups, "/var/tmp/belfry-testbed"].filter(existsSync)).toEqual([]);
+  expect([...folders, STATE].filter(existsSync)).toEqual([]);
 }, 1_200_000);

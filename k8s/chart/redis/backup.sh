@@ -1,4 +1,4 @@
-# Takes a snapshot, and removes all but the newest KEEP.
+# Takes a snapshot, and removes all but the newest KEEP. The largest stays too, in case the store has been emptied by mistake.
 . "$(dirname "$0")/common.sh"
 
 with() {
@@ -11,7 +11,7 @@ with() {
 # A replica spares the primary its fork.
 source=$(with master_link_status:up || with role:master) || { echo "No Redis answers with the store's data." >&2 && exit 1; }
 file=belfry-$(date -u +%Y%m%d-%H%M%S).rdb
-umask 027
 snapshot "$source" "$DATA/$file"
-ls -r "$DATA"/belfry-[0-9]*-[0-9]*.rdb | tail -n +$((KEEP + 1)) | xargs -r rm --
+set -- "$DATA"/belfry-[0-9]*-[0-9]*.rdb
+ls -r "$@" | tail -n +$((KEEP + 1)) | grep -Fvx "$(ls -S "$@" | head -n 1)" | xargs -r rm --
 echo "Wrote $file. The backups are:" && ls "$DATA" | grep '\.rdb$'

@@ -16,9 +16,11 @@ ask_sentinels() {
 
 # Writes a snapshot of a server to a file, whole or not at all.
 snapshot() {
-  redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$DATA/partial.rdb"
-  sync "$DATA/partial.rdb"
-  mv "$DATA/partial.rdb" "$2"
+  partial=$(mktemp "$DATA/partial-XXXXXX")
+  trap 'rm -f "$partial"' EXIT
+  redis-cli -h "$1" -p "$REDIS_PORT" --rdb "$partial"
+  sync "$partial"
+  mv "$partial" "$2"
 }
 
 address_of() { getent ahosts "$1" | awk 'NR == 1 { print $1 } END { exit !NR }'; }

@@ -3,3 +3,4 @@
 info=$(own info replication persistence)
 echo "$info" | grep -q '^loading:0'
 echo "$info" | grep -Eq '^(role:master|master_link_status:up)'
+[ -e "$DATA/has-data" ] || { own config set replica-priority 100 && touch "$DATA/has-data"; }

@@ -61,4 +61,6 @@ repl-diskless-sync-delay 1
 client-output-buffer-limit replica 1gb 512mb 120
 END
 if [ "$primary" != "$self" ]; then echo "replicaof $primary $REDIS_PORT" >>"$DATA/redis.conf"; fi
+# The sentinels would promote a replica that has not had its first copy yet. ready.sh lifts this.
+[ -e "$DATA/has-data" ] || echo "replica-priority 0" >>"$DATA/redis.conf"
 exec redis-server "$DATA/redis.conf"

@@ -25,9 +25,5 @@ cat >>"$DATA/sentinel.conf" <<END
 sentinel down-after-milliseconds belfry $DOWN_AFTER_MS
 sentinel failover-timeout belfry 10000
 END
-# The silence counts from the first ping that has no answer, and by default a second passes between them. No file can set that.
-for _ in $(seq 30); do
-  sleep 1
-  [ "$(sentinel "$SELF" sentinel debug ping-period 250)" != OK ] || break
-done &
+sh "$(dirname "$0")/settle.sh" &
 exec redis-server "$DATA/sentinel.conf" --sentinel

@@ -2,8 +2,8 @@
 {{- if not $.Values.backup.claim }}
 {{- fail "backup.restore needs backup.claim, the claim that has the file." }}
 {{- end }}
-{{- $begun := lookup "v1" "ConfigMap" $.Release.Namespace "belfry-restore" | dig "data" "BELFRY_START_PAUSED" "" }}
-{{- if and (ne $begun (print "restore-" .)) (lookup "v1" "PersistentVolumeClaim" $.Release.Namespace "data-belfry-redis-0") }}
+{{- $begun := lookup "v1" "ConfigMap" $.Release.Namespace "belfry-restore" | dig "data" "RESTORE_FILE" "" }}
+{{- if and (ne $begun .) (lookup "v1" "PersistentVolumeClaim" $.Release.Namespace "data-belfry-redis-0") }}
 {{- fail "backup.restore is for a new installation, and this namespace has Redis's volumes. Install into another namespace." }}
 {{- end }}
 # Redis and the services read this, where it exists.
@@ -13,7 +13,9 @@ metadata:
   name: belfry-restore
 data:
   RESTORE_FROM: belfry-restore
-  BELFRY_START_PAUSED: {{ print "restore-" . | quote }}
+  RESTORE_FILE: {{ quote . }}
+  {{- /* A value that the backup remembers would pause nothing. */}}
+  BELFRY_START_PAUSED: {{ lookup "v1" "Namespace" "" $.Release.Namespace | dig "metadata" "uid" "" | print "restore-" . | quote }}
 {{- if $.Release.IsInstall }}
 ---
 apiVersion: batch/v1

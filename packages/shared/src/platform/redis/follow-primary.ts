@@ -3,10 +3,12 @@ import { AbstractConnector, type RedisOptions } from "ioredis";
 import { type Address, formatAddress } from "../address.ts";
 import { messageOf } from "../errors.ts";
 import { sleep, withDeadline } from "../wait.ts";
-import { areMost, newestOf, type Sentinels, type View } from "./sentinels.ts";
+import { areMost, type Sentinels, type View, type Views } from "./sentinels.ts";
 
 const LOOK_EVERY_MS = 125;
 const VOUCH_WITHIN_MS = 250;
+
+const NO_VIEWS: Views = { latest: [], fresh: [] };
 
 const doubts = new WeakMap<object, () => Promise<number>>();
 
@@ -23,21 +25,21 @@ export function followPrimary(sentinels: Sentinels, open: (address: Address) => 
     let { replicas } = first;
     const namesIt = ({ primary }: View): boolean => formatAddress(primary) === formatAddress(first.primary);
 
-    async function look(): Promise<View[]> {
-      const views = newestOf(await sentinels.views().catch(() => []));
-      // One that has been cut off may be the only one to answer.
-      const current = views.filter(({ epoch }) => epoch >= first.epoch);
+    async function look(): Promise<Views> {
+      const views = await sentinels.views().catch(() => NO_VIEWS);
+      // One that has been cut off for long may be the only one to answer.
+      const current = views.latest.filter(({ epoch }) => epoch >= first.epoch || areMost(views.fresh));
       if (current.length > 0) replicas = Math.max(...current.map((view) => view.replicas));
       if (current.length > 0 && !current.some(namesIt)) socket.destroy(new Error("the sentinels name a new primary"));
-      return current;
+      return views;
     }
 
     const timer = setInterval(look, LOOK_EVERY_MS).unref();
     socket.once("close", () => clearInterval(timer));
     doubts.set(socket, async () => {
-      const views = await withDeadline(look(), VOUCH_WITHIN_MS).catch(() => []);
-      const isSure = views.every((view) => namesIt(view) && !view.isFailingOver);
-      return isSure && areMost(views.filter((view) => !view.missesPrimary)) ? 0 : replicas;
+      const { latest, fresh } = await withDeadline(look(), VOUCH_WITHIN_MS).catch(() => NO_VIEWS);
+      const isSure = latest.every((view) => namesIt(view) && !view.isFailingOver);
+      return isSure && areMost(fresh.filter((view) => !view.missesPrimary)) ? 0 : replicas;
     });
   }
 
@@ -57,10 +59,11 @@ export function followPrimary(sentinels: Sentinels, open: (address: Address) => 
 
     async connect(emit: (event: string, error: Error) => void): Promise<Socket> {
       for (this.connecting = true; this.connecting; await sleep(LOOK_EVERY_MS)) {
-        const [view] = await sentinels.views().then(newestOf, (error) => {
+        const { latest } = await sentinels.views().catch((error) => {
           if (this.connecting) emit("error", new Error(`no sentinel names the primary: ${messageOf(error)}`));
-          return [];
+          return NO_VIEWS;
         });
+        const [view] = latest;
         if (!view || !this.connecting) continue;
         const socket = open(view.primary).once("error", (error) => {
           this.firstError = error;

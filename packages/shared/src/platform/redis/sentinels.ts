@@ -2,9 +2,10 @@ import { Redis, type RedisOptions } from "ioredis";
 import { type Address, formatAddress } from "../address.ts";
 import { chunks } from "../group.ts";
 
-/** What one sentinel believes. */
+/** What one sentinel believed, in answer to a question of that time on the monotonic clock. */
 export interface View {
   id: string;
+  askedAtMs: number;
   primary: Address;
   /** It rises with each new primary. */
   epoch: number;
@@ -14,106 +15,131 @@ export interface View {
   isFailingOver: boolean;
 }
 
+export interface Views {
+  /** The last of each sentinel, also of one that is late or has fallen silent, that has heard of the latest primary. */
+  latest: View[];
+  /** Those of them that have just been given. */
+  fresh: View[];
+}
+
 /** A sentinel takes two steps of its timer, each of 50 ms or more, from the start of a failover to the promotion. */
-const VIEWS_HOLD_FOR_MS = 100;
+const FRESH_FOR_MS = 100;
 /** How long the others are waited for once most have answered. */
 const STRAGGLERS_MS = 20;
-const IDLE_MS = 5000;
+/** Longer than a failover takes. A connection that nobody uses is kept as long. */
+const REMEMBER_FOR_MS = 10_000;
 
 const fieldsOf = (reply: unknown): Record<string, string> => Object.fromEntries(chunks(reply as string[], 2));
-const addressIn = ({ ip, port }: Record<string, string>): Address => ({ host: String(ip), port: Number(port) });
 
-/** Those that have heard of the latest primary. */
-export const newestOf = (views: View[]): View[] =>
-  views.filter(({ epoch }) => views.every((other) => other.epoch <= epoch));
+const countOf = (views: View[]): number => new Set(views.map(({ id }) => id)).size;
 
-export const areMost = (views: View[]): boolean =>
-  views.some(({ sentinels }) => 2 * new Set(views.map(({ id }) => id)).size > sentinels);
+export const areMost = (views: View[]): boolean => views.some(({ sentinels }) => 2 * countOf(views) > sentinels);
 
 /** Asks all the sentinels of a set at once, so that a silent one costs no time. It hangs up when nobody asks. */
 export class Sentinels {
   readonly #name: string;
   readonly #optionsFor: (address: Address) => RedisOptions;
-  readonly #addresses: Map<string, Address>;
-  readonly #clients = new Map<Address, Redis>();
-  #latest: { askedAtMs: number; views: Promise<View[]> } | undefined;
-  readonly #idle = setTimeout(() => {
-    for (const client of this.#clients.values()) client.disconnect();
-  }, IDLE_MS).unref();
+  readonly #given: Address[];
+  #learnt: Address[] = [];
+  #learntAtMs = Number.NEGATIVE_INFINITY;
+  readonly #clients = new Map<string, Redis>();
+  readonly #views = new Map<string, View>();
+  #round: { askedAtMs: number; ended: Promise<void> } | undefined;
+  readonly #idle = setTimeout(() => this.#hangUp([...this.#given, ...this.#learnt]), REMEMBER_FOR_MS).unref();
 
   constructor(name: string, addresses: Address[], optionsFor: (address: Address) => RedisOptions) {
     this.#name = name;
-    this.#addresses = new Map(addresses.map((address) => [formatAddress(address), address]));
+    this.#given = addresses;
     this.#optionsFor = optionsFor;
   }
 
-  /** No replica had been promoted, at the time of this call, by a sentinel whose view shows no failover. It fails if none answers. */
-  views(): Promise<View[]> {
-    if (!this.#latest || performance.now() > this.#latest.askedAtMs + VIEWS_HOLD_FOR_MS)
-      this.#latest = { askedAtMs: performance.now(), views: this.#askAll() };
-    return this.#latest.views;
+  /** A sentinel whose fresh view shows no failover had promoted no replica at the time of this call. It fails if none answers. */
+  async views(): Promise<Views> {
+    const nowMs = performance.now();
+    if (!this.#round || nowMs > this.#round.askedAtMs + FRESH_FOR_MS)
+      this.#round = { askedAtMs: nowMs, ended: this.#askAll(nowMs) };
+    await this.#round.ended;
+    for (const [id, { askedAtMs }] of this.#views) if (askedAtMs < nowMs - REMEMBER_FOR_MS) this.#views.delete(id);
+    const all = [...this.#views.values()];
+    const latest = all.filter(({ epoch }) => all.every((other) => other.epoch <= epoch));
+    return { latest, fresh: latest.filter(({ askedAtMs }) => askedAtMs >= nowMs - FRESH_FOR_MS) };
   }
 
-  #askAll(): Promise<View[]> {
+  #askAll(askedAtMs: number): Promise<void> {
     this.#idle.refresh();
     return new Promise((resolve, reject) => {
-      const views: View[] = [];
+      const answers = new Map<Address, View>();
       const errors: Error[] = [];
-      const asking = [...this.#addresses.values()].map(async (address) => {
-        await this.#ask(address).then(
-          (view) => views.push(view),
+      const asking = [...this.#given, ...this.#learnt].map(async (address) => {
+        await this.#ask(address, askedAtMs).then(
+          (view) => answers.set(address, view),
           (error) => errors.push(error),
         );
         // After a stall of this process, timers run before sockets are read.
-        if (areMost(views)) setTimeout(() => setImmediate(resolve, views), STRAGGLERS_MS);
+        if (areMost([...answers.values()])) setTimeout(() => setImmediate(resolve), STRAGGLERS_MS);
       });
-      // A refusal says more than a connection that failed.
-      void Promise.all(asking).then(() =>
-        views.length > 0 ? resolve(views) : reject(errors.find(({ name }) => name === "ReplyError") ?? errors[0]),
-      );
+      void Promise.all(asking).then(() => {
+        // A refusal says more than a connection that failed.
+        if (answers.size === 0) return reject(errors.find(({ name }) => name === "ReplyError") ?? errors[0]);
+        return this.#findOthers(answers).then(resolve, resolve);
+      });
     });
   }
 
-  async #ask(address: Address): Promise<View> {
+  async #ask(address: Address, askedAtMs: number): Promise<View> {
     const client = this.#clientOf(address);
-    const [id, reply] = await Promise.all([client.call("sentinel", "myid"), this.#about(client, "master")]);
-    const fields = fieldsOf(reply);
-    const sentinels = Number(fields["num-other-sentinels"]) + 1;
-    // The URL need not name them all.
-    if (this.#addresses.size < sentinels) {
-      const others = ((await this.#about(client, "sentinels")) as unknown[]).map(fieldsOf).map(addressIn);
-      for (const other of others)
-        if (!this.#addresses.has(formatAddress(other))) this.#addresses.set(formatAddress(other), other);
-    }
-    // The leader of a failover has the new epoch, and still this address, until every replica follows.
-    const [host, port] = fields["failover-state"]
-      ? ((await this.#about(client, "get-master-addr-by-name")) as string[])
-      : [fields.ip, fields.port];
+    const [id, reply, named] = await Promise.all([
+      client.call("sentinel", "myid"),
+      client.call("sentinel", "master", this.#name),
+      client.call("sentinel", "get-master-addr-by-name", this.#name),
+    ]);
+    const [fields, [host, port]] = [fieldsOf(reply), named as string[]];
+    // Until every replica follows, the leader of a failover has the new epoch beside the old primary's fields.
     const isReplaced = host !== fields.ip || port !== fields.port;
-    return {
+    const view = {
       id: String(id),
+      askedAtMs,
       primary: { host: String(host), port: Number(port) },
       epoch: Number(fields["config-epoch"]),
       replicas: Number(fields["num-slaves"]),
-      sentinels,
+      sentinels: Number(fields["num-other-sentinels"]) + 1,
       missesPrimary: !isReplaced && String(fields.flags).includes("s_down"),
       isFailingOver: !isReplaced && "failover-state" in fields,
     };
+    this.#views.set(view.id, view);
+    return view;
   }
 
-  #about(client: Redis, what: string): Promise<unknown> {
-    return client.call("sentinel", what, this.#name);
+  /** The URL need not name them all, and one may come back at another address. */
+  async #findOthers(answers: Map<Address, View>): Promise<void> {
+    const [address, { sentinels }] = [...answers][0] as [Address, View];
+    if (countOf([...answers.values()]) >= sentinels || performance.now() < this.#learntAtMs + REMEMBER_FOR_MS) return;
+    this.#learntAtMs = performance.now();
+    const listed = (await this.#clientOf(address).call("sentinel", "sentinels", this.#name)) as unknown[];
+    const others = listed
+      .map(fieldsOf)
+      .filter(({ runid }) => this.#given.every((given) => answers.get(given)?.id !== runid))
+      .map(({ ip, port }) => ({ host: String(ip), port: Number(port) }));
+    const learnt = this.#given.includes(address) ? others : [address, ...others];
+    const kept = [...this.#given, ...learnt].map(formatAddress);
+    this.#hangUp(this.#learnt.filter((former) => !kept.includes(formatAddress(former))));
+    this.#learnt = learnt;
+  }
+
+  #hangUp(addresses: Address[]): void {
+    for (const name of addresses.map(formatAddress)) {
+      this.#clients.get(name)?.disconnect();
+      this.#clients.delete(name);
+    }
   }
 
   #clientOf(address: Address): Redis {
-    const kept = this.#clients.get(address);
+    const kept = this.#clients.get(formatAddress(address));
     if (kept && kept.status !== "end") return kept;
     const client = new Redis({ ...this.#optionsFor(address), retryStrategy: null, enableReadyCheck: false });
     // Its commands fail too, and those are reported.
-    this.#clients.set(
-      address,
-      client.on("error", () => undefined),
-    );
+    client.on("error", () => undefined);
+    this.#clients.set(formatAddress(address), client);
     return client;
   }
 }
