@@ -56,7 +56,7 @@ export default defineConfig({
     ],
   },
   test: {
-    maxWorkers: 4,
+    maxWorkers: 3,
     experimental: { fsModuleCache: true },
     sequence: { sequencer: LongestFirst },
     projects: [

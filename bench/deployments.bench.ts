@@ -93,7 +93,7 @@ const WAYS = {
       isWhole: () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9),
     };
     try {
-      await site.isWhole();
+      await Promise.race([site.isWhole(), compose.exited.then(() => assert.fail("Compose has ended: see its log."))]);
       await shell(curl);
       await eventually(
         async () => (await shell("docker compose logs receiver")).includes("signature verified"),
@@ -102,7 +102,7 @@ const WAYS = {
       return await runDrill(site, noFault);
     } finally {
       await compose.stop();
-      await shell("docker compose down -v");
+      await shell("docker compose down -v --rmi local");
     }
   },
 

@@ -23,13 +23,13 @@ async function queueNamed(name) {
 }
 
 async function store() {
-  const password = await site.kubectl("get secret belfry-redis -o 'jsonpath={.data.password}' | base64 -d");
-  const { name } = await queueNamed(`waiting-${Date.now()}`);
-  await fill(
-    { env: { BELFRY_REDIS_URL: `redis://:${password}@${status.podIP}`, BELFRY_NAMESPACE: "belfry" } },
-    name,
-    STORED,
-  );
+  const secret = (name, key) => site.kubectl(`get secret ${name} -o 'jsonpath={.data.${key}}' | base64 -d`);
+  const env = {
+    BELFRY_REDIS_URL: `redis://:${await secret("belfry-redis", "password")}@${status.podIP}:6379`,
+    BELFRY_SECRETS_KEY: await secret("belfry-secrets-key", "BELFRY_SECRETS_KEY"),
+    BELFRY_NAMESPACE: "belfry",
+  };
+  await fill({ env }, (await queueNamed(`waiting-${Date.now()}`)).name, STORED);
 }
 
 const hasRewritten = () => eventually(async () => (await info("aof_rewrite_in_progress")) === "0");

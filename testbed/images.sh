@@ -7,7 +7,7 @@ if [ "${1:-}" != --confined ]; then
   ln -s "$cache/conda/bin/docker-compose" "$DOCKER_CONFIG/cli-plugins/"
   echo "{\"deprecated-key-path\": \"$state/key.json\", \"insecure-registries\": [\"$registry\"]}" >"$state/docker.json"
   descend belfry-testbed
-  exec unshare --mount --pid --cgroup --fork --mount-proc --kill-child tini -- bash "$0" --confined
+  exec unshare --mount --pid --cgroup --fork --mount-proc --kill-child tini -- bash "$0" --confined "$@"
 fi
 
 confine
@@ -58,3 +58,8 @@ for image in $(images_in Dockerfile) $(server_images); do
 done
 say "building $(belfry_image)."
 docker build --network host --tag "$(belfry_image)" "$root" >>"$state/logs/images.log" 2>&1
+# Compose shares no step with that build, and within the bed it could download nothing.
+if [ "${2:-}" = --empty ]; then
+  echo 'services: { api: { build: { context: ., network: host } } }' >"$state/downloads.yaml"
+  docker compose -p downloads -f "$root/docker-compose.yml" -f "$state/downloads.yaml" build api >>"$state/logs/images.log" 2>&1
+fi

@@ -1,3 +1,4 @@
+import { readSettings } from "@belfry/cli/settings/settings";
 import { fullId } from "@belfry/shared/model";
 import { createTasks, SCRIPT_TASKS } from "@belfry/shared/store";
 import { draft, openStore } from "@belfry/tests/store";
@@ -16,7 +17,11 @@ const FIRST_NUMBER = 10 ** 12;
  * many went in a second.
  */
 export async function fill({ env }, queue: string, count: number, groupOf?: (n: number) => string) {
-  const store = await openStore(env.BELFRY_REDIS_URL, { namespace: env.BELFRY_NAMESPACE, partitions: 64 });
+  const store = await openStore(env.BELFRY_REDIS_URL, {
+    namespace: env.BELFRY_NAMESPACE,
+    partitions: 64,
+    secretsKeys: readSettings(env).secretsKeys,
+  });
   const [batches, payload, beganAtMs] = [range(64).map(() => []), JSON.stringify(PAYLOAD), performance.now()];
   const send = (partition) => {
     const tasks = batches[partition].splice(0);

@@ -6,7 +6,8 @@ import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 
 // What must hold when refs go through Kafka, to either of two workers.
-const belfry = useBelfry("cluster");
+// A worker that gets no CPU for a whole lease repeats its attempts, and other files run beside this one.
+const belfry = useBelfry("cluster", { BELFRY_ATTEMPT_LEASE: "30s" });
 
 const events = (group, ids, more = {}) => ids.map((id) => ({ id, group, ...more }));
 const idsOf = (items) => items.map(({ id }) => id);

@@ -58,7 +58,7 @@ async function startContainers() {
   // Kafka must be told its outside port before it starts.
   const kafkaPort = await freePort();
   const containers = await Promise.all([
-    new GenericContainer("redis:8.2")
+    new GenericContainer("redis:8.2.2")
       .withCommand(["redis-server", "--appendonly", "yes"])
       .withExposedPorts(6379)
       .start(),

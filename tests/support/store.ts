@@ -8,9 +8,15 @@ export const PAST = { runAtMs: Date.UTC(2020, 0, 1) };
 export const FUTURE = { runAtMs: Date.UTC(2090, 0, 1) };
 
 /** The real store, with no service running on it. */
-export async function openStore(url: string, { namespace = newNamespace(), partitions = 1 } = {}) {
+export async function openStore(
+  url: string,
+  { namespace = newNamespace(), partitions = 1, secretsKeys = undefined } = {},
+) {
   const log = createLog("tests", "silent");
-  const store = connectStore({ redis: { url: parseRedisUrl(url), minReplicas: 0 }, namespace, partitions }, log);
+  const store = connectStore(
+    { redis: { url: parseRedisUrl(url), minReplicas: 0 }, namespace, partitions, secretsKeys },
+    log,
+  );
   await checkStore(store, log, AbortSignal.timeout(30_000)).catch((error) => {
     store.redis.close();
     throw error;

@@ -87,8 +87,7 @@ export async function checkStore(
   while (!signal.aborted) {
     try {
       const warnings = await checkServers(store);
-      if (!(await readFormat(store))) await beforeFirstStart?.();
-      if (!(await reachOwnFormat(store, log, signal))) break;
+      if (!(await reachOwnFormat(store, log, signal, beforeFirstStart))) break;
       await Promise.all([store.clock.measure(), shareTokenKey(store)]);
       await checkSecrets(store, log);
       if (startPaused !== undefined) await pauseAtStart(store, log, startPaused);
@@ -126,11 +125,16 @@ async function pauseAtStart(store: Store, log: Log, value: string): Promise<void
   await appendAudit(store, "audit", [entry]);
 }
 
-async function reachOwnFormat(store: Store, log: Log, signal: AbortSignal): Promise<boolean> {
+async function reachOwnFormat(
+  store: Store,
+  log: Log,
+  signal: AbortSignal,
+  beforeFirstStart = async (): Promise<void> => undefined,
+): Promise<boolean> {
   if (store.clock.isTest && store.redis.isCluster)
     throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
-  const format = (await readFormat(store)) ?? (await createStore(store));
+  const format = (await readFormat(store)) ?? (await beforeFirstStart().then(() => createStore(store)));
   checkFormat(store, { ...format, version: Math.max(format.version, await readFence(store)) });
   store.format = format.version;
   if (store.format === FORMAT) return true;

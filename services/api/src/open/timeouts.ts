@@ -1,8 +1,8 @@
-import { limits } from "@belfry/shared/model";
 import type { Holding, StoreClock } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { Reports } from "./reports.ts";
 
+const MOST_TIMERS = 100_000;
 const TIMED_OUT = { error: "no outcome within its timeout", errorClass: "timeout" } as const;
 
 const keyOf = ({ token, id }: Holding): string => token + id;
@@ -15,7 +15,7 @@ const keyOf = ({ token, id }: Holding): string => token + id;
 export class Timeouts {
   readonly #clock: StoreClock;
   readonly #reports: Reports;
-  readonly #timers = new LRUCache<string, NodeJS.Timeout>({ max: limits.heldBatchItems, dispose: clearTimeout });
+  readonly #timers = new LRUCache<string, NodeJS.Timeout>({ max: MOST_TIMERS, dispose: clearTimeout });
 
   constructor(clock: StoreClock, reports: Reports) {
     this.#clock = clock;
