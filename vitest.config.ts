@@ -21,7 +21,7 @@ const ALONE = [
 /** A long file that began last would leave a core idle. */
 const LONGEST_FIRST = [
   ...["services", "servers", "links", "replicated", "disk"].map((name) => `rigs/${name}.slow`),
-  ...["upgrade/live.slow", "deploy/deploy", "other-servers", "tests/transfer", "tests/ahead", "tests/docs"],
+  ...["upgrade/live.slow", "deploy/deploy", "other-servers", "slow/transfer", "slow/ahead", "tests/docs"],
 ];
 
 class LongestFirst extends BaseSequencer {

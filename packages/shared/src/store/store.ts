@@ -129,12 +129,14 @@ async function reachOwnFormat(
   store: Store,
   log: Log,
   signal: AbortSignal,
-  beforeFirstStart = async (): Promise<void> => undefined,
+  beforeFirstStart: Opening["beforeFirstStart"],
 ): Promise<boolean> {
   if (store.clock.isTest && store.redis.isCluster)
     throw new SetupError("BELFRY_TEST_CLOCK needs a single Redis, and BELFRY_REDIS_URL names a Cluster.");
   // Read first: a full Redis refuses the write, and must still be drained.
-  const format = (await readFormat(store)) ?? (await beforeFirstStart().then(() => createStore(store)));
+  const stored = await readFormat(store);
+  if (!stored) await beforeFirstStart?.();
+  const format = stored ?? (await createStore(store));
   checkFormat(store, { ...format, version: Math.max(format.version, await readFence(store)) });
   store.format = format.version;
   if (store.format === FORMAT) return true;

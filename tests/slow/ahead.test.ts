@@ -3,7 +3,7 @@ import { useBelfry } from "@belfry/tests/fixture";
 import { range } from "@belfry/tests/until";
 import { describe, expect, test } from "vitest";
 
-const JUMPING_CLOCK = `--import=${new URL("./faults/jumping-clock.js", import.meta.url).href}`;
+const JUMPING_CLOCK = `--import=${new URL("../faults/jumping-clock.js", import.meta.url).href}`;
 
 describe.each([
   ["is right", {}],
