@@ -16,11 +16,11 @@ const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.
 /** These keep both cores busy, so each runs with nothing beside it. */
 const ALONE = [
   "tests/slow/{fresh-clone,many-batches,waiting-takes,testbed}.test.ts",
-  "tests/faults/rigs/kills.slow.test.ts",
+  "tests/faults/rigs/{kills,replicated}.slow.test.ts",
 ];
 /** A long file that began last would leave a core idle. */
 const LONGEST_FIRST = [
-  ...["services", "servers", "links", "replicated", "disk"].map((name) => `rigs/${name}.slow`),
+  ...["services", "servers", "links"].map((name) => `rigs/${name}.slow`),
   ...["upgrade/live.slow", "deploy/deploy", "other-servers", "slow/transfer", "slow/ahead", "tests/docs"],
 ];
 

@@ -1,4 +1,4 @@
 import { describe } from "vitest";
 import { testFaults } from "../suite.ts";
 
-describe.each(["sentinel", "cluster", "three brokers"])("%s", (kind) => testFaults(kind));
+describe.each(["sentinel", "sentinel on disk", "cluster", "three brokers"])("%s", (kind) => testFaults(kind));

@@ -1,4 +1,4 @@
-// No container or pod runs here. The files are checked by their own tools, and what they say is run as processes.
+// No container or pod runs here: tests/testbed has those. The files are checked by their own tools, and what they say is run as processes.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { totalmem } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -199,6 +199,7 @@ test.each([
   ...["with-servers", "on-disk", "scale-on-overdue"].map((name) => [`k8s/${name}`, 6, () => ["-k", `k8s/${name}`]]),
   ["the chart", 7, () => rendered("image.tag=any")],
   ["the chart with servers of one's own", 4, () => rendered(OWN_SERVERS)],
+  ["the chart with a restore", 8, () => rendered("backup.claim=backups,backup.restore=belfry.rdb")],
   ["the chart as standalone", 3, () => rendered("standalone=true")],
 ])("%s passes strict validation, and its %i pods the restricted profile", async (_, count, source) => {
   const apply = (...args) =>

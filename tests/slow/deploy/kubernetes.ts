@@ -68,11 +68,14 @@ export async function startApiServer(dir: string, etcdUrl: string) {
   async function environmentOf({ envFrom = [], env: listed = [] }, podName = "") {
     const secret = async (name) =>
       Object.fromEntries(Object.entries((await get("secret", name)).data).map(([key, value]) => [key, atob(value)]));
+    const { items } = await get("configmaps");
     const values = {};
     for (const { configMapRef, secretRef } of envFrom)
       Object.assign(
         values,
-        secretRef ? await secret(secretRef.name) : (await get("configmap", configMapRef.name)).data,
+        secretRef
+          ? await secret(secretRef.name)
+          : items.find(({ metadata }) => metadata.name === configMapRef.name)?.data,
       );
     for (const { name, value, valueFrom } of listed) {
       const { secretKeyRef } = valueFrom ?? {};
