@@ -145,11 +145,22 @@ const WAYS = {
     return verdict;
   },
 
-  "Helm with standalone, and the primary's node cut off": () =>
+  "Helm with standalone, the primary's node cut off, and a new installation on its volumes": () =>
     inNamespace("belfry", async (site) => {
-      await shell(`${commandsIn("README.md", "helm install")} --set standalone=true`);
+      const install = () => shell(`${commandsIn("README.md", "helm install")} --set standalone=true`);
+      await install();
       await deliversFirstTask(site);
-      return runDrill(site, cutOff((await site.primary()).spec.nodeName, { untilNoticed: false }));
+      const verdict = await runDrill(site, cutOff((await site.primary()).spec.nodeName, { untilNoticed: false }));
+      await assert.rejects(
+        shell("helm -n belfry upgrade belfry k8s/chart --reuse-values --set redis.bundled=false"),
+        /BELFRY_REDIS_URL of your own Redis/,
+      );
+      await shell("helm -n belfry uninstall belfry --wait --cascade foreground");
+      await install();
+      await site.isWhole();
+      const api = apiClient(site.url).as(await site.key());
+      await api.queue("orders").reaches("order-42", "succeeded");
+      return verdict;
     }),
 };
 

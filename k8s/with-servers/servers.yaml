@@ -52,7 +52,7 @@ data:
     ls -r "$@" | tail -n +$((KEEP + 1)) | grep -Fvx "$(ls -S "$@" | head -n 1)" | xargs -r rm --
     echo "Wrote $file. The backups are:" && ls "$DATA" | grep '\.rdb$'
   common.sh: |
-    # Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_FIRST and REDISCLI_AUTH, and leaves these at their defaults.
+    # Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_ALL and REDISCLI_AUTH, and leaves these at their defaults.
     set -eu
     : "${DATA:=/data}" "${BIND:=* -::*}" "${REDIS_PORT:=6379}" "${SENTINEL_PORT:=26379}"
 
@@ -236,13 +236,25 @@ data:
     # Starts a sentinel. It keeps what it learns in its file, so that the primary is remembered when every pod restarts.
     . "$(dirname "$0")/common.sh"
 
+    umask 077
+    addresses=$(for name in $STABLE_ALL; do address_of "$name" || exit 1; done)
+
+    # Services that were made anew, as by a new installation on these volumes, have other addresses than the file names.
+    if [ -s "$DATA/sentinel.conf" ] && [ -s "$DATA/addresses" ]; then
+      echo "$addresses" | paste "$DATA/addresses" - | awk '
+        NR == FNR { now[$1] = now["\"" $1 "\""] = $2; next }
+        { for (at = 1; at <= NF; at++) if ($at in now) $at = now[$at]; print }' - "$DATA/sentinel.conf" >"$DATA/sentinel.new"
+      sync "$DATA/sentinel.new"
+      mv "$DATA/sentinel.new" "$DATA/sentinel.conf"
+    fi
+    echo "$addresses" >"$DATA/addresses"
+
     if [ ! -s "$DATA/sentinel.conf" ]; then
       set -- $(ask_sentinels)
-      primary=${2:-$(address_of "$STABLE_FIRST")}
+      primary=${2:-$(echo "$addresses" | head -n 1)}
       self=$(announced "$primary")
       by_name=no
       case "$self" in *[g-z]*) by_name=yes ;; esac
-      umask 077
       cat >"$DATA/sentinel.conf" <<END
     bind $BIND
     port $SENTINEL_PORT
@@ -346,7 +358,7 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: belfry-redis, app.kubernetes.io/part-of: belfry }
-      annotations: { belfry/scripts: "d41ae4ea336b3b8e" }
+      annotations: { belfry/scripts: "8a607428ac6f2f1e" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -374,7 +386,7 @@ spec:
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
             - { name: STABLE_SELF, value: $(POD)-stable }
-            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
+            - { name: STABLE_ALL, value: belfry-redis-0-stable belfry-redis-1-stable belfry-redis-2-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,
@@ -408,7 +420,7 @@ spec:
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
             - { name: STABLE_SELF, value: $(POD)-stable }
-            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
+            - { name: STABLE_ALL, value: belfry-redis-0-stable belfry-redis-1-stable belfry-redis-2-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,

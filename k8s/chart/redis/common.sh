@@ -1,4 +1,4 @@
-# Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_FIRST and REDISCLI_AUTH, and leaves these at their defaults.
+# Sourced by the other scripts. A pod sets SELF, PEERS, STABLE_SELF, STABLE_ALL and REDISCLI_AUTH, and leaves these at their defaults.
 set -eu
 : "${DATA:=/data}" "${BIND:=* -::*}" "${REDIS_PORT:=6379}" "${SENTINEL_PORT:=26379}"
 

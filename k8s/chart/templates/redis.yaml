@@ -11,7 +11,7 @@
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
             - { name: STABLE_SELF, value: $(POD)-stable }
-            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
+            - { name: STABLE_ALL, value: belfry-redis-0-stable belfry-redis-1-stable belfry-redis-2-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,
@@ -44,7 +44,7 @@
                 fieldRef: { fieldPath: metadata.name }
             - { name: SELF, value: $(POD).belfry-redis }
             - { name: STABLE_SELF, value: $(POD)-stable }
-            - { name: STABLE_FIRST, value: belfry-redis-0-stable }
+            - { name: STABLE_ALL, value: belfry-redis-0-stable belfry-redis-1-stable belfry-redis-2-stable }
             - {
                 name: PEERS,
                 value: belfry-redis-0.belfry-redis belfry-redis-1.belfry-redis belfry-redis-2.belfry-redis,

@@ -15,7 +15,7 @@ data:
   RESTORE_FROM: belfry-restore
   RESTORE_FILE: {{ quote . }}
   {{- /* A value that the backup remembers would pause nothing. */}}
-  BELFRY_START_PAUSED: {{ lookup "v1" "Namespace" "" $.Release.Namespace | dig "metadata" "uid" "" | print "restore-" . | quote }}
+  BELFRY_START_PAUSED: {{ lookup "v1" "PersistentVolumeClaim" $.Release.Namespace $.Values.backup.claim | dig "metadata" "uid" "" | print "restore-" . | quote }}
 {{- if $.Release.IsInstall }}
 ---
 apiVersion: batch/v1

@@ -10,6 +10,11 @@
 {{- $url := printf "redis+sentinel://:%s@%s/belfry" $password (include "belfry.three" "belfry-redis-#-stable:26379") }}
 {{- $_ := set $secrets "belfry-redis" (dict "password" $password) }}
 {{- $_ := set $secrets "belfry-servers" (dict "BELFRY_REDIS_URL" $url "BELFRY_REDIS_SENTINEL_PASSWORD" $password) }}
+{{- else if lookup "v1" "ServiceAccount" .Release.Namespace "default" }}
+{{- $url := lookup "v1" "Secret" .Release.Namespace "belfry-servers" | dig "data" "BELFRY_REDIS_URL" "" | b64dec }}
+{{- if or (not $url) (contains "@belfry-redis-0" $url) }}
+{{- fail "redis.bundled is false, so first put the BELFRY_REDIS_URL of your own Redis in the secret belfry-servers. To move a store there, see `belfry copy-store`." }}
+{{- end }}
 {{- end }}
 {{- range $name, $data := $secrets }}
 {{- if not (lookup "v1" "Secret" $.Release.Namespace $name) }}
