@@ -3,7 +3,7 @@ import { sleep } from "@belfry/shared/platform";
 import { range, until } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { figure, median, percent, printTable, withSpread } from "./support/figures.ts";
-import { steady, store } from "./support/loads.ts";
+import { drain, inGroups, steady, store } from "./support/loads.ts";
 import { startPeer } from "./support/peers.ts";
 import { startCounter } from "./support/receiver.ts";
 import { describeLateness } from "./support/report.ts";
@@ -11,24 +11,6 @@ import { describeLateness } from "./support/report.ts";
 const MILLION = 1_000_000;
 const rows = [];
 const note = (...row) => console.error(rows[rows.push(row) - 1].join(" | "));
-
-/** Task n goes into group n modulo `count`. */
-const inGroups =
-  (add, count, prefix = "customer") =>
-  (tasks) =>
-    add(tasks.map((task) => ({ ...task, group: `${prefix}-${Number(task.id.slice(5)) % count}` })));
-
-/** Fills a paused queue in order, and lets it go. Answers when each task arrived, group by group. */
-async function drain(system, counter, groups, count) {
-  const tally = counter.expect(count);
-  await system.pause();
-  for (let from = 0; from < count; from += 1000)
-    await store(inGroups(system.add, groups), { from: tally.from + from, count: 1000 }, () => undefined);
-  await system.resume();
-  await tally.allArrived();
-  const byGroup = range(groups).map((group) => range(count / groups).map((n) => tally.arrivedAtMs[n * groups + group]));
-  return { byGroup, perSecond: (1000 * count) / (tally.lastAtMs - Math.min(...byGroup.map(([atMs]) => atMs))) };
-}
 
 const isInOrder = (times) => times.every((atMs, n) => n === 0 || times[n - 1] <= atMs);
 

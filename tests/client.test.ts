@@ -102,7 +102,7 @@ test("the client covers every route of the OpenAPI document", async () => {
   expect(await all(client.listKeys())).toMatchObject([{ id }]);
   await client.revokeKey(id);
   expect([(await client.cluster()).workers.length, await client.isReady()]).toEqual([1, true]);
-  expect(await client.upgrade()).toEqual({ format: 2, previousFormat: 2 });
+  expect(await client.upgrade()).toEqual({ format: 3, previousFormat: 3 });
   expect([(await client.me()).access, (await client.overview()).minutes.length]).toEqual(["admin", 60]);
   await queue.delete({ force: true });
 

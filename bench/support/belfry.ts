@@ -16,10 +16,10 @@ export function taskJson({ id, group, runAtMs }, more = "") {
 }
 
 /** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. With "disk" for `appendfsync`, on Kvrocks. */
-export async function startBelfry(mode: "cluster" | "standalone", appendfsync: string, url: string) {
+export async function startBelfry(mode: "cluster" | "standalone", appendfsync: string, url: string, program?: string) {
   const server = appendfsync === "disk" ? [[], "disk"] : [redisConfig(appendfsync)];
   const infra = await (mode === "cluster" ? startNativeServers : startLoneRedis)(...server);
-  const belfry = await deploy(mode, infra.env, {}, CLUSTER);
+  const belfry = await deploy(mode, infra.env, {}, CLUSTER, program);
   const redis = await watchRedis(infra.env.BELFRY_REDIS_URL);
   const pool = new Pool(belfry.api.url);
   const pids = Object.fromEntries(Object.entries(infra.servers).map(([name, { pid }]) => [name, [pid]]));

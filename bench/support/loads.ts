@@ -83,3 +83,21 @@ export function latenessOf(tally, runAtOf, until = tally.count) {
   const [p50, p99, worst] = [0.5, 0.99, 1].map((share) => percentile(all, share));
   return { p50, p99, worst, early: all.filter((ms) => ms < 0).length, all };
 }
+
+/** Task n goes into group n modulo `count`. */
+export const inGroups =
+  (add, count, prefix = "customer") =>
+  (tasks) =>
+    add(tasks.map((task) => ({ ...task, group: `${prefix}-${Number(task.id.slice(5)) % count}` })));
+
+/** Fills a paused queue in order, and lets it go. Answers when each task arrived, group by group. */
+export async function drain(system, counter, groups, count) {
+  const tally = counter.expect(count);
+  await system.pause();
+  for (let from = 0; from < count; from += 1000)
+    await store(inGroups(system.add, groups), { from: tally.from + from, count: 1000 }, () => undefined);
+  await system.resume();
+  await tally.allArrived();
+  const byGroup = range(groups).map((group) => range(count / groups).map((n) => tally.arrivedAtMs[n * groups + group]));
+  return { byGroup, perSecond: (1000 * count) / (tally.lastAtMs - Math.min(...byGroup.map(([atMs]) => atMs))) };
+}

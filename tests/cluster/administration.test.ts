@@ -18,7 +18,7 @@ test("a key is stored hashed, and once revoked stops working on every api", asyn
     namespace: belfry.env.BELFRY_NAMESPACE,
     partitions: 64,
   });
-  const stored = String(await store.redis.command("", "hget", store.keys.meta("scoped_keys"), id));
+  const stored = String(await store.redis.command("", "hget", store.keys.meta("access_keys"), id));
   store.redis.close();
   expect(stored).toContain(id);
   expect(stored + (await belfry.admin.send("GET", "/v1/keys")).text).not.toContain(secret.slice(-32));

@@ -23,7 +23,7 @@ test("after Redis is emptied under running services, a task is delivered or refu
   await until(
     async () =>
       (await implicit.cancel("x", "?final=true")).status === 200 &&
-      (await api.send("GET", "/v1/cluster")).body.format === 2,
+      (await api.send("GET", "/v1/cluster")).body.format === 3,
   );
 });
 

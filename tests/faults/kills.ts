@@ -1,20 +1,23 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { loadScript, runOnShard } from "@belfry/shared/store";
+import { shardScript } from "@belfry/shared/store";
 import { openStore } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
 import { draw } from "./random.ts";
 
-const oneState = loadScript(new URL("./one-state.lua", import.meta.url), { acknowledges: false });
+const oneState = shardScript("one-state", {
+  modules: { "one-state": readFileSync(new URL("./one-state.lua", import.meta.url), "utf8") },
+});
 const SHARDS_AT_A_TIME = 8;
 
 /** Each shard is judged in one script, so this may run beside Belfry. */
 export async function judgeShards(store, shards) {
   const replies = [];
-  for (const shard of shards) replies.push(await until(() => runOnShard(store, oneState, shard, {})));
+  for (const shard of shards) replies.push(await until(() => oneState(store, shard)));
   return {
     tasks: replies.reduce((sum, [count]) => sum + count, 0),
-    wrong: replies.flatMap(([, wrong]) => wrong.map(String)),
+    wrong: replies.flatMap(([, wrong]) => wrong),
   };
 }
 

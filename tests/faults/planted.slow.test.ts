@@ -11,19 +11,19 @@ import { startWorkload } from "./workload.ts";
 const RARELY = 'string.sub(task.id, -2) == "07"';
 
 test.each([
-  ["lost", "create.lua", "  tasks.save(task)\n", `  if not (${RARELY}) then tasks.save(task) end\n`],
+  ["lost", "create.lua", "  tasks:save(task)\n", `  if not (${RARELY}) then tasks:save(task) end\n`],
   [
     "early",
     "create.lua",
-    "  tasks.save(task)\n",
-    `  if ${RARELY} then task.dueAtMs = runAtMs - 700 end\n  tasks.save(task)\n`,
+    "  tasks:save(task)\n",
+    `  if ${RARELY} then task.dueAtMs = runAtMs - 700 end\n  tasks:save(task)\n`,
   ],
-  ["after-cancel", "cancel.lua", '    ending.endTask(task, "cancelled", "cancelled")\n', ""],
+  ["after-cancel", "cancel.lua", '    ending.endTask(tasks, task, "cancelled", "cancelled")\n', ""],
   [
     "needless-repeat",
     "finish.lua",
-    "  local id = result.id\n",
-    `  local id = result.id\n  if string.sub(id, -2) == "07" and redis.call("HSETNX", key.queue_settings, id, "") == 1 then result.kind = "released" end\n`,
+    "  result.isNew = true\n",
+    `  result.isNew = true\n  if ${RARELY} and redis.call("HSETNX", tasks.shard.key.queue_copies, task.id, "") == 1 then result.kind = "released" end\n`,
   ],
   ["out-of-order", "groups.lua", "return task.staysFirst and group.ordered", "return false and group.ordered"],
   ["over-concurrency", "groups.lua", "group.running < group.concurrency", "group.running < 2 * group.concurrency - 1"],

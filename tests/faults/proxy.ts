@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 
-/** A loopback link to a loopback port, which can be made to fail. */
-export async function startProxy(toPort: number) {
+/** A loopback link to a loopback port, which can be made to fail. `delayMs` is for each direction. */
+export async function startProxy(toPort: number, delayMs = 0) {
+  const pass = (chunk, to) => (delayMs > 0 ? setTimeout(() => to.write(chunk), delayMs) : to.write(chunk));
   const links = new Set();
   let mode = "open";
   const server = createServer({ noDelay: true }, (client) => {
@@ -14,8 +15,8 @@ export async function startProxy(toPort: number) {
       end: () => [client.destroy(), upstream.destroy(), links.delete(link)],
     };
     links.add(link);
-    client.on("data", (chunk) => link.silent || upstream.write(chunk));
-    upstream.on("data", (chunk) => link.silent || (link.losesReply ? link.end() : client.write(chunk)));
+    client.on("data", (chunk) => link.silent || pass(chunk, upstream));
+    upstream.on("data", (chunk) => link.silent || (link.losesReply ? link.end() : pass(chunk, client)));
     // On a half-open link, neither side learns that the other has gone.
     for (const socket of [client, upstream])
       socket.on("error", () => undefined).on("close", () => link.silent || link.end());

@@ -67,11 +67,12 @@ export async function deploy(
   servers,
   settings = {},
   roles = ["api", "poller", "worker", "worker"],
+  program = BELFRY,
 ) {
   const shared = mode === "cluster" ? servers : { BELFRY_REDIS_URL: servers.BELFRY_REDIS_URL };
   const env = { ...shared, BELFRY_NAMESPACE: newNamespace(), ...settings };
   const services = await Promise.all(
-    (mode === "cluster" ? roles : ["standalone"]).map((role) => startService(role, env)),
+    (mode === "cluster" ? roles : ["standalone"]).map((role) => startService(role, env, { program })),
   );
   const stop = () => Promise.all(services.map((service) => service.stop("SIGKILL")));
   await Promise.all(services.map((service) => service.ready())).catch(async (error) => {

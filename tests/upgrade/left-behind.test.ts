@@ -8,8 +8,8 @@ const [redis, receiver] = [new Redis(inject("servers").BELFRY_REDIS_URL), await 
 afterAll(() => [redis.disconnect(), receiver.close()]);
 
 test.each([
-  [3, /"fatal".*has format 3, and Belfry \S+ runs on format 2\. Run the release that wrote it/],
-  [1, /"fatal".*has format 1, and Belfry \S+ runs on format 2\. Start this process again/],
+  [4, /"fatal".*has format 4, and Belfry \S+ runs on format 3\. Run the release that wrote it/],
+  [2, /"fatal".*has format 2, and Belfry \S+ runs on format 3\. Start this process again/],
 ])("a service whose store changes to format %i exits, and does not wait for its attempts", async (version, why) => {
   const { api, env, services } = await ownBelfry({ BELFRY_DRAIN_TIMEOUT: "1h" });
   const target = receiver.target(hang);
@@ -29,7 +29,7 @@ test("a service that thaws behind a later release's fence answers 503 to the req
 
   process.kill(services[0].pid, "SIGSTOP");
   // Only the partition's, so that no pulse can warn it first.
-  await redis.set(`${env.BELFRY_NAMESPACE}:{0.0}:fence`, 3);
+  await redis.set(`${env.BELFRY_NAMESPACE}:{0.0}:fence`, 4);
   const before = await ofPartition();
   const creating = queue.create({ target });
   process.kill(services[0].pid, "SIGCONT");
@@ -37,6 +37,6 @@ test("a service that thaws behind a later release's fence answers 503 to the req
   await services[0].exited;
   expect([await ofPartition(), services[0].output()]).toEqual([
     before,
-    expect.stringMatching(/"fatal".*format 3.*format 2/),
+    expect.stringMatching(/"fatal".*format 4.*format 3/),
   ]);
 });

@@ -10,12 +10,12 @@ export async function contentsOf(redis, namespace: string) {
   return Object.fromEntries(names.map((name, n) => [name.slice(namespace.length + 1), dumps[n]?.toString("hex")]));
 }
 
-/** The store that 0.1.0 left, until the test ends. */
-export async function olderStore(BELFRY_REDIS_URL = inject("servers").BELFRY_REDIS_URL) {
+/** The store that a release left, until the test ends. */
+export async function olderStore(BELFRY_REDIS_URL = inject("servers").BELFRY_REDIS_URL, release = "0.1.0") {
   const namespace = newNamespace();
   const redis = new Redis(BELFRY_REDIS_URL);
   onTestFinished(() => redis.disconnect());
-  await loadReleased("0.1.0", redis, namespace);
+  await loadReleased(release, redis, namespace);
   const meta = (name) => `${namespace}:{meta}:${name}`;
   const member = { id: "worker-old", role: "worker", host: "old-host", pid: 7, clockOffsetMs: 0, partitions: [] };
   const report = () => redis.hset(meta("members"), member.id, JSON.stringify({ ...member, seenAtMs: Date.now() }));

@@ -29,13 +29,13 @@ test("beside an older worker a service stands by and writes nothing, until the a
   expect((await run("upgrade", "wrong")).exit).toBe(5);
   expect(await store.contents()).toEqual(before);
 
-  expect(await run("upgrade")).toMatchObject({ exit: 0, stdout: "The store now has format 2.\n" });
+  expect(await run("upgrade")).toMatchObject({ exit: 0, stdout: "The store now has format 3.\n" });
   await service.ready();
-  expect((await admin.send("POST", "/v1/cluster/upgrade")).body).toEqual({ format: 2, previousFormat: 2 });
+  expect((await admin.send("POST", "/v1/cluster/upgrade")).body).toEqual({ format: 3, previousFormat: 3 });
   expect((await admin.pages("/v1/audit?")).filter(({ action }) => action === "cluster.upgrade")).toMatchObject([
-    { key: "admin", detail: { format: 2, previousFormat: 1 } },
+    { key: "admin", detail: { format: 3, previousFormat: 1 } },
   ]);
-  expect((await admin.send("GET", "/metrics")).text).toContain("belfry_store_format 2");
+  expect((await admin.send("GET", "/metrics")).text).toContain("belfry_store_format 3");
   expect((await admin.send("GET", "/v1/overview")).body.paused).toBe(true);
   await until(async () => /warning +release: .* 0\.1\.0 and .*\n +Stop the older/.test((await run("doctor")).stdout));
   const { secret } = (await admin.send("POST", "/v1/keys", { name: "n", queues: ["*"], access: "manage" })).body;
@@ -56,11 +56,11 @@ test("with the services' settings the command needs no api, and no other command
   expect([await store.contents(), await store.redis.keys("mistyped:*")]).toEqual([before, []]);
 
   const service = await standingBy(store.env);
-  expect((await run(["upgrade", "--json"])).json).toEqual({ format: 2, previousFormat: 1 });
+  expect((await run(["upgrade", "--json"])).json).toEqual({ format: 3, previousFormat: 1 });
   await service.ready();
 
-  await store.redis.set(store.meta("format"), '{"version":3,"partitions":64}');
-  expect(await run(["upgrade"])).toMatchObject({ exit: 2, stderr: expect.stringMatching(/format 3.*format 2/) });
+  await store.redis.set(store.meta("format"), '{"version":4,"partitions":64}');
+  expect(await run(["upgrade"])).toMatchObject({ exit: 2, stderr: expect.stringMatching(/format 4.*format 3/) });
 });
 
 test("a service goes on standing by through an outage of Redis", async () => {
@@ -75,7 +75,7 @@ test("a service goes on standing by through an outage of Redis", async () => {
   link.mend();
   await until(() => service.output().includes("is available"));
   expect([service.isRunning(), await service.probe("/readyz")]).toEqual([true, 503]);
-  expect((await command(["upgrade", "--json"], store.env)).json).toEqual({ format: 2, previousFormat: 1 });
+  expect((await command(["upgrade", "--json"], store.env)).json).toEqual({ format: 3, previousFormat: 1 });
   await service.ready();
 });
 

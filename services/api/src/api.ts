@@ -8,7 +8,7 @@ import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";
 import { refuseForeign } from "./access/origin.ts";
 import { Admission } from "./admission/admission.ts";
-import { BatchLine } from "./admission/batch-line.ts";
+import { BatchTurns } from "./admission/batch-turns.ts";
 import type { ApiContext } from "./context.ts";
 import { Cursors } from "./http/cursor.ts";
 import { serveDashboard } from "./http/dashboard.ts";
@@ -87,7 +87,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     ...options,
     stopping: stopping.signal,
     admission: new Admission(options.store),
-    batches: new BatchLine(),
+    batches: new BatchTurns(),
     cursors: new Cursors(options.adminKey),
     survey: surveyor(options.store),
   };

@@ -1,7 +1,7 @@
 import type { Log, TargetGuard, Tracing } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
 import type { Admission } from "./admission/admission.ts";
-import type { BatchLine } from "./admission/batch-line.ts";
+import type { BatchTurns } from "./admission/batch-turns.ts";
 import type { Cursors } from "./http/cursor.ts";
 import type { Survey } from "./metrics/survey.ts";
 
@@ -10,7 +10,7 @@ export interface ApiContext {
   guard: TargetGuard;
   cursors: Cursors;
   admission: Admission;
-  batches: BatchLine;
+  batches: BatchTurns;
   /** Dead tasks are also reported to Kafka. */
   deadLetterTopic: boolean;
   /** Aborts when the api begins to stop. */

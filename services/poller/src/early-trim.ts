@@ -1,6 +1,6 @@
 import { DAY_MS, isSideQueue, MINUTE_MS } from "@belfry/shared/model";
 import type { Log } from "@belfry/shared/platform";
-import { readVisits, type Store, trim, usageOfNode } from "@belfry/shared/store";
+import { readTimers, type Store, trim, usageOfNode } from "@belfry/shared/store";
 
 const NEARLY_FULL = 0.9;
 const QUEUES_PER_STEP = 16;
@@ -33,7 +33,7 @@ export class EarlyTrim {
     const { redis, keys } = this.#store;
     // There the room comes back only with a later compaction, so this would erase them all and gain nothing.
     if (redis.isOnDisk) return false;
-    const byKey = new Map(partitions.map((partition) => [keys.ofPartition(partition, "heads"), partition]));
+    const byKey = new Map(partitions.map((partition) => [keys.ofPartition(partition, "timers"), partition]));
     const crowded: number[] = [];
     for (const ofNode of redis.groupByNode([...byKey.keys()])) {
       const { usedBytes, limitBytes } = await usageOfNode(this.#store, ofNode[0] as string);
@@ -66,15 +66,19 @@ export class EarlyTrim {
     const walk = this.#walks.get(partition) ?? { ageMs: FIRST_AGE_MS, skip: 0, erased: 0, restUntilMs: 0 };
     this.#walks.set(partition, walk);
     if (performance.now() < walk.restUntilMs) return false;
-    const visits = await readVisits(store, partition, QUEUES_PER_STEP, walk.skip);
-    for (const { queue } of visits.filter((visit) => !isSideQueue(visit.queue))) {
-      const erased = await trim(store, { queue, partition }, Math.floor(store.clock.nowMs() - walk.ageMs));
+    const timers = await readTimers(store, partition, QUEUES_PER_STEP, walk.skip);
+    for (const { queue } of timers.filter(({ name }) => !isSideQueue(name))) {
+      const erased = await trim(
+        store,
+        { queue, partition },
+        { earlyToMs: Math.floor(store.clock.nowMs() - walk.ageMs) },
+      );
       walk.erased += erased;
       this.#erased += erased;
       this.#count(erased);
     }
-    walk.skip += visits.length;
-    if (visits.length === QUEUES_PER_STEP) return true;
+    walk.skip += timers.length;
+    if (timers.length === QUEUES_PER_STEP) return true;
 
     const isSpent = walk.erased === 0 && walk.ageMs === LAST_AGE_MS;
     // A Redis that is full of waiting tasks stays so, and the more queues a walk visits, the rarer it must be.

@@ -1,4 +1,4 @@
-import { readVisits, saveSchedules, takeCensus } from "@belfry/shared/store";
+import { readTimers, saveSchedules, takeCensus } from "@belfry/shared/store";
 import { members, openStore, PAST, put } from "@belfry/tests/store";
 import { range } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";
@@ -50,7 +50,7 @@ test("a backlog of schedules goes behind a neighbour that is due, and is still r
   const { store, fire } = await storeWith(range(200).map(() => ({})));
   await put(store, { queue: "neighbour", partition: 0 }, "a", { when: { delayMs: 0 } });
   await fire();
-  expect((await readVisits(store, 0, 10)).at(-1).queue).toBe("q:schedules");
+  expect((await readTimers(store, 0, 10)).at(-1).name).toBe("q:schedules");
   await store.clock.measure();
   await expect
     .poll(async () => (await takeCensus(store)).overdue)

@@ -9,7 +9,7 @@ import {
   schedulesOf,
 } from "@belfry/shared/model";
 import { inSlice, messageOf, StoreFull } from "@belfry/shared/platform";
-import { dueSchedules, putOffVisit, readRecords, saveSchedules } from "@belfry/shared/store";
+import { dueSchedules, putOffTimer, readRecords, saveSchedules } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";
 
 /** Every partition may have this many at the same instant, and other queues' calls wait behind them all. */
@@ -59,7 +59,7 @@ export async function fireSchedules(
     if (!(error instanceof StoreFull)) throw error;
     // They keep their place. Once there is room, each one's `misfire` says what becomes of the times that it has missed.
     heldSchedules.note(shard, due.length);
-    await putOffVisit(store, { ...shard, queue: schedulesOf(shard.queue) });
+    await putOffTimer(store, shard.partition, schedulesOf(shard.queue));
     return [];
   });
   for (const { runAtMs, passedOver } of changes.filter((_, index) => outcomes[index] === "saved")) {

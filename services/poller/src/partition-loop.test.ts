@@ -15,7 +15,7 @@ test("shards that fail are logged and tried again, and hold up no other of their
   const [published, failed, stop] = [new Set(), new Set(), new AbortController()];
   const context = {
     store,
-    handover: { send: ({ shard, refs }) => refs.length > 0 && published.add(shard.queue) },
+    publisher: { send: ({ shard, refs }) => refs.length > 0 && published.add(shard.queue) },
     log: { error: ({ queue }) => failed.add(queue) },
   };
   const loop = new PartitionLoop(context, 0);
@@ -32,8 +32,8 @@ test("a poller visits another's partition when that one does not", async () => {
   const store = await openStore(inject("servers").BELFRY_REDIS_URL);
   await put(store, { queue: "q", partition: 0 }, "a");
   const [published, stop, inc] = [[], new AbortController(), vi.fn()];
-  const handover = { send: ({ refs }) => published.push(...refs) };
-  const running = new PartitionLoop({ store, handover, counters: { covers: { inc } } }, 0).run(stop.signal);
+  const publisher = { send: ({ refs }) => published.push(...refs) };
+  const running = new PartitionLoop({ store, publisher, counters: { covers: { inc } } }, 0).run(stop.signal);
   onTestFinished(() => stop.abort() ?? running.then(() => store.redis.close()));
   await until(() => published.length > 0);
   expect(published).toMatchObject([{ id: "a" }]);

@@ -1,16 +1,16 @@
 import { gauge, messageOf, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import type { PublishRefs } from "@belfry/shared/ready";
-import { finishCopies, finishPause, Membership, watchVisits } from "@belfry/shared/store";
+import { finishCopies, Membership, putRight, watchTimers } from "@belfry/shared/store";
 import { EarlyTrim } from "./early-trim.ts";
 import { Fitness } from "./fitness.ts";
-import { Handover } from "./handover.ts";
 import { HeldSchedules } from "./held-schedules.ts";
 import { pollerCounters } from "./metrics.ts";
 import type { Assignment, Ownership } from "./ownership/ownership.ts";
 import { PartitionLoop } from "./partition-loop.ts";
+import { Publisher } from "./publisher.ts";
 import type { VisitContext } from "./visit.ts";
 
-export interface PollerOptions extends Omit<VisitContext, "counters" | "handover" | "heldSchedules"> {
+export interface PollerOptions extends Omit<VisitContext, "counters" | "publisher" | "heldSchedules"> {
   publish: PublishRefs;
   ownership: Ownership;
   /** Rejects while the ready queue cannot be reached. */
@@ -23,8 +23,8 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   const membership = new Membership(store, "poller");
   const fitness = new Fitness(store, options.reachReadyQueue);
   const counters = pollerCounters();
-  const handover = new Handover(store, (batch) => fitness.watch(options.publish(batch)));
-  const context: VisitContext = { ...options, counters, handover, heldSchedules: new HeldSchedules(log) };
+  const publisher = new Publisher(store, (batch) => fitness.watch(options.publish(batch)));
+  const context: VisitContext = { ...options, counters, publisher, heldSchedules: new HeldSchedules(log) };
   const loops = store.keys.partitions.map((partition) => new PartitionLoop(context, partition));
   let ownedBefore: number[] = [];
   let mine: number[] = [];
@@ -57,17 +57,18 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
     ownership({ id: membership.id, isFit: () => fitness.isFit(), assign }, signal).finally(() =>
       assign({ owned: [], polled: [] }),
     ),
-    watchVisits(store, (partition, visit) => loops[partition]?.hear(visit), signal),
+    watchTimers(store, "timers", (partition, timer) => loops[partition]?.hear(timer), signal),
     // Each has a signal of its own, since one with many listeners is slow to add another.
     ...loops.map((loop) => loop.run(AbortSignal.any([signal]))),
     membership.report(signal),
     upkeep(() => fitness.probe().then(() => 500)),
     upkeep(async () => ((await earlyTrim.step(partitionsToKeepUp())) ? 20 : 1000)),
+    upkeep(() => putRight(store, log, partitionsToKeepUp()).then(() => 1000)),
     upkeep(async () => {
       // Copies belong to no partition, so whoever polls the first one sees to them.
-      if (partitionsToKeepUp().includes(0)) await Promise.all([finishCopies(store), finishPause(store)]);
+      if (partitionsToKeepUp().includes(0)) await finishCopies(store);
       return 500;
     }),
   ]);
-  await handover.settled();
+  await publisher.settled();
 }

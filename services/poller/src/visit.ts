@@ -1,14 +1,4 @@
-import {
-  isExpiry,
-  isGroupTimers,
-  isLeftovers,
-  isReminders,
-  isSchedules,
-  parentOf,
-  type Ref,
-  readableId,
-  type Shard,
-} from "@belfry/shared/model";
+import { type Ref, readableId, type Shard } from "@belfry/shared/model";
 import { type Log, StoreFull } from "@belfry/shared/platform";
 import {
   type Claim,
@@ -22,17 +12,18 @@ import {
   requeue,
   type Store,
   sweep,
+  type TimerKind,
   tendGroups,
   trim,
 } from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
-import type { Handover } from "./handover.ts";
 import type { HeldSchedules } from "./held-schedules.ts";
 import type { PollerCounters } from "./metrics.ts";
+import type { Publisher } from "./publisher.ts";
 
 export interface VisitContext {
   store: Store;
-  handover: Handover;
+  publisher: Publisher;
   deadLetterTopic: boolean;
   counters: PollerCounters;
   heldSchedules: HeldSchedules;
@@ -45,29 +36,40 @@ const LOGGED_IDS = 32;
 /** Refs that are due no sooner than this can wait for others to share their message. */
 const IN_NO_HURRY_MS = 150;
 
-/** One bounded turn of everything that a shard needs. With `republish`, its standing claims are published again. */
-export async function visit(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
-  const { store, handover } = context;
-  const parent = { ...shard, queue: parentOf(shard.queue) };
-  if (isSchedules(shard.queue)) return (await fireSchedules(context, parent)) ? "worked" : "idle";
-  if (isGroupTimers(shard.queue))
-    return (await tendGroups(store, parent, tidyFromMs(context, shard))) ? "worked" : "idle";
-  if (isExpiry(shard.queue)) return (await expireUntaken(store, parent)) ? "worked" : "idle";
-  if (isReminders(shard.queue)) handover.send({ shard: parent, refs: await reminders(store, parent), canWait: true });
-  else if (isLeftovers(shard.queue)) await sweep(store, shard);
-  else return visitTasks(context, shard, republish);
-  return "idle";
+/** Each does one bounded step, and answers whether it found work. */
+const HANDLERS: Record<TimerKind, (context: VisitContext, shard: Shard, isTakingOver: boolean) => Promise<unknown>> = {
+  // The last owner may have died between a claim and its publication.
+  tasks: visitTasks,
+  republish: (context, shard) => visitTasks(context, shard, true),
+  schedules: fireSchedules,
+  groups: (context, shard) => tendGroups(context.store, shard, { tidyFromMs: tidyFromMs(context, shard) }),
+  regroup: (context, shard) =>
+    tendGroups(context.store, shard, { tidyFromMs: tidyFromMs(context, shard), regroup: true }),
+  expiry: ({ store }, shard) => expireUntaken(store, shard),
+  parked: async ({ store, publisher }, shard) =>
+    publisher.send({ shard, refs: await reminders(store, shard), canWait: true }),
+  sweep: ({ store }, shard) => sweep(store, shard),
+};
+
+/** Serves one of a shard's timers. */
+export async function visit(
+  context: VisitContext,
+  shard: Shard,
+  kind: TimerKind,
+  isTakingOver: boolean,
+): Promise<Visited> {
+  return (await HANDLERS[kind](context, shard, isTakingOver)) ? "worked" : "idle";
 }
 
 /** Claims the tasks that are nearly due, and publishes their refs for the workers. Meanwhile it tidies up. */
-async function visitTasks(context: VisitContext, shard: Shard, republish: boolean): Promise<Visited> {
-  const { store, handover } = context;
+async function visitTasks(context: VisitContext, shard: Shard, republish: boolean): Promise<boolean> {
+  const { store, publisher } = context;
   const claimed = await claim(store, shard, { republish, tidyFromMs: tidyFromMs(context, shard) });
   const refs = claimed.hasLines ? await joinLines(store, shard, claimed.refs) : claimed.refs;
   const soonMs = store.clock.nowMs() + IN_NO_HURRY_MS;
-  handover.send({ shard, refs, canWait: claimed.isRefill || refs.every(({ dueAtMs }) => dueAtMs > soonMs) });
+  publisher.send({ shard, refs, canWait: claimed.isRefill || refs.every(({ dueAtMs }) => dueAtMs > soonMs) });
   await tidy(context, shard, claimed);
-  return claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim ? "worked" : "idle";
+  return claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim;
 }
 
 /** A due task whose host has a line goes straight to its end, with no trip to a worker. Answers the other refs. */
@@ -86,13 +88,13 @@ async function tidy(
   claimed: Claim,
 ): Promise<void> {
   if (claimed.needsRequeue) {
-    const ids = await requeue(store, shard, deadLetterTopic);
+    const ids = await requeue(store, shard, { deadLetterTopic });
     counters.interruptions.inc(ids.length);
     const fields = { ...shard, interrupted: ids.length, taskIds: ids.slice(0, LOGGED_IDS).map(readableId) };
     if (ids.length > 0) log.info(fields, "requeued attempts whose worker went silent");
     await countSilentDeaths(store, shard.queue, ids);
   }
-  if (claimed.needsTrim) await trim(store, shard);
+  if (claimed.needsTrim) await trim(store, shard, {});
 }
 
 /**
@@ -100,7 +102,7 @@ async function tidy(
  * has left when they renew it.
  */
 function tidyFromMs({ store: { redis, keys, clock } }: VisitContext, shard: Shard): number | undefined {
-  const steadySinceMs = Math.max(redis.steadySinceMs(keys.ofShard(shard, "heads")), clock.jumpedAtMs);
+  const steadySinceMs = Math.max(redis.steadySinceMs(keys.ofShard(shard, "timers")), clock.jumpedAtMs);
   const waitMs = steadySinceMs + LEASE_MS * (1 - RENEW_AFTER) - performance.now();
   return waitMs > 0 ? Math.ceil(clock.nowMs() + waitMs) : undefined;
 }

@@ -2,7 +2,7 @@ import { groupOf, shardKey } from "@belfry/shared/model";
 import { type Log, messageOf, sleep } from "@belfry/shared/platform";
 import type { RefSource } from "@belfry/shared/ready";
 import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/shared/store";
-import { Attempts, type HeldAttempt, type Sequel } from "./attempt/attempts.ts";
+import { Attempts, type NextInGroup, type OwnAttempt } from "./attempt/attempts.ts";
 import { Journal } from "./attempt/journal.ts";
 import { Leases } from "./attempt/leases.ts";
 import { RescueCount } from "./attempt/rescue-count.ts";
@@ -45,7 +45,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const leases = new Leases(store, log, leaseMs);
   const journal = new Journal(log, counts, leases);
   const rescued = new RescueCount();
-  const flow = new Flow({ store, worker: membership.id, slots: concurrency, leaseMs, log }, stopped.signal);
+  const flow = new Flow({ store, holder: membership.id, slots: concurrency, leaseMs, log }, stopped.signal);
   const intake = new Intake(store, flow);
   const attempts = new Attempts({
     store,
@@ -66,23 +66,23 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     }
   }
 
-  async function deliver(batch: Batch, attempt: HeldAttempt): Promise<void> {
+  async function deliver(batch: Batch, attempt: OwnAttempt): Promise<void> {
     const isGrouped = groupOf(attempt.task.id) !== undefined;
     let sentAtMs: number | undefined;
-    if (isGrouped || batch.permitVersion !== undefined) {
+    if (isGrouped || batch.permits) {
       attempt.lease.onSend = () => {
         sentAtMs = Math.floor(store.clock.nowMs());
         flow.noteSend(batch);
       };
     }
-    let finishing: Promise<Sequel | undefined> | undefined;
+    let finishing: Promise<NextInGroup | undefined> | undefined;
     let keepsSlot = false;
     try {
       const held = attempts.untilDue(attempt);
       if (held) await held;
       const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
-      const forGroup = isGrouped ? { sentAtMs, ...flow.wishAfter(batch) } : undefined;
+      const forGroup = isGrouped ? { sentAtMs, ...flow.offerToGroup(batch) } : undefined;
       // A concurrency's permit is kept until the store counts the attempt as open.
       keepsSlot = forGroup?.slotFor !== undefined || ended?.verdict.kind === "open";
       finishing = attempts.finish(attempt, ended, forGroup);
@@ -94,9 +94,9 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
     keepsSlot ||= leases.size > concurrency + Math.min(concurrency, MAX_WAITING_RESULTS);
     if (!keepsSlot) flow.free(batch, 1);
-    const sequel = await finishing;
-    if (sequel) intake.accept({ shard: batch.shard, refs: sequel.refs });
-    if (sequel?.attempt) flow.weigh(batch, sequel.attempt.task, deliver(batch, sequel.attempt));
+    const next = await finishing;
+    if (next) intake.accept({ shard: batch.shard, refs: next.refs });
+    if (next?.attempt) flow.weigh(batch, next.attempt.task, deliver(batch, next.attempt));
     else if (keepsSlot) flow.free(batch, 1);
   }
 

@@ -61,7 +61,6 @@ export interface Queue extends QueueDocument {
   version: number;
 }
 
-/** `shard.lua` holds the same default, for queues that have no copy of their settings. */
 export const DEFAULT_RETENTION: Duration = "24h";
 
 export const SECRET_PREFIX = "whsec_";
@@ -75,15 +74,8 @@ export function currentSecrets(queue: QueueDocument, nowMs: number): SigningSecr
  * the queue's counts and limits.
  */
 export const noticesOf = (queue: string): string => `${queue}:notices`;
-/** Only a name under which the poller is called for the queue's schedules. */
+/** Only a name: that of the timer of the queue's schedules, under which metrics show those that are overdue. */
 export const schedulesOf = (queue: string): string => `${queue}:schedules`;
-export const isSchedules = (name: string): boolean => name.endsWith(":schedules");
-/** Likewise, for reminding workers of the queue's parked tasks. */
-export const isReminders = (name: string): boolean => name.endsWith(":parked");
-/** Likewise, for the timers of the queue's groups. */
-export const isGroupTimers = (name: string): boolean => name.endsWith(":groups");
-/** Likewise, for expiring the tasks that nobody has taken from a pull queue. */
-export const isExpiry = (name: string): boolean => name.endsWith(":expiry");
 /** Holds the records of a deleted queue, until a poller has cleared them. */
 export const leftoversOf = (queue: string, version: number): string => `${queue}:deleted:${version}`;
 export const isLeftovers = (name: string): boolean => name.includes(":deleted:");

@@ -116,7 +116,9 @@ export interface Task {
   createdAtMs: number;
   /** When the next attempt is due: `runAtMs`, unless a retry, a snooze or a redrive set it. */
   dueAtMs: number;
-  /** Until when its group holds it back, or did. Infinity while it is in the group's line. */
+  /** The kind of line that it waits in. */
+  waitsOn?: "group" | "slots";
+  /** Until when its group's rate holds it back, or when its group let it go. */
   letGoAtMs?: number;
   finishedAtMs?: number;
   endReason?: EndReason;

@@ -54,9 +54,10 @@ export function withContent(
   return hasBody ? json : withRaw(json, "payload", payload.toString());
 }
 
-/** `hold` is what holds the queue's due tasks, or this one's host. */
+/** `hold` is what holds all of the queue's due tasks. Its own group says more about a task than any but a pause. */
 export function waitingOn(task: Task, nowMs: number, hold?: Hold): Hold | "backoff" | undefined {
-  if (isDue(task, nowMs)) return hold !== "paused" && (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : hold;
+  const waitsOn = (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : task.waitsOn;
+  if (isDue(task, nowMs)) return waitsOn === "group" && hold !== "paused" ? waitsOn : (hold ?? waitsOn);
   const isRetry = task.dueAtMs !== task.runAtMs && task.attemptsEnded > 0 && !task.inAttempt && !task.isSnoozed;
   return task.state === "scheduled" && isRetry ? "backoff" : undefined;
 }

@@ -7,12 +7,12 @@ import {
   SetupError,
   StoreUnavailable,
 } from "@belfry/shared/platform";
-import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
-import { loadScript, runOnMeta } from "./lib/script.ts";
-import { keyOnEachNode, serverInfo, serverSetting } from "./reports/server-info.ts";
-import type { Store } from "./store.ts";
+import { keyOnEachNode, serverInfo, serverSetting } from "./ops/reports/server-info.ts";
+import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./runtime/disk/needs.ts";
+import { metaScript } from "./runtime/script.ts";
+import type { Store } from "./runtime/store.ts";
 
-const rightsScript = loadScript(new URL("./check-rights.lua", import.meta.url), { acknowledges: false });
+const findDenied = metaScript<string[][], string[]>("check-rights");
 
 const isDenied = (error: unknown): boolean => messageOf(error).startsWith("NOPERM");
 
@@ -23,7 +23,7 @@ const lacksRights = (what: string): SetupError =>
 
 /** Scripts do not roll back, so one that met a missing right would be left half done. This asks for one of each kind. */
 async function checkRights(store: Store): Promise<void> {
-  const [meta, key] = [store.keys.meta("permits"), store.keys.ofPartition(0, "heads")];
+  const [meta, key] = [store.keys.meta("permits"), store.keys.ofPartition(0, "timers")];
   const commands = [
     ["TIME"],
     ["EVALSHA", "", "0"],
@@ -37,7 +37,7 @@ async function checkRights(store: Store): Promise<void> {
     ["RENAME", key, key],
     ["UNLINK", key],
   ];
-  const denied = await runOnMeta<Buffer[]>(store, rightsScript, [JSON.stringify(commands)]);
+  const denied = await findDenied(store, commands);
   if (denied.length > 0) throw lacksRights(`it may not run ${denied.join(", ")} on Belfry's keys or channels`);
 }
 

@@ -1,90 +1,64 @@
-// Everything that is kept in Redis. Each operation is a Lua script, beside the function that calls it.
+// Everything that is kept in Redis. docs/architecture.md explains the folders.
 
-export {
-  ACCESS_LEVELS,
-  type Access,
-  type ApiKey,
-  listApiKeys,
-  readApiKey,
-  removeApiKey,
-  saveApiKey,
-} from "./api-keys/api-keys.ts";
-export { type AuditEntry, appendAudit, readAudit, type Trail, trailOf } from "./audit/audit.ts";
 export { checkServers, refuseForgetful } from "./check-servers.ts";
 export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";
 export { succeedFormer, type UndoRefusal, undoMove } from "./copy/moves.ts";
-export { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./disk/needs.ts";
-export { outlastHeldRequests, paceOf } from "./dispatch/ahead.ts";
-export { type Claim, claim } from "./dispatch/claim.ts";
-export { type Finished, type ForGroup, finish, type Result, takeBackStarts } from "./dispatch/finish.ts";
-export { heartbeat } from "./dispatch/heartbeat.ts";
-export type { Moment } from "./dispatch/moment.ts";
-export { isParked, park, readLine, reminders } from "./dispatch/park.ts";
-export { releaseClaims } from "./dispatch/release.ts";
-export { requeue } from "./dispatch/requeue.ts";
-export { LEASE_MS, RENEW_AFTER, type Refused, start } from "./dispatch/start.ts";
-export { trim } from "./dispatch/trim.ts";
-export { putOffVisit, readVisits, readVisitTime, type Visit, watchVisits } from "./dispatch/visits.ts";
-export { isBehindItsLimit, readFlow } from "./flow/holds.ts";
-export { askForPermits, type Grant, type PermitRequest, wakeWorkers, watchPermits } from "./flow/permits.ts";
 export { followStore } from "./format/follow.ts";
 export { readFormat } from "./format/format.ts";
 export { migrate } from "./format/migrate.ts";
-export { FORMAT, MOVED, UNFINISHED_COPY } from "./format/version.ts";
-export { changeGroup, type GroupChange } from "./groups/change-group.ts";
-export { type Group, listGroups, readGroup } from "./groups/read-groups.ts";
-export { tendGroups } from "./groups/tend-groups.ts";
-export { leastStoreMs, type Reading, StoreClock, surelyAtMs } from "./lib/clock.ts";
-export { Keys } from "./lib/keys.ts";
-export { DIGEST_LENGTH, TOKEN_LENGTH } from "./lib/layout.ts";
-export { decodeNoticed, encodeSpec, isLargePayload } from "./lib/record.ts";
-export { loadScript, runOnShard, SCRIPT_BYTES, SCRIPT_TASKS } from "./lib/script.ts";
-export { readPullDue, watchPullDue } from "./open/by-partition.ts";
-export { expireUntaken } from "./open/expire.ts";
-export { type Extended, type Extension, extend } from "./open/extend.ts";
-export { type TakeRequest, take } from "./open/take.ts";
-export { type Holding, readToken, tokenFor } from "./open/token.ts";
-export { finishPause, setPause } from "./pause/pause.ts";
-export { QueueCache } from "./queues/cache.ts";
-export { changeQueue, deleteQueue, ensureQueue, hasNoWork } from "./queues/change.ts";
-export { copyQueue, finishCopies } from "./queues/copy.ts";
-export {
-  confirmQueues,
-  countQueues,
-  keptQuota,
-  queueNames,
-  readQueue,
-  readQueues,
-  saveQueue,
-} from "./queues/document.ts";
-export { NO_KEY } from "./queues/keyring.ts";
-export { lacksHeaderKey, openHeaders, sealHeaders } from "./queues/own-headers.ts";
-export { newSecret } from "./queues/secret.ts";
-export { sweep } from "./queues/sweep.ts";
-export { AttemptCounts, readActivity } from "./reports/activity.ts";
-export { type Census, type Overdue, QUEUES_AT_ONCE, takeCensus, takeCensusOf } from "./reports/census.ts";
-export { type Counts, countTasks } from "./reports/counts.ts";
-export { countSilentDeaths, type Failures, readFailures } from "./reports/failures.ts";
-export { forecast } from "./reports/forecast.ts";
-export { listMembers, type Member, Membership } from "./reports/members.ts";
-export { keyOnEachNode, serverInfo, serverSetting, storeIsReady, usageOfNode } from "./reports/server-info.ts";
-export { findStalls, noteUnpublished, rescue, type Stall } from "./rescue/rescue.ts";
-export { createOccurrences } from "./schedules/backfill.ts";
-export { latestRunIds } from "./schedules/latest-runs.ts";
-export { dueSchedules, groupsWithSchedule, readSchedule, readScheduleHeads, scheduleIds } from "./schedules/read.ts";
-export type { Stamped, StoredSchedule } from "./schedules/record.ts";
-export { adds, type ScheduleChange, type ScheduleOutcome, saveSchedules } from "./schedules/save.ts";
-export { Bookmark } from "./search/bookmark.ts";
-export { type Filter, indexesFor, matches } from "./search/filter.ts";
-export { findTasks, type Search } from "./search/find.ts";
-export { groupedIdIndex, groupsWithTask, withLinesFirst } from "./search/group-indexes.ts";
-export { everyQueueIndex, tagIndex } from "./search/indexes.ts";
-export { checkStore, connectStore, type Store } from "./store.ts";
-export { type CancelOutcome, type CancelRequest, cancelTasks, closeIds } from "./tasks/cancel.ts";
-export { type CreateOutcome, createTasks, type NewTask } from "./tasks/create.ts";
-export { moveTasks } from "./tasks/move.ts";
-export { purgeTasks } from "./tasks/purge.ts";
-export { readRecords, readTask } from "./tasks/read.ts";
-export { redriveTasks } from "./tasks/redrive.ts";
-export type { Answer, TaskRequest } from "./tasks/request.ts";
-export { advanceOneStep } from "./test-clock/advance.ts";
+export { checkStore, connectStore } from "./open.ts";
+export * from "./ops/api-keys/api-keys.ts";
+export * from "./ops/audit/audit.ts";
+export * from "./ops/dispatch/claim.ts";
+export * from "./ops/dispatch/finish.ts";
+export * from "./ops/dispatch/pace.ts";
+export * from "./ops/dispatch/park.ts";
+export * from "./ops/dispatch/rescue.ts";
+export { type Permit, type QueueHold, type StartFacts, start } from "./ops/dispatch/start.ts";
+export * from "./ops/groups/change-group.ts";
+export * from "./ops/groups/read-groups.ts";
+export * from "./ops/limits/holds.ts";
+export * from "./ops/limits/permits.ts";
+export { putRight, setPause } from "./ops/partitions/pause.ts";
+export { readPullDue } from "./ops/pull/by-partition.ts";
+export * from "./ops/pull/extend.ts";
+export * from "./ops/pull/take.ts";
+export * from "./ops/queues/cache.ts";
+export * from "./ops/queues/change.ts";
+export { copyQueue, finishCopies } from "./ops/queues/copy.ts";
+export * from "./ops/queues/document.ts";
+export { AttemptCounts, readActivity } from "./ops/reports/activity.ts";
+export * from "./ops/reports/census.ts";
+export { type Counts, countTasks } from "./ops/reports/counts.ts";
+export { countSilentDeaths, type Failures, readFailures } from "./ops/reports/failures.ts";
+export * from "./ops/reports/forecast.ts";
+export { listMembers, type Member, Membership } from "./ops/reports/members.ts";
+export * from "./ops/reports/server-info.ts";
+export * from "./ops/schedules/latest-runs.ts";
+export * from "./ops/schedules/read.ts";
+export type { Stamped, StoredSchedule } from "./ops/schedules/record.ts";
+export * from "./ops/schedules/save.ts";
+export * from "./ops/search/bookmark.ts";
+export * from "./ops/search/filter.ts";
+export { findTasks, type Search } from "./ops/search/find.ts";
+export { groupedIdIndex, groupsWithTask, withLinesFirst } from "./ops/search/group-indexes.ts";
+export { everyQueueIndex, tagIndex } from "./ops/search/indexes.ts";
+export * from "./ops/tasks/change.ts";
+export * from "./ops/tasks/create.ts";
+export { readRecords, readTask } from "./ops/tasks/read.ts";
+export type { Answer, TaskRequest } from "./ops/tasks/request.ts";
+export * from "./ops/test-clock/advance.ts";
+export * from "./ops/upkeep/timers.ts";
+export * from "./ops/upkeep/upkeep.ts";
+export { leastStoreMs, type Reading, StoreClock, surelyAtMs } from "./runtime/clock.ts";
+export { CLAIM_AHEAD_MS, DIGEST_LENGTH, SCRIPT_BYTES, SCRIPT_TASKS, TOKEN_LENGTH } from "./runtime/constants.ts";
+export { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./runtime/disk/needs.ts";
+export { Keys } from "./runtime/keys.ts";
+export { decodeNoticed, encodeSpec, isLargePayload } from "./runtime/record.ts";
+export { shardScript } from "./runtime/script.ts";
+export type { Store } from "./runtime/store.ts";
+export { FORMAT, MOVED, UNFINISHED_COPY } from "./runtime/version.ts";
+export { NO_KEY } from "./secrets/keyring.ts";
+export { lacksHeaderKey, openHeaders, sealHeaders } from "./secrets/own-headers.ts";
+export { newSecret } from "./secrets/signing.ts";
+export { type Holding, readToken, tokenFor } from "./secrets/token.ts";

@@ -1,7 +1,6 @@
 import {
   afterFailure,
   type ErrorClass,
-  isFailure,
   isLimited,
   limits,
   type Queue,
@@ -11,10 +10,10 @@ import {
   shardKey,
   type Verdict,
 } from "@belfry/shared/model";
+import { reportEndings } from "@belfry/shared/permits";
 import { coalesce, counter, groupBy } from "@belfry/shared/platform";
 import {
   AttemptCounts,
-  askForPermits,
   type Extended,
   type Extension,
   extend,
@@ -26,7 +25,6 @@ import {
   readRecords,
   SCRIPT_BYTES,
   SCRIPT_TASKS,
-  wakeWorkers,
 } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { traceReports } from "./trace-reports.ts";
@@ -56,10 +54,10 @@ export class Reports {
     },
   );
   readonly #end: (shard: Shard, ending: Ending) => Promise<boolean>;
-  readonly #extend: (shard: Shard, extension: Extension) => Promise<Extended | undefined>;
+  readonly #extend: (shard: Shard, extension: Extension) => Promise<Extended | false>;
   /** What a task's retry policy makes of a failure. Undefined if the task is gone. */
   readonly #judge: (queue: string, holding: Holding) => Promise<Report["verdict"] | undefined>;
-  readonly #tellLimiter: (queue: Queue, verdict: Verdict) => Promise<unknown>;
+  readonly #tellLimiter: (queue: Queue, ended: Ending["ended"]) => Promise<unknown>;
 
   constructor(context: ApiContext) {
     const { store } = context;
@@ -76,7 +74,7 @@ export class Reports {
     this.#extend = coalesce({
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
-      run: (shard: Shard, extensions: Extension[]) => extend(store, shard, extensions),
+      run: (shard: Shard, extensions: Extension[]) => extend(store, shard, extensions, extensions.length),
     });
     this.#judge = coalesce({
       keyOf: String,
@@ -93,7 +91,7 @@ export class Reports {
     this.#tellLimiter = coalesce({
       keyOf: ({ name }: Queue) => name,
       maxItems: Number.POSITIVE_INFINITY,
-      run: (queue: Queue, verdicts: Verdict[]) => this.#tell(queue, verdicts).then(() => []),
+      run: (queue: Queue, all: Ending["ended"][]) => reportEndings(store, queue, all).then(() => []),
     });
   }
 
@@ -111,7 +109,7 @@ export class Reports {
   }
 
   /** Undefined if the attempt is over. */
-  extend(
+  async extend(
     { queue, id, token, startedAtMs }: Holding,
     leaseMs: number,
     progress?: string,
@@ -119,15 +117,15 @@ export class Reports {
     const { keys, clock } = this.#context.store;
     // An advance of a test clock lapses no lease.
     const openUntilMs = clock.isTest ? undefined : startedAtMs + limits.openMs;
-    return this.#extend(keys.shardOf(queue, id), { id, token, leaseMs, openUntilMs, progress });
+    return (await this.#extend(keys.shardOf(queue, id), { id, token, leaseMs, openUntilMs, progress })) || undefined;
   }
 
   async #record(shard: Shard, endings: Ending[]): Promise<boolean[]> {
     const { store, deadLetterTopic, tracing } = this.#context;
-    const { moment, finished } = await finish(store, shard, endings, { deadLetterTopic, areReports: true });
+    const { facts, finished } = await finish(store, shard, endings, { deadLetterTopic, areReports: true });
     const having = (wanted: string): Ending[] => endings.filter((_, index) => finished[index]?.outcome === wanted);
     // They are recorded, whatever becomes of this.
-    await this.#note(shard, having("recorded"), moment.queueVersion).catch(() => undefined);
+    await this.#note(shard, having("recorded"), facts.queueVersion).catch(() => undefined);
     if (tracing) void traceReports(store, tracing, shard.queue, having("recorded")).catch(() => undefined);
     const left = having("no-room");
     const later = left.length > 0 ? await this.#record(shard, left) : [];
@@ -147,26 +145,6 @@ export class Reports {
       this.#reports.inc({ outcome }, some.length);
     const queue = this.#queues.peek(name, queueVersion) ?? (await this.#queues.refresh(name));
     if (queue && isLimited(queue.settings))
-      await Promise.all(endings.map(({ ended }) => this.#tellLimiter(queue, ended.verdict)));
-  }
-
-  /** The breaker must hear of outcomes, and whoever waits for a concurrency that there is room. */
-  async #tell({ name, settings }: Queue, verdicts: Verdict[]): Promise<void> {
-    const { store } = this.#context;
-    if (settings.breaker) {
-      const lastSuccess = verdicts.findLastIndex(({ kind }) => kind === "succeeded");
-      const succeededAtMs = lastSuccess < 0 ? undefined : Math.ceil(store.clock.nowMs());
-      const failures = verdicts.slice(lastSuccess + 1).filter(isFailure).length;
-      await askForPermits(store, name, {
-        worker: "reports",
-        held: 0,
-        want: 0,
-        oldestMs: 0,
-        unspent: 0,
-        failures,
-        succeededAtMs,
-      });
-    }
-    if (settings.concurrency) await wakeWorkers(store, name);
+      await Promise.all(endings.map(({ ended }) => this.#tellLimiter(queue, ended)));
   }
 }

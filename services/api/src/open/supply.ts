@@ -1,11 +1,11 @@
 import { DEFAULT_LEASE, durationMs, isLimited, type Queue, type Task } from "@belfry/shared/model";
+import { PermitClient } from "@belfry/shared/permits";
 import { chunks, groupBy, messageOf, randomText, StoreUnavailable } from "@belfry/shared/platform";
 import {
-  askForPermits,
   finish,
-  type Grant,
   type Holding,
-  type PermitRequest,
+  LEASE_MS,
+  type Permit,
   readPullDue,
   readQueue,
   SCRIPT_TASKS,
@@ -26,7 +26,9 @@ const MAX_ROUNDS = 128;
 const AFTER_FAULT_MS = 500;
 /** For a change of settings to reach every partition. */
 const COPYING_MS = 10;
-const PAUSED_MS = 1000;
+
+/** This api's reading of the store's clock is a little behind, and a take's last look must find a task that is for now. */
+export const CLOCK_LAG_MS = 20;
 
 export interface Begun {
   task: Task;
@@ -34,20 +36,26 @@ export interface Begun {
   timeoutMs?: number;
 }
 
-/** `name` is this api's, in the queue's limiter. */
-export type SupplyContext = Pick<ApiContext, "store" | "log"> & { name: string };
+/** `holder` is this api's name in the queue's limiter. */
+export type SupplyContext = Pick<ApiContext, "store" | "log" | "stopping"> & { holder: string };
 
 /** Begins attempts in one pull queue: oldest first, and within its limits. It never throws. */
 export class Supply {
   readonly shards: DueShards;
   readonly #context: SupplyContext;
+  readonly #onPermits: () => void;
   #queue: Queue;
-  #grant: Grant | undefined;
-  #askAtMs = 0;
+  #limits: PermitClient | undefined;
+  /** How many more tasks are wanted, and how many are being taken. */
+  #wanted = 0;
+  #taking = 0;
+  #lacksPermits = false;
+  #wasRefused = false;
 
-  constructor(context: SupplyContext, queue: Queue) {
+  constructor(context: SupplyContext, queue: Queue, onPermits: () => void) {
     this.#context = context;
     this.#queue = queue;
+    this.#onPermits = onPermits;
     this.shards = new DueShards(context.store.keys.partitions.length);
   }
 
@@ -57,7 +65,7 @@ export class Supply {
 
   /** How long until it is worth trying again, unless there is news. */
   get restMs(): number {
-    return Math.max(this.shards.firstDueMs - this.#context.store.clock.nowMs(), this.#askAtMs - performance.now());
+    return this.#lacksPermits ? Number.POSITIVE_INFINITY : this.shards.firstDueMs - this.#context.store.clock.nowMs();
   }
 
   noteQueue(queue: Queue): void {
@@ -73,29 +81,26 @@ export class Supply {
 
   /** Up to `count` of the tasks that are due by `nowMs`. */
   async begin(count: number, leaseMs: number | undefined, nowMs: number): Promise<Begun[]> {
-    this.#askAtMs = 0;
+    this.#lacksPermits = false;
     if (this.shards.firstDueMs > nowMs) return [];
     if (!isLimited(this.#queue.settings)) return this.#collect(count, leaseMs, nowMs);
 
-    const grant = await this.#tellLimiter({ want: count, oldestMs: this.shards.firstDueMs });
-    if (!grant) {
-      this.#askAtMs = performance.now() + AFTER_FAULT_MS;
-      await this.#readQueue();
-      return [];
+    this.#wanted = count;
+    const limits = this.#limits?.isOver === false ? this.#limits : this.#openLimits();
+    if (limits.ready === 0) {
+      limits.wake();
+      await limits.catchUp();
     }
-    this.#askAtMs = performance.now() + (grant.kind === "paused" ? PAUSED_MS : Math.max(grant.waitMs, 1));
-    const begun = await this.#collect(grant.starts, leaseMs, nowMs, grant.version);
-    const unspent = grant.isPaced ? grant.starts - begun.length : 0;
-    // From here on the store counts the attempts, so the permits go back.
-    if (unspent > 0 || (grant.isCounted && (grant.starts > 0 || grant.waitMs === 0)))
-      await this.#tellLimiter({ unspent, probeUnspent: grant.isOpen && unspent > 0 });
-    return begun;
+    this.#lacksPermits = limits.ready === 0 && !limits.isOver;
+    if (limits.isOver) await this.#readQueue();
+    return limits.ready > 0 ? this.#collectPermitted(limits, leaseMs, nowMs) : [];
   }
 
   /** No take waits here any more, so the limiter is to keep nothing for this api. */
-  async leaveLimiter(): Promise<void> {
-    if (this.#grant?.waitMs) await this.#tellLimiter({});
-    this.#grant = undefined;
+  wantNone(): void {
+    this.#wanted = 0;
+    if (this.#limits?.grant?.waitMs) this.#limits.wake();
+    else this.#limits?.lookAgain();
   }
 
   /** For attempts that nobody was given. If this fails, their leases lapse. */
@@ -116,7 +121,34 @@ export class Supply {
     );
   }
 
-  async #collect(count: number, askedMs: number | undefined, nowMs: number, permitVersion?: number): Promise<Begun[]> {
+  #openLimits(): PermitClient {
+    const { store, stopping } = this.#context;
+    const demand = () => {
+      const oldestMs = Math.min(this.shards.firstDueMs, Number.MAX_SAFE_INTEGER);
+      const startable = this.#taking > 0 || oldestMs <= store.clock.nowMs() + CLOCK_LAG_MS ? this.#wanted : 0;
+      return { busy: this.#taking, startable, oldestMs, hasWork: this.#wanted + this.#taking > 0 };
+    };
+    const context = { ...this.#context, leaseMs: LEASE_MS };
+    this.#limits = new PermitClient(this.#queue.name, context, { demand, onReady: this.#onPermits });
+    void this.#limits.run(stopping).then(this.#onPermits);
+    return this.#limits;
+  }
+
+  async #collectPermitted(limits: PermitClient, leaseMs: number | undefined, nowMs: number): Promise<Begun[]> {
+    this.#taking = Math.min(this.#wanted, limits.ready);
+    this.#wanted -= this.#taking;
+    this.#wasRefused = false;
+    const permits = limits.take(this.#taking);
+    const begun = await this.#collect(this.#taking, leaseMs, nowMs, permits.permit);
+    // From here on the store counts the attempts, so the permits go back. The next take may come to another api.
+    this.#taking = 0;
+    if (limits.grant?.isCounted) this.#wanted = 0;
+    limits.noteStart(permits, begun.length, this.#wasRefused);
+    if (limits.grant?.isCounted || begun.length < permits.starts.length) await limits.catchUp();
+    return begun;
+  }
+
+  async #collect(count: number, askedMs: number | undefined, nowMs: number, permit?: Permit): Promise<Begun[]> {
     const begun: Begun[] = [];
     const spent = new Set<number>();
     let bytes = 0;
@@ -127,7 +159,7 @@ export class Supply {
       const leaseMs = askedMs ?? durationMs(this.#queue.settings.lease ?? DEFAULT_LEASE);
       // One for each round: a task whose lease lapsed during a slow round may be taken in the next.
       const token = randomText(TOKEN_LENGTH);
-      const request = { dueByMs, maxBytes, token, leaseMs, permitVersion, queueVersion: this.#queue.version };
+      const request = { dueByMs, maxBytes, token, leaseMs, permit, queueVersion: this.#queue.version };
       const answers = await Promise.all(
         shares.map(({ partition, count }, index) =>
           this.#takeFrom(partition, { ...request, count, mayOverrun: index < OVERRUNNING_SHARDS }, spent),
@@ -155,8 +187,10 @@ export class Supply {
       // No message tells of the end of either.
       if (taken === "fault" || taken === "all-paused")
         this.shards.hear(partition, store.clock.nowMs() + AFTER_FAULT_MS);
-      if (taken === "stale-queue") this.shards.hear(partition, store.clock.nowMs() + COPYING_MS);
-      return taken === "stale-queue" ? taken : [];
+      if (taken !== "stale-queue" && taken !== "needs-permits") return [];
+      this.#wasRefused = true;
+      this.shards.hear(partition, store.clock.nowMs() + COPYING_MS);
+      return "stale-queue";
     }
     const { nowMs: startedAtMs, nextDueMs, tasks } = taken;
     this.shards.hear(partition, nextDueMs);
@@ -169,29 +203,6 @@ export class Supply {
       const deadlineMs = timeoutMs && Math.ceil(store.clock.realMs()) + timeoutMs;
       return { task, timeoutMs, holding: { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs, deadlineMs } };
     });
-  }
-
-  /** Undefined where it did not answer, or knows of no limit. */
-  async #tellLimiter(news: Partial<PermitRequest>): Promise<Grant | undefined> {
-    const { store, log } = this.#context;
-    const countsOpen = Boolean(news.want && this.#queue.settings.concurrency);
-    const request = {
-      worker: this.#context.name,
-      held: 0,
-      want: 0,
-      oldestMs: 0,
-      unspent: 0,
-      failures: 0,
-      countsOpen,
-      ...news,
-    };
-    const grant = await askForPermits(store, this.#queue.name, request).catch((error) => {
-      if (!(error instanceof StoreUnavailable))
-        log.error({ queue: this.#queue.name }, `asking for permits failed: ${messageOf(error)}`);
-      return undefined;
-    });
-    this.#grant = grant?.kind === "unlimited" ? undefined : grant;
-    return this.#grant;
   }
 
   async #readQueue(): Promise<void> {

@@ -1,10 +1,10 @@
 import { Problem } from "@belfry/shared/input";
 import { limits, type Queue } from "@belfry/shared/model";
 import { chunks, counter, gauge, randomText } from "@belfry/shared/platform";
-import { readQueues, watchPermits, watchPullDue } from "@belfry/shared/store";
+import { readQueues, type Timer, watchPermits, watchTimers } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Begun, Supply } from "./supply.ts";
-import { TakeLine, type Wish } from "./take-line.ts";
+import { WaitingTakes, type Wish } from "./waiting-takes.ts";
 
 /** A cluster can lose a message and stay connected. So a new take has all due times read again, at most this often. */
 const TRUST_FOR_MS = 10_000;
@@ -18,11 +18,11 @@ const TOO_MANY = new Problem(
   `${limits.waitingTakes} takes are waiting on this api, which is the limit. Ask for more tasks with each, or add an api.`,
 );
 
-/** This api's takes, in a line for each queue. Scripts tell it when tasks come due, so it never polls. */
+/** This api's takes, by queue. Scripts tell it when tasks come due, so it never polls. */
 export class Takes {
   readonly #context: Pick<ApiContext, "store" | "log" | "stopping">;
-  readonly #lines = new Map<string, TakeLine>();
-  readonly #unchecked = new Set<TakeLine>();
+  readonly #byQueue = new Map<string, WaitingTakes>();
+  readonly #unchecked = new Set<WaitingTakes>();
   readonly #taken = counter("belfry_taken_total", "Attempts that were given to a take.");
   readonly #name = `api-${randomText(8)}`;
   #waiting = 0;
@@ -41,7 +41,7 @@ export class Takes {
     if (!this.#isWatching) this.#watch();
     if (performance.now() > this.#doubtedAtMs + TRUST_FOR_MS) this.#doubt();
     this.#waiting++;
-    const begun = await this.#lineOf(queue).join(wish, hangUp);
+    const begun = await this.#takesOf(queue).join(wish, hangUp);
     this.#waiting--;
     this.#taken.inc(begun.length);
     return begun;
@@ -52,57 +52,60 @@ export class Takes {
    * It is read again soon, and if it no longer pulls, or cannot be read, its takes end.
    */
   knownQueue(name: string, { waitMs }: Wish): Queue | undefined {
-    const line = this.#lines.get(name);
-    if (!line || line.isDismissed || waitMs <= RECHECK_MS) return undefined;
+    const takes = this.#byQueue.get(name);
+    if (!takes || takes.isDismissed || waitMs <= RECHECK_MS) return undefined;
     if (this.#unchecked.size === 0) setTimeout(() => void this.#checkAll(), RECHECK_MS).unref();
-    this.#unchecked.add(line);
-    return line.supply.queue;
+    this.#unchecked.add(takes);
+    return takes.supply.queue;
   }
 
   isDismissed(name: string): boolean {
-    return this.#lines.get(name)?.isDismissed ?? false;
+    return this.#byQueue.get(name)?.isDismissed ?? false;
   }
 
   lookAgain(): void {
-    for (const line of this.#lines.values()) line.lookAgain();
+    for (const takes of this.#byQueue.values()) takes.lookAgain();
   }
 
-  #lineOf(queue: Queue): TakeLine {
-    const known = this.#lines.get(queue.name);
+  #takesOf(queue: Queue): WaitingTakes {
+    const known = this.#byQueue.get(queue.name);
     known?.noteQueue(queue);
     if (known) return known;
-    const { store, log } = this.#context;
-    const line = new TakeLine(new Supply({ store, log, name: this.#name }, queue), store.clock);
-    this.#lines.set(queue.name, line);
-    void line.run(this.#context.stopping, () => this.#lines.delete(queue.name));
-    return line;
+    const context = { ...this.#context, holder: this.#name };
+    const takes: WaitingTakes = new WaitingTakes(
+      new Supply(context, queue, () => takes.lookAgain()),
+      context.store.clock,
+    );
+    this.#byQueue.set(queue.name, takes);
+    void takes.run(this.#context.stopping, () => this.#byQueue.delete(queue.name));
+    return takes;
   }
 
   async #checkAll(): Promise<void> {
-    const lines = [...this.#unchecked];
+    const all = [...this.#unchecked];
     this.#unchecked.clear();
-    for (const some of chunks(lines, QUEUES_AT_ONCE)) {
+    for (const some of chunks(all, QUEUES_AT_ONCE)) {
       const names = some.map(({ supply }) => supply.queue.name);
       const queues = await readQueues(this.#context.store, names).catch(() => []);
-      for (const [index, line] of some.entries()) line.noteQueue(queues[index]);
+      for (const [index, takes] of some.entries()) takes.noteQueue(queues[index]);
     }
   }
 
   #doubt(): void {
     this.#doubtedAtMs = performance.now();
-    for (const line of this.#lines.values()) line.doubt();
+    for (const takes of this.#byQueue.values()) takes.doubt();
   }
 
   /** From the first take on, so that an api which gets none hears nothing. */
   #watch(): void {
     const { store, stopping } = this.#context;
     this.#isWatching = true;
-    const hear = (queue: string, partition: number, atMs: number): void => {
-      const line = this.#lines.get(queue);
-      line?.supply.shards.hear(partition, atMs);
-      line?.lookAgain();
+    const hear = (partition: number, { queue, atMs }: Timer): void => {
+      const takes = this.#byQueue.get(queue);
+      takes?.supply.shards.hear(partition, atMs);
+      takes?.lookAgain();
     };
-    void watchPullDue(store, hear, () => this.#doubt(), stopping);
-    void watchPermits(store, this.#name, (queue) => this.#lines.get(queue)?.lookAgain(), stopping);
+    void watchTimers(store, "pull_due", hear, stopping, () => this.#doubt());
+    void watchPermits(store, this.#name, (queue) => this.#byQueue.get(queue)?.lookAgain(), stopping);
   }
 }

@@ -59,17 +59,14 @@ export function queueView(
   };
 }
 
-function reasonFor(
-  { free, parked, linedUp }: Pick<Counts, "free" | "parked" | "linedUp">,
-  hold?: Hold,
-): Hold | undefined {
+function reasonFor({ free, slots, group }: Counts["late"], hold?: Hold): Hold | undefined {
   if (hold && (hold !== "consumer" || free.tasks > 0)) return hold;
-  if (parked.tasks > 0) return "slots";
-  return linedUp.tasks > 0 ? "group" : undefined;
+  if (slots.tasks > 0) return "slots";
+  return group.tasks > 0 ? "group" : undefined;
 }
 
 export async function countedQueueAnswer(store: Store, queue: Queue, caller: Caller, status = 200): Promise<Answer> {
-  const [{ counts, schedules, oldestOverdueAtMs, ...late }, { hold, open }] = await Promise.all([
+  const [{ counts, schedules, oldestOverdueAtMs, late }, { hold, open }] = await Promise.all([
     countTasks(store, queue.name),
     readFlow(store, queue),
   ]);

@@ -16,7 +16,7 @@ import { fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "@belfry/shared/store";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
-import type { InTurn } from "../admission/batch-line.ts";
+import type { InTurn } from "../admission/batch-turns.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";

@@ -16,7 +16,7 @@ import {
 } from "@belfry/shared/input";
 import { explain, fullId, isoTime } from "@belfry/shared/model";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
-import type { InTurn } from "../admission/batch-line.ts";
+import type { InTurn } from "../admission/batch-turns.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";

@@ -11,7 +11,7 @@ import {
   type Task,
   taskJson,
 } from "@belfry/shared/model";
-import { groupsWithTask, isParked, readFlow, readQueue, type Store } from "@belfry/shared/store";
+import { groupsWithTask, readFlow, readQueue, type Store } from "@belfry/shared/store";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>
@@ -56,7 +56,7 @@ export async function taskNotFound(store: Store, queue: string, id: string): Pro
   return notFound("task", queue, id, await groupsWithTask(store, queue, ownId(id), GROUPS_NAMED + 1));
 }
 
-/** Says why a task waits, if it is due. It reads each queue once. */
+/** Says what holds a task's whole queue, if the task is due. It reads each queue once. */
 export function holdFinder(store: Store): (queue: string, task: Task) => Promise<Hold | undefined> {
   const holds = new Map<string, Promise<Hold | undefined>>();
   async function holdOf(name: string): Promise<Hold | undefined> {
@@ -66,7 +66,7 @@ export function holdFinder(store: Store): (queue: string, task: Task) => Promise
   return async (name, task) => {
     if (!isDue(task, store.clock.nowMs())) return undefined;
     if (!holds.has(name)) holds.set(name, holdOf(name));
-    return (await holds.get(name)) ?? ((await isParked(store, name, task.id)) ? "slots" : undefined);
+    return holds.get(name);
   };
 }
 

@@ -12,19 +12,20 @@ import {
 } from "@belfry/shared/model";
 import { coalesce, type Log, messageOf, randomText, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
+  CLAIM_AHEAD_MS,
   type Finished,
   type ForGroup,
   finish,
   leastStoreMs,
-  type Moment,
   paceOf,
   QueueCache,
+  type QueueHold,
   type Reading,
-  type Refused,
   type Result,
   readLine,
   SCRIPT_BYTES,
   SCRIPT_TASKS,
+  type StartFacts,
   type Store,
   start,
   surelyAtMs,
@@ -37,7 +38,7 @@ import type { StartedTask } from "../delivery/deliverer.ts";
 import type { Batch } from "../flow/queue-lanes.ts";
 import { HeldRequests } from "./held-requests.ts";
 import type { Journal } from "./journal.ts";
-import type { HeldLease, Leases } from "./leases.ts";
+import type { Leases, OwnLease } from "./leases.ts";
 import type { RescueCount } from "./rescue-count.ts";
 
 /** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
@@ -58,15 +59,15 @@ export interface AttemptsOptions {
   log: Log;
 }
 
-export interface HeldAttempt extends StartedTask {
-  lease: HeldLease;
+export interface OwnAttempt extends StartedTask {
+  lease: OwnLease;
   reading: Reading;
 }
 
 /** What came of a batch. The refs that are in none of these were stale. */
 export interface Begun {
   batch: Batch;
-  attempts: HeldAttempt[];
+  attempts: OwnAttempt[];
   /** To be tried later: those that are not due yet by the store's clock, and the next tasks of groups. */
   later: Ref[];
   /** The queue is limited, and the batch had no permits, or outdated ones. */
@@ -78,13 +79,13 @@ export interface Begun {
 }
 
 /** What the end of a grouped task has let go. */
-export interface Sequel {
+export interface NextInGroup {
   refs: Ref[];
   /** Started in the same slot. */
-  attempt?: HeldAttempt;
+  attempt?: OwnAttempt;
 }
 
-type Recorded = Finished & { moment: Moment; nextToken: string; refs: Ref[] };
+type Recorded = Finished & { facts: StartFacts; nextToken: string; refs: Ref[] };
 /** With what the script may copy into notices, if the result ends its task. */
 type SizedResult = Result & { noticeBytes: number };
 
@@ -143,7 +144,7 @@ export class Attempts {
   }
 
   /** Holds an attempt that was started ahead, until it is surely due. Undefined if it is. */
-  untilDue(attempt: HeldAttempt): Promise<void> | undefined {
+  untilDue(attempt: OwnAttempt): Promise<void> | undefined {
     const { reading, task } = attempt;
     return this.#held.until(surelyAtMs(reading, task.dueAtMs))?.then(() => {
       attempt.startedAtMs = Math.max(task.dueAtMs, Math.floor(leastStoreMs(reading, performance.now())));
@@ -151,19 +152,19 @@ export class Attempts {
   }
 
   /** With no `ended`, the attempt is given back, and runs again under the same number. */
-  async finish(attempt: HeldAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<Sequel | undefined> {
+  async finish(attempt: OwnAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<NextInGroup | undefined> {
     const { shard, id, token } = attempt.lease;
     try {
       const isSilent = ended?.verdict.kind === "succeeded" && !attempt.queue?.settings.onSuccess;
       const result = { id, token, ended, noticeBytes: isSilent ? 0 : attempt.task.payload.length, ...forGroup };
-      const { outcome, successor, moment, nextToken, refs } = await this.#finish(shard, result);
+      const { outcome, successor, facts, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
       if (!successor) return refs.length > 0 ? { refs } : undefined;
-      const queue = await this.#queueOf(shard, moment).catch((error) => {
+      const queue = await this.#queueOf(shard, facts).catch((error) => {
         void this.#takeBack(shard, [successor], nextToken);
         throw error;
       });
-      return { refs, attempt: this.#hold(shard, successor, nextToken, moment, queue) };
+      return { refs, attempt: this.#hold(shard, successor, nextToken, facts, queue) };
     } catch (error) {
       this.#report(error, shard);
       return undefined;
@@ -177,9 +178,9 @@ export class Attempts {
     const { store, deadLetterTopic, leases } = this.#options;
     const nextToken = randomText(TOKEN_LENGTH);
     const options = { deadLetterTopic, nextToken, leaseMs: leases.lengthMs };
-    const { moment, finished } = await this.#persist(FINISH_FOR_MS, () => finish(store, shard, results, options));
+    const { facts, finished } = await this.#persist(FINISH_FOR_MS, () => finish(store, shard, results, options));
     return finished.map(({ outcome, successor }, index) => {
-      return { outcome, successor, moment, nextToken, refs: index === 0 ? moment.nextRefs : [] };
+      return { outcome, successor, facts, nextToken, refs: index === 0 ? facts.nextRefs : [] };
     });
   }
 
@@ -192,32 +193,33 @@ export class Attempts {
     this.#takeBacks--;
   }
 
-  async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | Refused> {
+  async #tryToStart(batches: Batch[], refs: Ref[][], token: string): Promise<Begun[] | QueueHold> {
     const { store, leases, rescued } = this.#options;
-    const { shard, permitVersion } = batches[0] as Batch;
+    const { shard, permits } = batches[0] as Batch;
     const started = await start(store, shard, refs.flat(), token, {
-      permitVersion,
+      permit: permits?.permit,
       leaseMs: leases.lengthMs,
-      aheadMs: paceOf(store).aheadMs,
+      // A rate is paced by its starts, and a held request would waste a concurrency's permit.
+      aheadMs: permits ? 0 : paceOf(store).aheadMs,
       hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;
 
-    const { moment } = started;
-    const tookMs = performance.now() - moment.sentAtMs;
-    const queue = await this.#queueOf(shard, moment);
+    const { facts } = started;
+    const tookMs = performance.now() - facts.sentAtMs;
+    const queue = await this.#queueOf(shard, facts);
     let next = 0;
     return batches.map((batch, index) => {
-      const hasLine = started.hostsWithLines.includes(batch.host);
-      const later = index === 0 ? moment.nextRefs : [];
+      const hasLine = started.hasLine[index] ?? false;
+      const later = index === 0 ? facts.nextRefs : [];
       const begun: Begun = { batch, attempts: [], later, needsPermits: false, hasLine, tookMs };
       for (const ref of refs[index] ?? []) {
         const outcome = started.starts[next++];
         if (outcome?.kind === "started") {
-          begun.attempts.push(this.#hold(shard, outcome.task, token, moment, queue));
+          begun.attempts.push(this.#hold(shard, outcome.task, token, facts, queue));
           if (ref.isRescued) rescued.add();
-        } else if (outcome?.kind === "early") {
-          // With no wait, it only did not fit in the reply, and keeps its place in the order.
+        } else if (outcome?.kind === "early" && outcome.waitMs <= CLAIM_AHEAD_MS) {
+          // With a longer wait, the task is back in `due`. With none, it only did not fit in the reply, and keeps its place in the order.
           const dueAtMs = outcome.waitMs === 0 ? ref.dueAtMs : store.clock.nowMs() + outcome.waitMs;
           later.push({ ...ref, dueAtMs, waitsUntilDue: outcome.waitMs > 0 });
         }
@@ -226,20 +228,20 @@ export class Attempts {
     });
   }
 
-  async #queueOf(shard: Shard, { queueVersion }: Moment): Promise<Queue | undefined> {
+  async #queueOf(shard: Shard, { queueVersion }: StartFacts): Promise<Queue | undefined> {
     const name = parentOf(shard.queue);
     const queue = this.#queues.peek(name, queueVersion) ?? (await this.#queues.refresh(name));
     if (!queue && !isSideQueue(shard.queue)) this.#warnOfMissing(name);
     return queue;
   }
 
-  #hold(shard: Shard, task: Task, token: string, moment: Moment, queue: Queue | undefined): HeldAttempt {
-    const lease = this.#options.leases.hold(shard, task.id, token, moment.sentAtMs);
-    const startedAtMs = Math.max(moment.nowMs, task.dueAtMs);
+  #hold(shard: Shard, task: Task, token: string, facts: StartFacts, queue: Queue | undefined): OwnAttempt {
+    const lease = this.#options.leases.hold(shard, task.id, token, facts.sentAtMs);
+    const startedAtMs = Math.max(facts.nowMs, task.dueAtMs);
     const openFor = !task.spec.notice && queue?.settings.lease;
     const holding = openFor && { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs: durationMs(openFor) };
     const opening = holding ? { token: tokenFor(this.#options.store, holding), leaseMs: holding.leaseMs } : undefined;
-    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, opening, lease, reading: moment.reading };
+    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, opening, lease, reading: facts.reading };
   }
 
   /** Repeats a call through an outage of the store, for up to `forMs`. */

@@ -12,7 +12,7 @@ const SEND_MARGIN_MS = 500;
 const SHARDS_AT_ONCE = 128;
 const BETWEEN_CALLS_MS = 4;
 
-export class HeldLease implements SendControl {
+export class OwnLease implements SendControl {
   readonly shard: Shard;
   readonly id: string;
   readonly token: string;
@@ -40,7 +40,7 @@ export class Leases {
   readonly lengthMs: number;
   readonly #store: Store;
   readonly #log: Log;
-  readonly #held = new Set<HeldLease>();
+  readonly #own = new Set<OwnLease>();
 
   constructor(store: Store, log: Log, lengthMs: number) {
     this.lengthMs = lengthMs;
@@ -49,23 +49,23 @@ export class Leases {
   }
 
   get size(): number {
-    return this.#held.size;
+    return this.#own.size;
   }
 
-  hold(shard: Shard, id: string, token: string, askedAtMs: number): HeldLease {
-    const lease = new HeldLease(shard, id, token, askedAtMs + this.lengthMs);
-    this.#held.add(lease);
+  hold(shard: Shard, id: string, token: string, askedAtMs: number): OwnLease {
+    const lease = new OwnLease(shard, id, token, askedAtMs + this.lengthMs);
+    this.#own.add(lease);
     return lease;
   }
 
-  drop(lease: HeldLease): void {
-    this.#held.delete(lease);
+  drop(lease: OwnLease): void {
+    this.#own.delete(lease);
   }
 
   /** Cuts short every attempt, now and from now on. Each runs again elsewhere, under the same number. */
   withdrawAll(): void {
     this.areWithdrawn = true;
-    for (const lease of this.#held) lease.withdraw?.();
+    for (const lease of this.#own) lease.withdraw?.();
   }
 
   /** Renews them until `signal` aborts, and withdraws the attempts that have passed to another worker. */
@@ -74,7 +74,7 @@ export class Leases {
     while (!signal.aborted) {
       const byMs = performance.now() + this.lengthMs * (1 - RENEW_AFTER);
       // By partition, since on a cluster one call serves only the shards of one.
-      const aging = [...this.#held]
+      const aging = [...this.#own]
         .filter(({ endsAtMs }) => endsAtMs < byMs)
         .sort((a, b) => a.shard.partition - b.shard.partition);
       let calls = 0;
@@ -91,8 +91,8 @@ export class Leases {
     }
   }
 
-  async #renew(leases: HeldLease[]): Promise<void> {
-    const { shard } = leases[0] as HeldLease;
+  async #renew(leases: OwnLease[]): Promise<void> {
+    const { shard } = leases[0] as OwnLease;
     const sentAtMs = performance.now();
     try {
       const replies = await heartbeat(

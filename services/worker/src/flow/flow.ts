@@ -1,7 +1,7 @@
 import { type Shard, type ShardRefs, STALL_MS, shardKey, type Task } from "@belfry/shared/model";
-import { groupBy, type Log, messageOf } from "@belfry/shared/platform";
-import { type ForGroup, type Result, SCRIPT_TASKS, type Store, watchPermits } from "@belfry/shared/store";
-import { Gate } from "./gate.ts";
+import { PermitClient, type PermitContext } from "@belfry/shared/permits";
+import { groupBy } from "@belfry/shared/platform";
+import { type ForGroup, type Result, SCRIPT_TASKS, watchPermits } from "@belfry/shared/store";
 import { Lanes } from "./lanes.ts";
 import { parkHeldUp } from "./parking.ts";
 import type { Batch } from "./queue-lanes.ts";
@@ -16,21 +16,20 @@ const REVIEW_EVERY_MS = 100;
 /** How long busy groups may keep other tasks from the slots of their host. */
 const YIELD_AFTER_MS = 150;
 
-export interface FlowOptions {
-  store: Store;
-  worker: string;
+export interface FlowOptions extends PermitContext {
   slots: number;
-  leaseMs: number;
-  log: Log;
 }
 
-/** Decides when due tasks start: when the worker has a slot for their queue and host, and a limited queue has a permit. */
+/**
+ * Decides when due tasks start. A ref waits in its lane until it has two things: a slot, which the lanes share out among
+ * queues and hosts, and in a limited queue a permit. Where slots are slow to come, it is parked in the store instead.
+ */
 export class Flow {
   readonly #options: FlowOptions;
   readonly #stopped: AbortSignal;
   readonly #lanes: Lanes;
   /** One for each limited queue that has work here. A worker learns that a queue is limited when a start is refused. */
-  readonly #gates = new Map<string, Gate>();
+  readonly #limits = new Map<string, PermitClient>();
   #reviewedAtMs = 0;
   #starting = 0;
   /** Once it is closed: the shards of the work that was offered since. */
@@ -47,7 +46,7 @@ export class Flow {
   }
 
   get isIdle(): boolean {
-    return this.#lanes.busySlots + this.#gates.size === 0;
+    return this.#lanes.busySlots + this.#limits.size === 0;
   }
 
   get isFull(): boolean {
@@ -55,7 +54,7 @@ export class Flow {
   }
 
   isLimited(queue: string): boolean {
-    return this.#gates.has(queue);
+    return this.#limits.has(queue);
   }
 
   queuesWaitingSince(atMs: number): Set<string> {
@@ -82,7 +81,7 @@ export class Flow {
   }
 
   noteStart(batch: Batch, outcome: { begun: number; needsPermits: boolean; hasLine: boolean }): void {
-    const { shard, host, slots, permitVersion } = batch;
+    const { shard, host, slots, permits } = batch;
     const { begun, needsPermits, hasLine } = outcome;
     if (this.#starting >= MAX_STARTING) this.#lanes.lookAgain();
     this.#starting -= slots;
@@ -90,37 +89,37 @@ export class Flow {
     if (needsPermits) this.offer(batch);
     if (hasLine && this.#keeps(shard)) this.#lanes.noteLine(shard, host);
     if (begun < slots) this.free(batch, slots - begun);
-    if (permitVersion !== undefined) this.#gates.get(shard.queue)?.noteStart(slots, begun, needsPermits);
+    if (permits) this.#limits.get(shard.queue)?.noteStart(permits, begun, needsPermits);
     if (needsPermits && !this.#turnedAway) this.#limit(shard.queue);
   }
 
   /** A request is leaving. */
-  noteSend({ shard, permittedAtMs }: Batch): void {
-    if (permittedAtMs !== undefined) this.#gates.get(shard.queue)?.noteSend(performance.now() - permittedAtMs);
+  noteSend({ shard, permits }: Batch): void {
+    if (permits) this.#limits.get(shard.queue)?.noteSend(permits);
   }
 
-  noteEnd({ shard, host }: Batch, { verdict, attempt }: NonNullable<Result["ended"]>): void {
-    this.#lanes.noteEnd(shard.queue, host, attempt);
-    this.#gates.get(shard.queue)?.noteVerdict(verdict);
+  noteEnd({ shard, host }: Batch, ended: NonNullable<Result["ended"]>): void {
+    this.#lanes.noteEnd(shard.queue, host, ended.attempt);
+    this.#limits.get(shard.queue)?.noteEnd(ended);
   }
 
   /**
-   * What this worker wants of a group whose attempt has ended. It takes the next task unless it is behind, so that other
+   * What this worker offers a group whose attempt has ended. It takes the next task unless it is behind, so that other
    * workers get their part. It keeps the slot for it, which is much cheaper, until others have waited for one.
    */
-  wishAfter({ shard, host, permitVersion }: Batch): ForGroup {
+  offerToGroup({ shard, host, permits }: Batch): ForGroup {
     if (this.#turnedAway) return {};
     const { isOwnSlot, oldestMs } = this.#lanes.pressureOn(shard.queue, host);
     const waitedMs = this.#options.store.clock.nowMs() - oldestMs;
     return {
       takesNext: waitedMs < STALL_MS,
-      slotFor: isOwnSlot && waitedMs < YIELD_AFTER_MS && permitVersion === undefined ? host : undefined,
+      slotFor: isOwnSlot && waitedMs < YIELD_AFTER_MS && !permits ? host : undefined,
     };
   }
 
   free({ shard, host }: Batch, slots: number): void {
     this.#lanes.free(shard.queue, slots, host);
-    this.#gates.get(shard.queue)?.lookAgain();
+    this.#limits.get(shard.queue)?.lookAgain();
   }
 
   /** A large task counts as several slots, until `done`. */
@@ -134,9 +133,9 @@ export class Flow {
 
   /** Its background work, until the worker has stopped. */
   async run(): Promise<void> {
-    const { store, worker } = this.#options;
+    const { store, holder } = this.#options;
     await Promise.all([
-      watchPermits(store, worker, (queue) => this.#hearOf(queue), this.#stopped),
+      watchPermits(store, holder, (queue) => this.#hearOf(queue), this.#stopped),
       parkHeldUp(this.#options, this.#lanes, this.#stopped),
     ]);
   }
@@ -145,7 +144,7 @@ export class Flow {
   close(): Shard[] {
     const shards = [...this.#lanes.drain().map(({ shard }) => shard), ...(this.#turnedAway?.values() ?? [])];
     this.#turnedAway = new Map();
-    for (const gate of this.#gates.values()) gate.close();
+    for (const client of this.#limits.values()) client.close();
     return shards;
   }
 
@@ -162,24 +161,34 @@ export class Flow {
 
   #keeps(shard: Shard): boolean {
     this.#turnedAway?.set(shardKey(shard), shard);
-    this.#gates.get(shard.queue)?.lookAgain();
+    this.#limits.get(shard.queue)?.lookAgain();
     return !this.#turnedAway;
   }
 
   /** A queue that is held to its share starts nothing, and so would not learn by a refusal that it has a concurrency now. */
   #hearOf(queue: string): void {
     if (this.#lanes.has(queue) && !this.#turnedAway) this.#limit(queue);
-    this.#gates.get(queue)?.wake();
+    this.#limits.get(queue)?.wake();
   }
 
   #limit(queue: string): void {
-    if (this.#gates.get(queue)?.isOver === false) return;
-    const gate = new Gate(queue, { ...this.#options, lanes: this.#lanes });
-    this.#gates.set(queue, gate);
-    gate
-      .run(this.#stopped)
-      .catch((error) => this.#options.log.error({ queue }, `asking for permits failed: ${messageOf(error)}`))
-      .finally(() => this.#gates.get(queue) === gate && this.#gates.delete(queue));
+    if (this.#limits.has(queue)) return;
+    const lanes = this.#lanes;
+    const client = new PermitClient(queue, this.#options, {
+      demand: () => {
+        // Parking may hand back work after the stop has taken the rest.
+        if (this.#turnedAway) lanes.drain(queue);
+        return lanes.demandOf(queue);
+      },
+      onReady: () => lanes.lookAgain(queue),
+      onPaused: () => lanes.drain(queue),
+    });
+    this.#limits.set(queue, client);
+    lanes.limit(queue, client);
+    void client.run(this.#stopped).then(() => {
+      this.#limits.delete(queue);
+      lanes.limit(queue, undefined);
+    });
   }
 }
 

@@ -88,14 +88,16 @@ test("a host whose attempts time out keeps four slots, until it answers again", 
 
 test("a limited queue starts only what is permitted, oldest first, over partitions and hosts", () => {
   const lanes = new Lanes(ROOMY);
-  lanes.permit("q", { count: 0 });
+  const permits = { ready: 0, take: (count) => Object.assign(permits, { ready: permits.ready - count }) };
+  lanes.limit("q", permits);
   for (const dueAtMs of [5, 1, 4, 2, 6, 3])
     lanes.offer({
       shard: { queue: "q", partition: dueAtMs % 3 },
       refs: [{ id: `t${dueAtMs}`, version: "v", dueAtMs, host: `h${dueAtMs % 2}` }],
     });
   expect(lanes.take()).toBeUndefined();
-  lanes.permit("q", { count: 3 });
+  permits.ready = 3;
+  lanes.lookAgain("q");
   expect(range(4).map(() => lanes.take()?.refs[0].id)).toEqual(["t1", "t2", "t3", undefined]);
 });
 

@@ -1,8 +1,9 @@
 import { type Attempt, isSideQueue, type Shard, type ShardRefs } from "@belfry/shared/model";
+import type { Demand } from "@belfry/shared/permits";
 import { Alarm, groupBy } from "@belfry/shared/platform";
 import type { Taken } from "./backlog.ts";
 import type { Lane } from "./lane.ts";
-import { type Batch, type Permits, QueueLanes } from "./queue-lanes.ts";
+import { type Batch, type PermitSource, QueueLanes } from "./queue-lanes.ts";
 import { isNearlyFull, type Slots } from "./share.ts";
 
 export interface LaneLimits {
@@ -10,16 +11,6 @@ export interface LaneLimits {
   slots: number;
   refsPerLane: number;
   refs: number;
-}
-
-/** What a limited queue has here. */
-export interface Standing {
-  /** Attempts in progress, and permits that wait for a slot. */
-  held: number;
-  /** How many more could start at once. */
-  want: number;
-  oldestMs: number;
-  isEmpty: boolean;
 }
 
 /** Due tasks waiting for a slot: a lane for each queue and host. Queues are served in turn. */
@@ -96,7 +87,9 @@ export class Lanes {
     this.#changed.ring();
   }
 
-  lookAgain(): void {
+  /** Something may have become able to start: of this queue, if one is named. */
+  lookAgain(queue?: string): void {
+    if (queue !== undefined) this.#review(this.#queueOf(queue));
     this.#changed.ring();
   }
 
@@ -145,11 +138,9 @@ export class Lanes {
 
   /** Counts further slots against a queue, or with a negative number no longer. */
   weigh(name: string, slots: number): void {
-    const queue = this.#queueOf(name);
-    queue.weight += slots;
+    this.#queueOf(name).weight += slots;
     this.#slots.free -= slots;
-    this.#review(queue);
-    this.#changed.ring();
+    this.lookAgain(name);
   }
 
   /** Shares change with time and with the others' load, so this gives every lane that dropped out another turn. */
@@ -194,40 +185,21 @@ export class Lanes {
     );
   }
 
-  /** From now on, the queue's tasks start only with permits. These add to those that it has. */
-  permit(name: string, permits: Permits): void {
-    const queue = this.#queueOf(name);
-    queue.permits = { ...queue.permits, ...permits, count: permits.count + (queue.permits?.count ?? 0) };
-    this.#review(queue);
-    this.#changed.ring();
+  /** From now on, the queue's tasks start only with permits from there. With none, they need none. */
+  limit(name: string, permits: PermitSource | undefined): void {
+    this.#queueOf(name).permits = permits;
+    this.lookAgain(name);
   }
 
-  /** Takes back the permits that no task is left to use, and answers how many. */
-  takeBackSparePermits(name: string): number {
-    const queue = this.#queues.get(name);
-    if (!queue?.permits) return 0;
-    const spare = Math.max(0, queue.permits.count - queue.startable(this.#slots, queue.permits.count));
-    queue.permits.count -= spare;
-    return spare;
-  }
-
-  stopLimiting(name: string): void {
+  demandOf(name: string): Demand {
     const queue = this.#queueOf(name);
-    queue.permits = undefined;
-    this.#review(queue);
-    this.#changed.ring();
-  }
-
-  standing(name: string): Standing {
-    const queue = this.#queueOf(name);
-    const permitted = queue.permits?.count ?? 0;
-    // An idle queue may always put one in line.
+    // An idle queue may always ask for one.
     const room = Math.max(queue.room(this.#slots), queue.busySlots === 0 ? 1 : 0);
     return {
-      held: queue.busySlots + permitted,
-      want: Math.max(0, queue.startable(this.#slots, room) - permitted),
+      busy: queue.busySlots,
+      startable: queue.startable(this.#slots, room),
       oldestMs: queue.oldestMs(this.#slots),
-      isEmpty: queue.isEmpty,
+      hasWork: !queue.isEmpty,
     };
   }
 

@@ -15,20 +15,23 @@ interface Context {
 
 /** Refs that wait for a slow host would fill their shard's window, and keep other hosts' tasks from being claimed. */
 export async function parkHeldUp(context: Context, lanes: Lanes, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    let isParking = true;
-    const heldUp = lanes.takeHeldUp();
-    async function parkInTurn(): Promise<void> {
-      for (const refs of heldUp) {
-        if (isParking && (await tryToPark(context, lanes, refs))) continue;
-        isParking = false;
-        lanes.offer(refs);
-      }
+  while (!signal.aborted) await sleep((await parkOnce(context, lanes)) ? LOOK_EVERY_MS : REST_AFTER_FAILURE_MS, signal);
+}
+
+/** Answers whether the store took them. What it did not take is back in its lane. */
+export async function parkOnce(context: Context, lanes: Lanes): Promise<boolean> {
+  let isParking = true;
+  const heldUp = lanes.takeHeldUp();
+  async function parkInTurn(): Promise<void> {
+    for (const refs of heldUp) {
+      if (isParking && (await tryToPark(context, lanes, refs))) continue;
+      isParking = false;
+      lanes.offer(refs);
     }
-    await Promise.all(Array.from({ length: PARKS_AT_ONCE }, parkInTurn));
-    lanes.isParking = isParking;
-    await sleep(isParking ? LOOK_EVERY_MS : REST_AFTER_FAILURE_MS, signal);
   }
+  await Promise.all(Array.from({ length: PARKS_AT_ONCE }, parkInTurn));
+  lanes.isParking = isParking;
+  return isParking;
 }
 
 async function tryToPark({ store, log }: Context, lanes: Lanes, { shard, refs }: ShardRefs): Promise<boolean> {

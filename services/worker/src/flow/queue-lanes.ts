@@ -1,4 +1,5 @@
 import type { Ref, Shard } from "@belfry/shared/model";
+import type { PermitClient, Permits } from "@belfry/shared/permits";
 import { SCRIPT_TASKS } from "@belfry/shared/store";
 import { Lane } from "./lane.ts";
 import { hostShare, queueRoom, type Slots } from "./share.ts";
@@ -16,18 +17,12 @@ export interface Batch {
   refs: Ref[];
   /** One for each task. */
   slots: number;
-  /** For a limited queue: the version of its settings under which they were permitted, and when. */
-  permitVersion?: number;
-  permittedAtMs?: number;
+  /** For a limited queue. */
+  permits?: Permits;
 }
 
-export interface Permits {
-  count: number;
-  version?: number;
-  givenAtMs?: number;
-  /** They come from a concurrency of the queue's own. */
-  areCounted?: boolean;
-}
+/** What lanes need of a limited queue's client. */
+export type PermitSource = Pick<PermitClient, "ready" | "take" | "grant">;
 
 /** One queue's lanes, served in turn. */
 export class QueueLanes {
@@ -36,7 +31,7 @@ export class QueueLanes {
   /** The lanes that may have something to start, next to be served first. One that has not drops out. */
   readonly turns = new Set<Lane>();
   /** While the queue is known to be limited. */
-  permits: Permits | undefined;
+  permits: PermitSource | undefined;
   busySlots = 0;
   /** Further slots, which stand for the memory of large payloads. */
   weight = 0;
@@ -65,11 +60,11 @@ export class QueueLanes {
   }
 
   room(slots: Slots): number {
-    return queueRoom(this.busySlots + this.weight, slots, this.permits?.areCounted ?? false);
+    return queueRoom(this.busySlots + this.weight, slots, this.permits?.grant?.isCounted ?? false);
   }
 
   roomOf(lane: Lane, slots: Slots): number {
-    return Math.max(0, hostShare(lane, slots, this.permits?.areCounted ?? false) - lane.busySlots);
+    return Math.max(0, hostShare(lane, slots, this.permits?.grant?.isCounted ?? false) - lane.busySlots);
   }
 
   /** How many tasks are here whose hosts have room for them, up to `most`. */
@@ -89,11 +84,11 @@ export class QueueLanes {
   }
 
   take(slots: Slots): Batch | undefined {
-    const { permits } = this;
-    const room = Math.min(this.room(slots), permits?.count ?? SCRIPT_TASKS, SCRIPT_TASKS);
+    const permitted = this.permits?.ready ?? Number.POSITIVE_INFINITY;
+    const room = Math.min(this.room(slots), permitted, SCRIPT_TASKS);
     if (room === 0) return undefined;
     // Where permits are too few for all, the oldest go first.
-    const isOrdered = permits !== undefined && permits.count < this.size;
+    const isOrdered = permitted < this.size;
     const lane = this.#nextLane(slots, isOrdered);
     if (!lane) return undefined;
 
@@ -110,18 +105,10 @@ export class QueueLanes {
     lane.busySlots += taken;
     lane.startingSlots += taken;
     this.busySlots += taken;
-    if (permits) permits.count -= taken;
     this.turns.delete(lane);
     this.review(lane);
     const shard = { queue: this.queue, partition };
-    return {
-      shard,
-      host: lane.host,
-      refs,
-      slots: taken,
-      permitVersion: permits?.version,
-      permittedAtMs: permits?.givenAtMs,
-    };
+    return { shard, host: lane.host, refs, slots: taken, permits: this.permits?.take(taken) };
   }
 
   #nextLane(slots: Slots, isOrdered: boolean): Lane | undefined {

@@ -1,10 +1,11 @@
 import { type Argument, chunks } from "@belfry/shared/platform";
-import { loadScript, run, SCRIPT_BYTES } from "../lib/script.ts";
-import type { Store } from "../store.ts";
+import { SCRIPT_BYTES } from "../runtime/constants.ts";
+import { metaScript } from "../runtime/script.ts";
+import { command, type Store } from "../runtime/store.ts";
 import type { StoredKey } from "./inventory.ts";
 import type { Hold } from "./marker.ts";
 
-const readSorted = loadScript(new URL("./read-sorted.lua", import.meta.url), { acknowledges: false });
+const readSorted = metaScript<{ count: number; after?: string[] }, { raw: Buffer[] }>("read-sorted");
 
 const [FIRST_PAGE, LARGEST_PAGE] = [8, 512];
 const ARGUMENTS_PER_WRITE = 2 * LARGEST_PAGE;
@@ -14,18 +15,18 @@ type Pages = AsyncGenerator<Argument[]>;
 
 async function* pagesOfSorted(from: Store, key: string): Pages {
   for (let after: Buffer[] | undefined = []; after; ) {
-    const page: Buffer[] = await run<Buffer[]>(from, readSorted, [key], [LARGEST_PAGE, ...after]);
-    const entries: Buffer[][] = chunks(page, 2).map((memberAndScore) => memberAndScore.reverse());
+    const { raw } = await readSorted(from, { count: LARGEST_PAGE, after: after.map(String) }, () => key);
+    const entries: Buffer[][] = chunks(raw, 2).map((memberAndScore) => memberAndScore.reverse());
     yield entries.flat();
     after = entries[LARGEST_PAGE - 1];
   }
 }
 
 /** Payloads may be large, so each page is as long as the last one's bytes allow. */
-async function* pagesOfHash({ redis }: Store, key: string): Pages {
+async function* pagesOfHash(from: Store, key: string): Pages {
   let [cursor, count] = ["0", FIRST_PAGE];
   do {
-    const [next, page] = (await redis.command(key, "hscan", key, cursor, "COUNT", count)) as [Buffer, Buffer[]];
+    const [next, page] = await command<[Buffer, Buffer[]]>(from, "hscan", key, cursor, "COUNT", count);
     // That field has the cursor of a scan through the groups, which means nothing to another server.
     const isCursor = (at: number): boolean => key.endsWith("/groups") && at % 2 === 1 && page[at - 1]?.length === 0;
     yield page.map((part, at) => (isCursor(at) ? "0" : part));
@@ -35,8 +36,8 @@ async function* pagesOfHash({ redis }: Store, key: string): Pages {
   } while (cursor !== "0");
 }
 
-async function* whole({ redis }: Store, key: string, command: string): Pages {
-  yield [(await redis.command(key, command, key)) ?? []].flat() as Buffer[];
+async function* whole(from: Store, key: string, name: string): Pages {
+  yield [(await command(from, name, key)) ?? []].flat() as Buffer[];
 }
 
 const WAYS: Record<StoredKey["type"], { read(from: Store, key: string): Pages; write: string; argumentsEach: number }> =

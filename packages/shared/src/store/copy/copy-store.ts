@@ -1,8 +1,8 @@
 import { randomText } from "@belfry/shared/platform";
 import { readFormat } from "../format/format.ts";
-import { FORMAT, MOVED, UNFINISHED_COPY } from "../format/version.ts";
-import { Keys } from "../lib/keys.ts";
-import type { Store } from "../store.ts";
+import { Keys } from "../runtime/keys.ts";
+import type { Store } from "../runtime/store.ts";
+import { FORMAT, MOVED, UNFINISHED_COPY } from "../runtime/version.ts";
 import { copyKey } from "./copy-key.ts";
 import { areOneServer, fingerprintOf, isInUse, originOf, type StoredKey, takeInventory } from "./inventory.ts";
 import { Hold, type Marker, type Moved, movedFrom, Overtaken } from "./marker.ts";

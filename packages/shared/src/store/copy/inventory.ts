@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { chunks, randomText, sleep } from "@belfry/shared/platform";
-import { readReports } from "../reports/members.ts";
-import { keyOnEachNode } from "../reports/server-info.ts";
-import type { Store } from "../store.ts";
+import { readReports } from "../ops/reports/members.ts";
+import { keyOnEachNode } from "../ops/reports/server-info.ts";
+import { command, readList, type Store } from "../runtime/store.ts";
 
 /** Longer than any running process goes without a sign of life. */
 const LISTEN_FOR_MS = 2500;
@@ -25,16 +25,8 @@ async function keysOf(store: Store): Promise<string[]> {
   for (const onNode of keyOnEachNode(store)) {
     let cursor = "0";
     do {
-      const reply = await store.redis.command(
-        onNode,
-        "scan",
-        cursor,
-        "MATCH",
-        store.keys.pattern,
-        "COUNT",
-        KEYS_PER_SCAN,
-      );
-      const [next, keys] = reply as [Buffer, Buffer[]];
+      const args = [cursor, "MATCH", store.keys.pattern, "COUNT", KEYS_PER_SCAN];
+      const [next, keys] = (await store.redis.command(onNode, "scan", ...args)) as [Buffer, Buffer[]];
       for (const key of keys) if (!key.includes("#")) found.add(String(key));
       cursor = String(next);
     } while (cursor !== "0");
@@ -43,17 +35,15 @@ async function keysOf(store: Store): Promise<string[]> {
   return [...found].sort();
 }
 
-async function describe({ redis }: Store, key: string): Promise<StoredKey[]> {
-  const type = String(await redis.command(key, "type", key)) as StoredKey["type"] | "none";
+async function describe(store: Store, key: string): Promise<StoredKey[]> {
+  const type = String(await command(store, "type", key)) as StoredKey["type"] | "none";
   if (type === "none") return [];
   if (!SIZE_COMMANDS[type])
     throw new Error(`${key} is a ${type}, which Belfry does not store. Move it out of the namespace.`);
-  const [entries, leftMs] = await Promise.all(
-    [SIZE_COMMANDS[type], "pttl"].map((name) => redis.command(key, name, key)),
+  const [entries = 0, leftMs = 0] = await Promise.all(
+    [SIZE_COMMANDS[type], "pttl"].map((name) => command<number>(store, name, key)),
   );
-  return [
-    { key, type, entries: Number(entries), expiresInMs: leftMs === -1 ? undefined : Math.max(1, Number(leftMs)) },
-  ];
+  return [{ key, type, entries, expiresInMs: leftMs === -1 ? undefined : Math.max(1, leftMs) }];
 }
 
 /** Every key of the namespace but its format, by name. It grows with the queues, and not with their tasks. */
@@ -66,12 +56,8 @@ export async function takeInventory(store: Store): Promise<StoredKey[]> {
 
 /** What every running process changes each second. */
 async function signsOfLife(store: Store): Promise<string> {
-  const pulses = store.keys.meta("pulses");
-  const lists = await Promise.all([
-    store.redis.command(pulses, "zrange", pulses, 0, 0, "REV", "WITHSCORES"),
-    readReports(store),
-  ]);
-  return lists.flat().map(String).sort().join();
+  const lastPulse = await readList(store, "zrange", store.keys.meta("pulses"), 0, 0, "REV", "WITHSCORES");
+  return [...lastPulse, ...(await readReports(store))].sort().join();
 }
 
 export async function isInUse(store: Store): Promise<boolean> {
@@ -84,15 +70,14 @@ export async function isInUse(store: Store): Promise<boolean> {
 export async function areOneServer(one: Store, other: Store): Promise<boolean> {
   const key = other.keys.meta(`#${randomText(16)}`);
   await other.redis.commandEvenIfFull(key, "set", "", "PX", 60_000);
-  const isSeen = await one.redis.command(key, "exists", key);
-  await other.redis.command(key, "del", key);
+  const isSeen = await command(one, "exists", key);
+  await command(other, "del", key);
   return isSeen === 1;
 }
 
 /** The same for a store and its copies, for good. */
-export async function originOf({ redis, keys }: Store): Promise<string> {
-  const key = keys.meta("token_key");
-  return hash("sha256", String(await redis.command(key, "get", key)));
+export async function originOf(store: Store): Promise<string> {
+  return hash("sha256", String(await command(store, "get", store.keys.meta("token_key"))));
 }
 
 /** The same for a store and its copy, until either is used. */

@@ -1,10 +1,10 @@
 import { randomText } from "@belfry/shared/platform";
 import type { Format } from "../format/format.ts";
-import { MOVED, UNFINISHED_COPY } from "../format/version.ts";
-import { loadScript, runOnMeta } from "../lib/script.ts";
-import type { Store } from "../store.ts";
+import { metaScript } from "../runtime/script.ts";
+import { command, type Store } from "../runtime/store.ts";
+import { MOVED, UNFINISHED_COPY } from "../runtime/version.ts";
 
-const script = loadScript(new URL("./swap-format.lua", import.meta.url), { acknowledges: true });
+const swap = metaScript<{ old: string; new: string }, boolean>("swap-format", { acknowledges: true });
 
 /** What stands in place of the destination's format until a copy is whole. No release starts on its version. */
 export interface Marker extends Format {
@@ -51,15 +51,14 @@ export class Hold {
 
   async replaceWith(format: object | undefined): Promise<void> {
     const text = format ? JSON.stringify(format) : "";
-    if (String(await runOnMeta(this.#store, script, [this.#text, text])) !== "swapped") throw new Overtaken();
+    if (!(await swap(this.#store, { old: this.#text, new: text }))) throw new Overtaken();
     this.#text = text;
   }
 
   /** Runs a command on one of the destination's keys. */
   async write(key: string, name: string, ...args: (string | number | Buffer)[]): Promise<void> {
-    const { redis, keys } = this.#store;
-    if (String(await redis.command(keys.meta("format"), "get", keys.meta("format"))) !== this.#text)
+    if (String(await command(this.#store, "get", this.#store.keys.meta("format"))) !== this.#text)
       throw new Overtaken();
-    await redis.command(key, name, key, ...args);
+    await command(this.#store, name, key, ...args);
   }
 }

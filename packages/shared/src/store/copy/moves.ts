@@ -1,6 +1,6 @@
 import { readFormat } from "../format/format.ts";
-import { FORMAT, MOVED } from "../format/version.ts";
-import type { Store } from "../store.ts";
+import type { Store } from "../runtime/store.ts";
+import { FORMAT, MOVED } from "../runtime/version.ts";
 import { areOneServer, isInUse, originOf } from "./inventory.ts";
 import { Hold, type Moved, movedFrom, Overtaken } from "./marker.ts";
 

@@ -1,7 +1,7 @@
 #!lua flags=no-writes
--- Reads a stretch of any sorted set, after the entry (ARGV[2], ARGV[3]) if there is one.
--- keys: set
-local key = require("keys")
+-- Reads a stretch of any sorted set, after the score and member in `input.after` if it has them.
 local server = require("server")
 
-return server.page(key.set, tonumber(ARGV[2]) or -math.huge, ARGV[3], "+inf", tonumber(ARGV[1]))
+return function(slot, input)
+  return { raw = server.page(slot.key.set, tonumber(input.after[1]) or -math.huge, input.after[2], "+inf", input.count) }
+end

@@ -1,15 +1,14 @@
 import { isoTime } from "@belfry/shared/model";
 import { type Log, messageOf, randomText, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { loadScript, runOnMeta } from "../lib/script.ts";
-import { shareTokenKey } from "../open/token.ts";
-import type { Store } from "../store.ts";
-import { leaveStore } from "./fence.ts";
+import { metaScript } from "../runtime/script.ts";
+import { leaveStore, type Store } from "../runtime/store.ts";
+import { FORMAT } from "../runtime/version.ts";
+import { shareTokenKey } from "../secrets/token.ts";
 import { createStore } from "./migrate.ts";
-import { FORMAT } from "./version.ts";
 
-const script = loadScript(new URL("./pulse.lua", import.meta.url), { acknowledges: false });
+type Pulse = { format: number | false; isWhole: boolean; noteMs: number; isPaused: boolean };
 
-type Pulse = [format: number | null, isWhole: 1 | null, noteMs: number, pause: Buffer | null];
+const pulse = metaScript<{ name: string; lastNoteMs: number }, Pulse>("pulse");
 
 /**
  * Keeps the store's clock, pause and token key up to date, and notices when it has lost writes or changed its format,
@@ -20,8 +19,8 @@ export async function followStore(store: Store, log: Log, signal: AbortSignal): 
   let lastNoteMs = 0;
 
   async function takePulse(): Promise<void> {
-    const [format, isWhole, noteMs, pause] = await runOnMeta<Pulse>(store, script, [name, lastNoteMs, FORMAT]);
-    if (format !== null && format !== FORMAT) leaveStore(store, format);
+    const { format, isWhole, noteMs, isPaused } = await pulse(store, { name, lastNoteMs });
+    if (format && format !== FORMAT) leaveStore(store, format);
     if (!isWhole) {
       store.losses++;
       log.warn(
@@ -29,8 +28,8 @@ export async function followStore(store: Store, log: Log, signal: AbortSignal): 
       );
     }
     lastNoteMs = noteMs;
-    store.isPaused = String(pause) === "all";
-    if (format === null) await createStore(store);
+    store.isPaused = isPaused;
+    if (!format) await createStore(store);
   }
 
   while (!signal.aborted) {

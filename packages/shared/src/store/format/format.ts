@@ -1,6 +1,6 @@
 import { SetupError } from "@belfry/shared/platform";
-import type { Store } from "../store.ts";
-import { FORMAT, wrongFormat } from "./version.ts";
+import { readJson, type Store } from "../runtime/store.ts";
+import { FORMAT, wrongFormat } from "../runtime/version.ts";
 
 export interface Format {
   version: number;
@@ -10,11 +10,7 @@ export interface Format {
 }
 
 /** Undefined where there is no store yet. */
-export async function readFormat({ redis, keys }: Store): Promise<Format | undefined> {
-  const key = keys.meta("format");
-  const stored = await redis.command(key, "get", key);
-  return stored ? JSON.parse(String(stored)) : undefined;
-}
+export const readFormat = (store: Store) => readJson<Format>(store, "get", store.keys.meta("format"));
 
 /** Refuses a store that this process could not run on, even after a migration. */
 export function checkFormat({ keys, clock }: Store, { version, partitions, isTest }: Format): void {

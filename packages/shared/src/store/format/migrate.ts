@@ -1,42 +1,35 @@
 import { type Log, SetupError } from "@belfry/shared/platform";
-import { type AuditEntry, appendAudit } from "../audit/audit.ts";
-import { loadScript, run, runOnMeta } from "../lib/script.ts";
-import type { Store } from "../store.ts";
+import { type AuditEntry, appendAudit } from "../ops/audit/audit.ts";
+import { metaScript } from "../runtime/script.ts";
+import { readJson, type Store } from "../runtime/store.ts";
+import { FORMAT } from "../runtime/version.ts";
 import { checkFormat, type Format, readFormat } from "./format.ts";
-import { toFormat2 } from "./steps/to-format-2.ts";
-import { FORMAT } from "./version.ts";
+import { STEPS } from "./steps/steps.ts";
 
-const fenceScript = loadScript(new URL("./raise-fence.lua", import.meta.url), { acknowledges: true });
-const formatScript = loadScript(new URL("./raise-format.lua", import.meta.url), { acknowledges: true });
-
-/**
- * Each brings a store from the format before it. A step may be cut short anywhere. It may run in several processes at
- * once, and in a slow one after the others have begun to use the store. A new store is an empty one that has had them all.
- */
-const STEPS = [{ to: 2, take: toFormat2 }];
+const raiseFence = metaScript<void>("raise-fence", { acknowledges: true });
+const raiseFormat = metaScript<{ version: number; text: string }, boolean>("raise-format", { acknowledges: true });
 
 async function raiseFences(store: Store): Promise<void> {
-  const raise = (key: string): Promise<unknown> => run(store, fenceScript, [key], [FORMAT]);
   // This one comes first, since it tells the next process that there is no way back.
-  await raise(store.keys.meta("fence"));
-  await Promise.all(store.keys.partitions.map((partition) => raise(store.keys.ofPartition(partition, "fence"))));
+  await raiseFence(store);
+  await Promise.all(
+    store.keys.partitions.map((id) => raiseFence(store, undefined, (name) => store.keys.ofPartition(id, name))),
+  );
 }
 
 /** The newest format that some process has begun to bring. Older ones may then be alive, and unable to work. */
-export async function readFence({ redis, keys }: Store): Promise<number> {
-  const key = keys.meta("fence");
-  return Number(await redis.command(key, "get", key));
-}
+export const readFence = async (store: Store) => (await readJson<number>(store, "get", store.keys.meta("fence"))) ?? 0;
 
 /** Makes a store where there is none, and answers the format that it then has: another process may have been first. */
 export async function createStore(store: Store): Promise<Format> {
   await raiseFences(store);
   for (const step of STEPS) await step.take(store);
-  const { redis, keys, clock } = store;
-  const key = keys.meta("format");
-  const ours: Format = { version: FORMAT, partitions: keys.partitions.length, isTest: clock.isTest || undefined };
-  const theirs = await redis.command(key, "set", key, JSON.stringify(ours), "NX", "GET");
-  return theirs ? JSON.parse(String(theirs)) : ours;
+  const ours: Format = {
+    version: FORMAT,
+    partitions: store.keys.partitions.length,
+    isTest: store.clock.isTest || undefined,
+  };
+  return (await readJson<Format>(store, "set", store.keys.meta("format"), JSON.stringify(ours), "NX", "GET")) ?? ours;
 }
 
 /** Shuts older processes out, and brings the store to this release's format. `asker` is for the audit trail. */
@@ -55,8 +48,7 @@ export async function migrate(
   let isFirst = false;
   for (const step of STEPS.filter(({ to }) => to > found.version)) {
     await step.take(store);
-    const raised = await runOnMeta(store, formatScript, [JSON.stringify({ ...found, version: step.to })]);
-    isFirst = String(raised) === "first";
+    isFirst = await raiseFormat(store, { version: step.to, text: JSON.stringify({ ...found, version: step.to }) });
   }
   if (isFirst) {
     const entry = { key: asker.key, action: "cluster.upgrade", queue: null, detail: { ...formats, by: asker.by } };

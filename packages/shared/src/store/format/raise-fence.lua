@@ -1,7 +1,3 @@
 #!lua flags=allow-oom
--- Shuts the scripts of every earlier format out of one slot.
--- keys: fence
-local key = require("keys")
-
--- Always a write, so that WAIT vouches for the fence.
-return redis.call("SET", key.fence, ARGV[1])
+-- Shuts the scripts of every earlier format out of one slot. It always writes, so that WAIT vouches for the fence.
+return function(slot) redis.call("SET", slot.key.fence, require("constants").FORMAT) end

@@ -1,4 +1,4 @@
-import { REPORT_EVERY_MS } from "../reports/members.ts";
+import { REPORT_EVERY_MS } from "../ops/reports/members.ts";
 
 export const LOOK_EVERY_MS = REPORT_EVERY_MS / 4;
 export const GONE_AFTER_MS = 10_000;

@@ -1,10 +1,10 @@
 import { type Log, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { readReports } from "../reports/members.ts";
-import type { Store } from "../store.ts";
+import { readReports } from "../ops/reports/members.ts";
+import type { Store } from "../runtime/store.ts";
+import { FORMAT } from "../runtime/version.ts";
 import { readFormat } from "./format.ts";
 import { readFence } from "./migrate.ts";
 import { GONE_AFTER_MS, LOOK_EVERY_MS, Silence } from "./silence.ts";
-import { FORMAT } from "./version.ts";
 
 /**
  * Waits while pollers or workers use a store of an older format, or until another process migrates it. It only reads, so

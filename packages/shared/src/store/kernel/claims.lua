@@ -1,0 +1,66 @@
+-- A claim says that a worker has been sent a ref to a task. It has no deadline of its own: the shard's oldest stands for all.
+-- If that is not started in time, workers take the refs from the store, and later the poller publishes them again.
+--
+-- A shard's window is kept only while it has claims.
+--   size       how many there may be, so that a backlog stays in `due`
+--   fullAtMs   since when due tasks have waited for room
+--   watched    one claim; if nobody has started it by `lapseAtMs`, all claims are published again
+--   lapses     how often that has happened in a row
+local constants = require("constants")
+local filing = require("filing")
+local server = require("server")
+local sorted = require("sorted")
+local timers = require("timers")
+
+-- Claims that are not yet due, and those of successors, fill only this much of a window. So a task for now finds room.
+local claims = { SHARE_AHEAD = 3 / 4, LONGEST_LAPSE_MS = 30000 }
+
+-- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost. Where calls cost more, other
+-- queues' wait longer too, for the sake of larger batches.
+local LIMITED = { firstSize = 4, firstLapseMs = 3000, maxLapseMs = claims.LONGEST_LAPSE_MS, slowness = 1 }
+local UNLIMITED = { firstSize = 32, firstLapseMs = 1500 * server.CALL_COST, maxLapseMs = 3000 * server.CALL_COST, slowness = server.CALL_COST }
+
+function claims.paceOf(shard) return shard.settings.limited and LIMITED or UNLIMITED end
+
+function claims.newWindow(shard)
+  local pace = claims.paceOf(shard)
+  return { size = pace.firstSize, lapses = 0, lapseAtMs = shard.nowMs + pace.firstLapseMs }
+end
+
+function claims.readWindow(shard)
+  local stored = redis.call("HGET", shard.key.windows, shard.queue)
+  return stored and cjson.decode(stored)
+end
+
+function claims.writeWindow(shard, window)
+  if not window then return redis.call("HDEL", shard.key.windows, shard.queue) end
+  redis.call("HSET", shard.key.windows, shard.queue, cjson.encode(window))
+end
+
+function claims.count(shard) return redis.call("ZCARD", shard.key.claimed) end
+
+-- Workers drop the refs of a queue that is paused or pulls. Back in `due`, its tasks can be taken, or claimed anew.
+function claims.undoAll(shard)
+  filing.unclaimAll(shard)
+  claims.writeWindow(shard, nil)
+end
+
+-- Calls the poller when half of a full window has drained. Answers the window.
+function claims.refillIfDrained(shard)
+  local window = claims.readWindow(shard)
+  if window and window.fullAtMs and claims.count(shard) <= window.size / 2 then timers.request(shard, "tasks", shard.nowMs) end
+  return window
+end
+
+-- When claims from this due time on count as stalled. That timer is at 0 where their refs never reached the ready queue.
+function claims.stallAtMs(shard, dueAtMs) return math.max(dueAtMs, shard.nowMs) + constants.STALL_MS end
+
+-- A backlog that drains from its front is not stalled. A claim that later ones overtake may be, so its time stands.
+function claims.noteStart(shard, startedFromMs)
+  claims.refillIfDrained(shard)
+  if redis.call("ZSCORE", shard.key.stalls, shard.queue) == "0" then return end
+  local oldestMs = sorted.firstScore(shard.key.claimed)
+  if oldestMs >= math.min(startedFromMs, shard.nowMs) then timers.set(shard, "stall", claims.stallAtMs(shard, oldestMs)) end
+end
+
+return claims

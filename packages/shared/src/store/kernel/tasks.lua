@@ -1,0 +1,109 @@
+-- A shard's tasks, as one script has them. Scripts do not roll back. So a script loads tasks and changes them in memory,
+-- where a later item of a batch sees what an earlier one did, and `commit` has filing.lua write them.
+--
+-- A scheduled task waits in one of two ways: in `due` for a time, or in a line until a rule wakes it. Its record says which.
+local constants = require("constants")
+local filing = require("filing")
+local lines = require("lines")
+local record = require("record")
+local rules = require("rules")
+
+local Tasks = {}
+Tasks.__index = Tasks
+
+function Tasks.open(shard, hasDeadLetterTopic)
+  return setmetatable({
+    shard = shard, hasDeadLetterTopic = hasDeadLetterTopic,
+    -- False is a task that is not there.
+    byId = {},
+    changedIds = {}, isChanged = {}, filed = filing.open(),
+    -- How much it has put into its reply and into notices.
+    bytes = 0,
+    -- What a rule remembers during this script, under its name.
+    ofRules = {},
+  }, Tasks)
+end
+
+local function load(self, id, bytes)
+  local task = bytes and record.decode(id, bytes)
+  self.byId[id] = task
+  if task then filing.noteLoaded(self.filed, task) end
+  return task
+end
+
+function Tasks:get(id)
+  if self.byId[id] ~= nil then return self.byId[id] end
+  return load(self, id, redis.call("HGET", self.shard.key.records, id))
+end
+
+-- Reads them with one call, so that `get` needs none. Each item is an id, or has one.
+function Tasks:loadAll(items)
+  local ids = {}
+  for index, item in ipairs(items) do ids[index] = item.id or item end
+  for index, bytes in ipairs(#ids > 0 and redis.call("HMGET", self.shard.key.records, unpack(ids)) or ids) do
+    if self.byId[ids[index]] == nil then load(self, ids[index], bytes) end
+  end
+end
+
+function Tasks:largePayload(task)
+  return task.payloadApart and (task.newPayload or redis.call("HGET", self.shard.key.records, record.payloadField(task.id))) or false
+end
+
+local function put(self, id, task)
+  if not self.isChanged[id] then self.isChanged[id], self.changedIds[#self.changedIds + 1] = true, id end
+  self.byId[id] = task
+  filing.noteChanged(self.filed, id, task)
+end
+
+-- For a change that is nothing to the rules, and leaves the task waiting as it did.
+function Tasks:rewrite(task)
+  task.bytes = false
+  put(self, task.id, task)
+end
+
+-- For a new task, or one whose state or time has changed. Whatever it waited on, the rules decide anew.
+function Tasks:save(task)
+  local old = self.byId[task.id]
+  self:wake(task)
+  rules.tell("noteChange", self, task, old)
+  task.savedState = task.state
+end
+
+function Tasks:erase(task)
+  put(self, task.id, false)
+  rules.tell("noteChange", self, false, task)
+end
+
+function Tasks:waitInLine(task, waitsOn, line)
+  if task.waitsOn == waitsOn and task.line == line then return end
+  task.waitsOn, task.line, task.waitsUntilMs = waitsOn, line, nil
+  self:rewrite(task)
+end
+
+-- Takes a task out of its line or its claim, and puts it in `due`.
+function Tasks:wake(task)
+  if task.waitsOn then task.waitsOn, task.line, task.waitsUntilMs = nil, nil, nil end
+  self:rewrite(task)
+end
+
+function Tasks:waitUntil(task, atMs, waitsOn)
+  self:wake(task)
+  if atMs > record.startAtMs(task) then task.waitsOn, task.waitsUntilMs = waitsOn, atMs end
+end
+
+-- The ids at the front of a line.
+function Tasks:firstInLine(waitsOn, line, count)
+  filing.writeLines(self.shard, self.filed)
+  local ids = lines.entries(self.shard, waitsOn, line, count)
+  for index, entry in ipairs(ids) do ids[index] = lines.read(entry, waitsOn) end
+  return ids
+end
+
+function Tasks:commit()
+  rules.tell("commit", self)
+  filing.write(self.shard, self.filed, self.changedIds, self.byId)
+  if self.notices then self.notices:commit() end
+  self.shard.budget.spent = self.shard.budget.spent + self.bytes / constants.SCRIPT_BYTES
+end
+
+return Tasks

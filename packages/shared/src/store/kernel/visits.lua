@@ -1,0 +1,45 @@
+-- When a shard's tasks need the poller: to be claimed, to be requeued after a lapsed lease, or to be trimmed.
+local constants = require("constants")
+local sorted = require("sorted")
+local timers = require("timers")
+
+local visits = { FINISHED_STATES = { "succeeded", "cancelled", "expired", "dead" } }
+
+-- How long the tasks of a set are kept. Nil is for ever.
+function visits.retentionMs(shard, set)
+  if set == "dead" then return shard.settings.deadRetentionMs end
+  if set == "succeeded" or set == "cancelled" or set == "expired" then return shard.settings.retentionMs or constants.DEFAULT_RETENTION_MS end
+end
+
+local function timeFor(shard, set, score)
+  if set == "due" then return score - timers.LEAD_MS end
+  if set == "running" then return score end
+  -- On a whole second, so that a steady stream is trimmed in batches.
+  return math.ceil((score + (visits.retentionMs(shard, set) or math.huge)) / 1000) * 1000
+end
+
+-- After an id was filed in this set with this score. Apis see to the due tasks of a pull queue.
+function visits.expect(shard, set, score)
+  if set == "due" and shard.settings.pull then return timers.request(shard, "take", score) end
+  timers.request(shard, "tasks", timeFor(shard, set, score))
+end
+
+-- Works the next visit out from all that the shard holds. Only this puts one off. Nothing is requeued or trimmed before
+-- `tidyFromMs`. Answers whether leases have lapsed, and whether finished tasks are past their retention.
+function visits.plan(shard, window, tidyFromMs)
+  local function firstIn(set) return timeFor(shard, set, sorted.firstScore(shard.key[set])) end
+  local requeueAtMs, trimAtMs = math.max(firstIn("running"), tidyFromMs or 0), math.huge
+  for _, state in ipairs(visits.FINISHED_STATES) do
+    if visits.retentionMs(shard, state) then trimAtMs = math.min(trimAtMs, math.max(firstIn(state), tidyFromMs or 0)) end
+  end
+  -- A full window is refilled when starts have drained half of it.
+  local claimAtMs = (shard.settings.pull or window and window.fullAtMs) and math.huge or firstIn("due")
+  if shard.isPaused and claimAtMs <= shard.nowMs then
+    claimAtMs = math.huge
+    timers.set(shard, "republish", timers.HELD)
+  end
+  timers.set(shard, "tasks", math.min(claimAtMs, requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge))
+  return requeueAtMs <= shard.nowMs, trimAtMs <= shard.nowMs
+end
+
+return visits

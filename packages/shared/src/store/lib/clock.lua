@@ -1,5 +1,0 @@
--- The store's clock, rounded down, so that nothing is due before its millisecond has begun. `micros` is the rest.
-local time = redis.call("TIME")
--- In a test store, script.ts has this read how far the clock has been advanced.
-local advancedMs = 0
-return { nowMs = time[1] * 1000 + math.floor(time[2] / 1000) + advancedMs, micros = time[2] % 1000 }

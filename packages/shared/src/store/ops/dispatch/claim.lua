@@ -1,0 +1,73 @@
+#!lua flags=allow-oom
+-- Claims tasks that are nearly due, and answers refs to them and to claims that nobody has started.
+-- Safe from two pollers at once: a ref only invites a `start`, which decides.
+local claims = require("claims")
+local constants = require("constants")
+local filing = require("filing")
+local refs = require("refs")
+local sorted = require("sorted")
+local timers = require("timers")
+local visits = require("visits")
+
+local MIN_WINDOW, MAX_WINDOW = 4, 512
+-- A window that drains by half this fast doubles, and this slowly halves. So refs wait about a second in workers.
+local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
+
+-- Answers the claims to publish again, since they may have been lost. Otherwise the window follows how fast it drains.
+local function review(shard, window, standing, isLost, isAsked)
+  local pace, drainMs = claims.paceOf(shard), shard.nowMs - (window.fullAtMs or 0)
+  if standing > 0 and (isLost or isAsked) then
+    window.lapses, window.size = isAsked and 1 or window.lapses + 1, math.max(MIN_WINDOW, window.size / 2)
+    window.lapseAtMs = shard.nowMs + math.min(pace.firstLapseMs * 2 ^ window.lapses, pace.maxLapseMs)
+    return redis.call("ZRANGE", shard.key.claimed, 0, -1, "WITHSCORES")
+  end
+  if window.fullAtMs and standing <= window.size / 2 then
+    if drainMs < GROW_UNDER_MS * pace.slowness then window.size = math.min(MAX_WINDOW, window.size * 2) end
+    if drainMs > SHRINK_OVER_MS * pace.slowness then window.size = math.max(MIN_WINDOW, window.size / 2) end
+  end
+  return {}
+end
+
+-- Answers the first entries of `due`, with one more than fit if there is one, and how many of them to claim.
+local function choose(shard, window, standing)
+  local room = (shard.isPaused or shard.settings.pull) and 0 or math.max(0, window.size - standing)
+  local fresh = sorted.upTo(shard.key.due, shard.nowMs + constants.CLAIM_AHEAD_MS, room + 1, "WITHSCORES")
+  local count = math.min(room, #fresh / 2)
+  while count > 0 and standing + count > window.size * claims.SHARE_AHEAD and tonumber(fresh[2 * count]) > shard.nowMs do count = count - 1 end
+  return fresh, count
+end
+
+return function(shard, input)
+  local key, nowMs = shard.key, shard.nowMs
+  if shard.isPaused then claims.undoAll(shard) end
+  if input.republish then timers.set(shard, "republish", math.huge) end
+  local window, standing = claims.readWindow(shard) or claims.newWindow(shard), claims.count(shard)
+  local isWatching = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
+  local entries = review(shard, window, standing, isWatching and window.lapseAtMs <= nowMs, input.republish)
+  -- Workers have claims of this shard left to start, so the new ones are in no hurry.
+  local isRefill = window.fullAtMs ~= nil and standing > 0 and #entries == 0
+  local fresh, count = choose(shard, window, standing)
+  for at = 1, 2 * count do entries[#entries + 1] = fresh[at] end
+
+  -- Chosen before the new claims join, or a stream of backdated tasks could hide a lost claim for ever.
+  if not isWatching then
+    local oldest = standing > 0 and redis.call("ZRANGE", key.claimed, 0, 0, "WITHSCORES") or fresh
+    window.watched, window.lapses = oldest[1], 0
+    window.lapseAtMs = math.max(nowMs, tonumber(oldest[2]) or 0) + claims.paceOf(shard).firstLapseMs
+  end
+  if #fresh / 2 == count then
+    window.fullAtMs = nil
+  elseif count > 0 or not window.fullAtMs then
+    window.fullAtMs = math.max(nowMs, tonumber(fresh[2]))
+  end
+
+  local reply = { refs = refs.toAll(shard, entries), isRefill = isRefill, hasLines = #entries > 0 and redis.call("EXISTS", key.parked) == 1 }
+  shard.budget.spent = shard.budget.spent + #entries / 2 / MAX_WINDOW
+  filing.claim(shard, fresh, count)
+  if standing + count == 0 then window = nil end
+  claims.writeWindow(shard, window)
+  local stallAtMs = count > 0 and claims.stallAtMs(shard, tonumber(fresh[2])) or math.huge
+  if standing > 0 then timers.request(shard, "stall", stallAtMs) else timers.set(shard, "stall", stallAtMs) end
+  reply.needsRequeue, reply.needsTrim = visits.plan(shard, window, input.tidyFromMs)
+  return reply
+end

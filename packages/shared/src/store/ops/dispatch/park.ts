@@ -1,0 +1,29 @@
+import type { Ref, Shard } from "@belfry/shared/model";
+import { chunks } from "@belfry/shared/platform";
+import { SCRIPT_TASKS } from "../../runtime/constants.ts";
+import { shardScript } from "../../runtime/script.ts";
+import type { Store } from "../../runtime/store.ts";
+import { readRefs } from "./refs.ts";
+
+const runPark = shardScript<object, boolean[]>("park");
+const runRead = shardScript<{ host: string; count: number }, string>("read-line");
+const runRemind = shardScript<void, string>("remind");
+
+/** Answers the refs that it did not park. Lines take memory, so a full Redis refuses this. */
+export async function park(store: Store, shard: Shard, refs: Ref[], { onlyJoins = false } = {}): Promise<Ref[]> {
+  const left: Ref[] = [];
+  for (const some of chunks(refs, SCRIPT_TASKS)) {
+    const input = { onlyJoins, ids: some.map(({ id }) => id), versions: some.map(({ version }) => version) };
+    const areParked = await runPark(store, shard, input);
+    left.push(...some.filter((_, index) => !areParked[index]));
+  }
+  return left;
+}
+
+export async function readLine(store: Store, shard: Shard, host: string, count: number): Promise<Ref[]> {
+  return readRefs(await runRead(store, shard, { host, count }));
+}
+
+export async function reminders(store: Store, shard: Shard): Promise<Ref[]> {
+  return readRefs(await runRemind(store, shard)).map((ref) => ({ ...ref, isReminder: true }));
+}

@@ -1,0 +1,63 @@
+import type { Ref, Shard, Task } from "@belfry/shared/model";
+import type { Reading } from "../../runtime/clock.ts";
+import { decodeRecord } from "../../runtime/record.ts";
+import { sharedScript } from "../../runtime/shared-script.ts";
+import type { Store } from "../../runtime/store.ts";
+import { LEASE_MS } from "./pace.ts";
+import { readRefs } from "./refs.ts";
+
+/** Why a whole queue waits, as its rules say. */
+export type QueueHold = "paused" | "all-paused" | "other-consumer" | "needs-permits";
+
+/** What a limited queue's attempts need: the version of its settings that the limiter went by, and a deadline. */
+export interface Permit {
+  version: number;
+  untilMs: number;
+}
+
+/** What a worker learns from any script that may begin attempts. */
+export interface StartFacts {
+  nowMs: number;
+  /** On the monotonic clock. The leases count from no earlier. */
+  sentAtMs: number;
+  /** Send no request until this proves it due. */
+  reading: Reading;
+  /** Deliver with settings at least this new. */
+  queueVersion: number;
+  /** Tasks that their groups have let go, claimed for this worker. */
+  nextRefs: Ref[];
+}
+
+export type FactsReply = Pick<StartFacts, "nowMs" | "queueVersion"> & { micros: number; nextRefs?: string };
+
+export function readFacts(store: Store, { nowMs, micros, queueVersion, nextRefs }: FactsReply, sentAtMs: number) {
+  const reading = store.clock.noteReading(nowMs + micros / 1000, sentAtMs);
+  return { nowMs, sentAtMs, reading, queueVersion, nextRefs: readRefs(nextRefs) } satisfies StartFacts;
+}
+
+export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
+
+type Reply = FactsReply & { raw: (Buffer | number | null)[]; hasLine?: boolean[] };
+
+const run = sharedScript<object, Reply | QueueHold>("start", { acknowledges: true });
+
+/** Answers a start for each ref, and for each of `hosts` whether it has parked tasks left in this shard. */
+export async function start(
+  store: Store,
+  shard: Shard,
+  refs: Ref[],
+  token: string,
+  options: { permit?: Permit; leaseMs?: number; aheadMs?: number; hosts?: string[] } = {},
+): Promise<{ facts: StartFacts; starts: Start[]; hasLine: boolean[] } | QueueHold> {
+  const [ids, versions] = [refs.map(({ id }) => id), refs.map(({ version }) => version)];
+  const oldestMs = Math.min(Number.MAX_SAFE_INTEGER, ...refs.map(({ dueAtMs }) => dueAtMs));
+  const sentAtMs = performance.now();
+  const reply = await run(store, shard, { leaseMs: LEASE_MS, ...options, token, ids, versions, oldestMs }, refs.length);
+  if (typeof reply === "string") return reply;
+  const starts = ids.map((id, index): Start => {
+    const answer = reply.raw[index];
+    if (typeof answer === "number") return { kind: "early", waitMs: answer };
+    return answer ? { kind: "started", task: decodeRecord(id, answer) } : { kind: "dropped" };
+  });
+  return { facts: readFacts(store, reply, sentAtMs), starts, hasLine: reply.hasLine ?? [] };
+}

@@ -1,0 +1,19 @@
+#!lua
+-- Changes a group's own settings, or its pause.
+local groups = require("groups")
+local groupState = require("group-state")
+local shards = require("shard")
+local Tasks = require("tasks")
+
+return function(shard, input)
+  local refusal = shards.refusal(shard, input.queueVersion, true)
+  if refusal then return refusal end
+
+  local tasks = Tasks.open(shard)
+  local group = groups.open(tasks, input.group)
+  group.own, group.isUnsettled = input.own or group.own, true
+  if input.isPaused ~= nil then group.isPaused = input.isPaused end
+  groupState.applySettings(shard, group)
+  tasks:commit()
+  return "changed"
+end

@@ -1,0 +1,38 @@
+import type { Shard, Task } from "@belfry/shared/model";
+import { decodeRecord } from "../../runtime/record.ts";
+import { sharedScript } from "../../runtime/shared-script.ts";
+import type { Store } from "../../runtime/store.ts";
+import type { Permit, QueueHold } from "../dispatch/start.ts";
+
+export interface TakeRequest {
+  count: number;
+  /** Leaves the tasks that came due later. */
+  dueByMs: number;
+  /** It stops before a large payload that would pass this, or with `mayOverrun` after it. */
+  maxBytes: number;
+  mayOverrun: boolean;
+  token: string;
+  leaseMs: number;
+  /** The version of the queue that the caller knows. */
+  queueVersion: number;
+  permit?: Permit;
+}
+
+export interface Taken {
+  nowMs: number;
+  tasks: Task[];
+  /** When the first of the shard's other tasks is due. Infinity is never. */
+  nextDueMs: number;
+}
+
+type Refusal = QueueHold | "stale-queue";
+type Reply = { nowMs: number; ids: string[]; raw: Buffer[]; nextDueMs: string };
+
+const run = sharedScript<object, Reply | Refusal>("take", { acknowledges: true });
+
+export async function take(store: Store, shard: Shard, request: TakeRequest): Promise<Taken | Refusal> {
+  const reply = await run(store, shard, { ...request, isTake: true }, request.count);
+  if (typeof reply === "string") return reply;
+  const tasks = reply.ids.map((id, index) => decodeRecord(id, reply.raw[index] as Buffer));
+  return { nowMs: reply.nowMs, tasks, nextDueMs: Number(reply.nextDueMs) };
+}

@@ -1,0 +1,60 @@
+import { durationMs, isLimited, leftoversOf, opensAttempts, type Queue } from "@belfry/shared/model";
+import { metaScript, shardScript } from "../../runtime/script.ts";
+import { readList, type Store } from "../../runtime/store.ts";
+import { storedLimits } from "../groups/limits.ts";
+import { wakeHolders } from "../limits/permits.ts";
+import { allQueueNames, readQueues } from "./document.ts";
+
+const runCopy = shardScript<object>("copy", { acknowledges: true });
+const runDelete = shardScript<{ version: number }>("delete", { acknowledges: true });
+const noteCopied = metaScript<object>("copied");
+
+/** Brings every partition up to this version of the queue. Safe to repeat, from any process. */
+export async function copyQueue(store: Store, { name, version, settings, paused, phase }: Queue): Promise<void> {
+  const deletes = phase === "deleting";
+  const copy = {
+    version,
+    retentionMs: settings.retention && durationMs(settings.retention),
+    deadRetentionMs: settings.deadRetention && durationMs(settings.deadRetention),
+    expiresAfterMs: settings.expiresAfter && durationMs(settings.expiresAfter),
+    hasOnFailure: settings.onFailure && true,
+    hasOnSuccess: settings.onSuccess && true,
+    pull: settings.pull,
+    opensAttempts: opensAttempts(settings) || undefined,
+    spreadMs: settings.spread && durationMs(settings.spread),
+    origin: settings.target && "url" in settings.target ? new URL(settings.target.url).origin : undefined,
+    perGroup: settings.perGroup && storedLimits(settings.perGroup),
+    paused,
+    limited: isLimited(settings) || undefined,
+    concurrency: settings.concurrency,
+    intervalMs: settings.rate && durationMs(settings.rate.per) / settings.rate.limit,
+    perMs: settings.rate && durationMs(settings.rate.per),
+    breakerFailures: settings.breaker?.failures,
+    cooldownMs: settings.breaker && durationMs(settings.breaker.cooldown),
+  };
+  const shards = store.keys.shardsOf(deletes ? leftoversOf(name, version) : name);
+  const json = [JSON.stringify(copy)];
+  await Promise.all(
+    shards.map((one) => (deletes ? runDelete(store, one, { version }) : runCopy(store, one, copy, json))),
+  );
+  const noted = { name, version, deletes, maxTasks: settings.maxTasks };
+  await Promise.all([noteCopied(store, noted), wakeHolders(store, name)]);
+}
+
+/** Finishes the copies of an api that died in the middle of them. Newer ones are left to their api. */
+export async function finishCopies(store: Store): Promise<void> {
+  const key = store.keys.meta("queues_to_copy");
+  const toMs = Math.floor(store.clock.nowMs()) - 500;
+  const names = await readList(store, "zrange", key, "-inf", toMs, "BYSCORE", "LIMIT", 0, 32);
+  for (const queue of await readQueues(store, names)) if (queue) await copyQueue(store, queue);
+}
+
+/** Has `finishCopies` copy every queue again, since a partition has lost its copies. */
+export async function copyAllAgain(store: Store): Promise<void> {
+  for await (const names of allQueueNames(store))
+    await store.redis.commandEvenIfFull(
+      store.keys.meta("queues_to_copy"),
+      "zadd",
+      ...names.flatMap((name) => [0, name]),
+    );
+}

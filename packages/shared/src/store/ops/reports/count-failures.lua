@@ -1,0 +1,13 @@
+#!lua flags=allow-oom
+-- Adds to queues' runs of failed attempts. A run is its count, its first and last time, and its last failure.
+local MOST_QUEUES, KEEP_S = 200, 2 * 3600
+
+return function(meta, failing)
+  for _, one in ipairs(failing) do
+    local count, sinceMs = string.match(redis.call("HGET", meta.key.failures, one.queue) or "", "^(%d+) (%d+)")
+    if count or redis.call("HLEN", meta.key.failures) < MOST_QUEUES then
+      redis.call("HSET", meta.key.failures, one.queue, table.concat({ (count or 0) + one.attempts, sinceMs or meta.nowMs, meta.nowMs, one.last }, " "))
+    end
+  end
+  redis.call("EXPIRE", meta.key.failures, KEEP_S)
+end

@@ -1,0 +1,21 @@
+import { scheduleIdOf } from "@belfry/shared/model";
+import { WAITING_SETS } from "../../runtime/constants.ts";
+import { readList, type Store } from "../../runtime/store.ts";
+
+const ENTRIES_PER_SET = 2000;
+const ENDED = ["succeeded", "dead", "cancelled", "expired"];
+const UNENDED = ["running", ...WAITING_SETS.toReversed()];
+
+/** The ids of a schedule's tasks, among those of its shard that ended last or are due first. Up to `count` for each state. */
+export async function latestRunIds(store: Store, queue: string, id: string, count: number): Promise<string[]> {
+  async function among(set: string, ...range: string[]): Promise<string[]> {
+    const key = store.keys.ofShard(store.keys.shardOf(queue, id), set);
+    const ids = await readList(store, "zrange", key, ...range, "LIMIT", 0, ENTRIES_PER_SET);
+    return ids.filter((taskId) => scheduleIdOf(taskId) === id);
+  }
+  const lists = await Promise.all([
+    ...UNENDED.map(async (set) => (await among(set, "-inf", "+inf", "BYSCORE")).slice(-count)),
+    ...ENDED.map(async (set) => (await among(set, "+inf", "-inf", "BYSCORE", "REV")).slice(0, count)),
+  ]);
+  return lists.flat();
+}

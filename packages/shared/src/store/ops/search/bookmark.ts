@@ -1,0 +1,28 @@
+import { hash } from "node:crypto";
+import { command, readJson, type Store } from "../../runtime/store.ts";
+import type { Position } from "./find.ts";
+
+const KEEP_MS = 30_000;
+
+/**
+ * Where a bulk action has got to. Its callers repeat one request until `hasMore` is false and carry no cursor, so
+ * without this they could never get past a long stretch of tasks that do not match.
+ */
+export class Bookmark<Place = Position> {
+  readonly #store: Store;
+  readonly #key: string;
+
+  constructor(store: Store, request: unknown) {
+    this.#store = store;
+    this.#key = store.keys.meta(`bookmark:${hash("sha256", JSON.stringify(request), "base64url")}`);
+  }
+
+  read(): Promise<Place | undefined> {
+    return readJson(this.#store, "get", this.#key);
+  }
+
+  async write(position: Place | undefined): Promise<void> {
+    if (position) await this.#store.redis.commandEvenIfFull(this.#key, "set", JSON.stringify(position), "PX", KEEP_MS);
+    else await command(this.#store, "del", this.#key);
+  }
+}

@@ -1,0 +1,73 @@
+import {
+  type Attempt,
+  errorKindOf,
+  fullId,
+  groupOf,
+  lastErrorOf,
+  ownId,
+  STATES,
+  type State,
+  scheduleIdOf,
+  type Task,
+} from "@belfry/shared/model";
+import type { Store } from "../../runtime/store.ts";
+import { groupedIdIndex, lineIndex } from "./group-indexes.ts";
+import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
+
+/** Every condition must hold. Both ends of a range are included. */
+export interface Filter {
+  ids?: string[];
+  group?: string;
+  tag?: string;
+  scheduleId?: string;
+  /** A part of the last attempt's error, status or response, in any letter case. */
+  error?: string;
+  errorKind?: string;
+  states?: readonly State[];
+  runAtFrom?: number;
+  runAtTo?: number;
+  finishedFrom?: number;
+  finishedTo?: number;
+}
+
+const inRange = (ms: number | undefined, from?: number, to?: number): boolean =>
+  (from === undefined || (ms !== undefined && ms >= from)) && (to === undefined || (ms !== undefined && ms <= to));
+
+const mentions = (attempt: Attempt | undefined, part: string): boolean =>
+  [attempt?.error, attempt?.status, attempt?.response].some((text) => text?.toString().toLowerCase().includes(part));
+
+const isOfKind = (error: string | undefined, kind: string): boolean =>
+  error !== undefined && errorKindOf(error) === kind;
+
+/** Everything but `ids`, which always drives the search where it is given. */
+export function matches(task: Task, filter: Filter): boolean {
+  return (
+    (filter.group === undefined || groupOf(task.id) === filter.group) &&
+    (filter.tag === undefined || task.tags.includes(filter.tag)) &&
+    (filter.scheduleId === undefined || scheduleIdOf(ownId(task.id)) === filter.scheduleId) &&
+    (filter.error === undefined || mentions(task.history.at(-1), filter.error.toLowerCase())) &&
+    (filter.errorKind === undefined || isOfKind(lastErrorOf(task), filter.errorKind)) &&
+    (filter.states?.includes(task.state) ?? true) &&
+    inRange(task.runAtMs, filter.runAtFrom, filter.runAtTo) &&
+    inRange(task.finishedAtMs, filter.finishedFrom, filter.finishedTo)
+  );
+}
+
+/** The narrowest indexes for a filter. States go in the order of a task's life, so one that moves on is not missed. */
+export function indexesFor(store: Store, queue: string, filter: Filter): Index[] {
+  const { ids, group, tag } = filter;
+  if (ids && group === undefined) return [idIndex(queue, ids), groupedIdIndex(store, ids, queue)];
+  const inGroup = (id: string): string => fullId(id, group);
+  if (ids) return [idIndex(queue, ids.map(inGroup))];
+  if (tag !== undefined) return [tagIndex(store, tag, queue, group)];
+  const onlyFinished = filter.finishedFrom !== undefined || filter.finishedTo !== undefined;
+  return STATES.filter((state) => filter.states?.includes(state) ?? true).flatMap((state) => {
+    if (state !== "scheduled" && state !== "running") {
+      return stateIndex(store, queue, state, { fromMs: filter.finishedFrom, toMs: filter.finishedTo }, group);
+    }
+    if (onlyFinished) return [];
+    if (state === "scheduled" && group !== undefined) return lineIndex(store, queue, group);
+    const bounds = state === "scheduled" ? { fromMs: filter.runAtFrom, toMs: filter.runAtTo } : {};
+    return stateIndex(store, queue, state, bounds, group);
+  });
+}

@@ -1,0 +1,45 @@
+// What scripts and TypeScript must agree on. Scripts have all of it as the module `constants`.
+import { DEFAULT_RETENTION, durationMs, END_REASONS, STATES } from "@belfry/shared/model";
+
+export { STALL_MS } from "@belfry/shared/model";
+export { FORMAT } from "./version.ts";
+export { END_REASONS, STATES };
+
+export const DEFAULT_RETENTION_MS = durationMs(DEFAULT_RETENTION);
+
+/** The most tasks that one script handles, and about the most payload that it takes or hands back. */
+export const SCRIPT_TASKS = 256;
+export const SCRIPT_BYTES = 1024 * 1024;
+
+/** A task is claimed up to this long before it is due, so that one claim serves a steady stream for a while. */
+export const CLAIM_AHEAD_MS = 800;
+
+/**
+ * The kinds of line, by what their tasks wait on. A line's name begins with its `mark`. `list` has the same tasks by due
+ * time, for counts and searches.
+ */
+export const LINES = { group: { mark: "", list: "lined_up" }, slots: { mark: "\x1e", list: "parked" } };
+
+/** Each scheduled task is in one of these, and each other task in the set of its state. */
+export const WAITING_SETS = ["due", "claimed", ...Object.values(LINES).map(({ list }) => list)];
+
+export const VERSION_LENGTH = 8;
+export const TOKEN_LENGTH = 8;
+export const NONCE_LENGTH = 10;
+export const DIGEST_LENGTH = 10;
+/** A larger payload or result is kept beside the record. */
+export const INLINE_BYTES = 1024;
+
+/** The bits of a record: see record.lua. Marks share their byte with the state. */
+export const MARK = { isReported: 8, isSnoozed: 16, hasOutput: 32, isOpenAttempt: 64, inGroup: 128 };
+export const FLAG = {
+  hasExpiry: 1,
+  hasStatus: 2,
+  payloadApart: 4,
+  payloadOmitted: 8,
+  moved: 16,
+  inAttempt: 32,
+  cancelAsked: 64,
+  closesId: 128,
+};
+export const GROUP_FLAG = { hasLetGo: 1, isInLine: 2, staysFirst: 4, takesSlot: 8 };

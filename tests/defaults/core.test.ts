@@ -1,0 +1,60 @@
+import { ownBelfry } from "@belfry/tests/own-belfry";
+import { hang, startReceiver } from "@belfry/tests/receiver";
+import { range, until } from "@belfry/tests/until";
+import { Redis } from "ioredis";
+import { afterAll, expect, inject, test } from "vitest";
+
+const [redis, receiver] = [new Redis(inject("servers").BELFRY_REDIS_URL), await startReceiver()];
+afterAll(() => [redis.disconnect(), receiver.close()]);
+
+const HOUR_MS = 3_600_000;
+
+test("a slow attempt that began before its breaker opened does not close it", async () => {
+  const { api } = await ownBelfry({});
+  const [queue, target] = [api.queue("q"), receiver.target(({ id }) => (id === "slow" ? hang() : 500))];
+  await queue.configure({
+    target: { url: target.url },
+    retry: { maxAttempts: 1 },
+    breaker: { failures: 3, cooldown: "1h" },
+  });
+  await queue.create({ id: "slow" });
+  const [slow] = await target.received();
+  await queue.createAll(range(3).map((id) => ({ id })));
+  await until(async () => (await queue.send("GET", "")).body.breakerOpenedAt);
+  await queue.createAll(range(200).map((n) => ({ id: `held-${n}` })));
+
+  slow.response.end();
+  await queue.reaches("slow", "succeeded");
+  // A task that goes through another queue shows that the worker has had time to act.
+  await api.queue("other").create({ id: "after", delay: "500ms", target: { url: receiver.target().url } });
+  await api.queue("other").reaches("after", "succeeded");
+  expect((await queue.send("GET", "")).body).toMatchObject({
+    waitingOn: "breaker",
+    counts: { scheduled: 200, dead: 3 },
+  });
+});
+
+test.each([
+  ["pushed", {}],
+  ["pulled", { target: null, pull: true }],
+])(
+  "after the store's clock goes back an hour, %s groups go on with what is due by both clocks",
+  async (_, settings) => {
+    const { api, env } = await ownBelfry({ BELFRY_TEST_CLOCK: "true" });
+    const setClock = (aheadMs) => redis.set(`${env.BELFRY_NAMESPACE}:{meta}:advanced`, aheadMs);
+    const [queue, target] = [api.queue("q"), receiver.target(hang)];
+    await setClock(HOUR_MS);
+    await queue.configure({ target: { url: target.url }, concurrency: 1, ...settings });
+    await queue.createAll(range(20).map((id) => ({ id, group: `g${id % 2}`, runAt: Date.now() - 60_000 })));
+    let done = 0;
+    async function finishOne() {
+      if (!settings.pull) return (await target.received(++done))[done - 1].response.end();
+      await api.report("succeed", { token: (await until(async () => (await queue.take({ wait: "1s" }))[0])).token });
+    }
+    for (const _ of range(5)) await finishOne();
+    await queue.counted({ succeeded: 5 });
+    await setClock(0);
+    for (const _ of range(15)) await finishOne();
+    await queue.counted({ succeeded: 20 });
+  },
+);
