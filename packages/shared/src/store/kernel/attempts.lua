@@ -1,6 +1,7 @@
 -- How an attempt begins, and how it goes on. Workers, takes, successors and rescues all come through `begin`.
 local constants = require("constants")
 local ending = require("ending")
+local firstAttempt = require("first-attempt")
 local record = require("record")
 local rules = require("rules")
 
@@ -39,11 +40,18 @@ local function obey(tasks, task, answer, waitsOn, detail)
   end
 end
 
--- Asks the rules about a scheduled task, and does what the first that objects says. If none does, the attempt begins.
--- Answers as `lease` does, or else nil, and perhaps how many milliseconds to wait. 0 says that the reply is full.
--- `request` has the attempt's `token` and `leaseMs`, and whatever rules ask of a caller, such as a `permit`.
-function attempts.begin(tasks, task, request)
+-- Asks the rules about a task, if it is scheduled and has `version` or that is nil, and does what the first that objects
+-- says. If none does, the attempt begins. Answers as `lease` does, or else nil, and perhaps how many milliseconds to wait.
+-- 0 says that the reply is full. `request` has the attempt's `token` and `leaseMs`, and whatever rules ask of a caller, such as a `permit`.
+function attempts.begin(tasks, id, request, version)
   if tasks.bytes > constants.SCRIPT_BYTES then return nil, 0 end
+  local started = firstAttempt.begin(tasks, id, request, version)
+  if started then
+    tasks.bytes = tasks.bytes + #started
+    return started
+  end
+  local task = tasks:get(id)
+  if not task or task.state ~= "scheduled" or task.version ~= (version or task.version) then return end
   local answer, waitsOn, detail = rules.ask(tasks, task, request)
   if answer then return nil, obey(tasks, task, answer, waitsOn, detail) end
 

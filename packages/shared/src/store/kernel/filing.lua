@@ -74,9 +74,10 @@ local function storeRecord(shard, id, old, task, removals, additions)
 end
 
 -- The largest batch is 256 tasks with 8 tags each, two arguments a tag: within the 8,000 that `unpack` can take.
-local function send(key, removals, additions, scores)
+local function send(shard, removals, additions, scores)
+  local key = shard.key
   -- A record does not say whether its task is claimed.
-  if removals.due and server.remove(key.claimed, removals.due) == #removals.due then removals.due = nil end
+  if removals.due and not shard.settings.pull and server.remove(key.claimed, removals.due) == #removals.due then removals.due = nil end
   for name, batch in pairs(removals) do
     if name == "records" then redis.call("HDEL", key.records, unpack(batch)) else server.remove(key[name], batch, scores) end
   end
@@ -95,7 +96,28 @@ local function summarise(shard, removals, additions)
   sorted.put(key.lined_up_from, shard.queue, firstMs)
 end
 
+-- The fast path's tasks. Those of one script all go from the same set to the same place, and `opened` counts open attempts.
+function filing.noteMove(filed, id, bytes, from, oldScore, to, score, opened)
+  local moves = filed.moves or { ids = {}, records = {}, entries = {}, from = from, to = to, score = string.format("%.0f", score), opened = 0 }
+  local count = #moves.ids + 1
+  moves.ids[count], moves.records[2 * count - 1], moves.records[2 * count] = id, id, bytes
+  moves.entries[2 * count - 1], moves.entries[2 * count] = moves.score, id
+  filed.moves, filed.scores[id], moves.opened = moves, oldScore, moves.opened + opened
+end
+
+-- Answers whether there were any.
+function filing.writeMoves(shard, filed)
+  local moves = filed.moves
+  if not moves then return false end
+  send(shard, { [moves.from] = moves.ids }, { records = moves.records, [moves.to] = moves.entries }, filed.scores)
+  sorted.count(shard.key.open_counts, shard.queue, moves.opened)
+  visits.expect(shard, moves.to, tonumber(moves.score))
+  filed.moves = nil
+  return true
+end
+
 function filing.write(shard, filed, ids, byId)
+  if filing.writeMoves(shard, filed) and #ids == 0 then return end
   local removals, additions, firstScores, opened, deferredToMs = {}, {}, {}, 0, 0
   for _, id in ipairs(ids) do
     local old, task, set, score = filed.stored[id], byId[id], nil, nil
@@ -111,7 +133,7 @@ function filing.write(shard, filed, ids, byId)
   end
 
   filing.writeLines(shard, filed)
-  send(shard.key, removals, additions, filed.scores)
+  send(shard, removals, additions, filed.scores)
   -- WAIT covers only what its connection wrote, and an answer with no change may rest on a write not yet replicated.
   if not (additions.records or removals.records) then redis.call("SET", shard.key.barrier, shard.nowMs) end
   -- No worker holds the permits of open attempts, so a concurrency counts these.

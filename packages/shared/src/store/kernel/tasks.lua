@@ -14,8 +14,8 @@ Tasks.__index = Tasks
 function Tasks.open(shard, hasDeadLetterTopic)
   return setmetatable({
     shard = shard, hasDeadLetterTopic = hasDeadLetterTopic,
-    -- False is a task that is not there.
-    byId = {},
+    -- Records that were fetched and not decoded, and tasks. False is one that is not there.
+    unread = {}, byId = {},
     changedIds = {}, isChanged = {}, filed = filing.open(),
     -- How much it has put into its reply and into notices.
     bytes = 0,
@@ -24,25 +24,33 @@ function Tasks.open(shard, hasDeadLetterTopic)
   }, Tasks)
 end
 
-local function load(self, id, bytes)
+function Tasks:get(id)
+  if self.byId[id] ~= nil then return self.byId[id] end
+  local bytes = self.unread[id]
+  if bytes == nil then
+    filing.writeMoves(self.shard, self.filed)
+    bytes = redis.call("HGET", self.shard.key.records, id)
+  end
   local task = bytes and record.decode(id, bytes)
-  self.byId[id] = task
+  self.byId[id], self.unread[id] = task, nil
   if task then filing.noteLoaded(self.filed, task) end
   return task
 end
 
-function Tasks:get(id)
-  if self.byId[id] ~= nil then return self.byId[id] end
-  return load(self, id, redis.call("HGET", self.shard.key.records, id))
+-- Fetches them with one call, so that `get` needs none. Each item is an id, or has one.
+function Tasks:fetch(items)
+  local ids = {}
+  for index = 1, #items do ids[index] = items[index].id or items[index] end
+  local records = #ids > 0 and redis.call("HMGET", self.shard.key.records, unpack(ids))
+  for index = 1, #ids do
+    if self.byId[ids[index]] == nil then self.unread[ids[index]] = records[index] end
+  end
 end
 
--- Reads them with one call, so that `get` needs none. Each item is an id, or has one.
-function Tasks:loadAll(items)
-  local ids = {}
-  for index, item in ipairs(items) do ids[index] = item.id or item end
-  for index, bytes in ipairs(#ids > 0 and redis.call("HMGET", self.shard.key.records, unpack(ids)) or ids) do
-    if self.byId[ids[index]] == nil then load(self, ids[index], bytes) end
-  end
+-- For the fast path, which has made the new record itself. The rest is as `filing.noteMove` takes it.
+function Tasks:move(id, ...)
+  self.unread[id] = nil
+  filing.noteMove(self.filed, id, ...)
 end
 
 function Tasks:largePayload(task)
@@ -63,7 +71,7 @@ end
 
 -- For a new task, or one whose state or time has changed. Whatever it waited on, the rules decide anew.
 function Tasks:save(task)
-  local old = self.byId[task.id]
+  local old = self.byId[task.id] or false
   self:wake(task)
   rules.tell("noteChange", self, task, old)
   task.savedState = task.state

@@ -14,6 +14,8 @@ function expiry.ask(tasks, task)
   if atMs < tasks.shard.nowMs or atMs < task.dueAtMs then return "end", "expired" end
 end
 
+function expiry.passes(shard) return shard.settings.expiresAfterMs and shard.nowMs - shard.settings.expiresAfterMs end
+
 -- On a whole second, so that a backlog expires in batches.
 function expiry.timerMs(atMs) return math.floor(atMs / 1000) * 1000 + 1000 end
 

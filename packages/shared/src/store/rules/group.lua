@@ -11,6 +11,8 @@ function group.ask(tasks, task)
   if atMs > tasks.shard.nowMs then return "time", "group", atMs end
 end
 
+function group.passes() end
+
 function group.noteBegin(tasks, task)
   if task.arrival then require("groups").noteStart(tasks, task) end
 end

@@ -24,4 +24,6 @@ function host.ask(tasks, task, request)
   if request.slotFor and request.slotFor ~= host.of(tasks.shard, task.content) then return "stay" end
 end
 
+function host.passes(_, request) return request.slotFor and math.huge end
+
 return host

@@ -7,6 +7,8 @@ function replaced.ask(tasks, task)
   if task.blockedUntilMs > tasks.shard.nowMs then return "time", "replaced", task.blockedUntilMs end
 end
 
+function replaced.passes() end
+
 -- The token goes along even when the lease has lapsed, and the time is at least 1, so that a late heartbeat can still
 -- hold the new task back.
 function replaced.inherit(task, old, leaseUntilMs)

@@ -7,6 +7,8 @@
 --                                 "line", waitsOn, name    it waits in that line, until the rule wakes it
 --                                 "end", reason            it ends with no attempt
 --                                 "stay"                   it is not for this caller
+--   passes(shard, request)      From and up to which `runAt` it lets every task go that has only waited, and has no group,
+--                               expiry or extension. Nil is no bound. A rule that asks and lacks this ends the fast path.
 --   noteBegin(tasks, task)      An attempt begins.
 --   noteChange(tasks, new, old) A task was saved. `old` is false for a new one, and `new` for one that was erased.
 --   commit(tasks)               The script is about to write.
@@ -44,6 +46,16 @@ function rules.holdOf(shard, request) return (firstAnswer("hold", shard, request
 function rules.ask(tasks, task, request)
   if rules.holdOf(tasks.shard, request) then return "stay" end
   return firstAnswer("ask", tasks, task, request)
+end
+
+function rules.passing(shard, request)
+  local isOpen = #functionsNamed("passes") == #functionsNamed("ask") and not rules.holdOf(shard, request)
+  local fromMs, toMs = isOpen and 0 or math.huge, math.huge
+  for _, passes in ipairs(functionsNamed("passes")) do
+    local ruleFromMs, ruleToMs = passes(shard, request)
+    fromMs, toMs = math.max(fromMs, ruleFromMs or 0), math.min(toMs, ruleToMs or math.huge)
+  end
+  return fromMs, toMs
 end
 
 function rules.tell(name, tasks, task, old)

@@ -20,13 +20,13 @@ for code, state in ipairs(constants.STATES) do codes[state] = code end
 local endCodes = {}
 for code, reason in ipairs(constants.END_REASONS) do endCodes[reason] = code end
 
-local record = { NO_TOKEN = NO_TOKEN }
+local record = { NO_TOKEN = NO_TOKEN, CODES = codes, HEAD = HEAD, STATUS = STATUS }
 
 function record.newTask(id, version, runAtMs, createdAtMs, content)
   return {
     id = id, state = "scheduled", version = version, runAtMs = runAtMs, createdAtMs = createdAtMs, content = content,
     dueAtMs = runAtMs, finishedAtMs = 0, attemptsEnded = 0, interruptions = 0, token = NO_TOKEN, history = "",
-    inAttempt = false, savedState = false, bytes = false,
+    savedState = false, bytes = false,
     -- Set by a redrive, which starts the time to expiry again.
     expiryFromMs = 0,
     -- The lease of an attempt that was running when this task replaced its own. `token` is then that attempt's.
@@ -118,6 +118,11 @@ function record.encode(task)
     + (task.cancelAsked and FLAG.cancelAsked or 0) + (task.closesId and FLAG.closesId or 0)
   local head = struct.pack(HEAD, codes[task.state] + marks, flags, task.version, task.runAtMs, task.createdAtMs)
   return extensionOf(task) .. head .. (expiry or "") .. (group or "") .. (status or "") .. (output or "") .. task.content
+end
+
+function record.hasOnlyWaited(bytes)
+  local marks, flags = string.byte(bytes, 1, 2)
+  return marks == codes.scheduled and flags == 0
 end
 
 -- A record's version, a string with its content, and where that begins. For a task that has only waited it makes no table.

@@ -5,6 +5,7 @@ local attempts = require("attempts")
 local constants = require("constants")
 local ending = require("ending")
 local expiry = require("expiry")
+local firstAttempt = require("first-attempt")
 local replaced = require("replaced")
 local Tasks = require("tasks")
 
@@ -52,8 +53,9 @@ local function answerAgain(task, result, isReport)
   return task.isReported and isSame and "repeated" or "stale"
 end
 
-local function decide(tasks, task, result, isReport)
-  local leaseUntilMs = result.kind == "open" and tasks.shard.nowMs + result.leaseMs
+local function decide(tasks, result, isReport)
+  if result.kind == "succeeded" and firstAttempt.succeed(tasks, result.id, result, isReport) then return "recorded" end
+  local task, leaseUntilMs = tasks:get(result.id), result.kind == "open" and tasks.shard.nowMs + result.leaseMs
   if not task or task.token ~= result.token then return "stale" end
   if task.blockedUntilMs > 0 then
     -- The attempt's task was replaced, so its result does not count.
@@ -74,8 +76,8 @@ end
 
 return function(shard, input)
   local tasks, outcomes, begun = Tasks.open(shard, input.deadLetterTopic), {}, {}
-  tasks:loadAll(input.results)
-  for index, result in ipairs(input.results) do outcomes[index] = decide(tasks, tasks.byId[result.id], result, input.areReports) end
+  tasks:fetch(input.results)
+  for index, result in ipairs(input.results) do outcomes[index] = decide(tasks, result, input.areReports) end
   for index, result in ipairs(input.keepsSlots and input.results or {}) do
     local request = { token = input.nextToken, leaseMs = input.leaseMs, slotFor = result.slotFor }
     begun[index] = result.slotFor and require("successors")[result.isNew and "begin" or "findBegun"](tasks, result.id, request) or false

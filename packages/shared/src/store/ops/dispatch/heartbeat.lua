@@ -17,8 +17,8 @@ end
 
 return function(shard, input)
   local tasks, replies = Tasks.open(shard), {}
-  tasks:loadAll(input.leases)
-  for index, lease in ipairs(input.leases) do replies[index] = decide(tasks, tasks.byId[lease.id], lease.token, shard.nowMs + input.leaseMs) end
+  tasks:fetch(input.leases)
+  for index, lease in ipairs(input.leases) do replies[index] = decide(tasks, tasks:get(lease.id), lease.token, shard.nowMs + input.leaseMs) end
   tasks:commit()
   return replies
 end

@@ -10,9 +10,9 @@ local visits = require("visits")
 
 return function(shard, input)
   local tasks, mayJoin, replies = Tasks.open(shard), {}, {}
-  tasks:loadAll(input.ids)
+  tasks:fetch(input.ids)
   for index, isClaimed in ipairs(redis.call("ZMSCORE", shard.key.claimed, unpack(input.ids))) do
-    local task = tasks.byId[input.ids[index]]
+    local task = tasks:get(input.ids[index])
     if isClaimed and task.version == input.versions[index] then
       local line = host.of(shard, task.content)
       if mayJoin[line] == nil then mayJoin[line] = not input.onlyJoins or #tasks:firstInLine("slots", line, 1) > 0 end

@@ -8,13 +8,12 @@ local rules = require("rules")
 local Tasks = require("tasks")
 
 -- A record to deliver, a number of milliseconds to wait, or false.
-local function decide(tasks, task, version, request)
-  if not task or task.leaseUntilMs then return false end
-  -- A forced cancel changes the version, and cannot take back a start whose answer was lost.
-  if task.state == "running" and task.token == request.token then return attempts.lease(tasks, task, request) end
-  if task.state ~= "scheduled" or task.version ~= version then return false end
-  local started, waitMs = attempts.begin(tasks, task, request)
-  return started or waitMs or false
+local function decide(tasks, id, version, request)
+  local started, waitMs = attempts.begin(tasks, id, request, version)
+  if started then return started end
+  -- Whatever its version: a forced cancel changes that, and cannot take back a start whose answer was lost.
+  local task = tasks:get(id)
+  return task and task.state == "running" and task.token == request.token and attempts.lease(tasks, task, request) or waitMs or false
 end
 
 return function(shard, request)
@@ -22,8 +21,12 @@ return function(shard, request)
   if hold then return hold end
 
   local tasks, reply = Tasks.open(shard), { nowMs = shard.nowMs, micros = shard.micros, queueVersion = shard.settings.version, raw = {} }
-  tasks:loadAll(request.ids)
-  for index, id in ipairs(request.ids) do reply.raw[index] = decide(tasks, tasks.byId[id], request.versions[index], request) end
+  tasks:fetch(request.ids)
+  local isStarted = {}
+  for index, id in ipairs(request.ids) do
+    reply.raw[index] = not isStarted[id] and decide(tasks, id, request.versions[index], request)
+    isStarted[id] = isStarted[id] or type(reply.raw[index]) == "string"
+  end
   reply.nextRefs = tasks.ofRules.group and require("successors").claim(tasks)
   tasks:commit()
   claims.noteStart(shard, request.oldestMs)

@@ -18,7 +18,7 @@ local successors = {}
 -- Begins the task that follows one whose attempt has ended, in the same slot of the worker. Answers its id and record.
 function successors.begin(tasks, endedId, request)
   local id = groups.settle(tasks, groups.of(tasks, endedId)).next
-  local started = id and attempts.begin(tasks, tasks:get(id), request)
+  local started = id and attempts.begin(tasks, id, request)
   return started and { id, started } or false
 end
 

@@ -21,8 +21,8 @@ end
 
 return function(shard, extensions)
   local tasks, replies = Tasks.open(shard), {}
-  tasks:loadAll(extensions)
-  for index, extension in ipairs(extensions) do replies[index] = decide(tasks, tasks.byId[extension.id], extension) end
+  tasks:fetch(extensions)
+  for index, extension in ipairs(extensions) do replies[index] = decide(tasks, tasks:get(extension.id), extension) end
   tasks:commit()
   return replies
 end

@@ -1,10 +1,16 @@
 #!lua flags=allow-oom
 -- Begins open attempts at a pull queue's oldest due tasks. If its answer is lost, their leases lapse.
 local attempts = require("attempts")
+local record = require("record")
 local rules = require("rules")
 local sorted = require("sorted")
 local Tasks = require("tasks")
 local timers = require("timers")
+
+local function largePayloadBytes(tasks, id)
+  local isPlain = tasks.unread[id] and record.hasOnlyWaited(tasks.unread[id])
+  return #(not isPlain and tasks:largePayload(tasks:get(id)) or "")
+end
 
 return function(shard, request)
   local refusal = shard.settings.version > request.queueVersion and "stale-queue" or rules.holdOf(shard, request)
@@ -12,14 +18,14 @@ return function(shard, request)
 
   local tasks, reply = Tasks.open(shard), { nowMs = shard.nowMs, ids = {}, raw = {} }
   local ids = sorted.upTo(shard.key.due, math.min(shard.nowMs, request.dueByMs), request.count)
-  tasks:loadAll(ids)
+  tasks:fetch(ids)
   for _, id in ipairs(ids) do
-    local task = tasks:get(id)
-    if request.maxBytes - tasks.bytes < #(not request.mayOverrun and tasks:largePayload(task) or "") then break end
-    local started = task.state == "scheduled" and attempts.begin(tasks, task, request)
+    if request.maxBytes - tasks.bytes < (request.mayOverrun and 0 or largePayloadBytes(tasks, id)) then break end
+    local started = attempts.begin(tasks, id, request)
     if started then reply.ids[#reply.ids + 1], reply.raw[#reply.raw + 1] = id, started end
     -- A group with room for several gives its next task too.
-    local nextId = task.arrival and require("groups").settle(tasks, require("groups").of(tasks, id)).next
+    local task = tasks.byId[id]
+    local nextId = task and task.arrival and require("groups").settle(tasks, require("groups").of(tasks, id)).next
     if nextId and nextId ~= id and #ids < request.count then ids[#ids + 1] = nextId end
   end
   tasks:commit()

@@ -13,10 +13,10 @@ function occurrences.contentOf(stored) return string.sub(stored, string.find(sto
 function occurrences.create(tasks, request, content)
   local shard, created = tasks.shard, 0
   local payload = request.hasLargePayload and redis.call("HGET", shard.key.schedules, record.payloadField(request.id))
-  tasks:loadAll(request.occurrences)
+  tasks:fetch(request.occurrences)
   for _, run in ipairs(request.occurrences) do
     -- A schedule that was deleted and made again, or backfilled, may name a time that has had its task.
-    if not tasks.byId[run.id] then
+    if not tasks:get(run.id) then
       local task = record.newTask(run.id, run.version, run.atMs, shard.nowMs, run.identity .. content)
       task.expiresAfterMs = request.expiresAfterMs
       if payload then task.payloadApart, task.newPayload = true, payload end

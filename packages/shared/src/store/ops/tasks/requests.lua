@@ -20,10 +20,10 @@ end
 function requests.script(decide)
   return function(shard, all)
     local tasks, outcomes, records = Tasks.open(shard), {}, {}
-    tasks:loadAll(all)
+    tasks:fetch(all)
     for index, request in ipairs(all) do
-      local outcome = decide(tasks, tasks.byId[request.id], request, index)
-      local task = tasks.byId[request.id]
+      local outcome = decide(tasks, tasks:get(request.id), request, index)
+      local task = tasks:get(request.id)
       if ACTIONS[outcome] then
         task.change = string.format('["%s",%.0f,%s]', ACTIONS[outcome], shard.nowMs, request.by and cjson.encode(request.by) or "null")
         tasks:rewrite(task)

@@ -11,9 +11,9 @@ local FRONT = 64
 return function(shard)
   local tasks, expired, nextMs = Tasks.open(shard), 0, math.huge
   local ids = shard.settings.pull and not shard.isPaused and redis.call("ZRANGE", shard.key.due, 0, FRONT - 1) or {}
-  tasks:loadAll(ids)
+  tasks:fetch(ids)
   for _, id in ipairs(ids) do
-    local task = tasks.byId[id]
+    local task = tasks:get(id)
     local atMs = math.max(expiry.atMs(shard, task), task.blockedUntilMs)
     if atMs < shard.nowMs and tasks.bytes <= constants.SCRIPT_BYTES then
       ending.endWaiting(tasks, task, "expired")

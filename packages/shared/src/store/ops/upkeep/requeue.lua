@@ -29,9 +29,9 @@ end
 
 return function(shard, input)
   local tasks, ids = Tasks.open(shard, input.deadLetterTopic), sorted.upTo(shard.key.running, shard.nowMs, constants.SCRIPT_TASKS)
-  tasks:loadAll(ids)
+  tasks:fetch(ids)
   for _, id in ipairs(ids) do
-    if tasks.bytes <= constants.SCRIPT_BYTES then interrupt(tasks, tasks.byId[id]) end
+    if tasks.bytes <= constants.SCRIPT_BYTES then interrupt(tasks, tasks:get(id)) end
   end
   tasks:commit()
   visits.plan(shard, claims.readWindow(shard))

@@ -13,9 +13,9 @@ local function trim(tasks, state, toMs, isEarly, count)
   local key = tasks.shard.key
   local passedMs, lastClosedMs = isEarly and redis.call("HGET", key.trimmed_early, state), nil
   local ids = redis.call("ZRANGE", key[state], passedMs or "-inf", toMs, "BYSCORE", "LIMIT", 0, count)
-  tasks:loadAll(ids)
+  tasks:fetch(ids)
   for _, id in ipairs(ids) do
-    local task = tasks.byId[id]
+    local task = tasks:get(id)
     if isEarly and task.closesId then lastClosedMs = task.finishedAtMs else tasks:erase(task) end
   end
   if lastClosedMs and lastClosedMs ~= tonumber(passedMs) then
