@@ -1,4 +1,5 @@
-// Today's code beside the last release, in turns and each time on new servers. `releases [runs] [pattern of rows]`.
+// Today's code beside the last release. Both run throughout, on servers of their own, and take short turns, since the
+// machine's speed drifts. `releases [turns] [pattern of parts]`.
 import { rmSync } from "node:fs";
 import { sleep } from "@belfry/shared/platform";
 import { buildRelease } from "@belfry/tests/release";
@@ -9,69 +10,77 @@ import { figure, median, printTable, withSpread } from "./support/figures.ts";
 import { burst, drain, inAYear, store, warmUp } from "./support/loads.ts";
 import { startWorkers } from "./support/peers.ts";
 import { startCounter } from "./support/receiver.ts";
-import { meterCpu } from "./support/usage.ts";
 
-const [runs, wanted] = [Number(process.argv[2] ?? 3), new RegExp(process.argv[3] ?? "")];
-const TASKS = 100_000;
+const [turns, wanted] = [Number(process.argv[2] ?? 7), new RegExp(process.argv[3] ?? "")];
+const TASKS = 50_000;
 const dir = scratchDir();
-const PROGRAMS = { "0.2.0": await buildRelease("0.2.0", dir), today: undefined };
 
+async function startSystem(program?) {
+  const counter = await startCounter();
+  return { counter, belfry: await startBelfry("cluster", "everysec", counter.url, program) };
+}
+
+/** Each warms a system up, and answers what to do in a turn, and perhaps at the end. */
 const PARTS = {
-  async burst(belfry, counter) {
-    const intakeAtLeast = await warmUp(belfry.add, counter);
-    const { intake, perSecond, beside } = await burst(belfry.add, counter, TASKS, intakeAtLeast, async (tally) => {
-      const used = meterCpu(belfry.pids);
-      await tally.allArrived();
-      return used();
-    });
-    return { "intake /s": intake, "burst /s": perSecond, "Redis's µs a task in a burst": beside.Redis / TASKS };
+  async burst({ belfry, counter }) {
+    const intakeAtLeast = await warmUp(belfry.add, counter, TASKS);
+    async function turn() {
+      const { intake, perSecond } = await burst(belfry.add, counter, TASKS, intakeAtLeast);
+      return { "Stored a second": intake, "A burst, delivered a second": perSecond };
+    }
+    return { turn };
   },
-  async grouped(belfry, counter) {
+  async grouped({ belfry, counter }) {
     await drain(belfry, counter, 1000, 20_000);
-    const [many, one] = [await drain(belfry, counter, 1000, TASKS / 2), await drain(belfry, counter, 1, TASKS / 20)];
-    return { "1,000 groups /s": many.perSecond, "one group /s": one.perSecond };
+    async function turn() {
+      const [many, one] = [await drain(belfry, counter, 1000, 20_000), await drain(belfry, counter, 1, 2000)];
+      return { "1,000 groups, delivered a second": many.perSecond, "One group, delivered a second": one.perSecond };
+    }
+    return { turn };
   },
-  async pulled(belfry, counter) {
+  async pulled({ belfry, counter }) {
     const { add } = await belfry.queue("pulled", { target: null, pull: true });
     const workers = await startWorkers("belfry", belfry.api.url, counter.notesUrl);
-    const { perSecond } = await burst(add, counter, TASKS, await warmUp(add, counter, TASKS / 2));
-    await workers.stop();
-    return { "pulled /s": perSecond };
+    const intakeAtLeast = await warmUp(add, counter, 2 * TASKS);
+    const turn = async () => ({ "Pulled a second": (await burst(add, counter, TASKS, intakeAtLeast)).perSecond });
+    return { turn, end: workers.stop };
   },
-  async memory(belfry) {
-    const { add } = await belfry.queue("waiting");
-    const before = await belfry.redis.usedBytes();
-    await store(add, { from: 10 ** 9, count: 2 * TASKS }, inAYear);
-    // Redis finishes growing its tables in the background.
-    await sleep(2000);
-    return { "bytes a waiting task": ((await belfry.redis.usedBytes()) - before) / (2 * TASKS) };
+  async memory({ belfry }) {
+    let queues = 0;
+    async function turn() {
+      const { add } = await belfry.queue(`waiting${queues++}`);
+      const before = await belfry.redis.usedBytes();
+      await store(add, { from: 10 ** 9, count: TASKS }, inAYear);
+      // Redis finishes growing its tables in the background.
+      await sleep(500);
+      return { "Bytes for a waiting task": ((await belfry.redis.usedBytes()) - before) / TASKS };
+    }
+    return { turn };
   },
 };
 
+const systems = [await startSystem(await buildRelease("0.2.0", dir)), await startSystem()];
 const results = {};
-for (const run of range(runs)) {
-  const turns = Object.entries(PROGRAMS);
-  for (const [name, program] of run % 2 ? turns.toReversed() : turns) {
-    const counter = await startCounter();
-    const belfry = await startBelfry("cluster", "everysec", counter.url, program);
-    for (const [, measure] of Object.entries(PARTS).filter(([part]) => wanted.test(part))) {
-      for (const [row, value] of Object.entries(await measure(belfry, counter))) {
-        results[row] ??= { "0.2.0": [], today: [] };
-        results[row][name].push(value);
-        console.error(`${run + 1} ${name}, ${row}: ${figure(value)}`);
+for (const [, prepare] of Object.entries(PARTS).filter(([name]) => wanted.test(name))) {
+  const parts = [await prepare(systems[0]), await prepare(systems[1])];
+  for (const turn of range(turns)) {
+    for (const index of turn % 2 ? [1, 0] : [0, 1]) {
+      for (const [row, value] of Object.entries(await parts[index].turn())) {
+        results[row] ??= [[], []];
+        results[row][index].push(value);
       }
     }
-    await belfry.stop();
-    counter.close();
   }
+  await Promise.all(parts.map(({ end }) => end?.()));
 }
+for (const { belfry, counter } of systems) await belfry.stop().finally(counter.close);
 rmSync(dir, { recursive: true });
 printTable(
-  ["", ...Object.keys(PROGRAMS), "ratio"],
-  Object.entries(results).map(([row, { today, "0.2.0": released }]) => [
+  ["", "0.2.0", "today", "ratio in a turn"],
+  Object.entries(results).map(([row, [released, today]]) => [
     row,
-    withSpread(released),
-    withSpread(today),
-    figure(median(today) / median(released)),
+    figure(median(released)),
+    figure(median(today)),
+    withSpread(today.map((value, turn) => value / released[turn])),
   ]),
 );

@@ -9,8 +9,7 @@ import {
 } from "@belfry/shared/platform";
 import { keyOnEachNode, serverInfo, serverSetting } from "./ops/reports/server-info.ts";
 import { adviceOn, kvrocksNeeds, kvrocksRefusal } from "./runtime/disk/needs.ts";
-import { metaScript } from "./runtime/script.ts";
-import type { Store } from "./runtime/store.ts";
+import { metaScript, type Store } from "./runtime/index.ts";
 
 const findDenied = metaScript<string[][], string[]>("check-rights");
 

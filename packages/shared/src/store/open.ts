@@ -1,4 +1,5 @@
 // Puts the store together. No other module of it imports this one.
+
 import {
   type Log,
   RedisConnection,
@@ -16,11 +17,7 @@ import { standBy } from "./format/stand-by.ts";
 import { appendAudit } from "./ops/audit/audit.ts";
 import { pauseOnce, putRight } from "./ops/partitions/pause.ts";
 import { resealQueues } from "./ops/queues/reseal.ts";
-import { StoreClock } from "./runtime/clock.ts";
-import { Keys } from "./runtime/keys.ts";
-import { loadProgram } from "./runtime/script.ts";
-import type { Store } from "./runtime/store.ts";
-import { FORMAT } from "./runtime/version.ts";
+import { FORMAT, Keys, loadProgram, type Store, StoreClock } from "./runtime/index.ts";
 import { Keyring } from "./secrets/keyring.ts";
 import { shareTokenKey } from "./secrets/token.ts";
 

@@ -1,39 +1,16 @@
 import { badField, fields, milliseconds } from "@belfry/shared/input";
-import { groupOf, type Shard, type State } from "@belfry/shared/model";
-import { chunks, groupBy } from "@belfry/shared/platform";
-import {
-  Bookmark,
-  cancelTasks,
-  findTasks,
-  indexesFor,
-  matches,
-  purgeTasks,
-  redriveTasks,
-  SCRIPT_TASKS,
-  type Answer as Served,
-  type TaskRequest,
-  withLinesFirst,
-} from "@belfry/shared/store";
+import { groupOf } from "@belfry/shared/model";
+import { cancelTasks, purgeTasks, redriveTasks } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { type Action, actOnMatches } from "../operations/bulk.ts";
 import { bulkFields, inPlainWords, toFilter } from "../tasks/filter.ts";
-import { existingQueue } from "../tasks/problems.ts";
 import { spreadMs } from "../tasks/spread.ts";
 
 type BulkRequest = Request<unknown, z.output<z.ZodObject<typeof bulkFields>>>;
 
-interface Action {
-  name: string;
-  states: readonly State[];
-  /** The outcome that counts. */
-  done: string;
-  run(shard: Shard, requests: TaskRequest[]): Promise<Served<string>[]>;
-}
-
-/** Below this, reading the same entries again on the next call is cheap, and cannot miss a task that came meanwhile. */
-const BOOKMARK_AFTER_SKIPPED = 1000;
 const DESCRIPTION =
   "Does bounded work: repeat the request until `hasMore` is false. With no condition it needs `all: true`.";
 
@@ -62,45 +39,7 @@ export function bulkRoutes({ store, batches }: ApiContext): Route[] {
     }
     if (body.state && !action.states.includes(body.state))
       throw badField("state", `must be ${action.states.join(" or ")} to ${action.name}`);
-    await existingQueue(store, queue);
-
-    const filter = { ...given, states: given.states ?? action.states };
-    const narrowest = indexesFor(store, queue, filter);
-    const indexes = action.name === "cancel" ? await withLinesFirst(store, queue, narrowest, filter.group) : narrowest;
-    const bookmark = new Bookmark(store, [queue, action.name, filter, indexes.length]);
-    const from = body.dryRun ? undefined : await bookmark.read();
-    let running = 0;
-    const { found, next, skipped } = await findTasks(store, {
-      indexes,
-      // A task in an attempt stays as it is, so it must not use up the limit, or a caller could loop on it for ever.
-      accepts(task) {
-        const isMatch = matches(task, filter);
-        if (isMatch && task.inAttempt) running++;
-        return isMatch && !task.inAttempt;
-      },
-      from,
-      limit: body.limit ?? 1000,
-    });
-    if (body.dryRun) return { count: found.length, hasMore: next !== undefined, running };
-
-    // The script acts only on the version that was read, which vouches for its tags and times, and checks the state itself.
-    const requests = found.map(({ task }) => ({ id: task.id, by, ifVersions: [task.version] }));
-    const byPartition = groupBy(requests, ({ id }) => store.keys.shardOf(queue, id).partition);
-    const served = await Promise.all(
-      [...byPartition].flatMap(([partition, all]) =>
-        chunks(all, SCRIPT_TASKS).map((some) => action.run({ queue, partition }, some)),
-      ),
-    );
-    const tally = (outcome: string): number => served.flat().filter((one) => one.outcome === outcome).length;
-    // A task that changed meanwhile may still match, so the next call reads the same stretch again.
-    const changedMeanwhile = tally("version-differs") > 0;
-    if (!changedMeanwhile && (from || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
-    // One may also have slipped behind the search, as when an attempt fails between the reading of two states.
-    const missedOne = async (): Promise<boolean> =>
-      (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !task.inAttempt, limit: 1 })).found
-        .length > 0;
-    const hasMore = next !== undefined || changedMeanwhile || (await missedOne());
-    return { count: tally(action.done), hasMore, running: running + tally("running") };
+    return actOnMatches(store, queue, given, action, { limit: body.limit ?? 1000, dryRun: body.dryRun ?? false, by });
   }
 
   return [

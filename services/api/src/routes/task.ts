@@ -1,43 +1,19 @@
 import { badField, fields, flag, inGroup, movedTask, Problem, toWhen } from "@belfry/shared/input";
-import type { Shard } from "@belfry/shared/model";
-import {
-  cancelTasks,
-  moveTasks,
-  outlastHeldRequests,
-  readTask,
-  redriveTasks,
-  type Answer as Served,
-  type Store,
-  type TaskRequest,
-} from "@belfry/shared/store";
+import { readTask } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { cancelFinally } from "../tasks/final-cancel.ts";
-import { conflict, holdFinder, taskAnswer, taskNotFound, VERSION_MISMATCH, versionsIn } from "../tasks/problems.ts";
+import { type Changed, cancelTask, moveTask, redriveTask, type Subject } from "../operations/change-task.ts";
+import { holdFinder, taskAnswer, taskNotFound, versionsIn } from "../tasks/problems.ts";
 
 const TASK_PATH = `${QUEUE_PATH}/tasks/{id}`;
 
 export function taskRoutes({ store }: ApiContext): Route[] {
-  /** Runs one transition. `remedy` ends the detail of a 409. */
-  async function change<More extends object>(
-    { queue, id, headers, by }: Request<unknown, unknown>,
-    transition: (store: Store, shard: Shard, requests: (TaskRequest & More)[]) => Promise<Served<string>[]>,
-    more: More,
-    remedy: { running: string; finished: string },
+  async function change(
+    { queue, id, by, headers }: Request<unknown, unknown>,
+    act: (subject: Subject) => Promise<Changed>,
   ): Promise<Answer> {
-    const request = { id, by, wantsTask: true, ifVersions: versionsIn(headers["if-match"]), ...more };
-    const [{ outcome, task }] = (await transition(store, store.keys.shardOf(queue, id), [request])) as [Served<string>];
-    if (!task) throw await taskNotFound(store, queue, id);
-    const refusals: Record<string, [Problem["code"], string]> = {
-      "version-differs": ["version_mismatch", VERSION_MISMATCH],
-      scheduled: ["task_scheduled", "The task is already scheduled. To run it sooner, move it with PATCH."],
-      running: ["task_running", `An attempt is, or may be, in progress. ${remedy.running}`],
-      finished: ["task_finished", `The task has already ended as ${task.state}. ${remedy.finished}`],
-    };
-    const refusal = refusals[outcome];
-    if (refusal) throw conflict(store, queue, task, ...refusal);
-    if (task.awaitsReplacedAttempt) await outlastHeldRequests(store);
+    const { task, outcome } = await act({ queue, id, by, ifVersions: versionsIn(headers["if-match"]) });
     return taskAnswer(store, queue, task, outcome === "cancelling" ? 202 : 200);
   }
 
@@ -74,13 +50,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
           toWhen(request.body, store.clock.nowMs()) ??
           badField("runAt", 'or delay is required; to run the task now, send {"delay": "0s"}');
         if (when instanceof Problem) throw when;
-        const remedy = "PUT replaces a task in any state.";
-        return change(
-          request,
-          moveTasks,
-          { ...when, isExact: request.body.spread === false },
-          { running: remedy, finished: remedy },
-        );
+        return change(request, (task) => moveTask(store, task, { ...when, isExact: request.body.spread === false }));
       },
     }),
     route({
@@ -103,12 +73,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
         202: ["Forced: the attempt in progress is the last.", replies.task],
         409: ["`task_running` or `task_finished`.", replies.problem],
       },
-      async handle(request) {
-        const { force, final } = request.query;
-        const running = `${final ? "The id is still open. " : ""}Add force=true to make this attempt the last.`;
-        const remedy = { running, finished: "There is nothing to cancel." };
-        return change(request, final ? cancelFinally : cancelTasks, { force, final }, remedy);
-      },
+      handle: (request) => change(request, (task) => cancelTask(store, task, request.query)),
     }),
     route({
       method: "POST",
@@ -124,10 +89,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
         200: ["Scheduled.", replies.task],
         409: ["`task_scheduled`, `task_running` or `task_finished`.", replies.problem],
       },
-      handle(request) {
-        const remedy = "Only a dead or expired task can be redriven; PUT replaces any.";
-        return change(request, redriveTasks, { delayMs: 0 }, { running: remedy, finished: remedy });
-      },
+      handle: (request) => change(request, (task) => redriveTask(store, task)),
     }),
   ];
 }

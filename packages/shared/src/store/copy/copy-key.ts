@@ -1,7 +1,5 @@
 import { type Argument, chunks } from "@belfry/shared/platform";
-import { SCRIPT_BYTES } from "../runtime/constants.ts";
-import { metaScript } from "../runtime/script.ts";
-import { command, type Store } from "../runtime/store.ts";
+import { command, metaScript, SCRIPT_BYTES, type Store } from "../runtime/index.ts";
 import type { StoredKey } from "./inventory.ts";
 import type { Hold } from "./marker.ts";
 

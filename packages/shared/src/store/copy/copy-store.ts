@@ -1,8 +1,6 @@
 import { randomText } from "@belfry/shared/platform";
 import { readFormat } from "../format/format.ts";
-import { Keys } from "../runtime/keys.ts";
-import type { Store } from "../runtime/store.ts";
-import { FORMAT, MOVED, UNFINISHED_COPY } from "../runtime/version.ts";
+import { FORMAT, Keys, MOVED, type Store, UNFINISHED_COPY } from "../runtime/index.ts";
 import { copyKey } from "./copy-key.ts";
 import { areOneServer, fingerprintOf, isInUse, originOf, type StoredKey, takeInventory } from "./inventory.ts";
 import { Hold, type Marker, type Moved, movedFrom, Overtaken } from "./marker.ts";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { chunks, randomText, sleep } from "@belfry/shared/platform";
 import { readReports } from "../ops/reports/members.ts";
 import { keyOnEachNode } from "../ops/reports/server-info.ts";
-import { command, readList, type Store } from "../runtime/store.ts";
+import { command, readList, type Store } from "../runtime/index.ts";
 
 /** Longer than any running process goes without a sign of life. */
 const LISTEN_FOR_MS = 2500;

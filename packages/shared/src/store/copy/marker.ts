@@ -1,10 +1,6 @@
 import { randomText } from "@belfry/shared/platform";
 import type { Format } from "../format/format.ts";
-import { metaScript } from "../runtime/script.ts";
-import { command, type Store } from "../runtime/store.ts";
-import { MOVED, UNFINISHED_COPY } from "../runtime/version.ts";
-
-const swap = metaScript<{ old: string; new: string }, boolean>("swap-format", { acknowledges: true });
+import { command, MOVED, type Store, swap, UNFINISHED_COPY } from "../runtime/index.ts";
 
 /** What stands in place of the destination's format until a copy is whole. No release starts on its version. */
 export interface Marker extends Format {
@@ -51,7 +47,8 @@ export class Hold {
 
   async replaceWith(format: object | undefined): Promise<void> {
     const text = format ? JSON.stringify(format) : "";
-    if (!(await swap(this.#store, { old: this.#text, new: text }))) throw new Overtaken();
+    if (!(await swap(this.#store, this.#store.keys.meta("format"), { old: this.#text, new: text })))
+      throw new Overtaken();
     this.#text = text;
   }
 

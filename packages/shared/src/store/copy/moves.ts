@@ -1,6 +1,5 @@
 import { readFormat } from "../format/format.ts";
-import type { Store } from "../runtime/store.ts";
-import { FORMAT, MOVED } from "../runtime/version.ts";
+import { FORMAT, MOVED, type Store } from "../runtime/index.ts";
 import { areOneServer, isInUse, originOf } from "./inventory.ts";
 import { Hold, type Moved, movedFrom, Overtaken } from "./marker.ts";
 

@@ -1,8 +1,6 @@
 import { isoTime } from "@belfry/shared/model";
 import { type Log, messageOf, randomText, StoreFull, StoreUnavailable, sleep } from "@belfry/shared/platform";
-import { metaScript } from "../runtime/script.ts";
-import { leaveStore, type Store } from "../runtime/store.ts";
-import { FORMAT } from "../runtime/version.ts";
+import { FORMAT, leaveStore, metaScript, type Store } from "../runtime/index.ts";
 import { shareTokenKey } from "../secrets/token.ts";
 import { createStore } from "./migrate.ts";
 

@@ -1,6 +1,5 @@
 import { SetupError } from "@belfry/shared/platform";
-import { readJson, type Store } from "../runtime/store.ts";
-import { FORMAT, wrongFormat } from "../runtime/version.ts";
+import { FORMAT, readJson, type Store, wrongFormat } from "../runtime/index.ts";
 
 export interface Format {
   version: number;

@@ -1,20 +1,15 @@
 import { type Log, SetupError } from "@belfry/shared/platform";
 import { type AuditEntry, appendAudit } from "../ops/audit/audit.ts";
-import { metaScript } from "../runtime/script.ts";
-import { readJson, type Store } from "../runtime/store.ts";
-import { FORMAT } from "../runtime/version.ts";
+import { FORMAT, readJson, type Store, swap } from "../runtime/index.ts";
 import { checkFormat, type Format, readFormat } from "./format.ts";
 import { STEPS } from "./steps/steps.ts";
 
-const raiseFence = metaScript<void>("raise-fence", { acknowledges: true });
-const raiseFormat = metaScript<{ version: number; text: string }, boolean>("raise-format", { acknowledges: true });
-
+/** Shuts out the scripts of every earlier format. */
 async function raiseFences(store: Store): Promise<void> {
+  const raise = (key: string): Promise<boolean> => swap(store, key, { new: String(FORMAT) });
   // This one comes first, since it tells the next process that there is no way back.
-  await raiseFence(store);
-  await Promise.all(
-    store.keys.partitions.map((id) => raiseFence(store, undefined, (name) => store.keys.ofPartition(id, name))),
-  );
+  await raise(store.keys.meta("fence"));
+  await Promise.all(store.keys.partitions.map((partition) => raise(store.keys.ofPartition(partition, "fence"))));
 }
 
 /** The newest format that some process has begun to bring. Older ones may then be alive, and unable to work. */
@@ -48,7 +43,9 @@ export async function migrate(
   let isFirst = false;
   for (const step of STEPS.filter(({ to }) => to > found.version)) {
     await step.take(store);
-    isFirst = await raiseFormat(store, { version: step.to, text: JSON.stringify({ ...found, version: step.to }) });
+    // Unless another process has got as far.
+    const [old, next] = [step.to - 1, step.to].map((version) => JSON.stringify({ ...found, version }));
+    isFirst = await swap(store, store.keys.meta("format"), { old, new: next as string });
   }
   if (isFirst) {
     const entry = { key: asker.key, action: "cluster.upgrade", queue: null, detail: { ...formats, by: asker.by } };

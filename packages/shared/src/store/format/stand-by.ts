@@ -1,7 +1,6 @@
 import { type Log, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import { readReports } from "../ops/reports/members.ts";
-import type { Store } from "../runtime/store.ts";
-import { FORMAT } from "../runtime/version.ts";
+import { FORMAT, type Store } from "../runtime/index.ts";
 import { readFormat } from "./format.ts";
 import { readFence } from "./migrate.ts";
 import { GONE_AFTER_MS, LOOK_EVERY_MS, Silence } from "./silence.ts";

@@ -18,7 +18,8 @@ local claims = { SHARE_AHEAD = 3 / 4, LONGEST_LAPSE_MS = 30000 }
 -- A limited queue's refs wait in workers for as long as its limits say, and are rarely lost. Where calls cost more, other
 -- queues' wait longer too, for the sake of larger batches.
 local LIMITED = { firstSize = 4, firstLapseMs = 3000, maxLapseMs = claims.LONGEST_LAPSE_MS, slowness = 1 }
-local UNLIMITED = { firstSize = 32, firstLapseMs = 1500 * server.CALL_COST, maxLapseMs = 3000 * server.CALL_COST, slowness = server.CALL_COST }
+local cost = server.CALL_COST
+local UNLIMITED = { firstSize = 32, firstLapseMs = 1500 * cost, maxLapseMs = 3000 * cost, slowness = cost }
 
 function claims.paceOf(shard) return shard.settings.limited and LIMITED or UNLIMITED end
 

@@ -98,7 +98,8 @@ end
 
 -- The fast path's tasks. Those of one script all go from the same set to the same place, and `opened` counts open attempts.
 function filing.noteMove(filed, id, bytes, from, oldScore, to, score, opened)
-  local moves = filed.moves or { ids = {}, records = {}, entries = {}, from = from, to = to, score = string.format("%.0f", score), opened = 0 }
+  local moves = filed.moves
+    or { ids = {}, records = {}, entries = {}, from = from, to = to, score = string.format("%.0f", score), opened = 0 }
   local count = #moves.ids + 1
   moves.ids[count], moves.records[2 * count - 1], moves.records[2 * count] = id, id, bytes
   moves.entries[2 * count - 1], moves.entries[2 * count] = moves.score, id

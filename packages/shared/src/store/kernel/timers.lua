@@ -43,7 +43,9 @@ end
 function timers.requestNow(partition, names)
   for from = 1, #names, NAMES_PER_CALL do
     local entries = {}
-    for at = from, math.min(from + NAMES_PER_CALL - 1, #names) do entries[#entries + 1], entries[#entries + 2] = partition.nowMs, names[at] end
+    for at = from, math.min(from + NAMES_PER_CALL - 1, #names) do
+      entries[#entries + 1], entries[#entries + 2] = partition.nowMs, names[at]
+    end
     redis.call("ZADD", partition.key.timers, "LT", unpack(entries))
   end
   if names[1] then tell(partition.key.timers, names[1], partition.nowMs) end

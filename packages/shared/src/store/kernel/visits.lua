@@ -8,7 +8,8 @@ local visits = { FINISHED_STATES = { "succeeded", "cancelled", "expired", "dead"
 -- How long the tasks of a set are kept. Nil is for ever.
 function visits.retentionMs(shard, set)
   if set == "dead" then return shard.settings.deadRetentionMs end
-  if set == "succeeded" or set == "cancelled" or set == "expired" then return shard.settings.retentionMs or constants.DEFAULT_RETENTION_MS end
+  local isFinished = set == "succeeded" or set == "cancelled" or set == "expired"
+  return isFinished and (shard.settings.retentionMs or constants.DEFAULT_RETENTION_MS) or nil
 end
 
 local function timeFor(shard, set, score)

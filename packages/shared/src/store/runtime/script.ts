@@ -62,6 +62,13 @@ export function metaScript<Input, Reply = void>(name: string, options?: ScriptOp
   };
 }
 
+type Swap = { old?: string; new: string; field?: string };
+
+const runSwap = metaScript<Swap, boolean>("swap", { acknowledges: true });
+
+/** A write that a full store takes too, and that waits for the replicas: see swap.lua. */
+export const swap = (store: Store, key: string, change: Swap): Promise<boolean> => runSwap(store, change, () => key);
+
 /** Lua cannot tell an empty list from an empty object. No reply has such an object. */
 const emptyAsList = (_: string, value: unknown): unknown =>
   value instanceof Object && Object.keys(value).length === 0 ? [] : value;

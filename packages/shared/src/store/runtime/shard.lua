@@ -10,7 +10,8 @@ function shards.open(shard, queue)
   -- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
   local settings = copy and cjson.decode(copy) or { version = 0 }
   shard.queue, shard.parentQueue, shard.isSideQueue = queue, parentQueue, parentQueue ~= queue
-  shard.settings, shard.pause, shard.seenAtMs = shard.isSideQueue and { version = settings.version } or settings, pause, tonumber(seenAtMs or 0)
+  shard.settings = shard.isSideQueue and { version = settings.version } or settings
+  shard.pause, shard.seenAtMs = pause, tonumber(seenAtMs or 0)
   -- A partition that has lost its data does not know, and so waits until it is told.
   shard.isAllPaused = not (pause and string.sub(pause, -7) == "running")
   shard.isPaused = shard.isAllPaused or shard.settings.paused

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { QueueDocument, Spec, Target } from "@belfry/shared/model";
-import type { Store } from "../runtime/store.ts";
+import type { Store } from "../runtime/index.ts";
 import { decrypt, encrypt } from "./cipher.ts";
 
 /*

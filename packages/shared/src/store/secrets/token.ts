@@ -1,5 +1,5 @@
 import { hash, timingSafeEqual } from "node:crypto";
-import type { Store } from "../runtime/store.ts";
+import type { Store } from "../runtime/index.ts";
 
 /** What the token of an open attempt says. With its signature, that is all that a report needs. */
 export interface Holding {

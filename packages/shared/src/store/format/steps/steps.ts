@@ -1,5 +1,4 @@
-import { metaScript } from "../../runtime/script.ts";
-import { readList, type Store } from "../../runtime/store.ts";
+import { metaScript, readList, type Store } from "../../runtime/index.ts";
 
 const moveKey = metaScript<void>("move-key", { acknowledges: true });
 const pauseAll = metaScript<void>("pause-all", { acknowledges: true });

@@ -1,6 +1,5 @@
 import { limits } from "@belfry/shared/model";
-import { metaScript } from "../../runtime/script.ts";
-import { readJson, readList, type Store } from "../../runtime/store.ts";
+import { metaScript, readJson, readList, type Store } from "../../runtime/index.ts";
 
 const save = metaScript<object, boolean>("save-key", { acknowledges: true });
 

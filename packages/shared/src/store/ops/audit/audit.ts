@@ -1,6 +1,5 @@
 import { limits } from "@belfry/shared/model";
-import { metaScript } from "../../runtime/script.ts";
-import { readList, type Store } from "../../runtime/store.ts";
+import { metaScript, readList, type Store } from "../../runtime/index.ts";
 
 const append = metaScript<object>("append-audit", { acknowledges: true });
 

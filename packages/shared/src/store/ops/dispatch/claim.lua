@@ -32,8 +32,8 @@ end
 local function choose(shard, window, standing)
   local room = (shard.isPaused or shard.settings.pull) and 0 or math.max(0, window.size - standing)
   local fresh = sorted.upTo(shard.key.due, shard.nowMs + constants.CLAIM_AHEAD_MS, room + 1, "WITHSCORES")
-  local count = math.min(room, #fresh / 2)
-  while count > 0 and standing + count > window.size * claims.SHARE_AHEAD and tonumber(fresh[2 * count]) > shard.nowMs do count = count - 1 end
+  local count, roomAhead = math.min(room, #fresh / 2), math.max(0, window.size * claims.SHARE_AHEAD - standing)
+  while count > roomAhead and tonumber(fresh[2 * count]) > shard.nowMs do count = count - 1 end
   return fresh, count
 end
 
@@ -61,7 +61,8 @@ return function(shard, input)
     window.fullAtMs = math.max(nowMs, tonumber(fresh[2]))
   end
 
-  local reply = { refs = refs.toAll(shard, entries), isRefill = isRefill, hasLines = #entries > 0 and redis.call("EXISTS", key.parked) == 1 }
+  local reply = { refs = refs.toAll(shard, entries), isRefill = isRefill }
+  reply.hasLines = #entries > 0 and redis.call("EXISTS", key.parked) == 1
   shard.budget.spent = shard.budget.spent + #entries / 2 / MAX_WINDOW
   filing.claim(shard, fresh, count)
   if standing + count == 0 then window = nil end

@@ -1,7 +1,5 @@
 import type { Ref, Shard } from "@belfry/shared/model";
-import { shardScript } from "../../runtime/script.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { type Store, shardScript, sharedScript } from "../../runtime/index.ts";
 import { readRefs } from "./refs.ts";
 
 /** How many tasks a claim takes is not known beforehand. */

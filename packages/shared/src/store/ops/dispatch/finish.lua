@@ -84,5 +84,8 @@ return function(shard, input)
   end
   local nextRefs = input.takesNext and require("successors").claim(tasks)
   tasks:commit()
-  return { nowMs = shard.nowMs, micros = shard.micros, queueVersion = shard.settings.version, nextRefs = nextRefs, outcomes = outcomes, raw = begun }
+  return {
+    nowMs = shard.nowMs, micros = shard.micros, queueVersion = shard.settings.version,
+    nextRefs = nextRefs, outcomes = outcomes, raw = begun,
+  }
 end

@@ -1,7 +1,5 @@
 import type { Attempt, ErrorClass, Shard, Task, Verdict } from "@belfry/shared/model";
-import { decodeRecord, encodeAttempt } from "../../runtime/record.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { decodeRecord, encodeAttempt, type Store, sharedScript } from "../../runtime/index.ts";
 import { LEASE_MS } from "./pace.ts";
 import { type FactsReply, readFacts, type StartFacts } from "./start.ts";
 

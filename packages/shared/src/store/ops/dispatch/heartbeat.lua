@@ -16,9 +16,9 @@ local function decide(tasks, task, token, leaseUntilMs)
 end
 
 return function(shard, input)
-  local tasks, replies = Tasks.open(shard), {}
+  local tasks, replies, leaseUntilMs = Tasks.open(shard), {}, shard.nowMs + input.leaseMs
   tasks:fetch(input.leases)
-  for index, lease in ipairs(input.leases) do replies[index] = decide(tasks, tasks:get(lease.id), lease.token, shard.nowMs + input.leaseMs) end
+  for index, lease in ipairs(input.leases) do replies[index] = decide(tasks, tasks:get(lease.id), lease.token, leaseUntilMs) end
   tasks:commit()
   return replies
 end

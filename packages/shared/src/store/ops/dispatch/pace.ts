@@ -1,5 +1,5 @@
 import { sleep } from "@belfry/shared/platform";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 
 /** How long an attempt is its worker's without a heartbeat, by default. */
 export const LEASE_MS = 2000;

@@ -1,8 +1,6 @@
 import type { Ref, Shard } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
-import { SCRIPT_TASKS } from "../../runtime/constants.ts";
-import { shardScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { SCRIPT_TASKS, type Store, shardScript } from "../../runtime/index.ts";
 import { readRefs } from "./refs.ts";
 
 const runPark = shardScript<object, boolean[]>("park");

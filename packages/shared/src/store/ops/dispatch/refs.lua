@@ -16,7 +16,8 @@ function refs.toAll(shard, entries, hosts)
   for index = 1, #entries / 2 do ids[index] = entries[2 * index - 1] end
   for index, bytes in ipairs(redis.call("HMGET", shard.key.records, unpack(ids))) do
     local version, content, contentAt = record.peek(bytes)
-    texts[index] = version .. " " .. entries[2 * index] .. " " .. (hosts and hosts[index] or host.of(shard, content, contentAt)) .. " " .. ids[index]
+    local itsHost = hosts and hosts[index] or host.of(shard, content, contentAt)
+    texts[index] = version .. " " .. entries[2 * index] .. " " .. itsHost .. " " .. ids[index]
   end
   return table.concat(texts, "\n")
 end

@@ -11,6 +11,7 @@ return function(shard, input)
   local oldestMs = sorted.firstScore(shard.key.claimed)
   timers.set(shard, "stall", claims.stallAtMs(shard, oldestMs))
   local isStalled = input.isUnpublished or oldestMs + constants.STALL_MS <= shard.nowMs
-  local entries = isStalled and redis.call("ZRANGE", shard.key.claimed, "-inf", input.isUnpublished and "+inf" or shard.nowMs, "BYSCORE", "WITHSCORES")
+  local toMs = input.isUnpublished and "+inf" or shard.nowMs
+  local entries = isStalled and redis.call("ZRANGE", shard.key.claimed, "-inf", toMs, "BYSCORE", "WITHSCORES")
   return { refs = refs.toAll(shard, entries or {}), hasLines = redis.call("EXISTS", shard.key.parked) == 1 }
 end

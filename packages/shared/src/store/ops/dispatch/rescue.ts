@@ -1,7 +1,5 @@
 import type { Ref, Shard } from "@belfry/shared/model";
-import { shardScript } from "../../runtime/script.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { type Store, shardScript, sharedScript } from "../../runtime/index.ts";
 import { PUT_OFF_MS, timerNamed } from "../upkeep/timers.ts";
 import { claim } from "./claim.ts";
 import { reminders } from "./park.ts";

@@ -1,8 +1,5 @@
 import type { Ref, Shard, Task } from "@belfry/shared/model";
-import type { Reading } from "../../runtime/clock.ts";
-import { decodeRecord } from "../../runtime/record.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { decodeRecord, type Reading, type Store, sharedScript } from "../../runtime/index.ts";
 import { LEASE_MS } from "./pace.ts";
 import { readRefs } from "./refs.ts";
 

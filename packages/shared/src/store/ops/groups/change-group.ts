@@ -1,6 +1,5 @@
 import type { GroupSettings, Queue } from "@belfry/shared/model";
-import { shardScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { type Store, shardScript } from "../../runtime/index.ts";
 import { storedLimits } from "./limits.ts";
 
 type Outcome = "changed" | "stale-queue" | "unknown-queue";

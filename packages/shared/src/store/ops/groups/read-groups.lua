@@ -7,7 +7,8 @@ local lines = require("lines")
 local function describe(shard, name)
   local group = groupState.read(shard, name)
   local first = not group.next and lines.entries(shard, "group", name, 1)[1]
-  return { name = name, unfinished = group.unfinished, isPaused = group.isPaused, own = group.own, nextId = first and lines.read(first, "group") or group.next }
+  local nextId = first and lines.read(first, "group") or group.next
+  return { name = name, unfinished = group.unfinished, isPaused = group.isPaused, own = group.own, nextId = nextId }
 end
 
 return function(shard, input)

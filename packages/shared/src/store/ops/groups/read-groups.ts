@@ -1,7 +1,5 @@
 import type { GroupSettings } from "@belfry/shared/model";
-import { SCRIPT_TASKS } from "../../runtime/constants.ts";
-import { shardScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { SCRIPT_TASKS, type Store, shardScript } from "../../runtime/index.ts";
 
 /** Of scripts, for one page. */
 const MAX_READS = 128;

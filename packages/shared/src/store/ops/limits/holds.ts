@@ -1,5 +1,5 @@
 import { type Hold, isLimited, type Queue, STALL_MS } from "@belfry/shared/model";
-import { readJson, type Store } from "../../runtime/store.ts";
+import { readJson, type Store } from "../../runtime/index.ts";
 import { countOpen } from "../pull/by-partition.ts";
 import { limiterShard } from "./permits.ts";
 

@@ -59,7 +59,8 @@ end
 -- Starts take slots that are one interval apart. Answers the last one taken, the first free one, and how many are free by `untilMs`.
 local function findSlots(limiter, input, intervalMs, nowMs, untilMs)
   local putOffMs = input.late and math.min(input.late.ms, input.late.requests * intervalMs) or 0
-  local lastMs = math.min((tonumber(limiter.lastSlotMs) or -intervalMs) + putOffMs, nowMs + MAX_PUT_OFF_MS) - (input.unspent or 0) * intervalMs
+  local lastMs = math.min((tonumber(limiter.lastSlotMs) or -intervalMs) + putOffMs, nowMs + MAX_PUT_OFF_MS)
+  lastMs = lastMs - (input.unspent or 0) * intervalMs
   -- A queue that was idle has nothing to catch up on.
   local wasIdle = lastMs + intervalMs < nowMs - LATE_ASK_MS
   local firstMs = math.max(lastMs + intervalMs, nowMs - (wasIdle and 0 or CATCH_UP_MS))
@@ -78,7 +79,8 @@ return function(shard, input)
   limiter.workers[input.holder] = nil
   local others, starts, waitMs = countOthers(limiter, me, nowMs), shard.isPaused and 0 or input.want, shard.isPaused and ASK_EVERY_MS or 0
   local function limitTo(allowed, reason, forMs)
-    if allowed < starts then starts, me.hold, waitMs = math.max(0, allowed), reason, math.ceil(math.min(math.max(forMs, MIN_WAIT_MS), MAX_WAIT_MS)) end
+    if allowed >= starts then return end
+    starts, me.hold, waitMs = math.max(0, allowed), reason, math.ceil(math.min(math.max(forMs, MIN_WAIT_MS), MAX_WAIT_MS))
   end
 
   judgeBreaker(shard, limiter, input)
@@ -103,7 +105,9 @@ return function(shard, input)
 
   if starts > 0 then
     me.servedAtMs, lastSlotMs = nowMs, intervalMs and firstSlotMs + (starts - 1) * intervalMs
-    if limiter.openedAtMs then limiter.probeAtMs, limiter.probedAtMs = nowMs + settings.cooldownMs, math.min(limiter.probedAtMs or nowMs, nowMs) end
+    if limiter.openedAtMs then
+      limiter.probeAtMs, limiter.probedAtMs = nowMs + settings.cooldownMs, math.min(limiter.probedAtMs or nowMs, nowMs)
+    end
   end
   me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, nowMs + input.leaseMs
   me.want, me.waitsUntilMs = input.want - starts, nowMs + waitMs + LATE_ASK_MS

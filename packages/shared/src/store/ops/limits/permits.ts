@@ -1,7 +1,6 @@
 import type { Shard } from "@belfry/shared/model";
 import { subscribe } from "@belfry/shared/platform";
-import { shardScript } from "../../runtime/script.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, type Store, shardScript } from "../../runtime/index.ts";
 import { LEASE_MS, RENEW_AFTER } from "../dispatch/pace.ts";
 import type { Permit } from "../dispatch/start.ts";
 import { countOpen } from "../pull/by-partition.ts";

@@ -1,8 +1,7 @@
 // The pause of everything is decided under {meta}, and each partition has a copy for its scripts.
+
 import { chunks, type Log } from "@belfry/shared/platform";
-import { metaScript } from "../../runtime/script.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import { command, readList, type Store } from "../../runtime/store.ts";
+import { command, metaScript, readList, type Store, sharedScript } from "../../runtime/index.ts";
 import { outlastHeldRequests } from "../dispatch/pace.ts";
 import { changeQueue } from "../queues/change.ts";
 import { copyAllAgain } from "../queues/copy.ts";

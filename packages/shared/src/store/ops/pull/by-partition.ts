@@ -1,5 +1,5 @@
 import { coalesce } from "@belfry/shared/platform";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, type Store } from "../../runtime/index.ts";
 
 type Scores = (number | undefined)[];
 type ScoreReader = (set: "pull_due" | "open_counts", queue: string) => Promise<Scores>;

@@ -1,4 +1,4 @@
-import { sharedScript } from "../../runtime/shared-script.ts";
+import { sharedScript } from "../../runtime/index.ts";
 import type { Lease } from "../dispatch/finish.ts";
 
 export interface Extension extends Lease {

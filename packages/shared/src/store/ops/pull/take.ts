@@ -1,7 +1,5 @@
 import type { Shard, Task } from "@belfry/shared/model";
-import { decodeRecord } from "../../runtime/record.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { decodeRecord, type Store, sharedScript } from "../../runtime/index.ts";
 import type { Permit, QueueHold } from "../dispatch/start.ts";
 
 export interface TakeRequest {

@@ -1,6 +1,6 @@
 import { limits, type Queue } from "@belfry/shared/model";
 import { LRUCache } from "lru-cache";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 import { confirmQueues, readQueue } from "./document.ts";
 
 const MAX_AGE_MS = 60_000;

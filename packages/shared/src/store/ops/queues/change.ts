@@ -1,6 +1,6 @@
 import type { Queue, QueueDocument } from "@belfry/shared/model";
 import { StoreUnavailable, sleep } from "@belfry/shared/platform";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 import { lacksHeaderKey, withHeaderKey } from "../../secrets/own-headers.ts";
 import { newSecret } from "../../secrets/signing.ts";
 import { outlastHeldRequests } from "../dispatch/pace.ts";

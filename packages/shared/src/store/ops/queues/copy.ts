@@ -1,6 +1,5 @@
 import { durationMs, isLimited, leftoversOf, opensAttempts, type Queue } from "@belfry/shared/model";
-import { metaScript, shardScript } from "../../runtime/script.ts";
-import { readList, type Store } from "../../runtime/store.ts";
+import { metaScript, readList, type Store, shardScript } from "../../runtime/index.ts";
 import { storedLimits } from "../groups/limits.ts";
 import { wakeHolders } from "../limits/permits.ts";
 import { allQueueNames, readQueues } from "./document.ts";

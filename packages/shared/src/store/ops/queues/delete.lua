@@ -15,8 +15,12 @@ return function(shard, input)
     key.parent_cancelled, key.parent_expired, key.parent_schedules, key.parent_upcoming, key.parent_schedule_index,
     key.parent_parked, key.parent_lined_up, key.parent_lines, key.parent_reminded_to, key.parent_groups, key.parent_group_timers)
   for _, hash in ipairs({ key.windows, key.limiters }) do redis.call("HDEL", hash, queue) end
-  for _, set in ipairs({ key.stalls, key.pull_due, key.open_counts, key.dead_counts, key.deferred, key.lined_up_from }) do redis.call("ZREM", set, queue) end
-  for _, kind in ipairs({ "tasks", "republish", "schedules", "parked", "groups", "expiry" }) do redis.call("ZREM", key.timers, timers.nameOf(queue, kind)) end
+  for _, set in ipairs({ key.stalls, key.pull_due, key.open_counts, key.dead_counts, key.deferred, key.lined_up_from }) do
+    redis.call("ZREM", set, queue)
+  end
+  for _, kind in ipairs({ "tasks", "republish", "schedules", "parked", "groups", "expiry" }) do
+    redis.call("ZREM", key.timers, timers.nameOf(queue, kind))
+  end
   if redis.call("EXISTS", key.parent_records) == 1 then redis.call("RENAME", key.parent_records, key.records) end
   timers.request(shard, "tasks", shard.nowMs)
 end

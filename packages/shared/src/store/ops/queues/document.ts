@@ -1,16 +1,14 @@
 import { limits, type Queue, type QueueDocument } from "@belfry/shared/model";
 import { SetupError, StoreUnavailable } from "@belfry/shared/platform";
-import { metaScript } from "../../runtime/script.ts";
-import { command, readJson, readList, type Store } from "../../runtime/store.ts";
+import { command, metaScript, readJson, readList, type Store, swap } from "../../runtime/index.ts";
 
 const save = metaScript<object, number | "changed" | "too-many">("save-queue", { acknowledges: true });
-const barrier = metaScript<void>("barrier", { acknowledges: true });
 
 const QUEUES_AT_ONCE = 200;
 
 /** Waits until replicas have the documents read so far. In a cluster, a task's own `WAIT` is on another node. */
 export async function confirmQueues(store: Store): Promise<void> {
-  if (store.redis.settings.url.topology === "cluster") await barrier(store);
+  if (store.redis.settings.url.topology === "cluster") await swap(store, store.keys.meta("barrier"), { new: "1" });
 }
 
 /** Each is its version, a space, and its JSON as the keyring stores it. */

@@ -1,8 +1,5 @@
-import { metaScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { type Store, swap } from "../../runtime/index.ts";
 import { allQueueNames, openDocument, readDocuments } from "./document.ts";
-
-const replace = metaScript<{ name: string; old: string; new: string }>("reseal");
 
 async function* allDocuments(store: Store): AsyncGenerator<{ name: string; stored: string }[]> {
   for await (const names of allQueueNames(store)) {
@@ -22,8 +19,9 @@ export async function resealQueues(store: Store): Promise<number> {
     await Promise.all(
       some.map(async ({ name, stored }) => {
         const { version, json, isCurrent } = openDocument(store, name, stored);
-        if (!isCurrent)
-          await replace(store, { name, old: stored, new: `${version} ${store.keyring.seal(name, json)}` });
+        // Its version stays, since its content does.
+        const change = { field: name, old: stored, new: `${version} ${store.keyring.seal(name, json)}` };
+        if (!isCurrent) await swap(store, store.keys.meta("queues"), change);
       }),
     );
   }

@@ -1,7 +1,6 @@
 import { type Attempt, MINUTE_MS, type Verdict } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
-import { metaScript } from "../../runtime/script.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, metaScript, type Store } from "../../runtime/index.ts";
 import { Outcomes } from "./failures.ts";
 
 const addCounts = metaScript<[string | number, number][]>("count-attempts");

@@ -1,7 +1,6 @@
 import { type Duration, type Hold, parentOf, type Shard, schedulesOf } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import { readList, type Store } from "../../runtime/store.ts";
+import { readList, type Store, sharedScript } from "../../runtime/index.ts";
 import { readFlow } from "../limits/holds.ts";
 import { readQueue } from "../queues/document.ts";
 import { PUT_OFF_MS, timerNamed } from "../upkeep/timers.ts";

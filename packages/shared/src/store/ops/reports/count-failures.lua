@@ -6,7 +6,8 @@ return function(meta, failing)
   for _, one in ipairs(failing) do
     local count, sinceMs = string.match(redis.call("HGET", meta.key.failures, one.queue) or "", "^(%d+) (%d+)")
     if count or redis.call("HLEN", meta.key.failures) < MOST_QUEUES then
-      redis.call("HSET", meta.key.failures, one.queue, table.concat({ (count or 0) + one.attempts, sinceMs or meta.nowMs, meta.nowMs, one.last }, " "))
+      local run = { (count or 0) + one.attempts, sinceMs or meta.nowMs, meta.nowMs, one.last }
+      redis.call("HSET", meta.key.failures, one.queue, table.concat(run, " "))
     end
   end
   redis.call("EXPIRE", meta.key.failures, KEEP_S)

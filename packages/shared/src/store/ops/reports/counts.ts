@@ -1,7 +1,5 @@
 import { type Shard, STATES, type State } from "@belfry/shared/model";
-import { LINES } from "../../runtime/constants.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { LINES, type Store, sharedScript } from "../../runtime/index.ts";
 
 export interface Counts {
   /** `overdue` is the part of `scheduled` whose time has passed. */

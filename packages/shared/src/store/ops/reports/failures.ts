@@ -1,6 +1,5 @@
 import { isSideQueue, MINUTE_MS } from "@belfry/shared/model";
-import { metaScript } from "../../runtime/script.ts";
-import { command, readList, type Store } from "../../runtime/store.ts";
+import { command, metaScript, readList, type Store } from "../../runtime/index.ts";
 import { readQueues } from "../queues/document.ts";
 import { readRecords } from "../tasks/read.ts";
 

@@ -1,7 +1,5 @@
 import { chunks } from "@belfry/shared/platform";
-import { SCRIPT_TASKS } from "../../runtime/constants.ts";
-import { sharedScript } from "../../runtime/shared-script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { SCRIPT_TASKS, type Store, sharedScript } from "../../runtime/index.ts";
 
 const countSteps = sharedScript<{ from: number; to: number; step: number }, number[]>("forecast");
 

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { Alarm, randomText, VERSION } from "@belfry/shared/platform";
-import { command, readList, type Store } from "../../runtime/store.ts";
+import { command, readList, type Store } from "../../runtime/index.ts";
 
 export interface Member {
   id: string;

@@ -1,5 +1,5 @@
 import { countReplicas, readInfo, type ServerInfo, type Usage, usageOf } from "@belfry/shared/platform";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 
 /** `INFO` of the node that holds `key`. Managed servers often block `CONFIG`, but not this. */
 export async function serverInfo(store: Store, key: string, ...sections: string[]): Promise<ServerInfo> {

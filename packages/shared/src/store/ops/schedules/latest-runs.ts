@@ -1,6 +1,5 @@
 import { scheduleIdOf } from "@belfry/shared/model";
-import { WAITING_SETS } from "../../runtime/constants.ts";
-import { readList, type Store } from "../../runtime/store.ts";
+import { readList, type Store, WAITING_SETS } from "../../runtime/index.ts";
 
 const ENTRIES_PER_SET = 2000;
 const ENDED = ["succeeded", "dead", "cancelled", "expired"];

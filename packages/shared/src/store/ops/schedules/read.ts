@@ -1,6 +1,5 @@
 import { fullId, GROUP_END, groupOf, type Shard } from "@belfry/shared/model";
-import { shardScript } from "../../runtime/script.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, type Store, shardScript } from "../../runtime/index.ts";
 import { lexIndex } from "../search/indexes.ts";
 import { decodeHead, decodeSchedule, type Stamped, type StoredSchedule } from "./record.ts";
 

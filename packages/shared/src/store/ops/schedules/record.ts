@@ -1,6 +1,6 @@
 import type { Schedule, Spec } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
-import { decodeContent } from "../../runtime/record.ts";
+import { decodeContent } from "../../runtime/index.ts";
 
 const STAMP_LENGTH = 8;
 

@@ -1,6 +1,7 @@
 #!lua
 -- Changes schedules, each only if it still has the stamp that its caller read, and creates their occurrences in the
 -- same step. So there is one task for each occurrence, whoever races or dies. Callers work out the times.
+-- A backfill leaves its schedule as it is, and answers how many occurrences were not stored yet.
 -- A record is a stamp of 8 bytes, a head, a line break, and then the tags, NUL, the spec, NUL and the payload.
 local occurrences = require("occurrences")
 local record = require("record")
@@ -27,6 +28,7 @@ local function decide(tasks, request)
   if request.ifTag and not redis.call("ZSCORE", key.schedule_index, request.ifTag .. "\0" .. id) then return "changed" end
   if not stored and not request.contentAt then return "missing" end
   if not stored and request.queueIsFull then return "queue-full" end
+  if request.isBackfill then return occurrences.create(tasks, request, occurrences.contentOf(stored)) end
   if not (request.head or request.removes) then return "unchanged" end
 
   local old = stored and occurrences.contentOf(stored)

@@ -1,10 +1,15 @@
 import { hash } from "node:crypto";
 import { occurrenceId, type Schedule, type Shard, type Spec } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
-import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../../runtime/constants.ts";
-import { encodeContent, encodeSpec } from "../../runtime/record.ts";
-import { shardScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import {
+  DIGEST_LENGTH,
+  encodeContent,
+  encodeSpec,
+  NONCE_LENGTH,
+  type Store,
+  shardScript,
+  VERSION_LENGTH,
+} from "../../runtime/index.ts";
 import { encodeHead } from "./record.ts";
 
 const save = shardScript<object[], ScheduleOutcome[]>("save-schedules", { acknowledges: true });
@@ -13,7 +18,6 @@ const saveEvenIfFull = shardScript<object[], ScheduleOutcome[]>("save-schedules"
   acknowledges: true,
   flags: "allow-oom",
 });
-const backfill = shardScript<object, number>("backfill", { acknowledges: true });
 
 export interface ScheduleChange {
   id: string;
@@ -67,8 +71,14 @@ export function saveSchedules(store: Store, shard: Shard, changes: ScheduleChang
 }
 
 /** Creates the schedule's tasks for these times, unless they are stored. Answers how many it created. */
-export function createOccurrences(store: Store, queue: string, { id, expiresAfterMs }: Schedule, runAtMs: number[]) {
+export async function createOccurrences(
+  store: Store,
+  queue: string,
+  { id, expiresAfterMs }: Schedule,
+  runAtMs: number[],
+) {
   const occurrences = runAtMs.map((atMs) => encodeOccurrence(queue, id, atMs));
   // Its payload may have been replaced by a large one since the caller read it.
-  return backfill(store, store.keys.shardOf(queue, id), { id, expiresAfterMs, occurrences, hasLargePayload: true });
+  const request = { id, expiresAfterMs, occurrences, hasLargePayload: true, isBackfill: true };
+  return Number(await save(store, store.keys.shardOf(queue, id), [request])) || 0;
 }

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { command, readJson, type Store } from "../../runtime/store.ts";
+import { command, readJson, type Store } from "../../runtime/index.ts";
 import type { Position } from "./find.ts";
 
 const KEEP_MS = 30_000;

@@ -10,7 +10,7 @@ import {
   scheduleIdOf,
   type Task,
 } from "@belfry/shared/model";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 import { groupedIdIndex, lineIndex } from "./group-indexes.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
 

@@ -1,5 +1,5 @@
 import type { Task } from "@belfry/shared/model";
-import type { Store } from "../../runtime/store.ts";
+import type { Store } from "../../runtime/index.ts";
 import { readRecords } from "../tasks/read.ts";
 import type { Index, Place } from "./indexes.ts";
 

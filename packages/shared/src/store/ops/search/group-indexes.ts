@@ -1,6 +1,5 @@
 import { fullId, groupOf, type Task } from "@belfry/shared/model";
-import { shardScript } from "../../runtime/script.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, type Store, shardScript } from "../../runtime/index.ts";
 import { findTasks } from "./find.ts";
 import { type Index, merge, shareOfEach } from "./indexes.ts";
 

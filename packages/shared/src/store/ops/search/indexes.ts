@@ -1,8 +1,6 @@
 import { fullId, type State, type Task } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
-import { WAITING_SETS } from "../../runtime/constants.ts";
-import { shardScript } from "../../runtime/script.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, type Store, shardScript, WAITING_SETS } from "../../runtime/index.ts";
 import { queueNames } from "../queues/document.ts";
 import type { TaskName } from "../tasks/read.ts";
 

@@ -13,9 +13,8 @@ return function(shard, input)
     if hasOthers and #others < input.count then
       local prefix = id .. "\0" .. inQueue
       local from = input.after and string.sub(input.after, 1, #prefix) == prefix and input.after or prefix
-      for _, entry in ipairs(sorted.between(key.tags, "(" .. groupIds.TAG .. from, "(" .. groupIds.TAG .. prefix .. "\255", input.count - #others)) do
-        others[#others + 1] = string.sub(entry, 2)
-      end
+      local found = sorted.between(key.tags, "(" .. groupIds.TAG .. from, "(" .. groupIds.TAG .. prefix .. "\255", input.count - #others)
+      for _, entry in ipairs(found) do others[#others + 1] = string.sub(entry, 2) end
     end
   end
   return { raw = { firsts, others } }

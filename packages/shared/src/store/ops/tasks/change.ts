@@ -1,9 +1,8 @@
 // Users' changes to stored tasks.
+
 import type { Shard, When } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
-import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../../runtime/constants.ts";
-import { encodeContent } from "../../runtime/record.ts";
-import type { Store } from "../../runtime/store.ts";
+import { DIGEST_LENGTH, encodeContent, NONCE_LENGTH, type Store, VERSION_LENGTH } from "../../runtime/index.ts";
 import { requestScript, type TaskRequest } from "./request.ts";
 
 type Refusal = "running" | "finished" | "missing" | "version-differs";

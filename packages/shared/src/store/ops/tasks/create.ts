@@ -1,9 +1,15 @@
 import { hash } from "node:crypto";
 import { durationMs, type Shard, type Spec, type When } from "@belfry/shared/model";
 import { randomText, StoreFull } from "@belfry/shared/platform";
-import { DIGEST_LENGTH, NONCE_LENGTH, VERSION_LENGTH } from "../../runtime/constants.ts";
-import { encodeContent, encodeSpec, isLargePayload } from "../../runtime/record.ts";
-import type { Store } from "../../runtime/store.ts";
+import {
+  DIGEST_LENGTH,
+  encodeContent,
+  encodeSpec,
+  isLargePayload,
+  NONCE_LENGTH,
+  type Store,
+  VERSION_LENGTH,
+} from "../../runtime/index.ts";
 import { type Answer, requestScript, type TaskRequest } from "./request.ts";
 
 const run = requestScript<TaskRequest, CreateOutcome>("create");

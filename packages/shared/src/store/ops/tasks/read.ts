@@ -1,8 +1,6 @@
 import { shardKey, type Task } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
-import { SCRIPT_TASKS } from "../../runtime/constants.ts";
-import { decodeRecord } from "../../runtime/record.ts";
-import { command, type Store } from "../../runtime/store.ts";
+import { command, decodeRecord, SCRIPT_TASKS, type Store } from "../../runtime/index.ts";
 
 export interface TaskName {
   queue: string;

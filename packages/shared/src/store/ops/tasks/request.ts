@@ -1,7 +1,5 @@
 import type { Shard, Task } from "@belfry/shared/model";
-import { decodeRecord } from "../../runtime/record.ts";
-import { shardScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { decodeRecord, type Store, shardScript } from "../../runtime/index.ts";
 
 export interface TaskRequest {
   id: string;

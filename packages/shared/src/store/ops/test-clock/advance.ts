@@ -1,7 +1,6 @@
 import type { Shard } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
-import { metaScript } from "../../runtime/script.ts";
-import type { Store } from "../../runtime/store.ts";
+import { metaScript, type Store } from "../../runtime/index.ts";
 import { releaseClaims } from "../dispatch/claim.ts";
 import { wakeHolders } from "../limits/permits.ts";
 

@@ -1,6 +1,6 @@
 import { isLeftovers } from "@belfry/shared/model";
 import { chunks, subscribe } from "@belfry/shared/platform";
-import { command, readList, type Store } from "../../runtime/store.ts";
+import { command, readList, type Store } from "../../runtime/index.ts";
 
 /** As timers.lua names them. `tasks` and `sweep` have no more than their queue's name. */
 const NAMED_KINDS = /^(.*):(republish|parked|groups|regroup|expiry|schedules)$/;

@@ -1,5 +1,5 @@
 // What a poller does at a shard's timers, beside claims and schedules. Each is one bounded step.
-import { shardScript } from "../../runtime/script.ts";
+import { shardScript } from "../../runtime/index.ts";
 
 /** Answers the ids of the attempts that it found interrupted. */
 export const requeue = shardScript<{ deadLetterTopic?: boolean }, string[]>("requeue");

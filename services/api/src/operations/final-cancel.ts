@@ -10,7 +10,7 @@ import {
   groupsWithTask,
   type Store,
 } from "@belfry/shared/store";
-import { tooManyQueues } from "./problems.ts";
+import { tooManyQueues } from "../tasks/problems.ts";
 
 /** Cancels one task, and closes its id even where the task and its queue are yet to come. */
 export async function cancelFinally(

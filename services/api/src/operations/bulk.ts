@@ -1,0 +1,74 @@
+import type { Shard, State } from "@belfry/shared/model";
+import { chunks, groupBy } from "@belfry/shared/platform";
+import {
+  type Answer,
+  Bookmark,
+  type Filter,
+  findTasks,
+  indexesFor,
+  matches,
+  SCRIPT_TASKS,
+  type Store,
+  type TaskRequest,
+  withLinesFirst,
+} from "@belfry/shared/store";
+import { existingQueue } from "../tasks/problems.ts";
+
+export interface Action {
+  name: string;
+  states: readonly State[];
+  /** The outcome that counts. */
+  done: string;
+  run(shard: Shard, requests: TaskRequest[]): Promise<Answer<string>[]>;
+}
+
+/** Below this, reading the same entries again on the next call is cheap, and cannot miss a task that came meanwhile. */
+const BOOKMARK_AFTER_SKIPPED = 1000;
+
+/** One bounded step of an action on the tasks that match. `running` counts those that it left, since they are in an attempt. */
+export async function actOnMatches(
+  store: Store,
+  queue: string,
+  given: Filter,
+  action: Action,
+  { limit, dryRun, by }: { limit: number; dryRun: boolean; by?: string },
+): Promise<{ count: number; hasMore: boolean; running: number }> {
+  await existingQueue(store, queue);
+  const filter = { ...given, states: given.states ?? action.states };
+  const narrowest = indexesFor(store, queue, filter);
+  const indexes = action.name === "cancel" ? await withLinesFirst(store, queue, narrowest, filter.group) : narrowest;
+  const bookmark = new Bookmark(store, [queue, action.name, filter, indexes.length]);
+  const from = dryRun ? undefined : await bookmark.read();
+  let running = 0;
+  const { found, next, skipped } = await findTasks(store, {
+    indexes,
+    // A task in an attempt stays as it is, so it must not use up the limit, or a caller could loop on it for ever.
+    accepts(task) {
+      const isMatch = matches(task, filter);
+      if (isMatch && task.inAttempt) running++;
+      return isMatch && !task.inAttempt;
+    },
+    from,
+    limit,
+  });
+  if (dryRun) return { count: found.length, hasMore: next !== undefined, running };
+
+  // The script acts only on the version that was read, which vouches for its tags and times, and checks the state itself.
+  const requests = found.map(({ task }) => ({ id: task.id, by, ifVersions: [task.version] }));
+  const byPartition = groupBy(requests, ({ id }) => store.keys.shardOf(queue, id).partition);
+  const served = await Promise.all(
+    [...byPartition].flatMap(([partition, all]) =>
+      chunks(all, SCRIPT_TASKS).map((some) => action.run({ queue, partition }, some)),
+    ),
+  );
+  const tally = (outcome: string): number => served.flat().filter((one) => one.outcome === outcome).length;
+  // A task that changed meanwhile may still match, so the next call reads the same stretch again.
+  const changedMeanwhile = tally("version-differs") > 0;
+  if (!changedMeanwhile && (from || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
+  // One may also have slipped behind the search, as when an attempt fails between the reading of two states.
+  const missedOne = async (): Promise<boolean> =>
+    (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !task.inAttempt, limit: 1 })).found
+      .length > 0;
+  const hasMore = next !== undefined || changedMeanwhile || (await missedOne());
+  return { count: tally(action.done), hasMore, running: running + tally("running") };
+}

@@ -1,0 +1,88 @@
+import { badField, check, newTask, Problem, Refusal, readNewId, type TaskInput } from "@belfry/shared/input";
+import { fullId, type Task } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
+import { outlastHeldRequests } from "@belfry/shared/store";
+import type { InTurn } from "../admission/batch-turns.ts";
+import type { ApiContext } from "../context.ts";
+import { type Draft, type Origin, toDraft } from "../tasks/draft.ts";
+import { conflict, VERSION_MISMATCH } from "../tasks/problems.ts";
+import { type Stored, TaskWriter } from "../tasks/writer.ts";
+
+const ID_IN_USE = "A different task has this id. Choose another id, or replace the task with PUT.";
+const NOT_FREE = "A task has this id, and If-None-Match asks for none.";
+
+export type Created = Stored & { task: Task };
+
+/** A new task's full id. Where it names no id, that is its Idempotency-Key, or made up. */
+function idFor(input: TaskInput, key: string | undefined, suffix = ""): string | Problem {
+  if (input.id || key === undefined) return fullId(input.id ?? `t${randomText(21)}`, input.group);
+  const id = readNewId(key && key + suffix);
+  return id instanceof Refusal ? badField("Idempotency-Key", id.message) : fullId(id, input.group);
+}
+
+/** A task's way in: a draft that is valid in itself, admission to its queue, and the writer. */
+export class TaskCreator {
+  readonly #context: ApiContext;
+  readonly #writer: TaskWriter;
+
+  constructor(context: ApiContext) {
+    this.#context = context;
+    this.#writer = new TaskWriter(context.store);
+  }
+
+  async create(queue: string, input: TaskInput, origin: Origin): Promise<Created> {
+    return this.#store(queue, await this.#draft(input, origin));
+  }
+
+  /** With `onlyIfFree` it replaces nothing. */
+  async put(
+    queue: string,
+    id: string,
+    input: Parameters<typeof toDraft>[2],
+    origin: Origin,
+    { onlyIfFree, ...conditions }: Pick<Draft, "ifVersions" | "by"> & { onlyIfFree: boolean },
+  ): Promise<Created> {
+    const draft = await toDraft(this.#context, id, input, origin);
+    return this.#store(queue, draft, { replaces: !onlyIfFree, ...conditions }, onlyIfFree);
+  }
+
+  /** Each item succeeds or fails alone. Answers each one's id or problem, and what came of those with an id. */
+  async createAll(queue: string, items: unknown[], origin: Origin, inTurn: InTurn, dryRun?: boolean) {
+    const { admission } = this.#context;
+    const drafts = await Promise.all(
+      items.map((item, position) => {
+        const input = check(newTask, item);
+        return input instanceof Problem ? input : this.#draft(input, origin, `:${position}`);
+      }),
+    );
+    const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
+    const stored = await inTurn(() =>
+      dryRun ? admission.rehearse(queue, valid, this.#writer) : admission.submit(queue, valid, this.#writer),
+    );
+    const results = stored.map((result) => {
+      if (result instanceof Problem) return result;
+      if (result.outcome === "created") return "created" as const;
+      return result.outcome === "id-in-use" ? new Problem("id_in_use", ID_IN_USE) : ("duplicates" as const);
+    });
+    return { ids: drafts.map((draft) => (draft instanceof Problem ? draft : draft.id)), results };
+  }
+
+  #draft(input: TaskInput, origin: Origin, suffix?: string): Promise<Draft | Problem> | Draft | Problem {
+    const id = idFor(input, origin.requestKey, suffix);
+    return id instanceof Problem ? id : toDraft(this.#context, id, input, origin);
+  }
+
+  async #store(queue: string, draft: Draft | Problem, more?: Partial<Draft>, onlyIfFree = false): Promise<Created> {
+    const { store, admission } = this.#context;
+    if (draft instanceof Problem) throw draft;
+    const whole = Object.assign(draft, { wantsTask: true }, more);
+    const [result] = (await admission.submit(queue, [whole], this.#writer)) as [Stored | Problem];
+    if (result instanceof Problem) throw result;
+    const { outcome, task } = result;
+    if (onlyIfFree && outcome !== "created") throw conflict(store, queue, task, "version_mismatch", NOT_FREE);
+    if (outcome === "id-in-use") throw conflict(store, queue, task, "id_in_use", ID_IN_USE);
+    if (outcome === "version-differs") throw conflict(store, queue, task, "version_mismatch", VERSION_MISMATCH);
+    if (task?.awaitsReplacedAttempt) await outlastHeldRequests(store);
+    return result as Created;
+  }
+}
