@@ -7,6 +7,7 @@ import { deploy } from "@belfry/tests/processes";
 import { hang, startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
+import { startProxy } from "../tests/faults/proxy.ts";
 import { singleEtcd } from "../tests/faults/topologies/etcd.ts";
 import { kafkaBrokers } from "../tests/faults/topologies/kafka.ts";
 import { singleRedis } from "../tests/faults/topologies/redis.ts";
@@ -185,8 +186,23 @@ const gaps = (await slow.received(3, 130_000))
   .map(({ atMs }, n) => ((atMs - slow.deliveries[n].atMs) / 1000).toFixed(2));
 note("One task a minute, through all of the above", `gaps of ${gaps.join(", ")} s`);
 
-receiver.close();
 await belfry.stop();
+
+const link = await startProxy(redis.nodes[0].port, 100);
+const far = await deploy("standalone", { BELFRY_REDIS_URL: redis.urlAt(link.port) });
+const farTarget = receiver.target();
+await far.api.queue("far").configure({ target: { url: farTarget.url }, rate: { limit: 10, per: "1s" } });
+await far.api.queue("far").createAll(range(200).map((id) => ({ id })));
+const times = (await farTarget.received(200, 120_000)).map(({ atMs }) => atMs);
+const closest = Math.min(...times.slice(10).map((atMs, n) => atMs - times[n]));
+note(
+  "10 a second, with Redis 100 ms away in each direction",
+  `${figure((1000 * 199) / (times[199] - times[0]))} a second; the closest 11 spanned ${figure(closest)} ms`,
+);
+
+await far.stop();
+link.close();
+receiver.close();
 await Promise.all([redis, etcd, kafka].map(({ nodes }) => nodes[0].kill()));
 rmSync(dir, { recursive: true });
 printTable(["case", "result"], rows);

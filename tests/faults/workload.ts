@@ -27,6 +27,8 @@ export async function startWorkload(
   let turn = 0;
   let openBatches = 0;
   let failure;
+  /** An api that an upgrade has shut out answers 500. */
+  let meetsOldApis = false;
 
   /** Sends until the outcome is known, as a careful client would, to each api in turn. */
   async function send(method, route, content?) {
@@ -43,6 +45,7 @@ export async function startWorkload(
       };
       const reply = await request(apis[turn++ % apis.length].url + path + route, options)
         .then(async ({ statusCode, body }) => ({ status: statusCode, body: await body.json() }))
+        .then((one) => (meetsOldApis && one.status === 500 ? undefined : one))
         .catch(() => undefined);
       if (reply?.status === 500 || reply?.status === 400)
         throw new Error(`${method} ${route}: ${JSON.stringify(reply.body)}`);
@@ -170,6 +173,12 @@ export async function startWorkload(
       const fromMs = Date.now();
       await fault();
       history.interruptions.push({ fromMs, toMs: Date.now() });
+    },
+    /** The same, for an upgrade that returns once the old apis are gone. */
+    async upgrading(steps) {
+      meetsOldApis = true;
+      await this.interrupting(steps);
+      meetsOldApis = false;
     },
     /** The same, for a fault that returns as soon as Redis takes writes again. */
     async withoutRedis(fault) {

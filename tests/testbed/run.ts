@@ -29,7 +29,7 @@ function startClient(url: string, apiKey: string) {
 }
 
 /** Runs one drill under load through the api's Service, and has the fault tests' checker judge it. */
-export async function runDrill(site, drill) {
+export async function runDrill(site, drill, { mayFailCreates = false } = {}) {
   await site.isWhole();
   const [key, epoch] = [await site.key(), await site.epoch()];
   const load = await startWorkload([site], { ...LOAD, key, targetHost: process.env.TESTBED_ADDRESS });
@@ -46,7 +46,8 @@ export async function runDrill(site, drill) {
     for (const id of requeuedIds({ output: () => logs }, load.queue)) history.tasks[id].wasRequeued = true;
     const verdict = check(history);
     assertClean(verdict, SEED);
-    if (client.errors.length > 0) throw new Error(`${client.errors.length} creates failed: ${client.errors[0]}`);
+    if (client.errors.length > 0 && !mayFailCreates)
+      throw new Error(`${client.errors.length} creates failed: ${client.errors[0]}`);
     return { ...verdict, ...client, history, newPrimaries: (await site.epoch()) - epoch };
   } finally {
     load.close();

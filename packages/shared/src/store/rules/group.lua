@@ -1,5 +1,6 @@
 -- Of a group's waiting tasks only one, its next, is in `due`, and only while the group's limits leave it room. The others
 -- wait in the group's line. groups.lua keeps that true, and is loaded only once a grouped task turns up.
+-- A grouped task, and no other, has an `arrival`: its number in the order of coming.
 local group = {}
 
 function group.ask(tasks, task)

@@ -107,7 +107,7 @@ function groups.noteStart(tasks, task)
   group.nextStartMs = math.max(group.nextStartMs, tasks.shard.nowMs - group.pace.catchUpMs) + group.pace.intervalMs
 end
 
--- A request that left late does.
+-- A request that left late puts off the next start.
 function groups.noteSend(tasks, task, atMs)
   local group = groups.of(tasks, task.id)
   if not group.pace then return end

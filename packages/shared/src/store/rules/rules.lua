@@ -1,4 +1,4 @@
--- The reasons for a task to wait, in the order in which they are asked. A rule is one file and one line here, and knows
+-- The reasons for a task to wait, in the order in which they are asked. A rule is one file and one line here, and calls
 -- no other rule. It has any of these functions:
 --
 --   hold(shard, request)        Why the whole queue waits, or nothing. Its tasks then stay where they are.

@@ -36,6 +36,8 @@ export class StoreClock {
   #baseMs: number | undefined;
   #best: Reading = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0, speed: 1 };
   #slewsUntilMs = 0;
+  /** For each partition, how far its node's clock is at least ahead of the monotonic one. */
+  readonly #aheadMs: number[] = [];
 
   constructor(redis: RedisConnection, advancedKey: string, isTest = false) {
     this.#redis = redis;
@@ -69,6 +71,16 @@ export class StoreClock {
     if (provenMs <= storeMs || isContradicted)
       this.#best = { storeMs, atMs, speed: 1 - (atMs < this.#slewsUntilMs ? SLEWING_DRIFT : DRIFT) };
     return this.#best;
+  }
+
+  /** Takes a time that has just arrived from a partition. On a Cluster, each node has a clock of its own. */
+  notePartition(partition: number, storeMs: number): void {
+    this.#aheadMs[partition] = storeMs - performance.now();
+  }
+
+  /** A time of the monotonic clock, as the partition's clock will have reached it. */
+  inPartition(partition: number, atMs: number): number {
+    return Math.floor(atMs + (this.#aheadMs[partition] ?? this.nowMs() - performance.now()));
   }
 
   async measure(): Promise<void> {

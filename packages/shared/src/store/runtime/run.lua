@@ -1,10 +1,9 @@
 -- Every script begins here. A script is a function of a context and an input, and this runs it once for each call.
--- The arguments are the key of a test clock, the number of calls, each call's queue and input, and what is attached.
+-- The arguments are the key of a test clock, the number of calls, each call's queue, input and first attachment, and
+-- the attachments.
 -- A reply goes back as JSON, but for its field `raw`, which may hold any bytes.
 local constants = require("constants")
 local keysAfter = require("keys")
-
-local function attached(index) return ARGV[4 + index] end
 
 return function(script, openShard)
   -- A migration raises the fence of every hash slot before it changes anything else.
@@ -17,8 +16,10 @@ return function(script, openShard)
 
   local function serve(index)
     local key = keysAfter((index - 1) * (#KEYS - 1) / calls)
+    local attachedAfter = 2 + 3 * calls + ARGV[2 + 3 * index]
+    local function attached(at) return ARGV[attachedAfter + at] end
     local context = { key = key, nowMs = clock.nowMs, micros = clock.micros, budget = budget, attached = attached }
-    local reply = script(openShard and openShard(context, ARGV[1 + 2 * index]) or context, cjson.decode(ARGV[2 + 2 * index]))
+    local reply = script(openShard and openShard(context, ARGV[3 * index]) or context, cjson.decode(ARGV[1 + 3 * index]))
     local raw = type(reply) == "table" and reply.raw or nil
     if raw then reply.raw = nil end
     return { cjson.encode(reply or false), raw }

@@ -48,7 +48,7 @@ export const loadForShards = (name: string, options?: ScriptOptions): (() => Scr
 export function shardScript<Input, Reply = void>(name: string, options?: ScriptOptions) {
   const load = loadForShards(name, options);
   return async (store: Store, shard: Shard, input: Input, attached: Argument[] = []): Promise<Reply> => {
-    const args = [1, shard.queue, JSON.stringify(input ?? {}), ...attached];
+    const args = [1, shard.queue, JSON.stringify(input ?? {}), 0, ...attached];
     return (await run(store, load(), store.keys.ofScript(shard, load()), args))[0] as Reply;
   };
 }
@@ -58,7 +58,7 @@ export function metaScript<Input, Reply = void>(name: string, options?: ScriptOp
   const load = loadProgram(name, `return require("run")(require("${name}"))`, options);
   return async (store: Store, input: Input, keyOf?: (name: string) => string | false): Promise<Reply> => {
     const keys = load().keyNames.map((keyName) => keyOf?.(keyName) || store.keys.meta(keyName));
-    return (await run(store, load(), keys, [1, "", JSON.stringify(input ?? {})]))[0] as Reply;
+    return (await run(store, load(), keys, [1, "", JSON.stringify(input ?? {}), 0]))[0] as Reply;
   };
 }
 

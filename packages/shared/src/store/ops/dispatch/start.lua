@@ -18,7 +18,7 @@ end
 
 return function(shard, request)
   local hold = rules.holdOf(shard, request)
-  if hold then return hold end
+  if hold then return { hold = hold, nowMs = shard.nowMs } end
 
   local tasks, reply = Tasks.open(shard), { nowMs = shard.nowMs, micros = shard.micros, queueVersion = shard.settings.version, raw = {} }
   tasks:fetch(request.ids)

@@ -6,11 +6,15 @@ import { readRefs } from "./refs.ts";
 /** Why a whole queue waits, as its rules say. */
 export type QueueHold = "paused" | "all-paused" | "other-consumer" | "needs-permits";
 
-/** What a limited queue's attempts need: the version of its settings that the limiter went by, and a deadline. */
+/** What a limited queue's attempts need: the version of its settings that the limiter went by, and a deadline on the monotonic clock. */
 export interface Permit {
   version: number;
   untilMs: number;
 }
+
+/** As limit.lua reads it. Its deadline is by the shard's own clock, whatever that of the limiter's node says. */
+export const permitIn = ({ clock }: Store, { partition }: Shard, permit: Permit | undefined) =>
+  permit && { version: permit.version, untilMs: clock.inPartition(partition, permit.untilMs) };
 
 /** What a worker learns from any script that may begin attempts. */
 export interface StartFacts {
@@ -34,9 +38,9 @@ export function readFacts(store: Store, { nowMs, micros, queueVersion, nextRefs 
 
 export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
 
-type Reply = FactsReply & { raw: (Buffer | number | null)[]; hasLine?: boolean[] };
+type Reply = FactsReply & { hold?: QueueHold; raw: (Buffer | number | null)[]; hasLine?: boolean[] };
 
-const run = sharedScript<object, Reply | QueueHold>("start", { acknowledges: true });
+const run = sharedScript<object, Reply>("start", { acknowledges: true });
 
 /** Answers a start for each ref, and for each of `hosts` whether it has parked tasks left in this shard. */
 export async function start(
@@ -49,8 +53,11 @@ export async function start(
   const [ids, versions] = [refs.map(({ id }) => id), refs.map(({ version }) => version)];
   const oldestMs = Math.min(Number.MAX_SAFE_INTEGER, ...refs.map(({ dueAtMs }) => dueAtMs));
   const sentAtMs = performance.now();
-  const reply = await run(store, shard, { leaseMs: LEASE_MS, ...options, token, ids, versions, oldestMs }, refs.length);
-  if (typeof reply === "string") return reply;
+  const permit = permitIn(store, shard, options.permit);
+  const input = { leaseMs: LEASE_MS, ...options, permit, token, ids, versions, oldestMs };
+  const reply = await run(store, shard, input, refs.length);
+  store.clock.notePartition(shard.partition, reply.nowMs);
+  if (reply.hold) return reply.hold;
   const starts = ids.map((id, index): Start => {
     const answer = reply.raw[index];
     if (typeof answer === "number") return { kind: "early", waitMs: answer };

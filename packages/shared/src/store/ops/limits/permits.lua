@@ -60,7 +60,8 @@ end
 local function findSlots(limiter, input, intervalMs, nowMs, untilMs)
   local putOffMs = input.late and math.min(input.late.ms, input.late.requests * intervalMs) or 0
   local lastMs = math.min((tonumber(limiter.lastSlotMs) or -intervalMs) + putOffMs, nowMs + MAX_PUT_OFF_MS)
-  lastMs = lastMs - (input.unspent or 0) * intervalMs
+  -- Slots that another holder has got ahead must not be given out twice.
+  if lastMs <= nowMs or limiter.lastHolder == input.holder then lastMs = lastMs - (input.unspent or 0) * intervalMs end
   -- A queue that was idle has nothing to catch up on.
   local wasIdle = lastMs + intervalMs < nowMs - LATE_ASK_MS
   local firstMs = math.max(lastMs + intervalMs, nowMs - (wasIdle and 0 or CATCH_UP_MS))
@@ -104,7 +105,7 @@ return function(shard, input)
   end
 
   if starts > 0 then
-    me.servedAtMs, lastSlotMs = nowMs, intervalMs and firstSlotMs + (starts - 1) * intervalMs
+    me.servedAtMs, limiter.lastHolder, lastSlotMs = nowMs, input.holder, intervalMs and firstSlotMs + (starts - 1) * intervalMs
     if limiter.openedAtMs then
       limiter.probeAtMs, limiter.probedAtMs = nowMs + settings.cooldownMs, math.min(limiter.probedAtMs or nowMs, nowMs)
     end
@@ -118,7 +119,7 @@ return function(shard, input)
   redis.call("HSET", shard.key.limiters, shard.queue, cjson.encode(limiter))
 
   return {
-    permit = { version = settings.version, untilMs = nowMs + input.permitMs }, starts = starts, waitMs = waitMs,
+    permit = { version = settings.version }, starts = starts, waitMs = waitMs,
     firstInMs = firstSlotMs and firstSlotMs - nowMs, intervalMs = intervalMs, quota = math.min(input.held + starts, mostHeld),
     isPaused = shard.isPaused, isCounted = settings.concurrency ~= nil, hasBreaker = settings.breakerFailures ~= nil,
     isBreakerOpen = limiter.openedAtMs ~= nil, room = settings.opensAttempts and settings.concurrency and mostHeld - input.held,

@@ -92,6 +92,32 @@ test("a holder that thaws after its permits have passed to another takes nothing
   expect([await takeWith(frozen), (await ask("frozen", { countsOpen: true })).starts]).toEqual(["needs-permits", 0]);
 });
 
+test("a permit is good on a node whose clock is an hour ahead, once that node has refused one", async () => {
+  const { name, ask } = await limiter({ pull: true, concurrency: 5 });
+  const shard = { queue: name, partition: 0 };
+  await put(store, shard, "a");
+  const { permit } = await ask("a");
+  const request = { count: 1, dueByMs: Date.now(), maxBytes: 1e6, token: "token001", leaseMs: 60_000 };
+  const takeOne = () =>
+    take(store, shard, {
+      ...request,
+      queueVersion: permit.version,
+      permit: { ...permit, untilMs: performance.now() + 60_000 },
+    });
+  store.clock.notePartition(0, Date.now() - 3_600_000);
+  expect([await takeOne(), (await takeOne()).tasks.length]).toEqual(["needs-permits", 1]);
+});
+
+test("a start that is given back does not free one that another holder has got ahead", async () => {
+  const { ask } = await limiter({ rate: { limit: 10, per: "1s" } });
+  await ask("a", { want: 1 });
+  const beforeMs = performance.now();
+  const ofB = await ask("b", { want: 9, aheadMs: 900 });
+  const { starts, firstInMs } = await ask("a", { want: 1, unspent: 1, aheadMs: 2000 });
+  const passedMs = performance.now() - beforeMs;
+  expect([starts, firstInMs + passedMs + 2 > ofB.firstInMs + ofB.starts * ofB.intervalMs]).toEqual([1, true]);
+});
+
 test("a holder that is far away gets a rate's starts ahead, each with its time", async () => {
   const { ask } = await limiter({ rate: { limit: 10, per: "1s" } });
   expect(await ask("a", { aheadMs: 250 })).toMatchObject({ starts: 3, firstInMs: 0, intervalMs: 107, waitMs: 71 });

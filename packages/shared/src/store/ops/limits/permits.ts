@@ -59,8 +59,9 @@ const channelOf = ({ keys }: Store): string => keys.meta("permits");
 /** False for a queue with no limits. What the holder has counts as its own for `leaseMs`, and its permit ends before that. */
 export async function askForPermits(store: Store, queue: string, request: PermitRequest, leaseMs = LEASE_MS) {
   const open = request.countsOpen ? await countOpen(store, queue) : undefined;
-  const input = { ...request, open, leaseMs, permitMs: leaseMs * (1 - RENEW_AFTER), channel: channelOf(store) };
-  const grant = await run(store, limiterShard(store, queue), input);
+  const untilMs = performance.now() + leaseMs * (1 - RENEW_AFTER);
+  const grant = await run(store, limiterShard(store, queue), { ...request, open, leaseMs, channel: channelOf(store) });
+  if (grant) grant.permit.untilMs = untilMs;
   // An attempt is counted as open before its starter gives up the permit. So a count taken after the grant misses none.
   if (grant && typeof grant.room === "number")
     grant.usable = grant.starts && Math.max(0, Math.min(grant.starts, grant.room - (await countOpen(store, queue))));

@@ -1,5 +1,5 @@
 import { members, openStore, put } from "@belfry/tests/store";
-import { afterEach, beforeEach, expect, inject, test } from "vitest";
+import { afterEach, beforeEach, expect, inject, test, vi } from "vitest";
 import { claim } from "../dispatch/claim.ts";
 import { start } from "../dispatch/start.ts";
 import { changeQueue } from "../queues/change.ts";
@@ -39,6 +39,10 @@ test.each([
     await setPause(store, isPaused);
     await lose(store.keys.ofPartition(0, "queue_copies"));
     expect(await startOne("a")).toBe("all-paused");
+    // Neither of these two may hide the loss.
+    await setPause(store, isPaused);
+    vi.spyOn(store.redis, "commandEvenIfFull").mockRejectedValueOnce(new Error("away"));
+    await expect(putRight(store, { warn: () => undefined })).rejects.toThrow("away");
     await putRight(store, log);
     await putRight(store, log);
     expect([await startOne("b"), warnings]).toEqual([

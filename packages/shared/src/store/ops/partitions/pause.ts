@@ -6,7 +6,7 @@ import { outlastHeldRequests } from "../dispatch/pace.ts";
 import { changeQueue } from "../queues/change.ts";
 import { copyAllAgain } from "../queues/copy.ts";
 
-type Copy = { version: number; isPaused: boolean; isConfirmed: boolean };
+type Copy = { version: number; isPaused: boolean; isConfirmed?: boolean; restores?: boolean };
 
 const decide = metaScript<{ kind?: string; startValue?: string; above?: number }, boolean>("set-pause", {
   acknowledges: true,
@@ -19,7 +19,7 @@ const QUEUES_AT_ONCE = 16;
 /** Holds every queue, or lets them go. After a pause has answered, no attempt starts. */
 export async function setPause(store: Store, isPaused: boolean): Promise<void> {
   await decide(store, { kind: isPaused ? "all" : "" });
-  await copyPause(store, store.keys.partitions, copyConfirmed);
+  await copyPause(store, store.keys.partitions, { isConfirmed: true });
   await (isPaused ? outlastHeldRequests(store) : resumeEachQueue(store));
 }
 
@@ -28,19 +28,19 @@ export const pauseOnce = (store: Store, startValue: string) => decide(store, { k
 
 /** Brings partitions up to the pause of everything, and to their clocks. Safe to repeat, from any process. */
 export async function putRight(store: Store, log: Log, partitions = store.keys.partitions): Promise<void> {
-  const lost = await copyPause(store, partitions, copy);
-  if (lost.length > 0)
-    log.warn(
-      { partitions: lost },
-      "Redis has lost all data of some partitions, their tasks included. Belfry goes on without.",
-    );
+  const lost = await copyPause(store, partitions);
+  if (lost.length === 0) return;
+  log.warn({ partitions: lost }, "Redis has lost all data of some partitions, tasks included. Belfry goes on without.");
+  await copyAllAgain(store);
+  await copyPause(store, lost, { restores: true });
 }
 
-/** Answers the partitions that had no copy. Those have lost the copies of queues too. */
-async function copyPause(store: Store, partitions: number[], run: typeof copy): Promise<number[]> {
+/** Answers the partitions that had no copy. */
+async function copyPause(store: Store, partitions: number[], how: Partial<Copy> = {}): Promise<number[]> {
+  const run = how.isConfirmed ? copyConfirmed : copy;
   async function copyOnce(): Promise<{ version: number; found: (number | false)[] }> {
     const [stored, kind] = await readList(store, "hmget", store.keys.meta("pause"), "version", "kind");
-    const pause = { version: Number(stored) || 0, isPaused: kind === "all", isConfirmed: run === copyConfirmed };
+    const pause = { version: Number(stored) || 0, isPaused: kind === "all", ...how };
     store.isPaused = pause.isPaused;
     const found = await Promise.all(partitions.map((partition) => run(store, { queue: "", partition }, pause)));
     return { ...pause, found };
@@ -49,7 +49,6 @@ async function copyPause(store: Store, partitions: number[], run: typeof copy): 
   const above = Math.max(0, ...found.map(Number));
   // Unless a newer decision has overtaken this copy, {meta} has lost one. What it has now is the truth all the same.
   if (above > version) await decide(store, { above }).then(copyOnce);
-  if (found.includes(false)) await copyAllAgain(store);
   return partitions.filter((_, index) => found[index] === false);
 }
 

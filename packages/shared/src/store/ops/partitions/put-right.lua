@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Gives a partition the pause of everything, of which the highest version wins, and looks whether its clock has gone back.
--- Answers the version that it had, or nothing if it has lost that.
+-- Answers the version that it had, or nothing if it has lost that. It stays lost, and so paused, until a caller `restores` it.
 local claims = require("claims")
 local shards = require("shard")
 local timers = require("timers")
@@ -31,7 +31,7 @@ end
 
 return function(partition, pause)
   local version = partition.pause and (tonumber(string.match(partition.pause, "^%d+")) or 0)
-  if pause.version >= (version or 0) then
+  if pause.version >= (version or pause.restores and 0 or math.huge) then
     local text = string.format("%.0f %s", pause.version, pause.isPaused and "paused" or "running")
     if text ~= partition.pause then redis.call("HSET", partition.key.queue_copies, shards.PAUSE_FIELD, text) end
     if partition.isAllPaused and not pause.isPaused then resume(partition) end

@@ -14,14 +14,15 @@ end
 
 return function(shard, request)
   local refusal = shard.settings.version > request.queueVersion and "stale-queue" or rules.holdOf(shard, request)
-  if refusal then return refusal end
+  if refusal then return { hold = refusal, nowMs = shard.nowMs } end
 
   local tasks, reply = Tasks.open(shard), { nowMs = shard.nowMs, ids = {}, raw = {} }
   local ids = sorted.upTo(shard.key.due, math.min(shard.nowMs, request.dueByMs), request.count)
   tasks:fetch(ids)
   for _, id in ipairs(ids) do
     if request.maxBytes - tasks.bytes < (request.mayOverrun and 0 or largePayloadBytes(tasks, id)) then break end
-    local started = attempts.begin(tasks, id, request)
+    local started, waitMs = attempts.begin(tasks, id, request)
+    if waitMs == 0 then break end
     if started then reply.ids[#reply.ids + 1], reply.raw[#reply.raw + 1] = id, started end
     -- A group with room for several gives its next task too.
     local task = tasks.byId[id]

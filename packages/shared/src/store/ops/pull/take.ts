@@ -1,6 +1,6 @@
 import type { Shard, Task } from "@belfry/shared/model";
 import { decodeRecord, type Store, sharedScript } from "../../runtime/index.ts";
-import type { Permit, QueueHold } from "../dispatch/start.ts";
+import { type Permit, permitIn, type QueueHold } from "../dispatch/start.ts";
 
 export interface TakeRequest {
   count: number;
@@ -24,13 +24,15 @@ export interface Taken {
 }
 
 type Refusal = QueueHold | "stale-queue";
-type Reply = { nowMs: number; ids: string[]; raw: Buffer[]; nextDueMs: string };
+type Reply = { hold?: Refusal; nowMs: number; ids: string[]; raw: Buffer[]; nextDueMs: string };
 
-const run = sharedScript<object, Reply | Refusal>("take", { acknowledges: true });
+const run = sharedScript<object, Reply>("take", { acknowledges: true });
 
 export async function take(store: Store, shard: Shard, request: TakeRequest): Promise<Taken | Refusal> {
-  const reply = await run(store, shard, { ...request, isTake: true }, request.count);
-  if (typeof reply === "string") return reply;
+  const input = { ...request, permit: permitIn(store, shard, request.permit), isTake: true };
+  const reply = await run(store, shard, input, request.count);
+  store.clock.notePartition(shard.partition, reply.nowMs);
+  if (reply.hold) return reply.hold;
   const tasks = reply.ids.map((id, index) => decodeRecord(id, reply.raw[index] as Buffer));
   return { nowMs: reply.nowMs, tasks, nextDueMs: Number(reply.nextDueMs) };
 }
