@@ -22,8 +22,8 @@ test.each([
   [
     "needless-repeat",
     "finish.lua",
-    "  result.isNew = true\n",
-    `  result.isNew = true\n  if ${RARELY} and redis.call("HSETNX", tasks.shard.key.queue_copies, task.id, "") == 1 then result.kind = "released" end\n`,
+    "local function decide(tasks, result, isReport)\n",
+    `local function decide(tasks, result, isReport)\n  if string.sub(result.id, -2) == "07" and redis.call("HSETNX", tasks.shard.key.queue_copies, result.id, "") == 1 then result.kind = "released" end\n`,
   ],
   ["out-of-order", "groups.lua", "return task.staysFirst and group.ordered", "return false and group.ordered"],
   ["over-concurrency", "groups.lua", "group.running < group.concurrency", "group.running < 2 * group.concurrency - 1"],

@@ -40,7 +40,7 @@ async function essence({ redis, namespace, contents }) {
   const all = Object.entries(await contents()).filter(([name]) => !/audit|token_key/.test(name));
   const timeless = async ([name, bytes]) => {
     const key = `${namespace}:${name}`;
-    if (name.endsWith(":heads")) return [name, (await redis.zrange(key, 0, -1)).sort()];
+    if (name.endsWith(":timers")) return [name, (await redis.zrange(key, 0, -1)).sort()];
     return [name, name.endsWith(":queue_copies") ? { ...(await redis.hgetall(key)), "@": undefined } : bytes];
   };
   return Object.fromEntries(await Promise.all(all.map(timeless)));

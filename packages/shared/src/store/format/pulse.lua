@@ -14,5 +14,5 @@ return function(meta, input)
   if input.lastNoteMs == 0 then redis.call("ZREMRANGEBYSCORE", key.pulses, "-inf", meta.nowMs - FORGET_AFTER_MS) end
   local noteMs = math.max(input.lastNoteMs + 1, meta.nowMs)
   redis.call("ZADD", key.pulses, noteMs, input.name)
-  return { format = format, isWhole = isWhole, noteMs = noteMs, isPaused = redis.call("HGET", key.pause, "kind") == "all" }
+  return { format = format, isWhole = isWhole, noteMs = noteMs, isPaused = redis.call("HGET", key.pause_of_all, "kind") == "all" }
 end

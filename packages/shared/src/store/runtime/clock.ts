@@ -75,12 +75,12 @@ export class StoreClock {
 
   /** Takes a time that has just arrived from a partition. On a Cluster, each node has a clock of its own. */
   notePartition(partition: number, storeMs: number): void {
-    this.#aheadMs[partition] = storeMs - performance.now();
+    this.#aheadMs[partition] = storeMs - this.advancedMs - performance.now();
   }
 
   /** A time of the monotonic clock, as the partition's clock will have reached it. */
   inPartition(partition: number, atMs: number): number {
-    return Math.floor(atMs + (this.#aheadMs[partition] ?? this.nowMs() - performance.now()));
+    return Math.floor(atMs + this.advancedMs + (this.#aheadMs[partition] ?? this.realMs() - performance.now()));
   }
 
   async measure(): Promise<void> {

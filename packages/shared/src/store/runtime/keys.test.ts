@@ -6,7 +6,7 @@ import { Keys } from "./keys.ts";
 const keys = new Keys("belfry", 64);
 
 test("each partition has its own stretch of cluster slots", () => {
-  expect(keys.partitions.map((id) => Math.floor(slotOf(keys.ofPartition(id, "heads")) / 256))).toEqual(range(64));
+  expect(keys.partitions.map((id) => Math.floor(slotOf(keys.ofPartition(id, "timers")) / 256))).toEqual(range(64));
 });
 
 test("sequential ids spread evenly over the partitions", () => {

@@ -9,7 +9,7 @@ const PARTITION_KEYS = new Set([
   ...["deferred", "lined_up_from", "dead_counts", "open_counts"],
 ]);
 /** These keep the names that they were first stored under, since Kvrocks renames a key by copying it. */
-const STORED_AS: Record<string, string> = { timers: "heads", lines: "group_lines", last_arrival: "last_turn" };
+const STORED_AS: Record<string, string> = { lines: "group_lines", last_arrival: "last_turn" };
 const REMEMBERED_LISTS = 4096;
 const CLUSTER_SLOTS = 16_384;
 

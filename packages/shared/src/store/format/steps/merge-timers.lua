@@ -4,8 +4,6 @@ local timers = require("timers")
 
 return function(slot)
   local key = slot.key
-  -- The one script of format 2 that reads no settings reads this first.
-  if redis.call("TYPE", key.unvisited).ok == "set" then return end
   local names = redis.call("ZRANGE", key.held, 0, -1)
   for _, queue in ipairs(redis.call("SMEMBERS", key.paused)) do names[#names + 1] = queue end
   for _, queue in ipairs(redis.call("HKEYS", key.windows)) do names[#names + 1] = timers.nameOf(queue, "republish") end
@@ -13,5 +11,4 @@ return function(slot)
   -- Until it is put right. With no such field it would count as lost.
   redis.call("HSETNX", key.queue_copies, "*", "0 paused")
   redis.call("UNLINK", key.held, key.paused, key.pause_version, key.unvisited)
-  redis.call("SADD", key.unvisited, "moved by a later format")
 end

@@ -5,37 +5,27 @@ const pauseAll = metaScript<void>("pause-all", { acknowledges: true });
 const unpark = metaScript<{ queue: string }, number | false>("unpark", { acknowledges: true });
 const mergeTimers = metaScript<void>("merge-timers", { acknowledges: true });
 
-type Move = [old: string, new: string];
+type Moves = Record<string, string>;
 
-/** Releases before format 3 read no fence. So a step moves the keys that their scripts read before they write. */
-async function shutOut(store: Store, inPartitions: Move, ...inMeta: Move[]): Promise<void> {
+/** Releases 0.1.0 and 0.2.0 read no fence. So a step moves the keys that they read before they write, from old names to new. */
+async function shutOut(store: Store, inPartitions: Moves, inMeta: Moves): Promise<void> {
+  const move = (moves: Moves, keyOf: (name: string) => string): Promise<void>[] =>
+    Object.entries(moves).map(([old, now]) => moveKey(store, undefined, (name) => keyOf(name === "old" ? old : now)));
   const { keys } = store;
-  const moves = [
-    ...keys.partitions.map((partition) => inPartitions.map((name) => keys.ofPartition(partition, name))),
-    ...inMeta.map((names) => names.map((name) => keys.meta(name))),
-  ];
-  await Promise.all(
-    moves.map(([old = "", renamed = ""]) => moveKey(store, undefined, (name) => (name === "old" ? old : renamed))),
-  );
+  await Promise.all([
+    ...keys.partitions.flatMap((partition) => move(inPartitions, (name) => keys.ofPartition(partition, name))),
+    ...move(inMeta, (name) => keys.meta(name)),
+  ]);
 }
 
 async function toFormat2(store: Store): Promise<void> {
-  await shutOut(
-    store,
-    ["settings", "queue_settings"],
-    ["last_version", "last_queue_version"],
-    ["api_keys", "scoped_keys"],
-  );
+  await shutOut(store, { settings: "queue_settings" }, { last_version: "last_queue_version", api_keys: "scoped_keys" });
   await pauseAll(store);
 }
 
 async function toFormat3(store: Store): Promise<void> {
-  await shutOut(
-    store,
-    ["queue_settings", "queue_copies"],
-    ["last_queue_version", "queue_version"],
-    ["scoped_keys", "access_keys"],
-  );
+  const inMeta = { last_queue_version: "queue_version", scoped_keys: "access_keys", pause: "pause_of_all" };
+  await shutOut(store, { queue_settings: "queue_copies", heads: "timers" }, inMeta);
   async function convert(partition: number): Promise<void> {
     const keyOf = (name: string): string => store.keys.ofPartition(partition, name);
     for (const queue of await readList(store, "hkeys", keyOf("parking"))) {

@@ -10,6 +10,6 @@ return function(slot, input)
   for at = 1, #entries, 2 do entries[at], entries[at + 1] = entries[at + 1], entries[at] end
   if #entries > 0 then return redis.call("ZADD", key.due, unpack(entries)) end
   redis.call("UNLINK", key.host_lines)
-  redis.call("ZADD", key.heads, "LT", slot.nowMs, input.queue)
+  redis.call("ZADD", key.timers, "LT", slot.nowMs, input.queue)
   redis.call("HDEL", key.parking, input.queue)
 end

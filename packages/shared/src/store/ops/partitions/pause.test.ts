@@ -58,7 +58,7 @@ test("where {meta} loses the pause, the partitions follow it, and what they held
   await setPause(store, true);
   await put(store, shard, "held");
   expect([(await claim(store, shard)).refs, await isDue("q:republish")]).toEqual([[], false]);
-  await lose(store.keys.meta("pause"));
+  await lose(store.keys.meta("pause_of_all"));
   await putRight(store, log, [1]);
   await putRight(store, log, [0]);
   expect([store.isPaused, await isDue("q:republish")]).toEqual([false, true]);

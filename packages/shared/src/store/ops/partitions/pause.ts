@@ -39,7 +39,7 @@ export async function putRight(store: Store, log: Log, partitions = store.keys.p
 async function copyPause(store: Store, partitions: number[], how: Partial<Copy> = {}): Promise<number[]> {
   const run = how.isConfirmed ? copyConfirmed : copy;
   async function copyOnce(): Promise<{ version: number; found: (number | false)[] }> {
-    const [stored, kind] = await readList(store, "hmget", store.keys.meta("pause"), "version", "kind");
+    const [stored, kind] = await readList(store, "hmget", store.keys.meta("pause_of_all"), "version", "kind");
     const pause = { version: Number(stored) || 0, isPaused: kind === "all", ...how };
     store.isPaused = pause.isPaused;
     const found = await Promise.all(partitions.map((partition) => run(store, { queue: "", partition }, pause)));

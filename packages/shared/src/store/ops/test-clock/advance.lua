@@ -43,11 +43,11 @@ local function lookAtTasks(prefix, partition, queue)
 end
 
 local function lookAt(prefix, partition)
-  local visits = redis.call("ZRANGE", prefix .. "heads", "-inf", math.max(nextMs, nowMs + LONGEST_LEASE_MS), "BYSCORE", "WITHSCORES")
+  local visits = redis.call("ZRANGE", prefix .. "timers", "-inf", math.max(nextMs, nowMs + LONGEST_LEASE_MS), "BYSCORE", "WITHSCORES")
   for at = 1, #visits, 2 do
     local name, atMs = visits[at], tonumber(visits[at + 1])
     if atMs > math.max(nextMs, nowMs + LONGEST_LEASE_MS) then return end
-    if input.wakes and atMs < nowMs + timers.HEARD_WITHIN_MS then redis.call("PUBLISH", prefix .. "heads", visits[at + 1] .. " " .. name) end
+    if input.wakes and atMs < nowMs + timers.HEARD_WITHIN_MS then redis.call("PUBLISH", prefix .. "timers", visits[at + 1] .. " " .. name) end
     local kind = string.match(name, ":(%a+)")
     if atMs <= nowMs or VISITED_WHEN_DUE[kind or ""] then expect(atMs) end
     if not kind or kind == "notices" then lookAtTasks(prefix, partition, name) end

@@ -24,6 +24,7 @@ commands.UNLINK = commands.DEL
 function commands.RENAME(from, to)
   commands.DEL(to)
   forget(from)
+  if kvrocks.call("EXISTS", from .. "#") == 1 then kvrocks.call("RENAME", from .. "#", to .. "#") end
   return kvrocks.call("RENAME", from, to)
 end
 
