@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { apiClient } from "@belfry/tests/client";
 import { checkOutRelease } from "@belfry/tests/release";
 import { scratchDir } from "@belfry/tests/servers";
-import { eventually, installation, shell } from "../tests/testbed/cluster.ts";
+import { composed, eventually, installation, shell } from "../tests/testbed/cluster.ts";
 import { runDrill } from "../tests/testbed/run.ts";
 import { printTable } from "./support/figures.ts";
 
@@ -28,13 +28,7 @@ async function upgrade(site, steps) {
 
 const WAYS = {
   async "Docker Compose"() {
-    const site = {
-      url: "http://localhost:8080",
-      key: async () => "",
-      epoch: async () => 0,
-      logs: () => shell("docker compose logs --no-log-prefix poller"),
-      isWhole: () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9),
-    };
+    const site = composed;
     try {
       await shell(`cd ${released} && docker compose up --build --detach`);
       return await upgrade(site, () => shell("docker compose up --build --detach").then(site.isWhole));

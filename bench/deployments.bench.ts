@@ -6,7 +6,7 @@ import { launch } from "@belfry/cli/servers/child";
 import { apiClient } from "@belfry/tests/client";
 import { startReceiver } from "@belfry/tests/receiver";
 import { range } from "@belfry/tests/until";
-import { eventually, installation, shell } from "../tests/testbed/cluster.ts";
+import { composed, eventually, installation, shell } from "../tests/testbed/cluster.ts";
 import { cutOff } from "../tests/testbed/drills.ts";
 import { runDrill } from "../tests/testbed/run.ts";
 import { printTable } from "./support/figures.ts";
@@ -85,13 +85,7 @@ const WAYS = {
       args: ["-c", `exec ${up}`],
       logFile: "/var/tmp/belfry-testbed/logs/compose.log",
     });
-    const site = {
-      url: "http://localhost:8080",
-      key: async () => "",
-      epoch: async () => 0,
-      logs: () => shell("docker compose logs --no-log-prefix poller"),
-      isWhole: () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9),
-    };
+    const site = composed;
     try {
       await Promise.race([site.isWhole(), compose.exited.then(() => assert.fail("Compose has ended: see its log."))]);
       await shell(curl);

@@ -23,11 +23,9 @@ test("a pause whose api died before it had told any partition is finished by a p
   await queue.configure({ target: { url: target.url } });
   const document = await readQueue(store, "paused");
   await saveQueue(store, "paused", document.version, { ...document, paused: true }, true);
-  const keys = store.keys.partitions.map((partition) => store.keys.ofPartition(partition, "paused"));
-  await until(
-    async () =>
-      !(await Promise.all(keys.map((key) => store.redis.command(key, "sismember", key, "paused")))).includes(0),
-  );
+  const keys = store.keys.partitions.map((partition) => store.keys.ofPartition(partition, "queue_copies"));
+  const isPaused = async (key) => JSON.parse(await store.redis.command(key, "hget", key, "paused")).paused;
+  await until(async () => (await Promise.all(keys.map(isPaused))).every(Boolean));
   await queue.createAll(range(200).map((id) => ({ id })));
   await queue.counted({ overdue: 200 });
   await queue.send("POST", "/resume");

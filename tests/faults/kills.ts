@@ -35,6 +35,7 @@ export const killsOfTheStore =
         const from = (kill * SHARDS_AT_A_TIME) % shards.length;
         assert.deepEqual((await judgeShards(store, shards.slice(from, from + SHARDS_AT_A_TIME))).wrong, []);
         await load.accepts();
+        await until(() => load.history.tasks.filter(({ create }) => create?.status < 300).length > 100 * (kill + 1));
         await pause(400 * draw("kill", kill));
       }
       const { tasks, wrong } = await judgeShards(store, shards);

@@ -19,6 +19,15 @@ export async function shell(script: string, env = {}): Promise<string> {
 export const eventually = (condition, withinMs = 420_000) =>
   until(async () => (await condition().catch(() => false)) || void (await shell("sleep 2")), withinMs);
 
+/** The Belfry of Docker Compose, as far as a drill's load needs it. */
+export const composed = {
+  url: "http://localhost:8080",
+  key: async () => "",
+  epoch: async () => 0,
+  logs: () => shell("docker compose logs --no-log-prefix poller"),
+  isWhole: () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9),
+};
+
 /** The Belfry in one namespace. */
 export function installation(namespace = "belfry") {
   const kubectl = (args: string) => shell(`kubectl -n ${namespace} ${args}`);

@@ -4,11 +4,16 @@ import { basename } from "node:path";
 /** The build copies every Lua file beside the bundle, so they are below this module there too. */
 const FOLDER = new URL("./", import.meta.url);
 
-let paths: string[] | undefined;
+let texts: Map<string, string> | undefined;
 
-/** No two Lua files have the same name, whatever their folders. */
+/** The first call reads them all, since a process may later have no file to spare. No two have the same name. */
 export function readLua(name: string): string {
-  paths ??= readdirSync(FOLDER, { recursive: true, encoding: "utf8" });
-  const path = paths.find((one) => basename(one) === `${name}.lua`) ?? `${name}.lua`;
-  return readFileSync(new URL(path, FOLDER), "utf8");
+  texts ??= new Map(
+    readdirSync(FOLDER, { recursive: true, encoding: "utf8" })
+      .filter((path) => path.endsWith(".lua"))
+      .map((path) => [basename(path, ".lua"), readFileSync(new URL(path, FOLDER), "utf8")]),
+  );
+  const text = texts.get(name);
+  if (text === undefined) throw new Error(`There is no Lua file named ${name}.`);
+  return text;
 }
