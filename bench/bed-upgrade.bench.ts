@@ -10,7 +10,15 @@ import { printTable } from "./support/figures.ts";
 
 const IMAGE = "registry.example.com/belfry";
 const [released, manifests] = [scratchDir(), scratchDir()];
+// The bed has no route out. So the release is built from what `scripts/test --slow` has left in the package manager's
+// cache, and its image has only the last stage of its Dockerfile.
 await checkOutRelease("0.2.0", released);
+await shell(
+  `cd ${released} && npx --yes pnpm@10 install --frozen-lockfile --ignore-scripts && node scripts/build.js
+  rm -r .dockerignore node_modules && npx --yes pnpm@10 install --frozen-lockfile --ignore-scripts --prod
+  sed -n '/^FROM [^ ]*$/,$p' Dockerfile | sed 's#--from=[a-z]* /src/##' >last-stage && mv last-stage Dockerfile`,
+  { npm_config_offline: "true", CI: "true" },
+);
 
 async function upgrade(site, steps) {
   const formatOf = async () =>
