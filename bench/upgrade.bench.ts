@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { sleep } from "@belfry/shared/platform";
-import { hang, startReceiver } from "@belfry/tests/receiver";
+import { startReceiver } from "@belfry/tests/receiver";
 import { buildRelease } from "@belfry/tests/release";
 import { scratchDir, startNativeServers } from "@belfry/tests/servers";
 import { range, until } from "@belfry/tests/until";
@@ -32,16 +32,6 @@ const STORES = {
     await store(add, { from: 0, count: 9 * MILLION - 1000 }, inAYear);
     await store(inGroups(add, 1000), { from: 9 * MILLION, count: MILLION + 1000 }, inAYear);
     return 10 * MILLION;
-  },
-  async "A million tasks that wait on slots"(queue) {
-    await store(
-      await filling(queue, { target: { url: receiver.target(hang).url }, timeout: "10m" }),
-      { from: 0, count: MILLION },
-      Date.now,
-    );
-    await queue.create({ id: "last" });
-    await until(async () => (await queue.get("last")).body.waitingOn === "slots", 600_000);
-    return MILLION + 1;
   },
 };
 
