@@ -24,7 +24,8 @@ export const peakResidentMiB = (pid: number) =>
   Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
 export function podLimitMiB(role: string) {
-  const [, amount, unit] = /limits: \{ memory: (\d+)([GM])i/.exec(readFileSync(`k8s/base/${role}.yaml`, "utf8"));
+  const limit = new RegExp(`kind: Deployment\n.*\n  name: belfry-${role}\n[^]*?"limits":{"memory":"(\\d+)([GM])i`);
+  const [, amount, unit] = limit.exec(readFileSync("k8s/base/services.yaml", "utf8"));
   return amount * (unit === "G" ? 1024 : 1);
 }
 

@@ -61,9 +61,11 @@ export class PermitClient {
   readonly #stock: Stock;
   /** Those whose start has not been answered, oldest first. */
   readonly #starting = new Set<Permits>();
-  readonly #sendTimes = new SendTimes();
   readonly #alarm = new Alarm();
   readonly #catchingUp: (() => void)[] = [];
+  #sendTimes: SendTimes | undefined;
+  /** The last grant that had any starts. */
+  #lastGiving: Grant | undefined;
   #news: LimiterNews = {};
   #grantedAtMs = 0;
   #askAtMs = 0;
@@ -108,7 +110,8 @@ export class PermitClient {
   /** A late request, as after a slow handshake, would arrive too close to those that follow. So they must wait too. */
   noteSend({ starts }: Permits): void {
     const nowMs = performance.now();
-    const lateMs = this.#sendTimes.lateMs(nowMs - (starts.at(-1) as Start).fromMs - this.#roundTripMs, nowMs);
+    this.#sendTimes ??= new SendTimes(this.#roundTripMs);
+    const lateMs = this.#sendTimes.lateMs(nowMs - (starts.at(-1) as Start).fromMs, nowMs);
     if (lateMs <= 0 || !isPaced(this.grant)) return;
     const { requests = 0, ms = 0 } = this.#news.late ?? {};
     this.#news.late = { requests: requests + 1, ms: ms + lateMs };
@@ -191,8 +194,8 @@ export class PermitClient {
 
   /** News for the breaker or the rate, and the sign of life that keeps this holder's count. */
   #mustReport({ busy }: Demand): boolean {
-    const { failures, late, unspent, successStartedAtMs } = this.#news;
-    if (failures || late || unspent) return true;
+    const { failures, late, unspent, probeUnspent, successStartedAtMs } = this.#news;
+    if (failures || late || unspent || probeUnspent) return true;
     if (successStartedAtMs && (this.grant?.isBreakerOpen || this.#grantAgeMs > REUSE_MS)) return true;
     const held = busy + this.#stock.size;
     return this.grant?.isCounted === true && (held < this.#counted || (held > 0 && this.#grantAgeMs > LEASE_MS / 5));
@@ -229,6 +232,7 @@ export class PermitClient {
     this.#grantedAtMs = performance.now();
     this.#askAtMs = this.#grantedAtMs + grant.waitMs;
     this.#counted = held + grant.starts;
+    if (grant.starts > 0) [this.#lastGiving, this.#news.unspent] = [grant, 0];
     if (grant.isPaused) this.#holder.onPaused?.();
     const starts = this.#startsOf(grant, grant.starts);
     this.#giveBack(starts.splice(grant.usable ?? grant.starts));
@@ -243,10 +247,10 @@ export class PermitClient {
     });
   }
 
-  /** Others need no word of their own, since each call states the whole count. */
+  /** Only a rate's latest starts can be used again. A concurrency needs no word, since each call states the whole count. */
   #giveBack(starts: Start[]): void {
     for (const { grant } of starts) {
-      if (isPaced(grant)) this.#news.unspent = (this.#news.unspent ?? 0) + 1;
+      if (isPaced(grant) && grant === this.#lastGiving) this.#news.unspent = (this.#news.unspent ?? 0) + 1;
       if (grant.isBreakerOpen) this.#news.probeUnspent = true;
     }
   }

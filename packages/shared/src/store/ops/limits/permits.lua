@@ -60,8 +60,8 @@ end
 local function findSlots(limiter, input, intervalMs, nowMs, untilMs)
   local putOffMs = input.late and math.min(input.late.ms, input.late.requests * intervalMs) or 0
   local lastMs = math.min((tonumber(limiter.lastSlotMs) or -intervalMs) + putOffMs, nowMs + MAX_PUT_OFF_MS)
-  -- Slots that another holder has got ahead must not be given out twice.
-  if lastMs <= nowMs or limiter.lastHolder == input.holder then lastMs = lastMs - (input.unspent or 0) * intervalMs end
+  -- Only the last slots can be given back. For an earlier one, a later slot would be given out twice.
+  if limiter.lastHolder == input.holder then lastMs = lastMs - (input.unspent or 0) * intervalMs end
   -- A queue that was idle has nothing to catch up on.
   local wasIdle = lastMs + intervalMs < nowMs - LATE_ASK_MS
   local firstMs = math.max(lastMs + intervalMs, nowMs - (wasIdle and 0 or CATCH_UP_MS))

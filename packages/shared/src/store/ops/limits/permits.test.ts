@@ -118,6 +118,14 @@ test("a start that is given back does not free one that another holder has got a
   expect([starts, firstInMs + passedMs + 2 > ofB.firstInMs + ofB.starts * ofB.intervalMs]).toEqual([1, true]);
 });
 
+test("nor one that another holder has used", async () => {
+  const { starts, configure } = await limiter({ rate: { limit: 100, per: "1s" } });
+  await starts("a", { want: 1 });
+  await until(() => starts("b", { want: 1 }));
+  await configure({ rate: { limit: 1, per: "1h" } });
+  expect(await starts("a", { want: 1, unspent: 1 })).toBe(0);
+});
+
 test("a holder that is far away gets a rate's starts ahead, each with its time", async () => {
   const { ask } = await limiter({ rate: { limit: 10, per: "1s" } });
   expect(await ask("a", { aheadMs: 250 })).toMatchObject({ starts: 3, firstInMs: 0, intervalMs: 107, waitMs: 71 });

@@ -7,7 +7,7 @@ import { countOpen } from "../pull/by-partition.ts";
 
 /** What the limiter has yet to hear. */
 export interface LimiterNews {
-  /** Starts that were granted and not made, and whether one was the breaker's probe. */
+  /** Starts of its latest grant that were not made, and whether one was the breaker's probe. */
   unspent?: number;
   probeUnspent?: boolean;
   /** Requests that left later after their permits than usual, and by how much in all. */
