@@ -26,7 +26,8 @@ export const killsOfTheStore =
   (count: number) =>
   async ({ rig, load }) => {
     const [node] = rig.redis.nodes;
-    const store = await openStore(rig.env.BELFRY_REDIS_URL, { namespace: rig.env.BELFRY_NAMESPACE, partitions: 64 });
+    const { BELFRY_REDIS_URL: url, BELFRY_NAMESPACE: namespace, BELFRY_PARTITIONS: partitions } = rig.env;
+    const store = await openStore(url, { namespace, partitions: Number(partitions) });
     const shards = store.keys.shardsOf(load.queue);
     try {
       for (const kill of range(count)) {

@@ -54,10 +54,10 @@ function assemble(root, servers, services, logs) {
 }
 
 /** Three standalone processes on one replicated Redis. Each has every role. */
-async function startStandalones() {
+async function startStandalones(settings) {
   const [root, logs] = [scratchDir(), []];
   const redis = await sentinelRedis(root);
-  const env = { ...redis.env, BELFRY_NAMESPACE: newNamespace() };
+  const env = { ...redis.env, ...settings };
   const services = await Promise.all(range(3).map(() => restartableService("standalone", env, logs)));
   await Promise.all(services.map((service) => service.start()));
   const rig = assemble(root, [redis], services, logs);
@@ -73,8 +73,12 @@ async function startStandalones() {
 }
 
 /** Real servers, and two of each service. With "proxied", every link to a server can be broken. */
-export async function startRig(kind: "plain" | "proxied" | "three brokers" | "standalone" | keyof typeof REDIS) {
-  if (kind === "standalone") return startStandalones();
+export async function startRig(
+  kind: "plain" | "proxied" | "three brokers" | "standalone" | keyof typeof REDIS,
+  partitions = 64,
+) {
+  const settings = { BELFRY_NAMESPACE: newNamespace(), BELFRY_PARTITIONS: String(partitions) };
+  if (kind === "standalone") return startStandalones(settings);
   const root = scratchDir();
   const proxies = {};
   async function throughProxy(port) {
@@ -89,7 +93,7 @@ export async function startRig(kind: "plain" | "proxied" | "three brokers" | "st
     kind === "three brokers" ? 3 : 1,
     kind === "proxied" ? throughProxy : undefined,
   );
-  const env = { ...redis.env, ...kafka.env, ...etcd.env, BELFRY_NAMESPACE: newNamespace() };
+  const env = { ...redis.env, ...kafka.env, ...etcd.env, ...settings };
   if (kind === "three brokers") env.BELFRY_KAFKA_REPLICATION_FACTOR = "3";
   if (kind === "proxied") {
     proxies.etcd = await startProxy(etcd.nodes[0].port);
@@ -123,8 +127,9 @@ export async function startRig(kind: "plain" | "proxied" | "three brokers" | "st
     async recovers() {
       await rig.areReady();
       await until(async () => {
-        const { partitions, pollers } = (await apis[0].send("GET", "/v1/cluster")).body;
-        return String(pollers.map(({ id }) => partitions.filter(({ owner }) => owner === id).length)) === "32,32";
+        const cluster = (await apis[0].send("GET", "/v1/cluster")).body;
+        const shares = cluster.pollers.map(({ id }) => cluster.partitions.filter(({ owner }) => owner === id).length);
+        return String(shares) === String([partitions / 2, partitions / 2]);
       });
     },
     async stop() {

@@ -77,8 +77,9 @@ export const isOfServices = (name: string) => /api|poller|worker|service|clocks/
 
 export const isOfKills = (name: string) => name.startsWith("fifty kills");
 
-/** Half of the benchmark's, so that two rigs fit on two cores. */
+/** Lighter than the benchmark's, so that two rigs fit on two cores, even slow ones. Fewer partitions make larger batches. */
 const LIGHT_LOAD = { perSecond: 100, changesPerSecond: 20 };
+const PARTITIONS = 8;
 
 /** Defines a test for each of a rig's faults whose name `isWanted`. They share the rig. */
 export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) => true, load = LIGHT_LOAD) {
@@ -88,8 +89,9 @@ export function testFaults(kind: keyof typeof ALL, isWanted = (_name: string) =>
   test.each(Object.keys(ALL[kind]).filter(isWanted))(
     `on the ${kind} rig, every promise holds through %s`,
     async (name) => {
-      rig ??= await startRig(kind);
-      await runFault(rig, name, ALL[kind][name], name === LIMITED ? { ...load, limits } : load).catch(async (error) => {
+      rig ??= await startRig(kind, PARTITIONS);
+      const options = { ...load, yields: true, ...(name === LIMITED && { limits }) };
+      await runFault(rig, name, ALL[kind][name], options).catch(async (error) => {
         // A fault that failed half-way has left the rig broken.
         await rig.stop();
         rig = undefined;

@@ -13,10 +13,21 @@ const GROUPED_TOGETHER = 5;
 const MAX_OPEN_BATCHES = 100;
 const GIVE_UP_AFTER_MS = 120_000;
 
-/** A steady mix of creates, replaces, moves and cancels against `apis`, with its history. */
+/**
+ * A steady mix of creates, replaces, moves and cancels against `apis`, with its history. If it `yields`, it sends less while
+ * Belfry is behind, and does not make up for that. A machine that cannot take the rate would otherwise never recover.
+ */
 export async function startWorkload(
   apis,
-  { perSecond = 200, changesPerSecond = 40, limits = {}, isFormat1 = false, key = "", targetHost = undefined } = {},
+  {
+    perSecond = 200,
+    changesPerSecond = 40,
+    limits = {},
+    isFormat1 = false,
+    key = "",
+    targetHost = undefined,
+    yields = false,
+  } = {},
 ) {
   const history: History = { tasks: [], interruptions: [], timeoutMs: TIMEOUT_MS, maxAttempts: MAX_ATTEMPTS };
   const target = await startTarget((id) => history.tasks[id], targetHost);
@@ -140,16 +151,22 @@ export async function startWorkload(
   );
   for (const [group, concurrency] of Object.entries(history.concurrencies))
     await send("PUT", `/groups/${group}`, { concurrency });
-  const beganAtMs = Date.now();
+  const recent = () => history.tasks.slice(-20 * perSecond);
+  const isBehind = ({ create, change, deliveries, runAtMs }) =>
+    !create || (create.status < 300 && !change && deliveries.length === 0 && runAtMs < Date.now() - 1000);
+  let [owed, tickedAtMs] = [0, Date.now()];
   const ticker = setInterval(() => {
+    const secondsBehind = yields ? recent().filter(isBehind).length / perSecond : 0;
     // By the clock, so that a late tick does not lower the rate.
-    const owed = Math.floor(((Date.now() - beganAtMs) * perSecond) / 1000) - history.tasks.length;
-    if (owed <= 0 || openBatches >= MAX_OPEN_BATCHES) return;
+    owed += ((Date.now() - tickedAtMs) * perSecond) / 1000 / Math.max(1, secondsBehind ** 2);
+    tickedAtMs = Date.now();
+    const count = Math.min(Math.floor(owed), Math.ceil(perSecond / 2));
+    if (count === 0 || openBatches >= MAX_OPEN_BATCHES) return;
+    owed -= count;
     openBatches++;
-    track(createBatch(Math.min(owed, Math.ceil(perSecond / 2))).finally(() => openBatches--));
+    track(createBatch(count).finally(() => openBatches--));
   }, TICK_MS);
 
-  const recent = () => history.tasks.slice(-20 * perSecond);
   return {
     queue,
     history,

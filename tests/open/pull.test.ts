@@ -241,3 +241,12 @@ test("a target, a change of `pull` with work left, and a take from elsewhere are
   await queue.create({ id: "b" });
   await queue.reaches("b", "succeeded");
 });
+
+test("a bulk cancel counts a replacement that waits for an attempt as running, and has no more", async () => {
+  const queue = await belfry.pullQueue();
+  await queue.create({ id: "a" });
+  await queue.send("POST", "/take", { wait: "30s", lease: "1h" });
+  await queue.put("a", { payload: "new" });
+  const { body } = await queue.send("POST", "/tasks/cancel", { all: true, limit: 1 });
+  expect(body).toEqual({ count: 0, running: 1, hasMore: false });
+});

@@ -25,12 +25,19 @@ describe.each([
   }
 
   test("a task is started ahead, and its request is never early", async () => {
-    const queue = await belfry.queue();
-    const seen = await aimAtTheLastMoment(queue, 200, 10, async (id) => ({ status: (await queue.get(id)).body.state }));
-    await queue.counted({ succeeded: 200 });
-    expect(seen.some(({ status, answeredAtMs, runAt }) => status === "running" && answeredAtMs < runAt)).toBe(true);
-    expect(queue.target.deliveries.filter(({ latenessMs }) => latenessMs < 0)).toEqual([]);
-    expect((await queue.list()).filter(({ history, runAt }) => history[0].startedAt < runAt)).toEqual([]);
+    let wasSeenAhead = false;
+    // A busy machine may answer no read within a task's last moment.
+    for (const untilMs = Date.now() + 120_000; !wasSeenAhead && Date.now() < untilMs; ) {
+      const queue = await belfry.queue();
+      const seen = await aimAtTheLastMoment(queue, 50, 40, async (id) => ({
+        status: (await queue.get(id)).body.state,
+      }));
+      await queue.counted({ succeeded: 50 });
+      expect(queue.target.deliveries.filter(({ latenessMs }) => latenessMs < 0)).toEqual([]);
+      expect((await queue.list()).filter(({ history, runAt }) => history[0].startedAt < runAt)).toEqual([]);
+      wasSeenAhead = seen.some(({ status, answeredAtMs, runAt }) => status === "running" && answeredAtMs < runAt);
+    }
+    expect(wasSeenAhead).toBe(true);
   });
 
   test.each([

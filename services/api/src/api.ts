@@ -7,10 +7,7 @@ import { auditor } from "./access/auditor.ts";
 import { Authenticator } from "./access/authenticator.ts";
 import { maySee } from "./access/caller.ts";
 import { refuseForeign } from "./access/origin.ts";
-import { Admission } from "./admission/admission.ts";
-import { BatchTurns } from "./admission/batch-turns.ts";
-import type { ApiContext } from "./context.ts";
-import { Cursors } from "./http/cursor.ts";
+import { type ApiParts, openContext } from "./context.ts";
 import { serveDashboard } from "./http/dashboard.ts";
 import { refuseConnection, sendProblem, toProblem } from "./http/errors.ts";
 import { mountRoutes, unknownRoute } from "./http/mount.ts";
@@ -18,15 +15,13 @@ import { logFieldsOf, observeRequests, requestIdOf } from "./http/observe.ts";
 import { serveReference } from "./http/reference.ts";
 import { traceRequests } from "./http/trace.ts";
 import { storeReadings } from "./metrics/store-readings.ts";
-import { surveyor } from "./metrics/survey.ts";
 import { allRoutes } from "./routes/all.ts";
 import { UPGRADE_PATH } from "./routes/cluster.ts";
 
-export interface ApiOptions extends Omit<ApiContext, "admission" | "batches" | "cursors" | "survey" | "stopping"> {
+export interface ApiOptions extends ApiParts {
   listen: Address;
   /** How long an idle connection stays open. */
   keepAliveMs: number;
-  adminKey?: string;
   /** Names besides localhost that an api with no key answers to. */
   allowedHosts: string[];
   /** False until the store has been checked. Nothing may be written to it before. */
@@ -83,14 +78,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
 
   const authenticator = new Authenticator(options.store, options.adminKey);
   const stopping = new AbortController();
-  const context = {
-    ...options,
-    stopping: stopping.signal,
-    admission: new Admission(options.store),
-    batches: new BatchTurns(),
-    cursors: new Cursors(options.adminKey),
-    survey: surveyor(options.store),
-  };
+  const context = openContext(options, stopping.signal);
   const routes = allRoutes(context, authenticator);
   mountRoutes(app, routes, authenticator, auditor(options));
 

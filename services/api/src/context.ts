@@ -1,22 +1,39 @@
 import type { Log, TargetGuard, Tracing } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
-import type { Admission } from "./admission/admission.ts";
-import type { BatchTurns } from "./admission/batch-turns.ts";
-import type { Cursors } from "./http/cursor.ts";
-import type { Survey } from "./metrics/survey.ts";
+import { Admission } from "./admission/admission.ts";
+import { BatchTurns } from "./admission/batch-turns.ts";
+import { Cursors } from "./http/cursor.ts";
+import { type Survey, surveyor } from "./metrics/survey.ts";
 
-export interface ApiContext {
+/** What an api is given. */
+export interface ApiParts {
   store: Store;
   guard: TargetGuard;
-  cursors: Cursors;
-  admission: Admission;
-  batches: BatchTurns;
   /** Dead tasks are also reported to Kafka. */
   deadLetterTopic: boolean;
-  /** Aborts when the api begins to stop. */
-  stopping: AbortSignal;
-  survey(): Promise<Survey>;
+  adminKey?: string;
   /** Absent while spans are off. */
   tracing?: Tracing;
   log: Log;
+}
+
+/** What its routes share. */
+export interface ApiContext extends ApiParts {
+  cursors: Cursors;
+  admission: Admission;
+  batches: BatchTurns;
+  /** Aborts when the api begins to stop. */
+  stopping: AbortSignal;
+  survey(): Promise<Survey>;
+}
+
+export function openContext(parts: ApiParts, stopping: AbortSignal): ApiContext {
+  return {
+    ...parts,
+    stopping,
+    admission: new Admission(parts.store),
+    batches: new BatchTurns(),
+    cursors: new Cursors(parts.adminKey),
+    survey: surveyor(parts.store),
+  };
 }

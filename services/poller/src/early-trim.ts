@@ -68,11 +68,7 @@ export class EarlyTrim {
     if (performance.now() < walk.restUntilMs) return false;
     const timers = await readTimers(store, partition, QUEUES_PER_STEP, walk.skip);
     for (const { queue } of timers.filter(({ name }) => !isSideQueue(name))) {
-      const erased = await trim(
-        store,
-        { queue, partition },
-        { earlyToMs: Math.floor(store.clock.nowMs() - walk.ageMs) },
-      );
+      const erased = await trim(store, { queue, partition }, { earlyAfterMs: Math.ceil(walk.ageMs) });
       walk.erased += erased;
       this.#erased += erased;
       this.#count(erased);

@@ -42,9 +42,8 @@ const HANDLERS: Record<TimerKind, (context: VisitContext, shard: Shard, isTaking
   tasks: visitTasks,
   republish: (context, shard) => visitTasks(context, shard, true),
   schedules: fireSchedules,
-  groups: (context, shard) => tendGroups(context.store, shard, { tidyFromMs: tidyFromMs(context, shard) }),
-  regroup: (context, shard) =>
-    tendGroups(context.store, shard, { tidyFromMs: tidyFromMs(context, shard), regroup: true }),
+  groups: (context, shard) => tendGroups(context.store, shard, { tidyInMs: tidyInMs(context, shard) }),
+  regroup: (context, shard) => tendGroups(context.store, shard, { tidyInMs: tidyInMs(context, shard), regroup: true }),
   expiry: ({ store }, shard) => expireUntaken(store, shard),
   parked: async ({ store, publisher }, shard) =>
     publisher.send({ shard, refs: await reminders(store, shard), canWait: true }),
@@ -64,7 +63,7 @@ export async function visit(
 /** Claims the tasks that are nearly due, and publishes their refs for the workers. Meanwhile it tidies up. */
 async function visitTasks(context: VisitContext, shard: Shard, republish: boolean): Promise<boolean> {
   const { store, publisher } = context;
-  const claimed = await claim(store, shard, { republish, tidyFromMs: tidyFromMs(context, shard) });
+  const claimed = await claim(store, shard, { republish, tidyInMs: tidyInMs(context, shard) });
   const refs = claimed.hasLines ? await joinLines(store, shard, claimed.refs) : claimed.refs;
   const soonMs = store.clock.nowMs() + IN_NO_HURRY_MS;
   publisher.send({ shard, refs, canWait: claimed.isRefill || refs.every(({ dueAtMs }) => dueAtMs > soonMs) });
@@ -101,8 +100,8 @@ async function tidy(
  * After an outage, a stall or a jump of the clock, every lease looks lapsed. Workers get as long to report as a lease
  * has left when they renew it.
  */
-function tidyFromMs({ store: { redis, keys, clock } }: VisitContext, shard: Shard): number | undefined {
+function tidyInMs({ store: { redis, keys, clock } }: VisitContext, shard: Shard): number | undefined {
   const steadySinceMs = Math.max(redis.steadySinceMs(keys.ofShard(shard, "timers")), clock.jumpedAtMs);
   const waitMs = steadySinceMs + LEASE_MS * (1 - RENEW_AFTER) - performance.now();
-  return waitMs > 0 ? Math.ceil(clock.nowMs() + waitMs) : undefined;
+  return waitMs > 0 ? Math.ceil(waitMs) : undefined;
 }

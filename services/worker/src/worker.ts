@@ -78,9 +78,10 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     let finishing: Promise<NextInGroup | undefined> | undefined;
     let keepsSlot = false;
     try {
-      const held = attempts.untilDue(attempt);
+      const isFar = attempts.isFarFromDue(attempt);
+      const held = !isFar && attempts.untilDue(attempt);
       if (held) await held;
-      const ended = leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
+      const ended = isFar || leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
       if (ended) flow.noteEnd(batch, ended);
       const forGroup = isGrouped ? { sentAtMs, ...flow.offerToGroup(batch) } : undefined;
       // A concurrency's permit is kept until the store counts the attempt as open.

@@ -68,6 +68,8 @@ export interface Spec extends Trace {
   contentType?: string;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
   notice?: "topic" | "onFailure" | "onSuccess";
+  /** Tells a notice's queue from a later one of the same name, whatever the clock has done. Format 2 has none. */
+  queueCreatedAtMs?: number;
 }
 
 export type When = { runAtMs: number } | { delayMs: number };
@@ -128,8 +130,8 @@ export interface Task {
   inAttempt: boolean;
   /** A forced cancel waits for that attempt. */
   cancelAsked: boolean;
-  /** It replaced a task whose attempt was in progress, and that has not reported yet. */
-  awaitsReplacedAttempt: boolean;
+  /** It replaced a task whose attempt was in progress, and that has not reported yet. This is the end of its lease. */
+  blockedUntilMs?: number;
   history: Attempt[];
   /** The last request that changed it. `key` is null where there are no keys. */
   changedBy?: { action: (typeof CHANGES)[number]; atMs: number; key: string | null };

@@ -1,4 +1,4 @@
-import type { Shard, State } from "@belfry/shared/model";
+import type { Shard, State, Task } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import {
   type Answer,
@@ -39,14 +39,16 @@ export async function actOnMatches(
   const indexes = action.name === "cancel" ? await withLinesFirst(store, queue, narrowest, filter.group) : narrowest;
   const bookmark = new Bookmark(store, [queue, action.name, filter, indexes.length]);
   const from = dryRun ? undefined : await bookmark.read();
+  const isBusy = ({ inAttempt, state, blockedUntilMs = 0 }: Task): boolean =>
+    inAttempt || (state === "scheduled" && blockedUntilMs > store.clock.nowMs());
   let running = 0;
   const { found, next, skipped } = await findTasks(store, {
     indexes,
-    // A task in an attempt stays as it is, so it must not use up the limit, or a caller could loop on it for ever.
+    // A task in an attempt, or behind one that it replaced, stays as it is. If it counted, a caller could loop on it for ever.
     accepts(task) {
       const isMatch = matches(task, filter);
-      if (isMatch && task.inAttempt) running++;
-      return isMatch && !task.inAttempt;
+      if (isMatch && isBusy(task)) running++;
+      return isMatch && !isBusy(task);
     },
     from,
     limit,
@@ -67,7 +69,7 @@ export async function actOnMatches(
   if (!changedMeanwhile && (from || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
   // One may also have slipped behind the search, as when an attempt fails between the reading of two states.
   const missedOne = async (): Promise<boolean> =>
-    (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !task.inAttempt, limit: 1 })).found
+    (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !isBusy(task), limit: 1 })).found
       .length > 0;
   const hasMore = next !== undefined || changedMeanwhile || (await missedOne());
   return { count: tally(action.done), hasMore, running: running + tally("running") };

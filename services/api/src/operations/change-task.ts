@@ -41,7 +41,7 @@ async function change<More extends object>(
   };
   const refusal = refusals[outcome];
   if (refusal) throw conflict(store, queue, task, ...refusal);
-  if (task.awaitsReplacedAttempt) await outlastHeldRequests(store);
+  if (task.blockedUntilMs) await outlastHeldRequests(store);
   return { task, outcome };
 }
 

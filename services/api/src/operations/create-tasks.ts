@@ -82,7 +82,7 @@ export class TaskCreator {
     if (onlyIfFree && outcome !== "created") throw conflict(store, queue, task, "version_mismatch", NOT_FREE);
     if (outcome === "id-in-use") throw conflict(store, queue, task, "id_in_use", ID_IN_USE);
     if (outcome === "version-differs") throw conflict(store, queue, task, "version_mismatch", VERSION_MISMATCH);
-    if (task?.awaitsReplacedAttempt) await outlastHeldRequests(store);
+    if (task?.blockedUntilMs) await outlastHeldRequests(store);
     return result as Created;
   }
 }

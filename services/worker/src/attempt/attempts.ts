@@ -143,6 +143,11 @@ export class Attempts {
     });
   }
 
+  /** The store's clock has gone back since it began, as a start that is answered again can show. */
+  isFarFromDue({ reading, task }: OwnAttempt): boolean {
+    return task.dueAtMs > leastStoreMs(reading, performance.now()) + CLAIM_AHEAD_MS;
+  }
+
   /** Holds an attempt that was started ahead, until it is surely due. Undefined if it is. */
   untilDue(attempt: OwnAttempt): Promise<void> | undefined {
     const { reading, task } = attempt;

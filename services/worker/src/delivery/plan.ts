@@ -51,7 +51,9 @@ export function planDelivery(task: Task, queueName: string, queue: Queue | undef
   }
   const ended = decodeNoticed(task);
   // A queue that was made later only has the same name.
-  const isSameQueue = queue !== undefined && queue.createdAtMs <= task.createdAtMs;
+  const isSameQueue =
+    queue &&
+    (spec.queueCreatedAtMs ? queue.createdAtMs === spec.queueCreatedAtMs : queue.createdAtMs <= task.createdAtMs);
   const callback = isSameQueue && spec.notice !== "topic" ? settings[spec.notice] : undefined;
   const isDeadLetter = spec.notice === "topic";
   return {

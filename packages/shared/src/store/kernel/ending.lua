@@ -15,7 +15,8 @@ end
 local function addNotice(tasks, kind, task)
   local nonce = string.sub(redis.sha1hex(kind .. record.nonceOf(task.content) .. task.version), 1, constants.NONCE_LENGTH)
   local id = "belfry:" .. kind .. ":" .. task.version .. ":" .. task.id
-  local content = nonce .. record.digestOf(task.content) .. '\0{"notice":"' .. kind .. '"}\0'
+  local spec = cjson.encode({ notice = kind, queueCreatedAtMs = tasks.shard.settings.createdAtMs })
+  local content = nonce .. record.digestOf(task.content) .. "\0" .. spec .. "\0"
   local notice = record.newTask(id, task.version, tasks.shard.nowMs, tasks.shard.nowMs, content)
   notice.payloadApart, notice.newPayload = true, record.encode(task) .. (tasks:largePayload(task) or "")
   tasks.notices, tasks.bytes = tasks.notices or openNotices(tasks.shard), tasks.bytes + #notice.newPayload

@@ -140,7 +140,7 @@ function filing.write(shard, filed, ids, byId)
   -- No worker holds the permits of open attempts, so a concurrency counts these.
   sorted.count(shard.key.open_counts, shard.queue, opened)
   -- Past this time every waiting task is due at its `runAt`, which lets a search by `runAt` stop.
-  if deferredToMs > 0 then redis.call("ZADD", shard.key.deferred, "GT", deferredToMs, shard.queue) end
+  if deferredToMs > 0 and not shard.isSideQueue then redis.call("ZADD", shard.key.deferred, "GT", deferredToMs, shard.queue) end
   summarise(shard, removals, additions)
   for set, score in pairs(firstScores) do visits.expect(shard, set, score) end
 end

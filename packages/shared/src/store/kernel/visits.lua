@@ -25,13 +25,14 @@ function visits.expect(shard, set, score)
   timers.request(shard, "tasks", timeFor(shard, set, score))
 end
 
--- Works the next visit out from all that the shard holds. Only this puts one off. Nothing is requeued or trimmed before
--- `tidyFromMs`. Answers whether leases have lapsed, and whether finished tasks are past their retention.
-function visits.plan(shard, window, tidyFromMs)
+-- Works the next visit out from all that the shard holds. Only this puts one off. Nothing is requeued or trimmed for
+-- `tidyInMs`. Answers whether leases have lapsed, and whether finished tasks are past their retention.
+function visits.plan(shard, window, tidyInMs)
+  local tidyFromMs = tidyInMs and shard.nowMs + tidyInMs or 0
   local function firstIn(set) return timeFor(shard, set, sorted.firstScore(shard.key[set])) end
-  local requeueAtMs, trimAtMs = math.max(firstIn("running"), tidyFromMs or 0), math.huge
+  local requeueAtMs, trimAtMs = math.max(firstIn("running"), tidyFromMs), math.huge
   for _, state in ipairs(visits.FINISHED_STATES) do
-    if visits.retentionMs(shard, state) then trimAtMs = math.min(trimAtMs, math.max(firstIn(state), tidyFromMs or 0)) end
+    if visits.retentionMs(shard, state) then trimAtMs = math.min(trimAtMs, math.max(firstIn(state), tidyFromMs)) end
   end
   -- A full window is refilled when starts have drained half of it.
   local claimAtMs = (shard.settings.pull or window and window.fullAtMs) and math.huge or firstIn("due")

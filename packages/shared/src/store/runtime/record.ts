@@ -78,7 +78,7 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
     endReason: status?.endReason,
     inAttempt: (flags & FLAG.inAttempt) !== 0,
     cancelAsked: (flags & FLAG.cancelAsked) !== 0,
-    awaitsReplacedAttempt: Boolean(status?.blockedUntilMs),
+    blockedUntilMs: status?.blockedUntilMs || undefined,
     history: status?.history ?? [],
     isSnoozed: (marks & MARK.isSnoozed) !== 0,
     changedBy: output?.changedBy,

@@ -69,6 +69,6 @@ return function(shard, input)
   claims.writeWindow(shard, window)
   local stallAtMs = count > 0 and claims.stallAtMs(shard, tonumber(fresh[2])) or math.huge
   if standing > 0 then timers.request(shard, "stall", stallAtMs) else timers.set(shard, "stall", stallAtMs) end
-  reply.needsRequeue, reply.needsTrim = visits.plan(shard, window, input.tidyFromMs)
+  reply.needsRequeue, reply.needsTrim = visits.plan(shard, window, input.tidyInMs)
   return reply
 end

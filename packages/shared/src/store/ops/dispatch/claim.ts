@@ -8,8 +8,8 @@ const USUAL_CLAIM = 32;
 export interface ClaimOptions {
   /** Publish the standing claims again now: whoever made them may have died before publishing. */
   republish?: boolean;
-  /** Nothing is requeued or trimmed before this time. */
-  tidyFromMs?: number;
+  /** Nothing is requeued or trimmed for this long. */
+  tidyInMs?: number;
 }
 
 export interface Claim {

@@ -178,7 +178,7 @@ test("a task that keeps killing its worker uses no attempts, is scattered, and a
 
 test("lapsed leases wait for the time that the poller gives", async () => {
   await start(store, shard, [refTo((await put(store, shard, "a")).task)], "token001", { leaseMs: -1 });
-  expect((await claim(store, shard, { tidyFromMs: FUTURE.runAtMs })).needsRequeue).toBe(false);
+  expect((await claim(store, shard, { tidyInMs: 60_000 })).needsRequeue).toBe(false);
   expect((await claim(store, shard)).needsRequeue).toBe(true);
 });
 
@@ -226,7 +226,8 @@ test("finished tasks are kept for the default retention, and an empty shard has 
   await claim(store, shard);
   expect(await timerOf(shard.queue)).toBe(Math.ceil((task.finishedAtMs + durationMs(DEFAULT_RETENTION)) / 1000) * 1000);
   expect(await trim(store, shard, {})).toBe(0);
-  expect(await trim(store, shard, { earlyToMs: task.finishedAtMs })).toBe(1);
+  expect(await trim(store, shard, { earlyAfterMs: 60_000 })).toBe(0);
+  expect(await trim(store, shard, { earlyAfterMs: 0 })).toBe(1);
   expect([await timerOf(shard.queue), await members(store, shard, "tags")]).toEqual([undefined, []]);
 });
 

@@ -31,9 +31,8 @@ export async function rescue(store: Store, stall: Stall): Promise<Ref[]> {
 
 async function refsOf(store: Store, { shard, reason }: Stall): Promise<Ref[]> {
   // Only a poller requeues and trims. A timer that stayed overdue for that would hide other shards'.
-  const tidyFromMs = Math.ceil(store.clock.nowMs()) + PUT_OFF_MS;
   if (reason === "tasks" || reason === "republish")
-    return (await claim(store, shard, { tidyFromMs, republish: reason === "republish" })).refs;
+    return (await claim(store, shard, { tidyInMs: PUT_OFF_MS, republish: reason === "republish" })).refs;
   const isUnpublished = reason === "unpublished";
   const { refs, hasLines } = await runRescue(store, shard, { isUnpublished });
   return [...readRefs(refs), ...(isUnpublished && hasLines ? await reminders(store, shard) : [])];

@@ -1,4 +1,5 @@
 import { durationMs, isLimited, leftoversOf, opensAttempts, type Queue } from "@belfry/shared/model";
+import { chunks } from "@belfry/shared/platform";
 import { metaScript, readList, type Store, shardScript } from "../../runtime/index.ts";
 import { storedLimits } from "../groups/limits.ts";
 import { wakeHolders } from "../limits/permits.ts";
@@ -9,10 +10,12 @@ const runDelete = shardScript<{ version: number }>("delete", { acknowledges: tru
 const noteCopied = metaScript<object>("copied");
 
 /** Brings every partition up to this version of the queue. Safe to repeat, from any process. */
-export async function copyQueue(store: Store, { name, version, settings, paused, phase }: Queue): Promise<void> {
+export async function copyQueue(store: Store, queue: Queue): Promise<void> {
+  const { name, version, createdAtMs, settings, paused, phase } = queue;
   const deletes = phase === "deleting";
   const copy = {
     version,
+    createdAtMs,
     retentionMs: settings.retention && durationMs(settings.retention),
     deadRetentionMs: settings.deadRetention && durationMs(settings.deadRetention),
     expiresAfterMs: settings.expiresAfter && durationMs(settings.expiresAfter),
@@ -40,11 +43,10 @@ export async function copyQueue(store: Store, { name, version, settings, paused,
   await Promise.all([noteCopied(store, noted), wakeHolders(store, name)]);
 }
 
-/** Finishes the copies of an api that died in the middle of them. Newer ones are left to their api. */
+/** Finishes the copies of an api that died in the middle of them. New ones are left to their api, unless the clock has gone back. */
 export async function finishCopies(store: Store): Promise<void> {
-  const key = store.keys.meta("queues_to_copy");
-  const toMs = Math.floor(store.clock.nowMs()) - 500;
-  const names = await readList(store, "zrange", key, "-inf", toMs, "BYSCORE", "LIMIT", 0, 32);
+  const oldest = chunks(await readList(store, "zrange", store.keys.meta("queues_to_copy"), 0, 31, "WITHSCORES"), 2);
+  const names = oldest.flatMap(([name = "", atMs]) => (Math.abs(store.clock.nowMs() - Number(atMs)) > 500 ? name : []));
   for (const queue of await readQueues(store, names)) if (queue) await copyQueue(store, queue);
 }
 

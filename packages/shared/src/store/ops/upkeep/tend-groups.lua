@@ -9,9 +9,9 @@ local timers = require("timers")
 
 local STEP = 128
 
-local function serve(tasks, name, tidyFromMs)
+local function serve(tasks, name, tidyInMs)
   if not string.find(name, "\31", 1, true) then groups.open(tasks, name).isUnsettled = true; return end
-  if tidyFromMs > tasks.shard.nowMs then return groupState.wakeAt(tasks.shard, name, tidyFromMs) end
+  if tidyInMs then return groupState.wakeAt(tasks.shard, name, tasks.shard.nowMs + tidyInMs) end
   -- Saving it frees the slot of the attempt that it replaced, if that one's lease has lapsed.
   local task = tasks:get(name)
   if task and task.takesSlot and task.state ~= "running" then tasks:save(task) end
@@ -21,7 +21,7 @@ return function(shard, input)
   local key, tasks = shard.key, Tasks.open(shard)
   local names = sorted.upTo(key.group_timers, shard.nowMs, STEP)
   if #names > 0 then redis.call("ZREM", key.group_timers, unpack(names)) end
-  for _, name in ipairs(names) do serve(tasks, name, input.tidyFromMs or 0) end
+  for _, name in ipairs(names) do serve(tasks, name, input.tidyInMs) end
 
   if input.regroup then timers.set(shard, "regroup", math.huge) end
   local cursor = input.regroup and "0" or redis.call("HGET", key.groups, "")

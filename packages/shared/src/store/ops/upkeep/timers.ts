@@ -1,6 +1,6 @@
 import { isLeftovers } from "@belfry/shared/model";
 import { chunks, subscribe } from "@belfry/shared/platform";
-import { command, readList, type Store } from "../../runtime/index.ts";
+import { command, readList, type Store, shardScript } from "../../runtime/index.ts";
 
 /** As timers.lua names them. `tasks` and `sweep` have no more than their queue's name. */
 const NAMED_KINDS = /^(.*):(republish|parked|groups|regroup|expiry|schedules)$/;
@@ -36,10 +36,10 @@ export async function readTimer(store: Store, partition: number, name: string): 
 /** How long a timer rests after its work has failed. */
 export const PUT_OFF_MS = 1000;
 
-export async function putOffTimer({ redis, keys, clock }: Store, partition: number, name: string): Promise<void> {
-  const atMs = Math.ceil(clock.nowMs() + PUT_OFF_MS);
-  await redis.commandEvenIfFull(keys.ofPartition(partition, "timers"), "zadd", "XX", atMs, name);
-}
+const putOff = shardScript<{ name: string; forMs: number }>("put-off");
+
+export const putOffTimer = (store: Store, partition: number, name: string): Promise<void> =>
+  putOff(store, { queue: "", partition }, { name, forMs: PUT_OFF_MS });
 
 /** Hears of an index's timers as they get earlier: of `timers`, only near ones. Those before `onJoin` may have been missed. */
 export function watchTimers(

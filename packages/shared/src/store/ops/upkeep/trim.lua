@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Erases finished tasks that are past their retention, oldest first. With `earlyToMs`, it erases instead the
--- succeeded, cancelled and expired ones that finished by then, but for those that keep their id closed.
+-- Erases finished tasks that are past their retention, oldest first. With `earlyAfterMs`, it erases instead the
+-- succeeded, cancelled and expired ones that finished that long ago, but for those that keep their id closed.
 local claims = require("claims")
 local constants = require("constants")
 local Tasks = require("tasks")
@@ -27,9 +27,9 @@ end
 
 return function(shard, input)
   local tasks, left = Tasks.open(shard), constants.SCRIPT_TASKS
-  for _, state in ipairs(input.earlyToMs and { "succeeded", "expired", "cancelled" } or visits.FINISHED_STATES) do
+  for _, state in ipairs(input.earlyAfterMs and { "succeeded", "expired", "cancelled" } or visits.FINISHED_STATES) do
     local keepMs = visits.retentionMs(shard, state)
-    if keepMs and left > 0 then left = left - trim(tasks, state, input.earlyToMs or shard.nowMs - keepMs, input.earlyToMs, left) end
+    if keepMs and left > 0 then left = left - trim(tasks, state, shard.nowMs - (input.earlyAfterMs or keepMs), input.earlyAfterMs, left) end
   end
   if #tasks.changedIds == 0 then return 0 end
   tasks:commit()

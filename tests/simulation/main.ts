@@ -1,0 +1,85 @@
+// scripts/simulate
+import { hash } from "node:crypto";
+import { availableParallelism } from "node:os";
+import { range } from "@belfry/tests/until";
+import { Command, InvalidArgumentError } from "commander";
+import { Coverage, missedIn, summaryOf } from "./coverage.ts";
+import { PLANTS } from "./plants.ts";
+import { play } from "./play.ts";
+import { explain, lineOf } from "./report.ts";
+
+/** Fewer may miss a rare path by chance. */
+const SEEDS_FOR_EVERY_PATH = 2000;
+const MOST_SEEDS = 1_000_000;
+
+function readSeeds(text: string): number[] {
+  const [, from, to = from] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(text) ?? [];
+  if (!(to - from >= 0 && to - from < MOST_SEEDS))
+    throw new InvalidArgumentError(`Give one seed, as 7, or up to ${MOST_SEEDS}, as 1-200.`);
+  return range(to - from + 1).map((n) => Number(from) + n);
+}
+
+function readJobs(text: string): number {
+  if (!/^[1-9]\d{0,2}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999.");
+  return Number(text);
+}
+
+async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, keepGoing }): Promise<boolean> {
+  const [coverage, digests, beganAtMs] = [new Coverage(), new Map(), Date.now()];
+  const total = { faults: 0, tasks: 0, attempts: 0, calls: 0, seconds: 0 };
+  const seconds = () => Math.round((Date.now() - beganAtMs) / 1000);
+  let failures = 0;
+  const marks = await play(seeds, { jobs, wantsHistory: history }, (result) => {
+    if (history) console.log(result.history.map(lineOf).join("\n"));
+    if (result.failure) console.log(failures++ === 0 || !keepGoing ? explain(result) : explain(result).split("\n")[0]);
+    for (const name in total) total[name] += result.figures[name];
+    coverage.add(result.paths);
+    digests.set(result.seed, result.digest);
+    if (digests.size % 100 === 0) console.error(`${digests.size} of ${seeds.length} seeds, in ${seconds()} s`);
+    return keepGoing || !result.failure;
+  });
+
+  const paths = coverage.judge(marks);
+  if (listsPaths)
+    for (const { name, runs, isMeant } of paths)
+      console.log(`${String(runs).padStart(6)} ${name}${isMeant ? "" : " (not meant)"}`);
+  const digest = hash("sha1", String(seeds.map((seed) => digests.get(seed)))).slice(0, 16);
+  console.log(`${digests.size - failures} of ${digests.size} seeds passed, in ${seconds()} s. Digest: ${digest}`);
+  console.log(
+    `They had ${total.faults} faults, ${total.tasks} tasks, ${total.attempts} attempts and ${total.calls} calls of Redis, in ${Math.round(total.seconds)} simulated seconds.`,
+  );
+  console.log(summaryOf(paths));
+  const missed = digests.size >= SEEDS_FOR_EVERY_PATH ? missedIn(paths) : [];
+  for (const { name } of missed) console.log(`Never reached: ${name}`);
+  return failures + missed.length === 0;
+}
+
+async function findPlants(seeds: number[], { jobs, planted }): Promise<boolean> {
+  const wanted = Object.entries(PLANTS).filter(([name]) => planted === true || name.includes(planted));
+  if (wanted.length === 0)
+    program.error(`No planted bug has "${planted}" in its name. They are:\n${Object.keys(PLANTS).join("\n")}`);
+  let areAllFound = true;
+  for (const [name, plant] of wanted) {
+    const failed = [];
+    await play(seeds, { jobs, plant }, (result) => !(result.failure && failed.push(result)));
+    const [first] = failed.sort((a, b) => a.seed - b.seed);
+    const isFound = plant.rules.includes(first?.failure.rule);
+    console.log(`${name}: ${isFound ? `found by seed ${first.seed}, as "${first.failure.rule}"` : "NOT FOUND"}`);
+    if (first && (!isFound || wanted.length === 1)) console.log(explain(first));
+    areAllFound &&= isFound;
+  }
+  return areAllFound;
+}
+
+const program = new Command("scripts/simulate")
+  .description("Runs Belfry's own code through faults, on simulated time. A seed always gives the same run.")
+  .argument("[seeds]", "one, as 7, or a range, as 1-200, which is the default", readSeeds)
+  .option("--history", "print all that happened")
+  .option("--paths", "print each path, with the number of seeds that reached it")
+  .option("--keep-going", "do not stop at the first failure")
+  .option("--planted [words]", "plant each bug whose name has these words, and look for it")
+  .option("--jobs <count>", "how many seeds run at once", readJobs, availableParallelism())
+  .parse();
+const [seeds = readSeeds("1-200")] = program.processedArgs;
+const options = { ...program.opts(), jobs: Math.min(program.opts().jobs, seeds.length) };
+process.exitCode = (await (options.planted ? findPlants : playSeeds)(seeds, options)) ? 0 : 1;

@@ -1,0 +1,18 @@
+const SHORT_HISTORY = 40;
+
+export const lineOf = ({ atMs, by, about, text }): string =>
+  `${(atMs / 1000).toFixed(4).padStart(9)} ${by.padEnd(9)} ${about ? `${about}: ` : ""}${text}`;
+
+/** The seed, the rule that it broke, and what happened to the task concerned, to its queue and to the machines. */
+export function explain({ seed, failure: { rule, text, about }, history, features, installation }): string {
+  const ofTask = history.filter((entry) => entry.about === about).slice(-SHORT_HISTORY / 2);
+  const isChange = ({ text }) => /^(FAULT|Redis|its breaker|sends (?!get|list|\w+Tasks))/.test(text);
+  const isContext = (entry) => (!entry.about || entry.about === about?.split("/")[0]) && isChange(entry);
+  const context = history.filter(isContext).slice(-SHORT_HISTORY / 2);
+  return [
+    `Seed ${seed} broke the rule "${rule}". ${about ? `${about}: ` : ""}${text}`,
+    `It has ${JSON.stringify(installation)}, and ${features.join(", ")}.`,
+    ...history.filter((entry) => ofTask.includes(entry) || context.includes(entry)).map(lineOf),
+    `For all of it, run scripts/simulate ${seed} --history.`,
+  ].join("\n");
+}

@@ -1,0 +1,62 @@
+/**
+ * Some bugs need five things at once, which chance alone would rarely give. So half of the runs have a theme: those features
+ * for sure, and any others by chance. Most of their faults come at the calls in `aims`.
+ */
+export const THEMES = [
+  {
+    features: [
+      "two of each",
+      "one of each role at a time",
+      "pull",
+      "concurrency",
+      "a backlog",
+      "slow work",
+      "a process freezes",
+      "a process sends late requests",
+    ],
+    aims: ["take", "take", "permits"],
+  },
+  {
+    features: [
+      "two of each",
+      "one of each role at a time",
+      "rate",
+      "concurrency",
+      "breaker",
+      "batches",
+      "outages of targets",
+      "changes of settings",
+      "a process gets late replies",
+    ],
+    aims: ["start", "permits"],
+  },
+  {
+    features: ["groups", "concurrency", "old backlogs", "a backlog", "slow work", "Redis's clock steps back"],
+    aims: ["finish", "start"],
+  },
+  {
+    features: [
+      "two of each",
+      "one of each role at a time",
+      "cancels",
+      "replacements",
+      "moves",
+      "a process freezes",
+      "a process dies",
+    ],
+    aims: ["request", "start", "finish"],
+  },
+  {
+    features: [
+      "202",
+      "slow work",
+      "silent holders",
+      "replacements",
+      "cancels",
+      "forced cancels",
+      "a process stops",
+      "a process loses a reply to a reset",
+    ],
+    aims: ["finish", "extend"],
+  },
+];

@@ -1,0 +1,156 @@
+import { wasTroubled } from "../faults.ts";
+import { pause, world } from "../world/world.ts";
+import { call, mustCall } from "./client.ts";
+import { Settings } from "./settings.ts";
+import { CALLBACKS, HOSTS } from "./targets.ts";
+
+const GROUPS = ["g1", "g2", "g3"];
+
+function drawGroupLimits() {
+  const { pick, sometimes } = world.random;
+  const concurrency = pick([1, 1, 2, 4]);
+  const rate = sometimes("group rates", 0.6) ? { limit: pick([2, 10, 50]), per: "1s" } : undefined;
+  return { concurrency, ordered: concurrency === 1 && pick([true, true, false]), rate };
+}
+
+/** The settings that may come and go while tasks wait. */
+const CHANGING = {
+  concurrency: ({ pick }) => pick([1, 2, 5]),
+  rate: ({ pick }) => ({ limit: pick([5, 20, 100]), per: "1s" }),
+  breaker: ({ pick }) => ({ failures: pick([1, 3]), cooldown: pick(["500ms", "2s"]) }),
+  perGroup: drawGroupLimits,
+  expiresAfter: ({ pick }) => pick(["800ms", "3s", "1d"]),
+  spread: () => "500ms",
+  retention: ({ pick }) => pick(["1s", "4s"]),
+  deadRetention: () => "2s",
+  maxTasks: () => 20,
+};
+
+const hasSetting = (name: string): boolean => world.random.has(name, name === "maxTasks" ? 0.1 : 0.35);
+
+export class Queue {
+  name: string;
+  isPull: boolean;
+  settings = new Settings();
+  groups = new Map<string, Settings>();
+  /** Its consumers and its target fail every attempt. */
+  isFailing = false;
+  /** Since when it may have been deleted with its tasks, if ever. */
+  droppedAtMs: number | undefined;
+  /** The bulk actions that are on their way. */
+  bulk = new Set<object>();
+
+  constructor(name: string) {
+    this.name = name;
+    this.isPull = world.random.sometimes("pull", 0.7);
+    if (world.random.sometimes("groups", 0.9)) for (const group of GROUPS) this.groups.set(group, new Settings());
+  }
+
+  create(): Promise<void> {
+    const { random } = world;
+    const callback = (name) => (random.sometimes("callbacks", 0.7) ? { url: `${CALLBACKS}/${name}` } : undefined);
+    const body = {
+      ...(this.isPull ? { pull: true } : { target: { url: HOSTS[0] } }),
+      lease: this.isPull || random.sometimes("202", 0.8) ? random.pick(["1s", "2s"]) : undefined,
+      timeout: random.pick(this.isPull ? [undefined, "2s"] : ["1s", "3s"]),
+      retry: { maxAttempts: random.pick([1, 3, 12]), initialDelay: random.pick(["0ms", "100ms"]), maxDelay: "600ms" },
+      onFailure: callback("onFailure"),
+      onSuccess: callback("onSuccess"),
+    };
+    for (const [name, draw] of Object.entries(CHANGING))
+      if (hasSetting(name) && random.chance(0.8)) body[name] = draw(random);
+    return this.settings.change(body, () => this.#send("putQueue", { body }));
+  }
+
+  setPaused(paused: boolean, group?: string): Promise<void> {
+    const name = (paused ? "pause" : "resume") + (group ? "Group" : "Queue");
+    return (this.groups.get(group) ?? this.settings).change({ paused }, () => this.#send(name, { group }));
+  }
+
+  setGroup(group: string, own?: object): Promise<void> {
+    return this.groups
+      .get(group)
+      .change({ own }, () => this.#send(own ? "putGroup" : "resetGroup", { group, body: own }));
+  }
+
+  changeSetting(): Promise<void> | undefined {
+    const { random } = world;
+    const name = random.pick(Object.keys(CHANGING).filter(hasSetting));
+    const body = name && { [name]: random.chance(0.7) ? CHANGING[name](random) : null };
+    return body && this.settings.change(body, () => this.#send("patchQueue", { body }));
+  }
+
+  /** Deletes it with its tasks, and makes it anew. */
+  async drop(): Promise<void> {
+    this.droppedAtMs ??= world.nowMs;
+    const { paused: _, ...body } = this.settings.values;
+    const remade = call("deleteQueue", { queue: this.name, query: { force: "true" } }).then(() =>
+      this.#send("putQueue", { body }),
+    );
+    await Promise.all([
+      this.settings.change({ ...body, paused: false }, () => remade),
+      ...[...this.groups.values()].map((group) => group.change({ own: undefined, paused: false }, () => remade)),
+    ]);
+  }
+
+  async inBulk(name: string, body: object): Promise<void> {
+    const action = { name, ...body };
+    this.bulk.add(action);
+    for (let idle = 0, { count, hasMore } = { hasMore: true }; hasMore; await pause(20)) {
+      ({ count, hasMore } = (await call(name, { queue: this.name, body })).body);
+      idle = count > 0 ? 0 : idle + 1;
+      if (idle === 30 && !wasTroubled(["clock"], world.nowMs - 5000))
+        world.fail("stuck", `${name} does nothing, and says that it has more`, this.name);
+    }
+    this.bulk.delete(action);
+  }
+
+  #send(name: string, request: object) {
+    return mustCall(name, { queue: this.name, ...request });
+  }
+}
+
+const someGroup = ({ groups }: Queue) => world.random.pick([...groups.keys()]);
+
+async function forAWhile(set): Promise<void> {
+  await set(true);
+  await pause(world.random.between(0, 2000));
+  await set(false);
+}
+
+const someTasks = (queue: Queue) => world.random.pick([{ tag: "t1" }, { group: someGroup(queue) ?? "none" }]);
+
+/** What an operator does to a queue, one thing at a time. */
+const OPERATIONS = {
+  "changes of settings": (queue) => queue.changeSetting(),
+  "pauses of queues": (queue) => forAWhile((isOn) => queue.setPaused(isOn)),
+  "pauses of groups": (queue, group = someGroup(queue)) => group && forAWhile((isOn) => queue.setPaused(isOn, group)),
+  "settings of groups": (queue, group = someGroup(queue)) =>
+    group && queue.setGroup(group, world.random.chance(0.8) ? drawGroupLimits() : undefined),
+  "outages of targets": (queue) => forAWhile((isOn) => (queue.isFailing = isOn)),
+  "bulk cancels": (queue) => queue.inBulk("cancelTasks", { ...someTasks(queue), limit: 5 }),
+  "bulk redrives": (queue) => {
+    const finishedTo = Math.floor(world.redis.clock.nowMs);
+    return queue.inBulk("redriveTasks", { finishedTo, spread: world.random.pick([undefined, "1s"]) });
+  },
+  purges: (queue) => queue.inBulk("purgeTasks", { state: world.random.pick(["succeeded", "dead", "cancelled"]) }),
+  "deletions of queues": (queue) => world.random.chance(0.2) && queue.drop(),
+  reads: ({ name }) =>
+    call(world.random.pick(["getQueue", "getOverview", "getForecast", "countErrors"]), { queue: name }),
+};
+
+export async function operate(queue: Queue): Promise<void> {
+  const { has, pick, between } = world.random;
+  const names = Object.keys(OPERATIONS).filter((name) => has(name, name === "outages of targets" ? 0.6 : 0.35));
+  while (world.isBusy && names.length > 0) {
+    await pause(between(0, 1200));
+    await OPERATIONS[pick(names)](queue);
+  }
+}
+
+export async function pauseEverything(): Promise<void> {
+  await pause(world.random.between(0, 4000));
+  await forAWhile((paused) =>
+    world.everything.change({ paused }, () => mustCall(paused ? "pauseEverything" : "resumeEverything")),
+  );
+}
