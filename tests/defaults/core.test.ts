@@ -34,6 +34,34 @@ test("a slow attempt that began before its breaker opened does not close it", as
   });
 });
 
+/** A Belfry whose store's clock is an hour ahead, until `goBack`. */
+async function anHourAhead() {
+  const { api, env } = await ownBelfry({ BELFRY_TEST_CLOCK: "true", BELFRY_PARTITIONS: "1" });
+  const setClock = (aheadMs) => redis.set(`${env.BELFRY_NAMESPACE}:{meta}:advanced`, aheadMs);
+  await setClock(HOUR_MS);
+  await until(async () => Date.parse((await api.send("GET", "/v1/clock")).body.now) > Date.now() + HOUR_MS / 2);
+  return { api, queue: api.queue("q"), goBack: () => setClock(0) };
+}
+
+test("a task's end is reported after the store's clock has gone back behind its queue's creation", async () => {
+  const [{ queue, goBack }, target, told] = [await anHourAhead(), receiver.target(), receiver.target()];
+  await queue.configure({ target: { url: target.url }, onSuccess: { url: told.url } });
+  await goBack();
+  await queue.create({ id: "a" });
+  expect(JSON.parse((await told.received())[0].body)).toMatchObject({ type: "task.succeeded", task: { id: "a" } });
+});
+
+test("tasks that were claimed before the store's clock went back hold up no other", async () => {
+  const [{ queue, goBack }, target] = [await anHourAhead(), receiver.target(hang)];
+  await queue.configure({ target: { url: target.url }, concurrency: 1 });
+  await queue.createAll(range(100).map((id) => ({ id })));
+  const [first] = await target.received();
+  await goBack();
+  first.response.end();
+  await queue.create({ id: "new" });
+  expect((await target.received(2))[1].id).toBe("new");
+});
+
 test.each([
   ["pushed", {}],
   ["pulled", { target: null, pull: true }],

@@ -21,7 +21,7 @@ export async function bundle(outfile: string, plant?: { file: string; old: strin
 
   function read(file: string): string {
     const text = readFileSync(join(root, file), "utf8");
-    if (!plant || !file.endsWith(plant.file) || text.split(plant.old).length !== 2) return text;
+    if (file !== plant?.file || text.split(plant.old).length !== 2) return text;
     isPlanted = true;
     return text.replace(plant.old, () => plant.new);
   }

@@ -28,6 +28,8 @@ const DURATIONS_MS = [
   [2200, 4000],
 ];
 
+const LATENESSES_MS = [30, 100, 600, 1700, 2300, 3000];
+
 const aWhile = () => pause(world.random.between(...world.random.pick(DURATIONS_MS)));
 
 async function raise(holder: object, field: string, by = 1): Promise<void> {
@@ -67,12 +69,12 @@ const OF_A_PROCESS = {
     await pause(4500);
   },
   async "gets late replies"(service) {
-    const lateMs = world.random.pick([30, 100, 600, 1700, 2300]);
+    const lateMs = world.random.pick(LATENESSES_MS);
     await raise(service, "repliesLateMs", lateMs);
     await pause(lateMs);
   },
   async "sends late requests"(service) {
-    const lateMs = world.random.pick([30, 100, 600, 1700, 2300]);
+    const lateMs = world.random.pick(LATENESSES_MS);
     await raise(service, "requestsLateMs", lateMs);
     await pause(lateMs);
   },
@@ -115,7 +117,7 @@ function atACall(strike): Promise<void> {
       by.onDeath(resolve);
       by.atEvent(steps, () => resolve(strike(by)));
     };
-    const giveUp = world.outside.after(1500, () => resolve(void world.off(moment, look)));
+    const giveUp = world.outside.after(2500, () => resolve(void world.off(moment, look)));
     world.on(moment, look);
   });
 }
@@ -195,7 +197,7 @@ export async function injectFaults(): Promise<void> {
   const { has, pick, between } = world.random;
   const share = pick([0.1, 0.25, 0.5]);
   const kinds = FAULTS.filter(([name]) => has(name, world.theme ? share / 3 : share));
-  const [faults, mostApartMs] = [[], pick([200, 400, 800, 2000])];
+  const [faults, mostApartMs] = [[], pick(world.theme ? [200, 400] : [200, 400, 800, 2000])];
   for (await pause(between(0, 600)); world.isBusy && kinds.length > 0; await pause(between(0, mostApartMs)))
     faults.push(pick(kinds)[1]());
   await Promise.all(faults);

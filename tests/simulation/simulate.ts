@@ -58,7 +58,7 @@ async function beBusy(queues: Queue[]): Promise<void> {
   const { pick, between, has } = world.random;
   world.isBusy = true;
   await Promise.all([
-    pause(between(2500, 5500)).then(() => (world.isBusy = false)),
+    pause(between(2500, 5500) + (world.theme ? 1000 : 0)).then(() => (world.isBusy = false)),
     injectFaults(),
     createTasks(queues),
     has("a backlog", 0.1) && createBacklog(queues[0]),
@@ -106,7 +106,7 @@ async function story(): Promise<void> {
   for (const watch of [watchTimes, watchRepeats, watchLimits, watchGroups, watchLateness]) watch();
   world.on("request", answerRequest);
   world.theme = world.random.chance(0.5) ? world.random.pick(THEMES) : undefined;
-  for (const feature of world.theme?.features ?? []) world.random.features.set(feature, true);
+  world.random.stress(world.theme?.features ?? []);
 
   const queues = await install();
   await beBusy(queues);

@@ -12,9 +12,8 @@ export const THEMES = [
       "a backlog",
       "slow work",
       "a process freezes",
-      "a process sends late requests",
     ],
-    aims: ["take", "take", "permits"],
+    aims: ["take"],
   },
   {
     features: [
@@ -27,8 +26,9 @@ export const THEMES = [
       "outages of targets",
       "changes of settings",
       "a process gets late replies",
+      "a process sends late requests",
     ],
-    aims: ["start", "permits"],
+    aims: ["start", "permits", "permits"],
   },
   {
     features: ["groups", "concurrency", "old backlogs", "a backlog", "slow work", "Redis's clock steps back"],

@@ -58,7 +58,7 @@ export class Queue {
       onSuccess: callback("onSuccess"),
     };
     for (const [name, draw] of Object.entries(CHANGING))
-      if (hasSetting(name) && random.chance(0.8)) body[name] = draw(random);
+      if (hasSetting(name) && random.sometimes(name, 0.8)) body[name] = draw(random);
     return this.settings.change(body, () => this.#send("putQueue", { body }));
   }
 

@@ -7,6 +7,7 @@ export class Random {
   /** What `has` has drawn. */
   features = new Map<string, boolean>();
   #generator;
+  #stressed: string[] = [];
 
   constructor(seed: number) {
     // Seeds that are close together would begin alike.
@@ -24,8 +25,15 @@ export class Random {
     return this.features.get(feature);
   };
 
+  /** The run has these for sure, and more of them than others have. */
+  stress(features: string[]): void {
+    for (const feature of features) this.features.set(feature, true);
+    this.#stressed = features;
+  }
+
   /** Now and then, in the runs that have the feature. */
-  sometimes = (feature: string, probability: number): boolean => this.has(feature) && this.chance(probability);
+  sometimes = (feature: string, probability: number): boolean =>
+    this.has(feature) && this.chance(this.#stressed.includes(feature) ? probability ** 0.4 : probability);
 
   bytes = (count: number): Buffer => Buffer.from(Array.from({ length: count }, () => this.between(0, 255)));
 }

@@ -14,10 +14,10 @@ local MIN_WINDOW, MAX_WINDOW = 4, 512
 local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
 
 -- Answers the claims to publish again, since they may have been lost. Otherwise the window follows how fast it drains.
-local function review(shard, window, standing, isLost, isAsked)
+local function review(shard, window, standing, isLost)
   local pace, drainMs = claims.paceOf(shard), shard.nowMs - (window.fullAtMs or 0)
-  if standing > 0 and (isLost or isAsked) then
-    window.lapses, window.size = isAsked and 1 or window.lapses + 1, math.max(MIN_WINDOW, window.size / 2)
+  if isLost then
+    window.lapses, window.size = window.lapses + 1, math.max(MIN_WINDOW, window.size / 2)
     window.lapseAtMs = shard.nowMs + math.min(pace.firstLapseMs * 2 ^ window.lapses, pace.maxLapseMs)
     return redis.call("ZRANGE", shard.key.claimed, 0, -1, "WITHSCORES")
   end
@@ -39,11 +39,12 @@ end
 
 return function(shard, input)
   local key, nowMs = shard.key, shard.nowMs
-  if shard.isPaused then claims.undoAll(shard) end
+  -- Claims are made anew rather than sent again, since by a clock that has gone back they may no longer be due.
+  if shard.isPaused or input.republish then claims.undoAll(shard) end
   if input.republish then timers.set(shard, "republish", math.huge) end
   local window, standing = claims.readWindow(shard) or claims.newWindow(shard), claims.count(shard)
   local isWatching = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
-  local entries = review(shard, window, standing, isWatching and window.lapseAtMs <= nowMs, input.republish)
+  local entries = review(shard, window, standing, isWatching and window.lapseAtMs <= nowMs)
   -- Workers have claims of this shard left to start, so the new ones are in no hurry.
   local isRefill = window.fullAtMs ~= nil and standing > 0 and #entries == 0
   local fresh, count = choose(shard, window, standing)

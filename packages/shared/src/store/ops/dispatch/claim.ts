@@ -6,7 +6,7 @@ import { readRefs } from "./refs.ts";
 const USUAL_CLAIM = 32;
 
 export interface ClaimOptions {
-  /** Publish the standing claims again now: whoever made them may have died before publishing. */
+  /** Undo the standing claims, and claim anew: whoever made them may have died before publishing. */
   republish?: boolean;
   /** Nothing is requeued or trimmed for this long. */
   tidyInMs?: number;
