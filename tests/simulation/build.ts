@@ -10,7 +10,7 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 const STORE = "packages/shared/src/store";
 const standIn = (name: string) => join(root, "tests/simulation/stand-ins", `${name}.ts`);
 
-const MARKED_LUA = /^(kernel|rules|ops\/(dispatch|groups|limits|partitions|pull|schedules|tasks|upkeep))\//;
+const MARKED_LUA = /^(kernel|rules|ops\/(dispatch|groups|limits|partitions|pull|queues|schedules|tasks|upkeep))\//;
 const MARKED_CATCHES =
   /^(services\/(poller\/|worker\/src\/(?!delivery)|api\/src\/open\/)|packages\/shared\/src\/permits\/)/;
 

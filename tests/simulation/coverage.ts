@@ -1,4 +1,4 @@
-import { NOT_MEANT } from "./not-meant.ts";
+import { NOT_MEANT, RARE } from "./rare-paths.ts";
 
 /** Counts the runs that reached each path: both ways of each marked `if`, each marked `catch`, and each kind of fault. */
 export class Coverage {
@@ -8,7 +8,6 @@ export class Coverage {
     for (const path of paths) this.#runs.set(path, (this.#runs.get(path) ?? 0) + 1);
   }
 
-  /** A condition that a file has twice counts as reached only if both are. */
   judge({ conditions, catches, faults }) {
     const branches = conditions.flatMap((text, index) => [
       [`branch: ${index + 1}`, `${text} -> true`],
@@ -26,7 +25,9 @@ export class Coverage {
   }
 }
 
-export const missedIn = (paths) => paths.filter(({ isMeant, runs }) => isMeant && runs === 0);
+/** Those that so many seeds must reach, and have not. Fewer may miss a path by chance. */
+export const missedIn = (paths, seeds: number) =>
+  paths.filter(({ name, isMeant, runs }) => isMeant && runs === 0 && seeds >= (RARE.includes(name) ? 10_000 : 1000));
 
 export function summaryOf(paths): string {
   const count = (kind) => {

@@ -6,10 +6,8 @@ import { Command, InvalidArgumentError } from "commander";
 import { Coverage, missedIn, summaryOf } from "./coverage.ts";
 import { PLANTS } from "./plants.ts";
 import { play } from "./play.ts";
-import { explain, lineOf } from "./report.ts";
+import { explain, lineOf, storeOf } from "./report.ts";
 
-/** Fewer may miss a rare path by chance. */
-const SEEDS_FOR_EVERY_PATH = 2000;
 const MOST_SEEDS = 1_000_000;
 
 function readSeeds(text: string): number[] {
@@ -31,6 +29,7 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
   let failures = 0;
   const marks = await play(seeds, { jobs, wantsHistory: history }, (result) => {
     if (history) console.log(result.history.map(lineOf).join("\n"));
+    if (history && result.failure) console.log(storeOf(result));
     if (result.failure) console.log(failures++ === 0 || !keepGoing ? explain(result) : explain(result).split("\n")[0]);
     for (const name in total) total[name] += result.figures[name];
     coverage.add(result.paths);
@@ -49,7 +48,7 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
     `They had ${total.faults} faults, ${total.tasks} tasks, ${total.attempts} attempts and ${total.calls} calls of Redis, in ${Math.round(total.seconds)} simulated seconds.`,
   );
   console.log(summaryOf(paths));
-  const missed = digests.size >= SEEDS_FOR_EVERY_PATH ? missedIn(paths) : [];
+  const missed = missedIn(paths, digests.size);
   for (const { name } of missed) console.log(`Never reached: ${name}`);
   return failures + missed.length === 0;
 }
@@ -70,6 +69,9 @@ async function findPlants(seeds: number[], { jobs, planted }): Promise<boolean> 
   }
   return areAllFound;
 }
+
+// As when its output goes to `head`.
+process.stdout.on("error", () => process.exit(1));
 
 const program = new Command("scripts/simulate")
   .description("Runs Belfry's own code through faults, on simulated time. A seed always gives the same run.")

@@ -18,7 +18,8 @@ export function markLua(file: string, text: string, conditions: string[]): strin
   });
   let marked = text;
   for (const { from, condition } of ranges.sort((a, b) => b.from - a.from)) {
-    const number = conditions.push(`${file}: ${condition.replace(/\s+/g, " ")}`);
+    const name = `${file}: ${condition.replace(/\s+/g, " ")}`;
+    const number = conditions.push(conditions.includes(name) ? `${name} (further up)` : name);
     marked = `${marked.slice(0, from)}branch(${number}, ${condition})${marked.slice(from + condition.length)}`;
   }
   return marked;

@@ -142,5 +142,23 @@ export const PLANTS = {
     "shard.isPaused",
     "stranded",
   ),
+  "a delay is stored too short": plant(
+    `${STORE}/ops/tasks/create.lua`,
+    "nowMs + request.delayMs",
+    "nowMs + math.floor(request.delayMs * 0.99)",
+    "early",
+  ),
+  "an open breaker has no cooldown": plant(
+    `${STORE}/ops/limits/permits.lua`,
+    "limiter.probeAtMs <= nowMs",
+    "true",
+    "breaker",
+  ),
+  "a breaker opens too late": plant(
+    `${STORE}/ops/limits/permits.lua`,
+    ">= settings.breakerFailures",
+    "> settings.breakerFailures",
+    "breaker",
+  ),
   "a callback is lost after a clock step": plant(`${STORE}/ops/queues/copy.ts`, "    createdAtMs,\n", "", "lost"),
 };

@@ -17,11 +17,7 @@ export async function play(seeds: Iterable<number>, { jobs = 1, plant = undefine
   async function playSome(marks): Promise<void> {
     const redis = await startLoneRedis(["appendonly no"]);
     const player = fork(file, [redis.env.BELFRY_REDIS_URL], {
-      execArgv: [
-        "--max-semi-space-size=64",
-        "--min-semi-space-size=64",
-        ...(process.env.SIM_ARGS ?? "").split(" ").filter(Boolean),
-      ],
+      execArgv: ["--max-semi-space-size=64", "--min-semi-space-size=64"],
     });
     const died = once(player, "exit").then(([code]) => [new Error(`The simulator's process ended with ${code}.`)]);
     async function next() {

@@ -1,5 +1,5 @@
 // The bundle's entry point. It plays the seeds that its parent sends, on the Redis in its argument.
-import { FAULT_NAMES } from "./faults.ts";
+import { FAULTS } from "./faults/inject.ts";
 import { simulate } from "./simulate.ts";
 import { replaceGlobals } from "./world/globals.ts";
 import { RealRedis } from "./world/real-redis.ts";
@@ -20,4 +20,4 @@ process.on("message", async ({ seed, wantsHistory }) => {
   branchesTaken.clear();
   process.send({ ...result, paths, history: wantsHistory || result.failure ? history : undefined });
 });
-process.send({ faults: FAULT_NAMES.map((name) => `fault: ${name}`) });
+process.send({ faults: FAULTS.map(({ name }) => `fault: ${name}`) });

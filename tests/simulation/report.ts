@@ -3,6 +3,15 @@ const SHORT_HISTORY = 40;
 export const lineOf = ({ atMs, by, about, text }): string =>
   `${(atMs / 1000).toFixed(4).padStart(9)} ${by.padEnd(9)} ${about ? `${about}: ` : ""}${text}`;
 
+/** What the store held at a failure, but for records. Times are in milliseconds from then. */
+export function storeOf({ store: { nowMs, entries } }): string {
+  const fromNow = (text) => text.replace(/\b\d{13}\b/g, (ms) => `now${ms < nowMs ? "" : "+"}${ms - nowMs}`);
+  const lines = entries
+    .filter(([key]) => !/records$|\{meta\}/.test(key))
+    .map((entry) => JSON.stringify(entry.join(" ")));
+  return fromNow(lines.join("\n"));
+}
+
 /** The seed, the rule that it broke, and what happened to the task concerned, to its queue and to the machines. */
 export function explain({ seed, failure: { rule, text, about }, history, features, installation }): string {
   const ofTask = history.filter((entry) => entry.about === about).slice(-SHORT_HISTORY / 2);

@@ -1,16 +1,20 @@
 // One run, from its seed to its verdict.
 import { hash } from "node:crypto";
 import { DAY_MS, HOUR_MS } from "@belfry/shared/model";
-import { expectCountsToAgree, expectDueToEnd, expectEachInOneSet, expectNoKeysBut } from "./checks/at-rest.ts";
+import { watchBreakers } from "./checks/breaker.ts";
+import { expectCountsToAgree, expectEachInOneSet } from "./checks/counts.ts";
+import { expectDueToEnd } from "./checks/ends.ts";
 import { watchGroups } from "./checks/groups.ts";
 import { isUnfinished, Ledger } from "./checks/ledger.ts";
+import { expectNothingLeft } from "./checks/left-over.ts";
 import { watchLimits } from "./checks/limits.ts";
 import { watchTimes } from "./checks/never-early.ts";
 import { watchLosses } from "./checks/nothing-lost.ts";
 import { watchLateness } from "./checks/on-time.ts";
 import { watchRepeats } from "./checks/repeats.ts";
 import { watchSchedules } from "./checks/schedules.ts";
-import { injectFaults, stepClock } from "./faults.ts";
+import { injectFaults } from "./faults/inject.ts";
+import { stepClock } from "./faults/of-servers.ts";
 import { EtcdServer } from "./stand-ins/etcd3.ts";
 import { THEMES } from "./themes.ts";
 import { call, mustCall } from "./workload/client.ts";
@@ -23,11 +27,6 @@ import { Kafka } from "./world/kafka.ts";
 import { RedisServer } from "./world/redis.ts";
 import { Service } from "./world/services.ts";
 import { pause, until, World, world } from "./world/world.ts";
-
-/** What a store has with no queue, and what a queue has with no task. */
-const OF_A_STORE =
-  "(fence|format|token_key|pulses|members|pause_of_all|queue_version|barrier|last_turn|audit\\w*|quotas) |queue_copies [*@]|(settings|queue_settings|heads|last_version|last_queue_version|api_keys|scoped_keys|pause) ";
-const OF_A_QUEUE = "(queues|queue_names|queue_copies|limiters|deferred|pull_due) ";
 
 /** A deleted queue's callback waits before each of its 20 attempts. */
 const MOST_STEPS = 22;
@@ -98,12 +97,12 @@ async function clearOut(queues: Queue[]): Promise<void> {
     await mustCall("deleteQueue", { queue: queue.name, query: { force: "true" } });
   }
   void stepClock(2 * DAY_MS);
-  await expectNoKeysBut(new RegExp(`^(${OF_A_STORE}${deletes ? "" : `|${OF_A_QUEUE}`})`));
+  await expectNothingLeft({ hasQueues: !deletes });
 }
 
 async function story(): Promise<void> {
   const lastChecks = [watchLosses(), watchSchedules()];
-  for (const watch of [watchTimes, watchRepeats, watchLimits, watchGroups, watchLateness]) watch();
+  for (const watch of [watchTimes, watchRepeats, watchLimits, watchBreakers, watchGroups, watchLateness]) watch();
   world.on("request", answerRequest);
   world.theme = world.random.chance(0.5) ? world.random.pick(THEMES) : undefined;
   world.random.stress(world.theme?.features ?? []);
@@ -142,5 +141,6 @@ export async function simulate(seed: number, realRedis) {
     attempts: ledger.attempts.length,
     calls: redis.calls,
   };
-  return { seed, digest, failure, figures, history, features, installation };
+  const store = failure && { nowMs: Math.floor(redis.clock.nowMs), entries: await realRedis.entries() };
+  return { seed, digest, failure, figures, history, features, installation, store };
 }

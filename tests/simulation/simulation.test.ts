@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { ROOT } from "@belfry/tests/processes";
 import { expect, test } from "vitest";
 import { Coverage, missedIn } from "./coverage.ts";
-import { NOT_MEANT } from "./not-meant.ts";
 import { PLANTS } from "./plants.ts";
 import { play } from "./play.ts";
+import { NOT_MEANT, RARE } from "./rare-paths.ts";
 import { explain } from "./report.ts";
 
 async function resultsOf(seeds, options = {}) {
@@ -14,18 +14,19 @@ async function resultsOf(seeds, options = {}) {
   return { results, marks };
 }
 
-test("a few seeds keep every promise, and each gives the same run whatever ran before it", async () => {
-  const { results, marks } = await resultsOf([1, 2, 3, 2, 1]);
+test("a few seeds keep every promise, and each gives the same run in another process and after other seeds", async () => {
+  const [{ results, marks }, again] = [await resultsOf([1, 2, 3]), await resultsOf([3, 1])];
   expect(results.filter(({ failure }) => failure).map(explain)).toEqual([]);
   const digests = results.map(({ digest }) => digest);
-  expect([digests, new Set(digests).size]).toEqual([digests.toReversed(), 3]);
+  expect([again.results.map(({ digest }) => digest), new Set(digests).size]).toEqual([[digests[2], digests[0]], 3]);
 
   const coverage = new Coverage();
   for (const { paths } of results) coverage.add(paths);
   const paths = coverage.judge(marks);
-  expect(missedIn(paths).length).toBeGreaterThan(0);
-  expect(missedIn(paths).length).toBeLessThan(paths.length / 2);
-  expect(NOT_MEANT.filter((name) => !paths.some((path) => path.name === name))).toEqual([]);
+  expect(missedIn(paths, 3)).toEqual([]);
+  expect(missedIn(paths, 1000).length).toBeGreaterThan(0);
+  expect(missedIn(paths, 1000).length).toBeLessThan(paths.length / 2);
+  expect([...NOT_MEANT, ...RARE].filter((name) => !paths.some((path) => path.name === name))).toEqual([]);
 });
 
 test("a planted bug fails a seed, with the history of the task concerned", async () => {

@@ -69,14 +69,23 @@ export class Ledger {
     return attempt;
   }
 
-  #noteRequest(request): void {
+  #noteRequest(request) {
     const { headers, body, by } = request;
-    if (body.startsWith('{"type":"task.')) return void world.emit("notice", headers, body);
+    if (body.startsWith('{"type":"task.')) return this.#noteNotice(request);
     const id = fullId(decodeURIComponent(headers["belfry-task-id"]), headers["belfry-group"]);
     const key = keyOf(headers["belfry-queue"], id);
     world.note(`sends attempt ${headers["belfry-attempt"]} to ${request.origin}`, key);
     request.attempt = this.attemptOf(key, by, headers["webhook-id"], Number(headers["belfry-attempt"]), body);
     if (request.attempt) world.emit("sent", Object.assign(request.attempt, { request }));
+  }
+
+  #noteNotice({ path, headers, body, by }): void {
+    const isItsAttempt = (one) =>
+      one.task.webhookId === headers["webhook-id"] && one.holder === by && !one.isHandedOver;
+    const attempt = this.attempts.findLast(isItsAttempt);
+    if (attempt) attempt.isHandedOver = true;
+    else world.fail("needless-repeat", `${by.name} sends a notice that it has not begun: ${body.slice(0, 80)}`);
+    world.emit("notice", path.slice(1), body);
   }
 
   #read(call): void {

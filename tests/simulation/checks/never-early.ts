@@ -22,6 +22,13 @@ function checkExpiry({ key, queue, task, life, storeMs }): void {
     world.fail("expired", "it begins after its expiry", key);
 }
 
+function checkDelay(entry): void {
+  const { delayMs } = allowedOf(entry)?.[0] ?? {};
+  const storedMs = entry.task.runAtMs - Math.floor(world.redis.clock.nowMs);
+  if (storedMs < delayMs)
+    world.fail("early", `it has a delay of ${delayMs} ms, and is stored for ${storedMs}`, entry.key);
+}
+
 /** After a failure or a snooze. */
 function checkWait(before, { key, queue, task }): void {
   const { outcomes } = before.attempt;
@@ -38,6 +45,7 @@ function checkWait(before, { key, queue, task }): void {
 export function watchTimes(): void {
   world.on("change", (before, after, script) => {
     if (!after || after.isNotice) return;
+    if (script === "create" && before?.life !== after.life) checkDelay(after);
     if (script === "redrive" && before.life !== after.life)
       Object.assign(after.life, {
         isRedriven: true,

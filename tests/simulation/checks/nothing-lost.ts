@@ -1,6 +1,6 @@
 // Promise 1. A task ends, or leaves the store, only for a reason that the outside has given it.
 import { DEFAULT_RETENTION, durationMs, MINUTE_MS } from "@belfry/shared/model";
-import { wasTroubled } from "../faults.ts";
+import { wasTroubled } from "../faults/troubles.ts";
 import { world } from "../world/world.ts";
 import { isUnfinished } from "./ledger.ts";
 
@@ -71,7 +71,7 @@ export function watchLosses() {
     const { task } = JSON.parse(json);
     notices.add(`${place} ${task.webhookId} ${task.version} ${task.state}`);
   };
-  world.on("notice", (_, body) => noteNotice("callback", body));
+  world.on("notice", noteNotice);
   world.on("record", (_, { value }) => noteNotice("topic", String(value)));
   world.on("change", (before, after, script) => {
     const reason = before && !before.isNotice && reasonAgainst(before, after, script);
@@ -88,7 +88,7 @@ export function watchLosses() {
     for (const { key, queue, task, isNotice } of world.ledger.ends) {
       const callback = task.state === "succeeded" ? "onSuccess" : task.state !== "cancelled" && "onFailure";
       const places = [
-        queue.droppedAtMs === undefined && queue.settings.values[callback] && "callback",
+        queue.droppedAtMs === undefined && queue.settings.values[callback] && callback,
         task.state === "dead" && "topic",
       ];
       for (const place of isNotice ? [] : places.filter(Boolean))

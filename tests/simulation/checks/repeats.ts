@@ -1,5 +1,5 @@
 // Promise 3. An attempt is repeated only after a fault that could cut it off, or when its holder has let its lease lapse.
-import { wasTroubled } from "../faults.ts";
+import { wasTroubled } from "../faults/troubles.ts";
 import { world } from "../world/world.ts";
 
 export const isDisturbed = ({ holder, beganAtMs }): boolean => wasTroubled([holder, "redis", "clock"], beganAtMs);

@@ -82,7 +82,7 @@ class Socket {
       redis.serve(this);
     };
     // It may have frozen just before it could write.
-    this.owner.onceAwake(() => this.#out.send(arrive, this.owner.requestsLateMs));
+    this.owner.onceAwake(() => this.#out.send(arrive, this.#lateBy(this.owner.requestsLateMs)));
     return batch;
   }
 
@@ -91,7 +91,12 @@ class Socket {
     this.#in.send(() => {
       this.bytesRead++;
       if (this.#client.stream === this) act();
-    }, this.owner.repliesLateMs);
+    }, this.#lateBy(this.owner.repliesLateMs));
+  }
+
+  #lateBy(ms: number): number {
+    this.owner.lateUntilMs = Math.max(this.owner.lateUntilMs, world.nowMs + ms);
+    return ms;
   }
 }
 

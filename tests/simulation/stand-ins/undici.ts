@@ -6,12 +6,20 @@ export class Client {}
 export function buildConnector() {}
 
 export class Agent {
-  dispatch({ origin, headers, body }, handler): void {
+  dispatch({ origin, path, headers, body }, handler): void {
     const worker = world.current;
     world.emit("sends", { script: "request", by: worker });
     // Connecting takes a moment, in which the worker may freeze.
     worker.soon(() => {
-      const request = { origin, headers, body: String(body), by: worker, sentAtMs: world.nowMs, closedAtMs: undefined };
+      const request = {
+        origin,
+        path,
+        headers,
+        body: String(body),
+        by: worker,
+        sentAtMs: world.nowMs,
+        closedAtMs: undefined,
+      };
       const close = () => (request.closedAtMs ??= world.nowMs);
       handler.onRequestStart({ abort: close });
       if (request.closedAtMs !== undefined) return;

@@ -3,7 +3,7 @@ import { checked, readApiJson } from "@belfry/shared/input";
 import { fullId } from "@belfry/shared/model";
 import { callInto } from "../world/process.ts";
 import { liveServices } from "../world/services.ts";
-import { pause, reached, world } from "../world/world.ts";
+import { pause, world } from "../world/world.ts";
 
 const NO_ANSWER = { status: 0, body: {} };
 /** After these a request may or may not have been carried out, or is worth another try. */
@@ -26,7 +26,6 @@ async function serve(api, name: string, { queue = "", id, group, query = {}, bod
       caller: "admin",
       hangUp: () => hangUp?.(api) ?? new AbortController().signal,
     });
-    reached.add(`route: ${name}`);
     return { status, body: JSON.parse(json) };
   } catch (error) {
     const problem = toProblem(error, api.log);

@@ -1,4 +1,4 @@
-import { wasTroubled } from "../faults.ts";
+import { wasTroubled } from "../faults/troubles.ts";
 import { pause, world } from "../world/world.ts";
 import { call, mustCall } from "./client.ts";
 import { Settings } from "./settings.ts";

@@ -1,4 +1,4 @@
-import { DAY_MS, fullId, HOUR_MS } from "@belfry/shared/model";
+import { DAY_MS, durationMs, fullId, HOUR_MS } from "@belfry/shared/model";
 import { keyOf } from "../checks/ledger.ts";
 import { pause, world } from "../world/world.ts";
 import { call } from "./client.ts";
@@ -51,8 +51,9 @@ class Subject {
   }
 
   /** Before a request that would store `body`. Answers what `noteStored` needs. */
-  hopeFor({ payload, runAt, maxWait }) {
-    const hope = { revision: payload.n, fromMs: maxWait ? 0 : (runAt ?? 0), before: this.allowed };
+  hopeFor({ payload, runAt = 0, delay, maxWait }) {
+    const times = maxWait ? { fromMs: 0 } : { fromMs: runAt, delayMs: delay && durationMs(delay) };
+    const hope = { revision: payload.n, ...times, before: this.allowed };
     this.allowed = [...this.allowed, hope];
     return hope;
   }

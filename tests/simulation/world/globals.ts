@@ -1,3 +1,5 @@
+import crypto from "node:crypto";
+import { syncBuiltinESMExports } from "node:module";
 import { aborted } from "@belfry/shared/platform";
 import { world } from "./world.ts";
 
@@ -36,4 +38,6 @@ export function replaceGlobals(): void {
   performance.now = () => world.current.monotonicMs;
   Date.now = () => Math.floor(EPOCH_MS + world.nowMs + world.current.dateOffsetMs);
   Math.random = () => world.random.fraction();
+  crypto.randomBytes = (count) => world.random.bytes(count);
+  syncBuiltinESMExports();
 }

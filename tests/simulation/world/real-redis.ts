@@ -7,6 +7,14 @@ const KEEP_ORDER = ["hash-max-listpack-entries", 1e6, "hash-max-listpack-value",
 
 const COPY_ALL = `for _, key in ipairs(redis.call("KEYS", "*")) do redis.call("COPY", key, key, "DB", 1) end`;
 
+const LIST_ALL = `local entries = {}
+for _, key in ipairs(redis.call("KEYS", "*")) do
+  local type = redis.call("TTL", key) < 0 and redis.call("TYPE", key).ok
+  local flat = type == "hash" and redis.call("HGETALL", key) or type == "zset" and redis.call("ZRANGE", key, 0, -1, "WITHSCORES") or type and { "", "" } or {}
+  for at = 1, #flat, 2 do entries[#entries + 1] = { key, flat[at], flat[at + 1] } end
+end
+return entries`;
+
 /** The Redis that holds the data and runs the scripts. It serves one run at a time. */
 export class RealRedis {
   client: Redis;
@@ -41,6 +49,11 @@ export class RealRedis {
     const replies = commands.map(([name, args]) => this.client.callBuffer(name, args).catch((error) => error));
     this.client.stream.uncork();
     return Promise.all(replies);
+  }
+
+  /** Each is a key, a member, and its score or value. It leaves out the keys that expire. */
+  async entries(): Promise<[string, string, string][]> {
+    return (await this.client.eval(LIST_ALL, 0)).sort();
   }
 
   saveCopy() {

@@ -5,7 +5,7 @@ import { pause, world } from "./world.ts";
 
 export const replyError = (message: string) => Object.assign(new Error(message), { name: "ReplyError" });
 
-/** Of all runs. A negative number is a condition that was false. */
+/** By their numbers. A negative number is a condition that was false. */
 export const branchesTaken = new Set<string>();
 
 const OOM = "OOM command not allowed when used memory > 'maxmemory'.";

@@ -72,6 +72,8 @@ export class Service extends Process {
   cutOff = 0;
   requestsLateMs = 0;
   repliesLateMs = 0;
+  /** When the last message that those have put off arrives. */
+  lateUntilMs = 0;
   /** Since when it does its work. */
   readyAtMs = Number.POSITIVE_INFINITY;
   log = log;

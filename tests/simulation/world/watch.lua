@@ -20,6 +20,10 @@ local WRITES = { HSET = true, HDEL = true, RENAME = true }
 
 local function call(name, key, ...)
   if name == "TIME" then return { string.sub(micros, 1, -7), string.sub(micros, -6) } end
+  if name == "HRANDFIELD" then
+    local fields = redis.call("HKEYS", key)
+    return { unpack(fields, 1, math.min(#fields, ...)) }
+  end
   if name == "PUBLISH" then
     messages[#messages + 1] = { key, ... }
     return 0

@@ -10,7 +10,7 @@ const ENDS_BY_MS = 2_000_000;
 /** The run in progress. */
 export let world: World;
 
-/** What the run is meant to reach, and has. It outlasts a run. */
+/** The faults that the run has had, and the places that have caught one. */
 export const reached = new Set<string>();
 
 /**

@@ -68,7 +68,7 @@ export interface Spec extends Trace {
   contentType?: string;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
   notice?: "topic" | "onFailure" | "onSuccess";
-  /** Tells a notice's queue from a later one of the same name, whatever the clock has done. Format 2 has none. */
+  /** Tells a notice's queue from a later one of the same name, whatever the clock has done. A queue that is as format 2 left it gives none. */
   queueCreatedAtMs?: number;
 }
 

@@ -23,9 +23,9 @@ local UNLIMITED = { firstSize = 32, firstLapseMs = 1500 * cost, maxLapseMs = 300
 
 function claims.paceOf(shard) return shard.settings.limited and LIMITED or UNLIMITED end
 
-function claims.newWindow(shard)
+function claims.newWindow(shard, size)
   local pace = claims.paceOf(shard)
-  return { size = pace.firstSize, lapses = 0, lapseAtMs = shard.nowMs + pace.firstLapseMs }
+  return { size = math.max(pace.firstSize, size or 0), lapses = 0, lapseAtMs = shard.nowMs + pace.firstLapseMs }
 end
 
 function claims.readWindow(shard)
@@ -40,7 +40,8 @@ end
 
 function claims.count(shard) return redis.call("ZCARD", shard.key.claimed) end
 
--- Workers drop the refs of a queue that is paused or pulls. Back in `due`, its tasks can be taken, or claimed anew.
+-- For refs that are lost, or that workers drop: those of a queue that is paused or pulls, and those that a clock which has
+-- gone back has put far ahead. Back in `due`, their tasks can be taken, or claimed anew.
 function claims.undoAll(shard)
   filing.unclaimAll(shard)
   claims.writeWindow(shard, nil)

@@ -37,7 +37,7 @@ export class StoreClock {
   #best: Reading = { storeMs: Number.NEGATIVE_INFINITY, atMs: 0, speed: 1 };
   #slewsUntilMs = 0;
   /** For each partition, how far its node's clock is at least ahead of the monotonic one. */
-  readonly #aheadMs: number[] = [];
+  #aheadMs: number[] = [];
 
   constructor(redis: RedisConnection, advancedKey: string, isTest = false) {
     this.#redis = redis;
@@ -95,6 +95,6 @@ export class StoreClock {
     const [lowMs, highMs] = [storeMs - performance.now(), storeMs - sentAtMs];
     const beforeMs = this.#baseMs ?? lowMs;
     this.#baseMs = beforeMs >= lowMs && beforeMs <= highMs ? beforeMs : lowMs;
-    if (Math.abs(this.#baseMs - beforeMs) > JUMP_MS) this.jumpedAtMs = performance.now();
+    if (Math.abs(this.#baseMs - beforeMs) > JUMP_MS) [this.jumpedAtMs, this.#aheadMs] = [performance.now(), []];
   }
 }

@@ -39,10 +39,13 @@ end
 
 return function(shard, input)
   local key, nowMs = shard.key, shard.nowMs
-  -- Claims are made anew rather than sent again, since by a clock that has gone back they may no longer be due.
-  if shard.isPaused or input.republish then claims.undoAll(shard) end
+  local window = claims.readWindow(shard) or claims.newWindow(shard)
+  if shard.isPaused or input.republish then
+    claims.undoAll(shard)
+    window = claims.newWindow(shard, window.size / 2)
+  end
   if input.republish then timers.set(shard, "republish", math.huge) end
-  local window, standing = claims.readWindow(shard) or claims.newWindow(shard), claims.count(shard)
+  local standing = claims.count(shard)
   local isWatching = window.watched and redis.call("ZSCORE", key.claimed, window.watched)
   local entries = review(shard, window, standing, isWatching and window.lapseAtMs <= nowMs)
   -- Workers have claims of this shard left to start, so the new ones are in no hurry.

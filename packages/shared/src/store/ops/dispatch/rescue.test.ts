@@ -20,8 +20,8 @@ const stallOf = (reason) => until(async () => (await findStalls(store, 0)).find(
 const idsOf = (refs) => refs.map(({ id }) => id);
 
 test("a task that no poller claims is rescued, and not before it has stood still", async () => {
-  await put(store, shard, "a");
   const fromMs = performance.now();
+  await put(store, shard, "a");
   const stall = await stallOf("tasks");
   expect(performance.now() - fromMs).toBeGreaterThanOrEqual(STALL_MS - 1);
   expect(await rescue(store, stall)).toMatchObject([{ id: "a", isRescued: true }]);

@@ -29,7 +29,8 @@ return function(shard, request)
   end
   reply.nextRefs = tasks.ofRules.group and require("successors").claim(tasks)
   tasks:commit()
-  claims.noteStart(shard, request.oldestMs)
+  -- Stale refs are no sign that a backlog drains.
+  claims.noteStart(shard, tasks.bytes + #tasks.changedIds > 0 and request.oldestMs or math.huge)
 
   reply.hasLine = request.hosts and redis.call("EXISTS", shard.key.parked) == 1 and {} or nil
   for index, host in ipairs(reply.hasLine and request.hosts or {}) do reply.hasLine[index] = #lines.entries(shard, "slots", host, 1) > 0 end

@@ -11,20 +11,23 @@ local function addTimers(names, queues, ...)
   end
 end
 
+local function heldTimers(partition) return redis.call("ZRANGE", partition.key.timers, timers.HELD, timers.HELD, "BYSCORE") end
+
 -- Beside the timers that the pause has held, workers have dropped the refs to claims and lines.
 local function resume(partition)
-  local key = partition.key
-  local names = redis.call("ZRANGE", key.timers, timers.HELD, timers.HELD, "BYSCORE")
+  local key, names = partition.key, heldTimers(partition)
   addTimers(names, redis.call("HKEYS", key.windows), "republish")
   addTimers(names, redis.call("ZRANGE", key.lined_up_from, "-inf", partition.nowMs, "BYSCORE"), "parked")
   timers.requestNow(partition, names)
 end
 
 -- What was set to "now" or "soon" by the old clock lies ahead by the new one. Whoever serves a timer sets it anew.
+-- A shard that a pause holds has no near timer.
 local function rewind(partition, fromMs)
   local names = redis.call("ZRANGE", partition.key.timers, "-inf", fromMs + claims.LONGEST_LAPSE_MS, "BYSCORE")
   local queues = redis.call("ZRANGE", partition.key.pull_due, "-inf", fromMs + claims.LONGEST_LAPSE_MS, "BYSCORE")
-  for _, name in ipairs(names) do queues[#queues + 1] = string.match(name, "^[^:]*$") or string.match(name, "^(.*):groups$") end
+  for _, name in ipairs(heldTimers(partition)) do names[#names + 1] = name end
+  for _, name in ipairs(names) do queues[#queues + 1] = string.match(name, "^[^:]*:notices") or string.match(name, "^[^:]*") end
   addTimers(names, queues, "regroup", "republish")
   timers.requestNow(partition, names)
 end
