@@ -2,7 +2,8 @@
 
 /** No seed need reach these. */
 export const NOT_MEANT = [
-  // They need more than a script's worth of bytes, groups or hosts.
+  // They need more than a script's worth of bytes, groups or hosts, or 10,000 queues.
+  'ops/queues/save-queue.lua: not stored and redis.call("HLEN", key.queues) >= input.maxQueues -> true',
   "ops/dispatch/finish.lua: isReport and tasks.bytes > constants.SCRIPT_BYTES -> true",
   "ops/dispatch/remind.lua: lastHost -> true",
   'ops/groups/read-groups.lua: scanned[2][at] ~= "" -> false',
@@ -27,5 +28,35 @@ export const NOT_MEANT = [
   "catch: services/poller/src/fire-schedules.ts #1",
 ];
 
-/** Under one seed in a hundred reaches each. */
-export const RARE = [];
+/** About one seed in a hundred reaches each, or fewer. */
+export const RARE = [
+  "kernel/attempts.lua: tasks.bytes > constants.SCRIPT_BYTES -> true",
+  'ops/dispatch/finish.lua: result.kind == "released" and task.isOpenAttempt and not isReport -> true',
+  'ops/dispatch/finish.lua: task.isOpenAttempt and task.state ~= "running" -> true',
+  'ops/dispatch/release.lua: redis.call("EXISTS", shard.key.parked) == 1 -> true',
+  'ops/dispatch/release.lua: redis.call("EXISTS", shard.key.claimed) == 1 -> false',
+  "ops/dispatch/successors.lua: isOurs and host.of(shard, task.content) == request.slotFor -> true",
+  "ops/partitions/put-right.lua: pause.version >= (version or pause.restores and 0 or math.huge) -> false",
+  "ops/partitions/set-pause.lua: input.startValue == startValue or version >= (input.above or math.huge) -> true",
+  'ops/queues/copied.lua: stored and tonumber(string.match(stored, "^%d+")) ~= input.version -> true',
+  'ops/queues/copy.lua: redis.call("EXISTS", key.parked) == 1 -> true',
+  "ops/queues/delete.lua: shard.settings.version >= input.version -> true",
+  "ops/queues/save-queue.lua: input.needsCopies -> false",
+  'ops/queues/save-queue.lua: (stored and tonumber(string.match(stored, "^%d+")) or 0) ~= input.readVersion -> true',
+  "ops/schedules/save-schedules.lua: not (request.head or request.removes) -> true",
+  "ops/schedules/save-schedules.lua: not stored and request.queueIsFull -> true",
+  "ops/tasks/cancel.lua: busy and not request.force (further up) -> true",
+  "ops/upkeep/requeue.lua: task.interruptions == MAX_INTERRUPTIONS and not tasks.shard.isSideQueue -> true",
+  "ops/upkeep/sweep.lua: not inUse[entry] -> false",
+  "ops/upkeep/trim.lua: lastClosedMs and lastClosedMs ~= tonumber(passedMs) -> true",
+  "ops/upkeep/trim.lua: isEarly and task.closesId -> true",
+  "rules/groups.lua: not (task and task.staysFirst) or staysFirst(task, group, tasks.shard.nowMs) -> false",
+  "rules/replaced.lua: task.blockedUntilMs > tasks.shard.nowMs -> true",
+  "rules/rules.lua: rules.holdOf(tasks.shard, request) -> true",
+  "catch: services/poller/src/ownership/etcd.ts #2",
+  "catch: services/worker/src/attempt/attempts.ts #2",
+  "catch: services/worker/src/attempt/attempts.ts #3",
+  "catch: services/worker/src/attempt/attempts.ts #4",
+  "catch: services/poller/src/visit.ts #1",
+  "catch: services/api/src/open/supply.ts #3",
+];

@@ -96,7 +96,8 @@ async function clearOut(queues: Queue[]): Promise<void> {
     queue.droppedAtMs ??= world.nowMs;
     await mustCall("deleteQueue", { queue: queue.name, query: { force: "true" } });
   }
-  void stepClock(2 * DAY_MS);
+  // Past any retention, and any timer that a cancelled task has asked for.
+  void stepClock(400 * DAY_MS);
   await expectNothingLeft({ hasQueues: !deletes });
 }
 
