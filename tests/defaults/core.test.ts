@@ -51,6 +51,16 @@ test("a task's end is reported after the store's clock has gone back behind its 
   expect(JSON.parse((await told.received())[0].body)).toMatchObject({ type: "task.succeeded", task: { id: "a" } });
 });
 
+test("a queue shows as failing after the store's clock has gone back behind its creation", async () => {
+  const { api, queue, goBack } = await anHourAhead();
+  await queue.configure({ target: { url: receiver.target(() => 410).url } });
+  await goBack();
+  await until(async () => Date.parse((await api.send("GET", "/v1/clock")).body.now) < Date.now() + HOUR_MS / 2);
+  await queue.createAll(range(3).map((id) => ({ id })));
+  const failing = await until(async () => (await api.send("GET", "/v1/overview")).body.queues[0].failing);
+  expect(failing.error).toBe("HTTP 410");
+});
+
 test("tasks that were claimed before the store's clock went back hold up no other", async () => {
   const [{ queue, goBack }, target] = [await anHourAhead(), receiver.target(hang)];
   await queue.configure({ target: { url: target.url }, concurrency: 1 });

@@ -47,3 +47,14 @@ test("once a reading has shown that the store's clock is being slowed, no reques
     if (hostMs > 0) expect(storeMsAt(leavesAtMs)).toBeGreaterThanOrEqual(dueAtMs);
   }
 });
+
+test("a partition's time from before a jump of the store's clock sets no deadline after it", async () => {
+  vi.spyOn(performance, "now").mockReturnValue(0);
+  let seconds = 7200;
+  const clock = new StoreClock({ command: async () => [seconds, 0] }, "");
+  await clock.measure();
+  clock.notePartition(0, 7_200_000);
+  seconds = 3600;
+  await clock.measure();
+  expect(clock.inPartition(0, 1500)).toBe(3_601_500);
+});

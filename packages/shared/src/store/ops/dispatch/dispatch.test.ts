@@ -1,7 +1,8 @@
 import { DEFAULT_RETENTION, durationMs } from "@belfry/shared/model";
-import { draft, FUTURE, members, openStore, put } from "@belfry/tests/store";
+import { useShard } from "@belfry/tests/shard";
+import { draft, FUTURE, members, put } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
-import { afterAll, beforeEach, expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { decodeNoticed } from "../../runtime/record.ts";
 import { changeQueue } from "../queues/change.ts";
 import { cancelTasks } from "../tasks/change.ts";
@@ -13,14 +14,7 @@ import { claim, releaseClaims } from "./claim.ts";
 import { finish, heartbeat } from "./finish.ts";
 import { start } from "./start.ts";
 
-const store = await openStore(inject("servers").BELFRY_REDIS_URL);
-afterAll(() => store.redis.close());
-
-let shard;
-let queues = 0;
-beforeEach(() => {
-  shard = { queue: `q${queues++}`, partition: 0 };
-});
+const { store, shard } = await useShard();
 
 const read = (id) => readTask(store, { queue: shard.queue, id });
 const timerOf = async (name) => (await readTimers(store, 0, 1000)).find((timer) => timer.name === name)?.atMs;

@@ -1,6 +1,7 @@
-import { draft, FUTURE, members, openStore, PAST, put } from "@belfry/tests/store";
+import { useShard } from "@belfry/tests/shard";
+import { draft, FUTURE, members, PAST, put } from "@belfry/tests/store";
 import { range } from "@belfry/tests/until";
-import { afterAll, beforeEach, expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { changeQueue, deleteQueue } from "../queues/change.ts";
 import { countTasks } from "../reports/counts.ts";
 import { cancelTasks, moveTasks } from "../tasks/change.ts";
@@ -10,14 +11,7 @@ import { claim } from "./claim.ts";
 import { park, readLine, reminders } from "./park.ts";
 import { start } from "./start.ts";
 
-const store = await openStore(inject("servers").BELFRY_REDIS_URL);
-afterAll(() => store.redis.close());
-
-let shard;
-let queues = 0;
-beforeEach(() => {
-  shard = { queue: `q${queues++}`, partition: 0 };
-});
+const { store, shard } = await useShard();
 
 const configure = (settings, paused?) =>
   changeQueue(store, shard.queue, (queue) => ({ ...queue, settings, paused }), { creates: true });

@@ -91,3 +91,12 @@ test("a lapsed lease, which only a poller requeues, does not keep its shard's vi
   const key = store.keys.ofShard(shard, "timers");
   expect(Number(await store.redis.command(key, "zscore", key, shard.queue))).toBeGreaterThan(nowMs + STALL_MS);
 });
+
+test("a stale ref does not make a stalled claim look like a backlog that moves", async () => {
+  await put(store, shard, "a");
+  const [ref] = (await claim(store, shard)).refs;
+  const key = store.keys.ofShard(shard, "stalls");
+  await store.redis.command(key, "zadd", key, 1, shard.queue);
+  await start(store, shard, [{ ...ref, version: "outdated" }], "consumer");
+  expect(await findStalls(store, 0)).toEqual([{ shard, reason: "unstarted" }]);
+});

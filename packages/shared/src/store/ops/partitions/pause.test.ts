@@ -85,3 +85,22 @@ test("a pulled task does not expire during the pause of everything, as a pushed 
   expect([await isDue("q:expiry"), await expireUntaken(store, shard)]).toEqual([true, 1]);
   expect(await members(store, shard, "expired")).toEqual(["a"]);
 });
+
+test("once a partition's clock has gone back, notices are claimed anew, and a paused queue's groups chosen anew", async () => {
+  await changeQueue(store, "q", (queue) => ({ ...queue, paused: true }), { creates: true });
+  await put(store, shard, "g\x1fa");
+  await claim(store, shard);
+  await put(store, { ...shard, queue: "q:notices" }, "a");
+  const key = store.keys.ofPartition(0, "queue_copies");
+  await store.redis.command(key, "hset", key, "@", Date.now() + 3_600_000);
+  await putRight(store, log);
+  expect([await isDue("q:regroup"), await isDue("q:notices:republish")]).toEqual([true, true]);
+});
+
+test("a copy that was left unfinished before the clock went back is finished", async () => {
+  await configure({});
+  const key = store.keys.meta("queues_to_copy");
+  await store.redis.command(key, "zadd", key, Date.now() + 3_600_000, "q");
+  await finishCopies(store);
+  expect(await store.redis.command(key, "zcard", key)).toBe(0);
+});
