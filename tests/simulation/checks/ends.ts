@@ -31,9 +31,9 @@ function isHeldUp({ name, queue, group, isNotice }, waiting): boolean {
 
 /** The tasks that have no reason to be unfinished. */
 function owed() {
-  const unfinished = world.ledger.where(isUnfinished);
-  const waiting = unfinished.filter((entry) => isNotDue(entry) || hasOldLease(entry));
-  return unfinished.filter((entry) => !waiting.includes(entry) && !isHeldUp(entry, waiting));
+  // A replacement that was cancelled by force still stands for the attempt that it replaced.
+  const waiting = world.ledger.where((entry) => isNotDue(entry) || hasOldLease(entry));
+  return world.ledger.where((entry) => isUnfinished(entry) && !waiting.includes(entry) && !isHeldUp(entry, waiting));
 }
 
 export async function expectDueToEnd(): Promise<void> {
