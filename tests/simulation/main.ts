@@ -1,25 +1,33 @@
 // scripts/simulate
 import { hash } from "node:crypto";
 import { availableParallelism } from "node:os";
+import { stopSignal } from "@belfry/cli/commands/stop-signal";
 import { range } from "@belfry/tests/until";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { Coverage, missedIn, summaryOf } from "./coverage.ts";
 import { PLANTS } from "./plants.ts";
 import { play } from "./play.ts";
-import { explain, lineOf, storeOf } from "./report.ts";
+import { explain, headingOf, lineOf, storeOf } from "./report.ts";
 
 const MOST_SEEDS = 1_000_000;
 
-function readSeeds(text: string): number[] {
+function readRange(text: string): number[] {
   const [, from, to = from] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(text) ?? [];
   if (!(to - from >= 0 && to - from < MOST_SEEDS))
-    throw new InvalidArgumentError(`Give one seed, as 7, or up to ${MOST_SEEDS}, as 1-200.`);
+    throw new InvalidArgumentError(`Give one seed, as 7, or up to ${MOST_SEEDS}, as 1-200 or 3,7-9.`);
   return range(to - from + 1).map((n) => Number(from) + n);
 }
+
+const readSeeds = (text: string): number[] => [...new Set(text.split(",").flatMap(readRange))];
 
 function readJobs(text: string): number {
   if (!/^[1-9]\d{0,2}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 999.");
   return Number(text);
+}
+
+function printHistory(result): void {
+  console.log([headingOf(result), ...result.history.map(lineOf)].join("\n"));
+  if (result.failure) console.log(storeOf(result));
 }
 
 async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, keepGoing }): Promise<boolean> {
@@ -28,14 +36,13 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
   const seconds = () => Math.round((Date.now() - beganAtMs) / 1000);
   let failures = 0;
   const marks = await play(seeds, { jobs, wantsHistory: history }, (result) => {
-    if (history) console.log(result.history.map(lineOf).join("\n"));
-    if (history && result.failure) console.log(storeOf(result));
+    if (history) printHistory(result);
     if (result.failure) console.log(failures++ === 0 || !keepGoing ? explain(result) : explain(result).split("\n")[0]);
     for (const name in total) total[name] += result.figures[name];
     coverage.add(result.paths);
     digests.set(result.seed, result.digest);
     if (digests.size % 100 === 0) console.error(`${digests.size} of ${seeds.length} seeds, in ${seconds()} s`);
-    return keepGoing || !result.failure;
+    return !stopped.aborted && (keepGoing || !result.failure);
   });
 
   const paths = coverage.judge(marks);
@@ -53,35 +60,54 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
   return failures + missed.length === 0;
 }
 
-async function findPlants(seeds: number[], { jobs, planted }): Promise<boolean> {
+async function findPlants(seeds: number[], { jobs, planted, history }): Promise<boolean> {
   const wanted = Object.entries(PLANTS).filter(([name]) => planted === true || name.includes(planted));
   if (wanted.length === 0)
-    program.error(`No planted bug has "${planted}" in its name. They are:\n${Object.keys(PLANTS).join("\n")}`);
+    program.error(
+      `No planted bug has "${planted}" in its name. Seeds go before --planted. The bugs are:\n${Object.keys(PLANTS).join("\n")}`,
+    );
   let areAllFound = true;
   for (const [name, plant] of wanted) {
     const failed = [];
-    await play(seeds, { jobs, plant }, (result) => !(result.failure && failed.push(result)));
+    await play(seeds, { jobs, plant, wantsHistory: history }, (result) => {
+      if (history) printHistory(result);
+      if (result.failure) failed.push(result);
+      return !stopped.aborted && !result.failure;
+    });
+    if (stopped.aborted) return false;
     const [first] = failed.sort((a, b) => a.seed - b.seed);
     const isFound = plant.rules.includes(first?.failure.rule);
-    console.log(`${name}: ${isFound ? `found by seed ${first.seed}, as "${first.failure.rule}"` : "NOT FOUND"}`);
-    if (first && (!isFound || wanted.length === 1)) console.log(explain(first));
+    const miss = first ? "NOT FOUND, since a seed broke another rule first" : `NOT FOUND in ${seeds.length} seeds`;
+    console.log(`${name}: ${isFound ? `found by seed ${first.seed}, as "${first.failure.rule}"` : miss}`);
+    if (first && (!isFound || wanted.length === 1)) console.log(explain(first, name));
     areAllFound &&= isFound;
   }
   return areAllFound;
 }
 
-// As when its output goes to `head`.
-process.stdout.on("error", () => process.exit(1));
+// Output fails once `head` has seen enough.
+const hasNoReader = new AbortController();
+process.stdout.on("error", () => hasNoReader.abort());
+const stopped = AbortSignal.any([stopSignal(), hasNoReader.signal]);
 
 const program = new Command("scripts/simulate")
   .description("Runs Belfry's own code through faults, on simulated time. A seed always gives the same run.")
-  .argument("[seeds]", "one, as 7, or a range, as 1-200, which is the default", readSeeds)
+  .argument("[seeds]", "one, as 7, or several, as 3,7-9; by default 1-200", readSeeds)
   .option("--history", "print all that happened")
   .option("--paths", "print each path, with the number of seeds that reached it")
   .option("--keep-going", "do not stop at the first failure")
-  .option("--planted [words]", "plant each bug whose name has these words, and look for it")
+  .addOption(
+    new Option("--planted [text]", "plant each bug whose name has this text, and look for it").conflicts([
+      "paths",
+      "keepGoing",
+    ]),
+  )
   .option("--jobs <count>", "how many seeds run at once", readJobs, availableParallelism())
   .parse();
 const [seeds = readSeeds("1-200")] = program.processedArgs;
 const options = { ...program.opts(), jobs: Math.min(program.opts().jobs, seeds.length) };
-process.exitCode = (await (options.planted ? findPlants : playSeeds)(seeds, options)) ? 0 : 1;
+// Ctrl-C also ends the processes that play.
+const hasPassed = await (options.planted ? findPlants : playSeeds)(seeds, options).catch((error) =>
+  stopped.aborted ? false : Promise.reject(error),
+);
+process.exitCode = hasPassed && !stopped.aborted ? 0 : 1;

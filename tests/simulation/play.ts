@@ -39,7 +39,10 @@ export async function play(seeds: Iterable<number>, { jobs = 1, plant = undefine
 
   try {
     const marks = await bundle(file, plant);
-    await Promise.all(Array.from({ length: jobs }, () => playSome(marks)));
+    const playing = Array.from({ length: jobs }, () => playSome(marks));
+    // Each has its Redis to stop first.
+    await Promise.allSettled(playing);
+    await Promise.all(playing);
     return marks;
   } finally {
     rmSync(dir, { recursive: true });

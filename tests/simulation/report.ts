@@ -12,16 +12,18 @@ export function storeOf({ store: { nowMs, entries } }): string {
   return fromNow(lines.join("\n"));
 }
 
+export const headingOf = ({ seed, installation, features }): string =>
+  `Seed ${seed} has ${JSON.stringify(installation)}, and: ${features.join(", ")}.`;
+
 /** The seed, the rule that it broke, and what happened to the task concerned, to its queue and to the machines. */
-export function explain({ seed, failure: { rule, text, about }, history, features, installation }): string {
+export function explain({ seed, failure: { rule, text, about }, history }, planted?: string): string {
   const ofTask = history.filter((entry) => entry.about === about).slice(-SHORT_HISTORY / 2);
   const isChange = ({ text }) => /^(FAULT|Redis|its breaker|sends (?!get|list|\w+Tasks))/.test(text);
   const isContext = (entry) => (!entry.about || entry.about === about?.split("/")[0]) && isChange(entry);
   const context = history.filter(isContext).slice(-SHORT_HISTORY / 2);
   return [
     `Seed ${seed} broke the rule "${rule}". ${about ? `${about}: ` : ""}${text}`,
-    `It has ${JSON.stringify(installation)}, and ${features.join(", ")}.`,
     ...history.filter((entry) => ofTask.includes(entry) || context.includes(entry)).map(lineOf),
-    `For all of it, run scripts/simulate ${seed} --history.`,
+    `For all of it, run scripts/simulate ${seed} --history${planted ? ` --planted "${planted}"` : ""}`,
   ].join("\n");
 }

@@ -16,7 +16,7 @@ async function resultsOf(seeds, options = {}) {
 
 test("a few seeds keep every promise, and each gives the same run in another process and after other seeds", async () => {
   const [{ results, marks }, again] = [await resultsOf([1, 2, 3]), await resultsOf([3, 1])];
-  expect(results.filter(({ failure }) => failure).map(explain)).toEqual([]);
+  expect(results.filter(({ failure }) => failure).map((result) => explain(result))).toEqual([]);
   const digests = results.map(({ digest }) => digest);
   expect([again.results.map(({ digest }) => digest), new Set(digests).size]).toEqual([[digests[2], digests[0]], 3]);
 

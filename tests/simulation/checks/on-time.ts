@@ -34,8 +34,10 @@ function checkLateness(attempt, before): void {
   const isWell = (service) =>
     service.does("worker") && !service.isDead && service.readyAtMs < sinceMs && !wasTroubled([service], sinceMs - 1000);
   if (wasTroubled(["redis", "clock", "memory"], sinceMs - 1000) || !world.services.some(isWell)) return;
+  // `belfry standalone` does not rescue, so another's claims first wait to be published again.
+  const takenOverMs = TAKEN_OVER_MS * (attempt.holder.role === "standalone" ? 2 : 1);
   const isCalm = world.troubles.every(({ toMs }) => toMs < sinceMs - SETTLING_MS);
-  if (isCalm || (lateMs > TAKEN_OVER_MS && !wasOvertaken(attempt, sinceMs)))
+  if (isCalm || (lateMs > takenOverMs && !wasOvertaken(attempt, sinceMs)))
     world.fail("late", `it begins ${Math.round(lateMs)} ms late`, attempt.key);
 }
 

@@ -54,7 +54,8 @@ const isUnsettled = ({ status, body }) =>
 
 /** Sends a request until it has a definite answer. After that, none of its tries can still take effect. */
 export async function call(name: string, request = {}, about = request.queue) {
-  world.note(`sends ${name} ${JSON.stringify({ ...request.query, ...request.body }).slice(0, 200)}`, about, "user");
+  const text = JSON.stringify({ ...request.query, ...request.body }).replace(/x{20,}/g, "x…");
+  world.note(`sends ${name} ${text.length > 300 ? `${text.slice(0, 300)}…` : text}`, about, "user");
   for (let tries = 1; ; tries++) {
     const answer = await send(name, request);
     if (isUnsettled(answer)) await pause(world.random.between(10, 400));

@@ -76,7 +76,8 @@ return function(shard, input)
   end
   local stored = redis.call("HGET", shard.key.limiters, shard.queue)
   local limiter = stored and cjson.decode(stored) or { workers = {}, failures = 0, seenAtMs = nowMs }
-  local me = { servedAtMs = (limiter.workers[input.holder] or {}).servedAtMs or 0, oldestMs = input.oldestMs }
+  -- cjson would round a fraction. Two holders could then each find the other's tasks older, and both wait for ever.
+  local me = { servedAtMs = (limiter.workers[input.holder] or {}).servedAtMs or 0, oldestMs = math.floor(input.oldestMs) }
   limiter.workers[input.holder] = nil
   local others, starts, waitMs = countOthers(limiter, me, nowMs), shard.isPaused and 0 or input.want, shard.isPaused and ASK_EVERY_MS or 0
   local function limitTo(allowed, reason, forMs)

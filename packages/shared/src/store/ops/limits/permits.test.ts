@@ -130,3 +130,11 @@ test("a holder that is far away gets a rate's starts ahead, each with its time",
   const { ask } = await limiter({ rate: { limit: 10, per: "1s" } });
   expect(await ask("a", { aheadMs: 250 })).toMatchObject({ starts: 3, firstInMs: 0, intervalMs: 107, waitMs: 71 });
 });
+
+test("of two holders whose oldest tasks are a fraction of a millisecond apart, one gets a free permit", async () => {
+  const { starts } = await limiter({ concurrency: 1 });
+  const [a, b] = [{ oldestMs: 1_893_456_000_513.33 }, { oldestMs: 1_893_456_000_513.34 }];
+  expect([await starts("c", { want: 1 }), await starts("a", a), await starts("b", b)]).toEqual([1, 0, 0]);
+  await starts("c", { want: 0 });
+  expect((await starts("b", b)) + (await starts("a", a))).toBe(1);
+});

@@ -104,3 +104,12 @@ test("a copy that was left unfinished before the clock went back is finished", a
   await finishCopies(store);
   expect(await store.redis.command(key, "zcard", key)).toBe(0);
 });
+
+test("a queue's resume lets go of the timers that its pause held, even where no task is left", async () => {
+  const setPaused = (paused) => changeQueue(store, "q", (queue) => ({ ...queue, paused }), { creates: true });
+  await setPaused(true);
+  await expireUntaken(store, shard);
+  expect(await isDue("q:expiry")).toBe(false);
+  await setPaused(undefined);
+  expect(await isDue("q:expiry")).toBe(true);
+});

@@ -12,10 +12,12 @@ return function(shard, new)
   if new.paused or new.pull then claims.undoAll(shard) end
   -- Set anew, so that apis hear of it. They forget the time of a shard that they find paused.
   timers.set(shard, "take", math.huge)
+  -- The pause may have held these, even for tasks that are gone.
+  for _, kind in ipairs(old.paused and { "republish", "parked", "expiry" } or {}) do timers.request(shard, kind, nowMs) end
   if redis.call("EXISTS", key.records) == 0 then return end
 
   -- Every other timer may rest on the old settings too.
-  timers.request(shard, old.paused and "republish" or "tasks", nowMs)
+  timers.request(shard, "tasks", nowMs)
   if redis.call("EXISTS", key.parked) == 1 then timers.request(shard, "parked", nowMs) end
   if cjson.encode(new.perGroup or false) ~= cjson.encode(old.perGroup or false) then timers.request(shard, "regroup", nowMs) end
   if not new.pull then return end
