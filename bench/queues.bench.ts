@@ -24,7 +24,7 @@ const { step, print } = stepReport(belfry);
 await warmUp(belfry.add, counter);
 
 // Each comes to exist with its first task, as a tenant's would.
-const tenants = range(QUEUES - 1).map((n) => belfry.into(`tenant-${n}`, { url: counter.url }));
+const tenants = range(QUEUES - 1).map((n) => belfry.into(`tenant-${n}`, { target: { url: counter.url } }));
 await eightAtOnce(tenants, ({ add }) =>
   add(range(WAITING).map((n) => ({ id: idOf(10 ** 9 + n), runAtMs: Date.now() + (1 + n) * 86_400_000 }))),
 );

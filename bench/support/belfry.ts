@@ -13,6 +13,7 @@ export const redisConfig = (appendfsync) => [`appendfsync ${appendfsync}`, "auto
 export function taskJson({ id, group, runAtMs }, more = "") {
   const runAt = runAtMs ? `"runAt":"${new Date(runAtMs).toISOString()}",` : "";
   return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
+  return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
 }
 
 /** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. With "disk" for `appendfsync`, on Kvrocks. */
@@ -43,8 +44,10 @@ export async function startBelfry(mode: "cluster" | "standalone", appendfsync: s
     await post(path, body, (again) => again.includes('"failed":0,'));
   }
 
-  function into(name, target?) {
-    const toJson = (task) => taskJson(task, target && `"target":${JSON.stringify(target)},`);
+  /** Each task also gets these fields. */
+  function into(name, fields?) {
+    const more = fields && `${JSON.stringify(fields).slice(1, -1)},`;
+    const toJson = (task) => taskJson(task, more);
     const path = `/v1/queues/${name}/tasks`;
     return {
       add: (tasks) => postBatch(`${path}/batch`, tasks.map(toJson)),

@@ -22,7 +22,7 @@ export async function furnish(belfry, groups: number) {
   const runAtMs = Date.now() + 43_200_000;
   const { items } = (await belfry.api.send("GET", "/v1/queues")).body;
   for (const some of chunks(range(10_000 - items.length), 8))
-    await Promise.all(some.map((n) => belfry.into(`tenant-${n}`, target).add([{ id: `own-${n}`, runAtMs }])));
+    await Promise.all(some.map((n) => belfry.into(`tenant-${n}`, { target }).add([{ id: `own-${n}`, runAtMs }])));
 }
 
 /** Every view, with something that it must show. `id` is a task of the queue "bench". */

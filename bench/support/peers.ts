@@ -59,6 +59,7 @@ export async function startWorkers(name: string, storeUrl: string, counterUrl: s
     ),
   );
   return {
+    pids: workers.map(({ pid }) => pid),
     async stop() {
       await Promise.all(workers.map((worker) => worker.stop("SIGKILL")));
       rmSync(dir, { recursive: true });
@@ -82,6 +83,7 @@ export async function startPeer(
   return {
     ...producer,
     redis,
+    pids: server.servers && { Redis: [server.servers.Redis.pid], worker: workers.pids },
     async stop() {
       redis?.client.disconnect();
       await Promise.all([producer.close(), workers.stop()]);

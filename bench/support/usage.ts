@@ -1,12 +1,14 @@
 // What processes and Redis have used. It reads /proc, so it needs Linux.
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createClient, parseRedisUrl } from "@belfry/shared/platform";
 import { until } from "@belfry/tests/until";
 
-/** Over the threads that the process has now. */
+const MICROS_PER_TICK = 10_000;
+
+/** In user and system mode, with the threads that have ended. */
 function cpuMicros(pid: number) {
-  const ofThread = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ofThread(thread) / 1000, 0);
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) * MICROS_PER_TICK;
 }
 
 /** Begins to count. The answer gives the microseconds of CPU since then, for each name's pids together. */
