@@ -47,12 +47,14 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const rescued = new RescueCount();
   const flow = new Flow({ store, holder: membership.id, slots: concurrency, leaseMs, log }, stopped.signal);
   const intake = new Intake(store, flow);
+  const mostWaitingResults = Math.min(concurrency, MAX_WAITING_RESULTS);
   const attempts = new Attempts({
     store,
     leases,
     journal,
     rescued,
     deadLetterTopic: options.producer !== undefined,
+    mostWaitingResults,
     log,
   });
   const deliverer = new Deliverer(options, store.clock);
@@ -78,10 +80,9 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
     let finishing: Promise<NextInGroup | undefined> | undefined;
     let keepsSlot = false;
     try {
-      const isFar = attempts.isFarFromDue(attempt);
-      const held = !isFar && attempts.untilDue(attempt);
-      if (held) await held;
-      const ended = isFar || leases.areWithdrawn ? undefined : await deliverer.deliver(attempt, attempt.lease);
+      const due = attempts.whenDue(attempt);
+      const maySend = (due === true || (await due)) && !leases.areWithdrawn;
+      const ended = maySend ? await deliverer.deliver(attempt, attempt.lease) : undefined;
       if (ended) flow.noteEnd(batch, ended);
       const forGroup = isGrouped ? { sentAtMs, ...flow.offerToGroup(batch) } : undefined;
       // A concurrency's permit is kept until the store counts the attempt as open.
@@ -93,7 +94,7 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
       log.error(batch.shard, `an attempt broke down: ${messageOf(error)}`);
     }
     // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
-    keepsSlot ||= leases.size > concurrency + Math.min(concurrency, MAX_WAITING_RESULTS);
+    keepsSlot ||= leases.size > concurrency + mostWaitingResults;
     if (!keepsSlot) flow.free(batch, 1);
     const next = await finishing;
     if (next) intake.accept({ shard: batch.shard, refs: next.refs });

@@ -3,8 +3,8 @@ export interface Batching<Group, Item, Result> {
   maxItems: number;
   /** A batch closes before it passes `max` bytes. An item that is larger goes alone. */
   bytes?: { max: number; of(item: Item): number };
-  /** Waits this long for more calls, unless `untilItems` have come by then, or one that is urgent. */
-  linger?: { ms: number | (() => number); untilItems: number; isUrgent?(item: Item): boolean };
+  /** Each call may wait `msOf` it for more, unless `untilItems` have come by then. */
+  linger?: { msOf(item: Item): number; untilItems: number };
   /** Answers one result for each item, in order. */
   run(group: Group, items: Item[]): Promise<Result[]>;
 }
@@ -17,6 +17,15 @@ interface Batch<Group, Item, Result> {
   settle(results: Promise<Result[]>): void;
 }
 
+/** While batches are being run: the flushes that they have asked for. The turn is over, so those need not wait for the next. */
+let following: (() => void)[] | undefined;
+
+function endTurn(flush: () => void): void {
+  following = [flush];
+  for (const next of following) next();
+  following = undefined;
+}
+
 /** Joins the calls made in one turn of the event loop into bounded batches, one for each group. */
 export function coalesce<Group, Item, Result>(
   batching: Batching<Group, Item, Result>,
@@ -26,12 +35,20 @@ export function coalesce<Group, Item, Result>(
 
   let items = 0;
   let lingering: NodeJS.Timeout | undefined;
-  let flushing: NodeJS.Immediate | undefined;
+  let flushAtMs = Number.POSITIVE_INFINITY;
+
+  function flushWithin(ms: number): void {
+    const atMs = ms > 0 ? performance.now() + ms : Number.NEGATIVE_INFINITY;
+    if (atMs >= flushAtMs) return;
+    flushAtMs = atMs;
+    clearTimeout(lingering);
+    if (ms > 0) lingering = setTimeout(() => endTurn(flush), ms);
+    else if (following) following.push(flush);
+    else setImmediate(() => endTurn(flush));
+  }
 
   function flush(): void {
-    clearTimeout(lingering);
-    clearImmediate(flushing);
-    flushing = undefined;
+    flushAtMs = Number.POSITIVE_INFINITY;
     items = 0;
     const batches = waiting;
     waiting = [];
@@ -63,8 +80,7 @@ export function coalesce<Group, Item, Result>(
       batch = begin(key, group);
     }
     const { linger } = batching;
-    if (++items >= (linger?.untilItems ?? 1) || linger?.isUrgent?.(item)) flushing ??= setImmediate(flush);
-    else if (items === 1) lingering = setTimeout(flush, typeof linger?.ms === "function" ? linger.ms() : linger?.ms);
+    flushWithin(linger && ++items < linger.untilItems ? linger.msOf(item) : 0);
     batch.bytes += bytes;
     const index = batch.items.push(item) - 1;
     return batch.results.then((results) => results[index] as Result);

@@ -44,8 +44,9 @@ import type { RescueCount } from "./rescue-count.ts";
 /** A success that is never recorded is delivered again, so this outlasts any restart of Redis. */
 const FINISH_FOR_MS = 60 * 60_000;
 /** With fewer attempts than this, a longer wait would gather no more results. */
-const BUSY_ATTEMPTS = 16;
+const BUSY_ATTEMPTS = 3;
 const RESULTS_WAIT_MS = 20;
+const GROUPS_WAIT_MS = 5;
 /** Short, since a start holds slots that tasks of other nodes could use. */
 const START_FOR_MS = 1000;
 const MOST_TAKE_BACKS = 256;
@@ -56,6 +57,8 @@ export interface AttemptsOptions {
   journal: Journal;
   rescued: RescueCount;
   deadLetterTopic: boolean;
+  /** How many results may wait for others. */
+  mostWaitingResults: number;
   log: Log;
 }
 
@@ -86,8 +89,8 @@ export interface NextInGroup {
 }
 
 type Recorded = Finished & { facts: StartFacts; nextToken: string; refs: Ref[] };
-/** With what the script may copy into notices, if the result ends its task. */
-type SizedResult = Result & { noticeBytes: number };
+/** With what the script may copy into notices, if the result ends its task, and how long it may wait for other results. */
+type SizedResult = Result & { noticeBytes: number; mayWaitMs: number };
 
 /** Starts and finishes attempts in the store, through its outages. Neither throws: a claim or lease lapses instead. */
 export class Attempts {
@@ -105,13 +108,7 @@ export class Attempts {
       keyOf: shardKey,
       maxItems: SCRIPT_TASKS,
       bytes: { max: SCRIPT_BYTES, of: ({ noticeBytes }: SizedResult) => noticeBytes },
-      // A result makes nobody late, so a steady trickle of them can share a system call and an fsync.
-      // But a group waits for its own.
-      linger: {
-        ms: () => (options.leases.size < BUSY_ATTEMPTS ? RESULTS_WAIT_MS : paceOf(options.store).resultsWaitMs),
-        untilItems: 1024,
-        isUrgent: ({ id }) => groupOf(id) !== undefined,
-      },
+      linger: { msOf: ({ mayWaitMs }) => mayWaitMs, untilItems: options.mostWaitingResults },
       run: (shard: Shard, results: SizedResult[]) => this.#record(shard, results),
     });
   }
@@ -143,16 +140,18 @@ export class Attempts {
     });
   }
 
-  /** The store's clock has gone back since it began, as a start that is answered again can show. */
-  isFarFromDue({ reading, task }: OwnAttempt): boolean {
-    return task.dueAtMs > leastStoreMs(reading, performance.now()) + CLAIM_AHEAD_MS;
-  }
-
-  /** Holds an attempt that was started ahead, until it is surely due. Undefined if it is. */
-  untilDue(attempt: OwnAttempt): Promise<void> | undefined {
+  /**
+   * Holds an attempt that was started ahead, until it is surely due. False for one that is far from that: the store's
+   * clock has gone back since it began, as a start that is answered again can show.
+   */
+  whenDue(attempt: OwnAttempt): boolean | Promise<true> {
     const { reading, task } = attempt;
-    return this.#held.until(surelyAtMs(reading, task.dueAtMs))?.then(() => {
+    const dueAtMs = surelyAtMs(reading, task.dueAtMs);
+    const waitMs = dueAtMs - performance.now();
+    if (waitMs <= 0 || waitMs > CLAIM_AHEAD_MS) return waitMs <= 0;
+    return this.#held.until(dueAtMs).then(() => {
       attempt.startedAtMs = Math.max(task.dueAtMs, Math.floor(leastStoreMs(reading, performance.now())));
+      return true;
     });
   }
 
@@ -161,7 +160,11 @@ export class Attempts {
     const { shard, id, token } = attempt.lease;
     try {
       const isSilent = ended?.verdict.kind === "succeeded" && !attempt.queue?.settings.onSuccess;
-      const result = { id, token, ended, noticeBytes: isSilent ? 0 : attempt.task.payload.length, ...forGroup };
+      const [noticeBytes, mayWaitMs] = [
+        isSilent ? 0 : attempt.task.payload.length,
+        this.#mayWaitMs(attempt.task, isSilent),
+      ];
+      const result = { id, token, ended, noticeBytes, mayWaitMs, ...forGroup };
       const { outcome, successor, facts, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
       if (!successor) return refs.length > 0 ? { refs } : undefined;
@@ -176,6 +179,17 @@ export class Attempts {
     } finally {
       this.#options.leases.drop(attempt.lease);
     }
+  }
+
+  /**
+   * Results that wait for others share a script and an fsync. Nobody waits for a silent success. A group may, and surely
+   * does if this task had to wait for its turn.
+   */
+  #mayWaitMs({ id, letGoAtMs }: Task, isSilent: boolean): number {
+    const { store, leases } = this.#options;
+    const isBusy = leases.size >= BUSY_ATTEMPTS;
+    if (groupOf(id) !== undefined) return isBusy && letGoAtMs === undefined ? GROUPS_WAIT_MS : 0;
+    return isBusy && isSilent ? paceOf(store).successWaitMs : RESULTS_WAIT_MS;
   }
 
   /** The refs that come of all the results go with the first. */

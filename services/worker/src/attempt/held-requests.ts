@@ -10,9 +10,8 @@ export class HeldRequests {
   #timer: NodeJS.Timeout | undefined;
   #nextMs = Number.POSITIVE_INFINITY;
 
-  /** Undefined if that time has come. */
-  until(untilMs: number): Promise<void> | undefined {
-    return untilMs > performance.now() ? new Promise((release) => this.#hold({ untilMs, release })) : undefined;
+  until(untilMs: number): Promise<void> {
+    return new Promise((release) => this.#hold({ untilMs, release }));
   }
 
   #hold(held: Held): void {

@@ -30,7 +30,7 @@ export function refPublisher(producer: KafkaProducer, namespace: string): Publis
     maxItems: REFS_PER_MESSAGE,
     bytes: { max: REFS_PER_MESSAGE, of: (batch) => batch.refs.length },
     // A message costs the broker and both clients as much as a hundred refs do.
-    linger: { ms: 40, untilItems: 64, isUrgent: (batch) => !batch.canWait },
+    linger: { msOf: ({ canWait }) => (canWait ? 40 : 0), untilItems: 64 },
     async run(_, batches) {
       if (hasFailed && sending > 0) throw new Error("Kafka is away");
       sending++;

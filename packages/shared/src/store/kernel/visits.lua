@@ -12,8 +12,11 @@ function visits.retentionMs(shard, set)
   return isFinished and (shard.settings.retentionMs or constants.DEFAULT_RETENTION_MS) or nil
 end
 
+-- Shards are claimed together, so that their refs share a message. A claim then still reaches the task that asked for it.
+local CLAIM_EVERY_MS = constants.CLAIM_AHEAD_MS - timers.LEAD_MS
+
 local function timeFor(shard, set, score)
-  if set == "due" then return score - timers.LEAD_MS end
+  if set == "due" then return math.floor((score - timers.LEAD_MS) / CLAIM_EVERY_MS) * CLAIM_EVERY_MS end
   if set == "running" then return score end
   -- On a whole second, so that a steady stream is trimmed in batches.
   return math.ceil((score + (visits.retentionMs(shard, set) or math.huge)) / 1000) * 1000
