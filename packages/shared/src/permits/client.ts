@@ -4,7 +4,7 @@ import { type Ending, withEnding } from "./news.ts";
 import { SendTimes } from "./send-times.ts";
 import { type Start, Stock } from "./stock.ts";
 
-/** For this long after a grant, a new attempt may take the place of one that has ended, without asking. */
+/** For this long after a grant, a new attempt may take a spare place, or that of one that has ended, without asking. */
 const REUSE_MS = LEASE_MS / 8;
 /** For a change of limits to reach both the limiter's partition and the task's. */
 const COPYING_MS = 20;
@@ -198,7 +198,9 @@ export class PermitClient {
     if (failures || late || unspent || probeUnspent) return true;
     if (successStartedAtMs && (this.grant?.isBreakerOpen || this.#grantAgeMs > REUSE_MS)) return true;
     const held = busy + this.#stock.size;
-    return this.grant?.isCounted === true && (held < this.#counted || (held > 0 && this.#grantAgeMs > LEASE_MS / 5));
+    const keepsSpare = this.grant?.spare && this.#lingers && this.#grantAgeMs < REUSE_MS;
+    if (!this.grant?.isCounted || keepsSpare) return false;
+    return held < this.#counted || (held > 0 && this.#grantAgeMs > LEASE_MS / 5);
   }
 
   #mustAsk(demand: Demand): boolean {
@@ -231,7 +233,7 @@ export class PermitClient {
     this.grant = grant;
     this.#grantedAtMs = performance.now();
     this.#askAtMs = this.#grantedAtMs + grant.waitMs;
-    this.#counted = held + grant.starts;
+    this.#counted = held + grant.starts + grant.spare;
     if (grant.starts > 0) [this.#lastGiving, this.#news.unspent] = [grant, 0];
     if (grant.isPaused) this.#holder.onPaused?.();
     const starts = this.#startsOf(grant, grant.starts);

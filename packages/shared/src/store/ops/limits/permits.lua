@@ -11,6 +11,8 @@ local CATCH_UP_MS = 25
 local MAX_PUT_OFF_MS = 1000
 -- How long a start is left to a holder that has older tasks.
 local YIELD_MS = 15
+-- Of a concurrency's permits that nobody wants, a holder may keep this share at hand.
+local SPARE_SHARE = 1 / 8
 
 local function goesBefore(a, b)
   if a.oldestMs ~= b.oldestMs then return a.oldestMs < b.oldestMs end
@@ -111,7 +113,9 @@ return function(shard, input)
       limiter.probeAtMs, limiter.probedAtMs = nowMs + settings.cooldownMs, math.min(limiter.probedAtMs or nowMs, nowMs)
     end
   end
-  me.held, me.heldUntilMs = settings.concurrency and input.held + starts or 0, nowMs + input.leaseMs
+  local onlyCounts = not (intervalMs or settings.breakerFailures or settings.opensAttempts)
+  local spare = starts > 0 and onlyCounts and not others.first and math.floor((free - starts) * SPARE_SHARE) or 0
+  me.held, me.heldUntilMs = settings.concurrency and input.held + starts + spare or 0, nowMs + input.leaseMs
   me.want, me.waitsUntilMs = input.want - starts, nowMs + waitMs + LATE_ASK_MS
   if me.hold or me.held > 0 then limiter.workers[input.holder] = me end
   -- The last slot is kept as text, because cjson would round it.
@@ -120,8 +124,8 @@ return function(shard, input)
   redis.call("HSET", shard.key.limiters, shard.queue, cjson.encode(limiter))
 
   return {
-    permit = { version = settings.version }, starts = starts, waitMs = waitMs,
-    firstInMs = firstSlotMs and firstSlotMs - nowMs, intervalMs = intervalMs, quota = math.min(input.held + starts, mostHeld),
+    permit = { version = settings.version }, starts = starts, spare = spare, waitMs = waitMs,
+    firstInMs = firstSlotMs and firstSlotMs - nowMs, intervalMs = intervalMs, quota = math.min(input.held + starts + spare, mostHeld),
     isPaused = shard.isPaused, isCounted = settings.concurrency ~= nil, hasBreaker = settings.breakerFailures ~= nil,
     isBreakerOpen = limiter.openedAtMs ~= nil, room = settings.opensAttempts and settings.concurrency and mostHeld - input.held,
   }

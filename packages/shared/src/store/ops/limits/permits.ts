@@ -33,6 +33,8 @@ export interface PermitRequest extends LimiterNews {
 export interface Grant {
   permit: Permit;
   starts: number;
+  /** How many more count as this holder's, so that it need not ask for each of a stream. */
+  spare: number;
   /** Under a rate: how long after the grant the first start may be, and each after the one before. */
   firstInMs?: number;
   intervalMs?: number;
