@@ -1,37 +1,22 @@
 // A million daily schedules over 50 zones against a million tasks, with `appendfsync everysec`.
 
-import { offsetAtMs } from "@belfry/shared/model";
 import { sleep } from "@belfry/shared/platform";
 import { until } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { figure, percent } from "./support/figures.ts";
-import { burst, PAYLOAD, store, warmUp } from "./support/loads.ts";
+import { burst, store, warmUp } from "./support/loads.ts";
 import { startCounter } from "./support/receiver.ts";
 import { describeIdle, stepReport } from "./support/report.ts";
+import { addSchedulesTo, ZONES } from "./support/schedules.ts";
 
 const MILLION = { from: 10 ** 9, count: 1_000_000 };
-const ZONES = Intl.supportedValuesOf("timeZone")
-  .filter((_, n) => n % 8 === 0)
-  .slice(0, 50);
-const OFFSETS_MS = ZONES.map((zone) => offsetAtMs(zone, Date.now()));
 
 const counter = await startCounter();
 const belfry = await startBelfry("cluster", "everysec", counter.url);
 const { step, note, print } = stepReport(belfry);
 await belfry.queue("schedules");
 
-/** Each is a daily rule in one of the zones, which next fires at `runAtMs`, to the second. */
-function addSchedules(tasks) {
-  const schedules = tasks.map(({ id, runAtMs }) => {
-    const zone = Number(id.slice(5)) % ZONES.length;
-    const wall = new Date(runAtMs + OFFSETS_MS[zone]);
-    const cron = `${wall.getUTCSeconds() || ""} ${wall.getUTCMinutes()} ${wall.getUTCHours()} * * *`.trim();
-    return { id, cron, timezone: ZONES[zone], payload: PAYLOAD };
-  });
-  return belfry.post("/v1/queues/schedules/schedules/batch", JSON.stringify({ schedules }), (text) =>
-    text.startsWith(`{"created":${tasks.length},`),
-  );
-}
+const addSchedules = (tasks) => addSchedulesTo(belfry, tasks);
 
 // Over 1,200 minutes of the day, of which none comes during the run.
 const laterMs = Math.floor(Date.now() / 60_000 + 120) * 60_000;

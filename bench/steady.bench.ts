@@ -1,5 +1,5 @@
 // What a steady stream costs, in each shape of work, beside BullMQ's plain one. `steady [runs] [pattern of rows] [seconds]`.
-import { sleep } from "@belfry/shared/platform";
+import { chunks, groupBy, sleep } from "@belfry/shared/platform";
 import { range } from "@belfry/tests/until";
 import { startBelfry } from "./support/belfry.ts";
 import { figure, median, printTable, withSpread } from "./support/figures.ts";
@@ -8,16 +8,20 @@ import { startPeer } from "./support/peers.ts";
 import { startCounter } from "./support/receiver.ts";
 import { meterCpu } from "./support/usage.ts";
 
-const [runs, wanted, seconds] = [Number(process.argv[2] ?? 3), new RegExp(process.argv[3] ?? ""), process.argv[4] ?? 10];
+const [runs, wanted, seconds] = [
+  Number(process.argv[2] ?? 3),
+  new RegExp(process.argv[3] ?? ""),
+  process.argv[4] ?? 10,
+];
 /** The stream runs this long before it is measured, and after. */
 const MARGIN_S = 1;
 
-async function overQueues(belfry, count: number) {
-  const queues = [];
-  for (const n of range(count)) queues.push(await belfry.queue(`one-of-${count}-${n}`));
+/** Each comes to exist with its first task, as a tenant's would. */
+function overQueues(belfry, url: string, count: number) {
+  const queues = range(count).map((n) => belfry.into(`one-of-${count}-${n}`, { target: { url } }));
   return async (tasks) => {
-    const parts = Map.groupBy(tasks, ({ id }) => Number(id.slice(5)) % count);
-    await Promise.all([...parts].map(([n, some]) => queues[n].add(some)));
+    for (const some of chunks([...groupBy(tasks, ({ id }) => Number(id.slice(5)) % count)], 8))
+      await Promise.all(some.map(([n, ofQueue]) => queues[n].add(ofQueue)));
   };
 }
 
@@ -33,16 +37,16 @@ const SHAPES = [
     name: "with a concurrency of 200",
     prepare: async (belfry) => (await belfry.queue("limited", { concurrency: 200 })).add,
   },
-  { name: "over 100 queues", prepare: (belfry) => overQueues(belfry, 100) },
+  { name: "over 100 queues", leadMs: 6000, prepare: (belfry, url) => overQueues(belfry, url, 100) },
   { name: "4,000 a second", perSecond: 4000, prepare: plain },
 ]
   .map((shape) => ({ perSecond: 1000, ...shape }))
   .filter(({ name }) => wanted.test(name));
 
 /** Answers the µs of CPU for a task, by the kind of process, and the lateness. */
-async function measure({ pids }, add, counter, perSecond: number) {
+async function measure({ pids }, add, counter, perSecond: number, leadMs = 1500) {
   const tally = counter.expect((Number(seconds) + 2 * MARGIN_S) * perSecond);
-  const fromMs = Date.now() + 1500 + tally.count / 10;
+  const fromMs = Date.now() + leadMs + tally.count / 10;
   const runAtOf = (n) => fromMs + Math.floor((n * 1000) / perSecond);
   await store(add, tally, runAtOf);
   if (Date.now() > fromMs) throw new Error("The tasks came due while they were still being stored.");
@@ -61,8 +65,8 @@ async function runBelfry(counter) {
   await warmUp(belfry.add, counter);
   await measure(belfry, belfry.add, counter, 1000);
   const results = [];
-  for (const { prepare, perSecond } of SHAPES)
-    results.push(await measure(belfry, await prepare(belfry), counter, perSecond));
+  for (const { prepare, perSecond, leadMs } of SHAPES)
+    results.push(await measure(belfry, await prepare(belfry, counter.url), counter, perSecond, leadMs));
   await belfry.stop();
   return results;
 }

@@ -13,7 +13,6 @@ export const redisConfig = (appendfsync) => [`appendfsync ${appendfsync}`, "auto
 export function taskJson({ id, group, runAtMs }, more = "") {
   const runAt = runAtMs ? `"runAt":"${new Date(runAtMs).toISOString()}",` : "";
   return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
-  return `{"id":"${id}",${group ? `"group":"${group}",` : ""}${runAt}${more}"payload":${PAYLOAD_JSON}}`;
 }
 
 /** A new Belfry on new servers, as `scripts/start` runs it. Every queue delivers to `url`. With "disk" for `appendfsync`, on Kvrocks. */

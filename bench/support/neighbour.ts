@@ -4,7 +4,7 @@ import { figure } from "./figures.ts";
 import { latenessOf, store } from "./loads.ts";
 import { describeLateness } from "./report.ts";
 
-/** Answers a function that runs `work` while another queue has tasks coming due, and describes their lateness meanwhile. */
+/** Answers a function that runs `work` while another queue has tasks coming due, and gives their lateness meanwhile. */
 export async function startNeighbour(belfry, counter) {
   const neighbour = await belfry.queue("neighbour");
   return async (perSecond, mostSeconds, fromMs, work) => {
@@ -17,6 +17,7 @@ export async function startNeighbour(belfry, counter) {
     await until(() => !tally.arrivedAtMs.subarray(0, count).includes(Number.NaN));
     const cancel = () => belfry.api.queue("neighbour").send("POST", "/tasks/cancel", { all: true, limit: 10_000 });
     await until(async () => !(await cancel()).body.hasMore);
-    return `${describeLateness(latenessOf(tally, runAtOf, count))}, over ${figure(count / perSecond)} s`;
+    const [lateness, seconds] = [latenessOf(tally, runAtOf, count), count / perSecond];
+    return { ...lateness, seconds, toString: () => `${describeLateness(lateness)}, over ${figure(seconds)} s` };
   };
 }

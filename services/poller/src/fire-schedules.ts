@@ -9,11 +9,9 @@ import {
   schedulesOf,
 } from "@belfry/shared/model";
 import { inSlice, messageOf, StoreFull } from "@belfry/shared/platform";
-import { dueSchedules, putOffTimer, readRecords, saveSchedules } from "@belfry/shared/store";
+import { dueSchedules, putOffTimer, readRecords, saveSchedules, stepOf } from "@belfry/shared/store";
 import type { VisitContext } from "./visit.ts";
 
-/** Every partition may have this many at the same instant, and other queues' calls wait behind them all. */
-const OCCURRENCES_PER_TURN = 64;
 /** Room for the largest occurrence. Redis checks its limit only before a script, so this is how far one can pass it. */
 const BYTES_PER_TURN = limits.payloadBytes + 64 * 1024;
 
@@ -22,7 +20,7 @@ export async function fireSchedules(
   { store, counters, heldSchedules, log }: VisitContext,
   shard: Shard,
 ): Promise<boolean> {
-  const { nowMs, due } = await dueSchedules(store, shard, OCCURRENCES_PER_TURN);
+  const { nowMs, due } = await dueSchedules(store, shard, stepOf(store));
   if (due.length === 0) return false;
   const lastIds = due.flatMap(({ schedule }) => (schedule.overlap === "skip" && lastTaskIdOf(schedule)) || []);
   const lastTasks = await readRecords(
@@ -37,7 +35,7 @@ export async function fireSchedules(
   let bytesLeft = BYTES_PER_TURN;
   for (const { schedule, stamp, occurrenceBytes: bytes } of due) {
     const most = Math.min(
-      Math.floor(OCCURRENCES_PER_TURN / due.length),
+      Math.floor(stepOf(store) / due.length),
       Math.floor(bytesLeft / Math.min(bytes, BYTES_PER_TURN)),
     );
     if (most <= 0) break;

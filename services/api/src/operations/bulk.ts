@@ -25,6 +25,17 @@ export interface Action {
 /** Below this, reading the same entries again on the next call is cheap, and cannot miss a task that came meanwhile. */
 const BOOKMARK_AFTER_SKIPPED = 1000;
 
+/** A script's worth at a time, so that deliveries get their turn in Redis in between. A partition's requests keep their order. */
+async function runInTurn(store: Store, queue: string, action: Action, requests: TaskRequest[]) {
+  const partitionOf = ({ id }: TaskRequest): number => store.keys.shardOf(queue, id).partition;
+  const answers: Answer<string>[] = [];
+  for (const some of chunks([...groupBy(requests, partitionOf).values()].flat(), SCRIPT_TASKS)) {
+    const running = [...groupBy(some, partitionOf)].map(([partition, part]) => action.run({ queue, partition }, part));
+    answers.push(...(await Promise.all(running)).flat());
+  }
+  return answers;
+}
+
 /** One bounded step of an action on the tasks that match. `running` counts those that it left, since they are in an attempt. */
 export async function actOnMatches(
   store: Store,
@@ -57,13 +68,8 @@ export async function actOnMatches(
 
   // The script acts only on the version that was read, which vouches for its tags and times, and checks the state itself.
   const requests = found.map(({ task }) => ({ id: task.id, by, ifVersions: [task.version] }));
-  const byPartition = groupBy(requests, ({ id }) => store.keys.shardOf(queue, id).partition);
-  const served = await Promise.all(
-    [...byPartition].flatMap(([partition, all]) =>
-      chunks(all, SCRIPT_TASKS).map((some) => action.run({ queue, partition }, some)),
-    ),
-  );
-  const tally = (outcome: string): number => served.flat().filter((one) => one.outcome === outcome).length;
+  const served = await runInTurn(store, queue, action, requests);
+  const tally = (outcome: string): number => served.filter((one) => one.outcome === outcome).length;
   // A task that changed meanwhile may still match, so the next call reads the same stretch again.
   const changedMeanwhile = tally("version-differs") > 0;
   if (!changedMeanwhile && (from || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);

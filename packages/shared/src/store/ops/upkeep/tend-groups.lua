@@ -7,8 +7,6 @@ local sorted = require("sorted")
 local Tasks = require("tasks")
 local timers = require("timers")
 
-local STEP = 128
-
 local function serve(tasks, name, tidyInMs)
   if not string.find(name, "\31", 1, true) then groups.open(tasks, name).isUnsettled = true; return end
   if tidyInMs then return groupState.wakeAt(tasks.shard, name, tasks.shard.nowMs + tidyInMs) end
@@ -19,14 +17,14 @@ end
 
 return function(shard, input)
   local key, tasks = shard.key, Tasks.open(shard)
-  local names = sorted.upTo(key.group_timers, shard.nowMs, STEP)
+  local names = sorted.upTo(key.group_timers, shard.nowMs, input.step)
   if #names > 0 then redis.call("ZREM", key.group_timers, unpack(names)) end
   for _, name in ipairs(names) do serve(tasks, name, input.tidyInMs) end
 
   if input.regroup then timers.set(shard, "regroup", math.huge) end
   local cursor = input.regroup and "0" or redis.call("HGET", key.groups, "")
   if cursor then
-    local scanned = redis.call("HSCAN", key.groups, cursor, "COUNT", STEP)
+    local scanned = redis.call("HSCAN", key.groups, cursor, "COUNT", input.step)
     for at = 1, #scanned[2], 2 do
       if scanned[2][at] ~= "" then serve(tasks, scanned[2][at]) end
     end
