@@ -35,8 +35,8 @@ test("a slow attempt that began before its breaker opened does not close it", as
 });
 
 /** A Belfry whose store's clock is an hour ahead, until `goBack`. */
-async function anHourAhead() {
-  const { api, env } = await ownBelfry({ BELFRY_TEST_CLOCK: "true", BELFRY_PARTITIONS: "1" });
+async function anHourAhead(partitions = 1) {
+  const { api, env } = await ownBelfry({ BELFRY_TEST_CLOCK: "true", BELFRY_PARTITIONS: String(partitions) });
   const setClock = (aheadMs) => redis.set(`${env.BELFRY_NAMESPACE}:{meta}:advanced`, aheadMs);
   await setClock(HOUR_MS);
   await until(async () => Date.parse((await api.send("GET", "/v1/clock")).body.now) > Date.now() + HOUR_MS / 2);
@@ -78,10 +78,7 @@ test.each([
 ])(
   "after the store's clock goes back an hour, %s groups go on with what is due by both clocks",
   async (_, settings) => {
-    const { api, env } = await ownBelfry({ BELFRY_TEST_CLOCK: "true" });
-    const setClock = (aheadMs) => redis.set(`${env.BELFRY_NAMESPACE}:{meta}:advanced`, aheadMs);
-    const [queue, target] = [api.queue("q"), receiver.target(hang)];
-    await setClock(HOUR_MS);
+    const [{ api, queue, goBack }, target] = [await anHourAhead(8), receiver.target(hang)];
     await queue.configure({ target: { url: target.url }, concurrency: 1, ...settings });
     await queue.createAll(range(20).map((id) => ({ id, group: `g${id % 2}`, runAt: Date.now() - 60_000 })));
     let done = 0;
@@ -91,7 +88,7 @@ test.each([
     }
     for (const _ of range(5)) await finishOne();
     await queue.counted({ succeeded: 5 });
-    await setClock(0);
+    await goBack();
     for (const _ of range(15)) await finishOne();
     await queue.counted({ succeeded: 20 });
   },

@@ -39,6 +39,12 @@ function timers.set(shard, kind, atMs)
   sorted.put(index, name, score)
 end
 
+-- Asks for a look now, if a pause holds this timer.
+function timers.letGo(shard, kind)
+  local atMs = redis.call("ZSCORE", shard.key.timers, timers.nameOf(shard.queue, kind))
+  if tonumber(atMs) == timers.HELD then timers.request(shard, kind, shard.nowMs) end
+end
+
 -- Asks for all of these timers of the pollers at once. A poller that hears of one reads the rest.
 function timers.requestNow(partition, names)
   for from = 1, #names, NAMES_PER_CALL do

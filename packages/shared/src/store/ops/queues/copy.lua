@@ -13,7 +13,7 @@ return function(shard, new)
   -- Set anew, so that apis hear of it. They forget the time of a shard that they find paused.
   timers.set(shard, "take", math.huge)
   -- The pause may have held these, even for tasks that are gone.
-  for _, kind in ipairs(old.paused and { "republish", "parked", "expiry" } or {}) do timers.request(shard, kind, nowMs) end
+  for _, kind in ipairs(old.paused and { "republish", "parked", "expiry" } or {}) do timers.letGo(shard, kind) end
   if redis.call("EXISTS", key.records) == 0 then return end
 
   -- Every other timer may rest on the old settings too.

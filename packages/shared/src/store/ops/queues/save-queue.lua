@@ -10,7 +10,8 @@ return function(meta, input)
   local version = string.format("%.0f", math.max(meta.nowMs, (tonumber(redis.call("GET", key.queue_version)) or 0) + 1))
   redis.call("SET", key.queue_version, version)
   redis.call("HSET", key.queues, name, version .. " " .. input.document)
-  redis.call("ZADD", key.queue_names, 0, name)
+  -- A new queue has only its name in common with one that was deleted.
+  if redis.call("ZADD", key.queue_names, 0, name) == 1 then redis.call("HDEL", key.failures, name) end
   if input.needsCopies then redis.call("ZADD", key.queues_to_copy, meta.nowMs, name) end
   return tonumber(version)
 end

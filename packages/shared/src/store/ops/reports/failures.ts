@@ -65,10 +65,7 @@ export async function readFailures(store: Store): Promise<Map<string, Failures>>
   for (const [index, [name, text]] of stored.entries()) {
     const words = text.toString().split(" ");
     const [attempts = 0, sinceMs = 0, lastMs = 0] = words.map(Number);
-    const createdAtMs = queues[index]?.createdAtMs;
-    // Behind its creation, a clock that has gone back tells nothing.
-    const isOfThisQueue = createdAtMs !== undefined && (lastMs >= createdAtMs || createdAtMs > store.clock.nowMs());
-    if (!isOfThisQueue || store.clock.nowMs() > lastMs + FORGET_AFTER_MS) over.push(name);
+    if (!queues[index] || store.clock.nowMs() > lastMs + FORGET_AFTER_MS) over.push(name);
     else if (attempts >= LEAST_ATTEMPTS || words[3] === "dead")
       failing.set(name, { attempts, sinceMs, error: words.slice(4).join(" ") });
   }
