@@ -1,6 +1,7 @@
 // One run, from its seed to its verdict.
 import { hash } from "node:crypto";
 import { DAY_MS, HOUR_MS } from "@belfry/shared/model";
+import { range } from "@belfry/tests/until";
 import { watchBreakers } from "./checks/breaker.ts";
 import { expectCountsToAgree, expectEachInOneSet } from "./checks/counts.ts";
 import { expectDueToEnd } from "./checks/ends.ts";
@@ -31,8 +32,6 @@ import { pause, until, World, world } from "./world/world.ts";
 /** A deleted queue's callback waits before each of its 20 attempts. */
 const MOST_STEPS = 22;
 
-const times = (count: number, make) => Array.from({ length: count }, (_, index) => make(index));
-
 async function install(): Promise<Queue[]> {
   const { pick, between, has } = world.random;
   world.installation = {
@@ -42,13 +41,13 @@ async function install(): Promise<Queue[]> {
     drainMs: pick([100, 2000]),
   };
   for (const role of has("standalone", 0.1) ? ["standalone"] : ["api", "poller", "worker"]) {
-    times(has("two of each", 0.3) ? 2 : between(1, 2), () => new Service(role));
+    for (const _ of range(has("two of each", 0.3) ? 2 : between(1, 2))) new Service(role);
     await until(() => world.services.every(({ readyAtMs }) => readyAtMs <= world.nowMs), 5000);
   }
-  const queues = times(pick([1, 1, 2]), (index) => new Queue(`q${index + 1}`));
+  const queues = range(has("two queues", 0.35) ? 2 : 1).map((index) => new Queue(`q${index + 1}`));
   world.queues = new Map(queues.map((queue) => [queue.name, queue]));
   await Promise.all(queues.map((queue) => queue.create()));
-  for (const queue of queues) if (queue.isPull) times(between(1, 3), () => consume(queue));
+  for (const queue of queues) for (const _ of range(queue.isPull ? between(1, 3) : 0)) void consume(queue);
   if (!queues[0].isPull && has("sleepers", 0.2)) await createSleepers(queues[0]);
   return queues;
 }
@@ -62,7 +61,7 @@ async function beBusy(queues: Queue[]): Promise<void> {
     createTasks(queues),
     has("a backlog", 0.1) && createBacklog(queues[0]),
     ...queues.map(operate),
-    ...times(has("schedules", 0.35) ? between(1, 3) : 0, () => runSchedule(pick(queues))),
+    ...range(has("schedules", 0.35) ? between(1, 3) : 0).map(() => runSchedule(pick(queues))),
     has("pauses of everything", 0.25) && pauseEverything(),
   ]);
 }
@@ -106,7 +105,7 @@ async function story(): Promise<void> {
   for (const watch of [watchTimes, watchRepeats, watchLimits, watchBreakers, watchGroups, watchLateness]) watch();
   world.on("request", answerRequest);
   world.theme = world.random.chance(0.5) ? world.random.pick(THEMES) : undefined;
-  world.random.stress(world.theme?.features ?? []);
+  if (world.theme) world.random.stress(world.theme.features);
 
   const queues = await install();
   await beBusy(queues);

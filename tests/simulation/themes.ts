@@ -1,6 +1,7 @@
 /**
  * Some bugs need five things at once, which chance alone would rarely give. So half of the runs have a theme: those features
- * for sure, and any others by chance. Most of their faults come at the calls in `aims`.
+ * for sure, and any others by chance. Most of their faults come at the calls in `aims`: half of those, or
+ * `strikesBefore`, just before the call leaves.
  */
 export const THEMES = [
   {
@@ -11,9 +12,11 @@ export const THEMES = [
       "concurrency",
       "a backlog",
       "slow work",
+      "long faults",
       "a process freezes",
     ],
     aims: ["take"],
+    strikesBefore: 0.85,
   },
   {
     features: [
@@ -41,10 +44,11 @@ export const THEMES = [
       "cancels",
       "replacements",
       "moves",
+      "long faults",
       "a process freezes",
       "a process dies",
     ],
-    aims: ["request", "start", "finish"],
+    aims: ["request", "request", "start", "finish"],
   },
   {
     features: [

@@ -62,13 +62,9 @@ const AIMS = [
 /** Strikes just before a call leaves, or once its script has run, or at one of the caller's next few steps. */
 function atACall(strike): Promise<void> {
   const { pick, chance } = world.random;
-  const aims = world.theme && chance(0.8) ? [pick(world.theme.aims)] : AIMS.filter(() => chance(0.3));
-  const [moment, steps] = pick([
-    ["sends", 0],
-    ["sends", 0],
-    ["ran", 0],
-    ["ran", pick([1, 1, 2, 3])],
-  ]);
+  const aims = world.theme && chance(0.9) ? [pick(world.theme.aims)] : AIMS.filter(() => chance(0.3));
+  const isBefore = String(aims) === "request" || chance(world.theme?.strikesBefore ?? 0.5);
+  const [moment, steps] = isBefore ? ["sends", 0] : ["ran", pick([0, 0, 0, 0, 1, 1, 2, 3])];
   return new Promise((resolve) => {
     const look = ({ script, by }) => {
       if (!aims.includes(script) || by.isEnding || world.random.chance(0.3)) return;

@@ -25,42 +25,46 @@ function restartRedis(): Promise<void> {
   return raise(world.redis, "down");
 }
 
+function stepDate(): void {
+  world.random.pick(liveServices()).dateOffsetMs += world.random.pick([-1, 1]) * world.random.pick([500, HOUR_MS]);
+}
+
 export function stepClock(byMs: number): Promise<void> {
   world.redis.clock.step(byMs);
   // Processes measure it once a second.
   return trouble("clock", () => pause(1000));
 }
 
-const ACTS = {
-  "Kafka drops messages": () => trouble("kafka", () => raise(world.kafka, "drops")),
-  "Kafka repeats messages": () => raise(world.kafka, "repeats"),
-  "Kafka reorders messages": () => trouble("kafka", () => raise(world.kafka, "reorders")),
-  "Kafka is away": () => trouble("kafka", () => raise(world.kafka, "away")),
-  "a lease is lost": () => trouble("etcd", () => world.etcd.revoke(world.random.pick([...world.etcd.leases.keys()]))),
-  "etcd is away": () => trouble("etcd", () => raise(world.etcd, "away")),
-  "Redis stalls": () => trouble("redis", () => raise(world.redis, "stalled")),
-  "Redis restarts": () => trouble("redis", restartRedis),
-  "Redis fails over": () => trouble("redis", () => trouble("failover", failOver)),
-  "Redis is full": () => trouble("memory", () => raise(world.redis, "full")),
-  "Redis loses messages": () => trouble("messages", () => raise(world.redis, "losesMessages")),
-  "Redis's clock steps forward": () => stepClock(world.random.pick([200, 3000, HOUR_MS, 30 * DAY_MS])),
-  "Redis's clock steps back": () => stepClock(-world.random.pick([200, 3000, HOUR_MS, HOUR_MS])),
-  "a host's date steps": () => {
-    world.random.pick(liveServices()).dateOffsetMs += world.random.pick([-1, 1]) * world.random.pick([500, HOUR_MS]);
-  },
+const fault = (act, canHappen = () => true) => ({ act, canHappen });
+const isCluster = (): boolean => world.services[0].role !== "standalone";
+
+const FAULTS = {
+  "Kafka drops messages": fault(() => trouble("kafka", () => raise(world.kafka, "drops")), isCluster),
+  "Kafka repeats messages": fault(() => raise(world.kafka, "repeats"), isCluster),
+  "Kafka reorders messages": fault(() => trouble("kafka", () => raise(world.kafka, "reorders")), isCluster),
+  "Kafka is away": fault(() => trouble("kafka", () => raise(world.kafka, "away"))),
+  "a lease is lost": fault(
+    () => trouble("etcd", () => world.etcd.revoke(world.random.pick([...world.etcd.leases.keys()]))),
+    () => world.etcd.leases.size > 0,
+  ),
+  "etcd is away": fault(() => trouble("etcd", () => raise(world.etcd, "away")), isCluster),
+  "Redis stalls": fault(() => trouble("redis", () => raise(world.redis, "stalled"))),
+  "Redis restarts": fault(() => trouble("redis", restartRedis)),
+  "Redis fails over": fault(
+    () => trouble("redis", () => trouble("failover", failOver)),
+    () => !world.redis.isReplicaBehind,
+  ),
+  "Redis is full": fault(() => trouble("memory", () => raise(world.redis, "full"))),
+  "Redis loses messages": fault(() => trouble("messages", () => raise(world.redis, "losesMessages"))),
+  "Redis's clock steps forward": fault(() => stepClock(world.random.pick([200, 3000, HOUR_MS, 30 * DAY_MS]))),
+  "Redis's clock steps back": fault(() => stepClock(-world.random.pick([200, 3000, HOUR_MS, HOUR_MS]))),
+  "a host's date steps": fault(stepDate, () => liveServices().length > 0),
 };
 
-function canHappen(name: string): boolean {
-  if (name === "Redis fails over") return !world.redis.isReplicaBehind;
-  if (name === "a lease is lost") return world.etcd.leases.size > 0;
-  if (name === "a host's date steps") return liveServices().length > 0;
-  return !/^(etcd|Kafka \w+ messages)/.test(name) || world.services[0].role !== "standalone";
-}
-
-export const OF_SERVERS = Object.entries(ACTS).map(([name, act]) => ({
+export const OF_SERVERS = Object.entries(FAULTS).map(([name, { act, canHappen }]) => ({
   name,
   inject() {
-    if (!canHappen(name)) return;
+    if (!canHappen()) return;
     countFault(name);
     return act();
   },

@@ -23,10 +23,14 @@ const DURATIONS_MS = [
   [100, 1000],
   [1000, 2200],
   [2200, 4000],
-  [2200, 4000],
 ];
 
-export const aWhile = () => pause(world.random.between(...world.random.pick(DURATIONS_MS)));
+export function aWhile(): Promise<void> {
+  const { between, pick, sometimes } = world.random;
+  const ms = between(...(sometimes("long faults", 0.3) ? DURATIONS_MS.at(-1) : pick(DURATIONS_MS)));
+  world.note(`which lasts ${ms} ms`, undefined, "outside");
+  return pause(ms);
+}
 
 export async function raise(holder: object, field: string, by = 1): Promise<void> {
   holder[field] += by;

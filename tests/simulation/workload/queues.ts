@@ -15,7 +15,7 @@ function drawGroupLimits() {
 
 /** The settings that may come and go while tasks wait. */
 const CHANGING = {
-  concurrency: ({ pick }) => pick([1, 2, 5]),
+  concurrency: ({ pick }) => pick([1, 1, 2, 2, 5, 12]),
   rate: ({ pick }) => ({ limit: pick([5, 20, 100]), per: "1s" }),
   breaker: ({ pick }) => ({ failures: pick([1, 3]), cooldown: pick(["500ms", "2s"]) }),
   perGroup: drawGroupLimits,

@@ -8,7 +8,7 @@ const storeMs = () => Math.floor(world.redis.clock.nowMs);
 
 function drawTime() {
   const { sometimes, between, pick } = world.random;
-  if (sometimes("old backlogs", 0.7)) return { runAt: storeMs() - 2 * HOUR_MS };
+  if (sometimes("old backlogs", 0.7)) return { runAt: storeMs() - pick([2 * HOUR_MS, 20 * DAY_MS]) };
   if (sometimes("far times", 0.05)) return { runAt: storeMs() + pick([HOUR_MS, 365 * DAY_MS]) };
   const delayMs = pick([0, between(0, 300), between(0, 2500)]);
   return pick([{ runAt: storeMs() + delayMs }, { delay: `${delayMs}ms` }]);

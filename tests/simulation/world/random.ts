@@ -8,6 +8,7 @@ export class Random {
   features = new Map<string, boolean>();
   #generator;
   #stressed: string[] = [];
+  #shareOfOthers = 1;
 
   constructor(seed: number) {
     // Seeds that are close together would begin alike.
@@ -21,19 +22,20 @@ export class Random {
 
   /** Whether this run has a feature at all. Each run leaves many out, so that the rest get their turn. */
   has = (feature: string, probability = 0.5): boolean => {
-    if (!this.features.has(feature)) this.features.set(feature, this.chance(probability));
+    if (!this.features.has(feature)) this.features.set(feature, this.chance(probability * this.#shareOfOthers));
     return this.features.get(feature);
   };
 
-  /** The run has these for sure, and more of them than others have. */
+  /** The run has these for sure, and more of them than others have. Often it has little else. */
   stress(features: string[]): void {
     for (const feature of features) this.features.set(feature, true);
     this.#stressed = features;
+    this.#shareOfOthers = this.pick([0.25, 0.25, 1]);
   }
 
   /** Now and then, in the runs that have the feature. */
   sometimes = (feature: string, probability: number): boolean =>
-    this.has(feature) && this.chance(this.#stressed.includes(feature) ? probability ** 0.4 : probability);
+    this.has(feature) && this.chance(this.#stressed.includes(feature) ? 2.5 * probability : probability);
 
   bytes = (count: number): Buffer => Buffer.from(Array.from({ length: count }, () => this.between(0, 255)));
 }
