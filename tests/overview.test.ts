@@ -45,5 +45,7 @@ test("a queue whose tasks die is failing until a success, and only its own keys 
   pushed.target.answer = () => 200;
   await pushed.redrive("0");
   await pulled.send("DELETE", "?force=true");
+  // A new queue of that name has no past.
+  await pulled.configure({ pull: true });
   await expect.poll(() => failing(reader), patiently).toEqual({});
 });

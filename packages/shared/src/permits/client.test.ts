@@ -154,3 +154,15 @@ test("with Redis far away, a rate's starts do not wait for the answer to the one
   expect(holder.starting.length).toBeGreaterThanOrEqual(3);
   await holder.stop();
 });
+
+test("a holder that has gone idle gives back its spare permits while it still runs", async () => {
+  const queue = await queueWith({ concurrency: 100 });
+  const holder = new Holder(queue, "thrifty");
+  holder.offer(1);
+  await holder.client.catchUp();
+  expect([holder.client.ready, holder.client.grant.quota]).toEqual([1, 13]);
+  holder.drop();
+  await until(() => holder.client.grant.quota === 0);
+  expect((await askForPermits(store, queue, { holder: "other", held: 0, want: 100, oldestMs: 0 })).starts).toBe(100);
+  await holder.stop();
+});

@@ -40,13 +40,13 @@ end
 
 -- `batches` has the arguments of one command for each key, by the key's name.
 local function add(batches, name, first, second)
-  local batch = batches[name] or {}
-  local size = #batch
-  batches[name], batch[size + 1], batch[size + 2] = batch, first, second
+  local batch = batches[name]
+  if batch then batch[#batch + 1], batch[#batch + 2] = first, second else batches[name] = { first, second } end
 end
 
 -- Rules read lines in the middle of a script, so these writes may come before the others.
 function filing.writeLines(shard, filed)
+  if not next(filed.toLine) then return end
   local batches = {}
   for id, task in pairs(filed.toLine) do
     local old, new = filed.entries[id], task and task.line and lines.entryOf(task) or nil

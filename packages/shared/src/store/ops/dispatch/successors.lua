@@ -70,8 +70,9 @@ function successors.claim(tasks)
       if atMs <= shard.nowMs then inviteFollowers(tasks, group, atMs, found) end
     end
   end
+  if #found == 0 then return end
   timers.request(shard, "stall", claims.stallAtMs(shard, oldestMs))
-  if #found > 0 and not stored then
+  if not stored then
     claims.writeWindow(shard, window)
     timers.request(shard, "tasks", window.lapseAtMs)
   end

@@ -138,3 +138,19 @@ test("of two holders whose oldest tasks are a fraction of a millisecond apart, o
   await starts("c", { want: 0 });
   expect((await starts("b", b)) + (await starts("a", a))).toBe(1);
 });
+
+test("spare permits count as their holder's, and there are none while another holder waits", async () => {
+  const { ask } = await limiter({ concurrency: 33 });
+  expect(await ask("a", { want: 1 })).toMatchObject({ starts: 1, spare: 4, quota: 5 });
+  expect(await ask("b", { want: 40, oldestMs: 2 })).toMatchObject({ starts: 28, spare: 0 });
+  await ask("b", { want: 40, oldestMs: 2 });
+  expect(await ask("a", { want: 1 })).toMatchObject({ starts: 1, spare: 0, quota: 1 });
+});
+
+test.each([{ rate: { limit: 100, per: "1s" } }, { breaker: { failures: 5, cooldown: "1s" } }, { lease: "1m" }])(
+  "with %j, each start is asked for",
+  async (settings) => {
+    const { ask } = await limiter({ concurrency: 100, ...settings });
+    expect(await ask("a", { want: 1 })).toMatchObject({ starts: 1, spare: 0 });
+  },
+);

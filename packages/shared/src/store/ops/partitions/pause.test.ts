@@ -111,5 +111,5 @@ test("a queue's resume lets go of the timers that its pause held, even where no 
   await expireUntaken(store, shard);
   expect(await isDue("q:expiry")).toBe(false);
   await setPaused(undefined);
-  expect(await isDue("q:expiry")).toBe(true);
+  expect([await isDue("q:expiry"), await isDue("q:parked")]).toEqual([true, false]);
 });
