@@ -104,7 +104,7 @@ async function story(): Promise<void> {
   const lastChecks = [watchLosses(), watchSchedules()];
   for (const watch of [watchTimes, watchRepeats, watchLimits, watchBreakers, watchGroups, watchLateness]) watch();
   world.on("request", answerRequest);
-  world.theme = world.random.chance(0.5) ? world.random.pick(THEMES) : undefined;
+  world.theme = world.random.chance(0.6) ? world.random.pick(THEMES) : undefined;
   if (world.theme) world.random.stress(world.theme.features);
 
   const queues = await install();

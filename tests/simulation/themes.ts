@@ -1,5 +1,5 @@
 /**
- * Some bugs need five things at once, which chance alone would rarely give. So half of the runs have a theme: those features
+ * Some bugs need five things at once, which chance alone would rarely give. So most runs have a theme: those features
  * for sure, and any others by chance. Most of their faults come at the calls in `aims`: half of those, or
  * `strikesBefore`, just before the call leaves.
  */
@@ -63,4 +63,6 @@ export const THEMES = [
     ],
     aims: ["finish", "extend"],
   },
+  // Faults excuse much of what limits get wrong, so this one brings none.
+  { features: ["breaker", "failures", "outages of targets"], aims: ["permits"] },
 ];

@@ -7,6 +7,8 @@ import { attemptsSince } from "./limits.ts";
 
 /** For holders to hear of a breaker's change, and for it to hear of their attempts. */
 const NEWS_MS = 400;
+/** A failure is reported at once, behind at most one other call and a short rest. */
+const FAILURE_MS = 60;
 
 const wasAnyTroubled = (attempts, sinceMs: number): boolean =>
   wasTroubled([...attempts.map(({ holder }) => holder), "redis", "clock"], sinceMs);
@@ -31,7 +33,7 @@ function checkProbe({ key, queue, isNotice }): void {
 async function expectOpen(queue): Promise<void> {
   const [breaker, atMs] = [queue.settings.firm("breaker"), world.nowMs];
   if (!breaker || world.ledger.breakers.has(queue.name)) return;
-  await pause(NEWS_MS);
+  await pause(FAILURE_MS);
   const all = attemptsSince(queue, 0);
   const sinceMs = Math.max(atMs - LEASE_MS, ...outcomesOf(all, "succeeded").map((one) => one.atMs + NEWS_MS));
   const failures = outcomesOf(attemptsSince(queue, queue.settings.sinceMs("breaker")), "failed").filter(

@@ -35,7 +35,7 @@ export class Random {
 
   /** Now and then, in the runs that have the feature. */
   sometimes = (feature: string, probability: number): boolean =>
-    this.has(feature) && this.chance(this.#stressed.includes(feature) ? 2.5 * probability : probability);
+    this.has(feature) && this.chance(this.#stressed.includes(feature) ? Math.min(2.5 * probability, 0.9) : probability);
 
   bytes = (count: number): Buffer => Buffer.from(Array.from({ length: count }, () => this.between(0, 255)));
 }

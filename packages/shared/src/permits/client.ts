@@ -157,7 +157,8 @@ export class PermitClient {
       if (mustAsk) continue;
       if (!demand.hasWork && (!this.#lingers || this.#grantAgeMs > LEASE_MS / 2)) break;
       // Without the signal, whose listeners would cost more the more clients there are. The wait is short.
-      await this.#alarm.wait(Math.min(REUSE_MS, this.#want(demand) > 0 ? this.#askAtMs - performance.now() : REUSE_MS));
+      const askInMs = this.#want(demand) > 0 ? this.#askAtMs - performance.now() : REUSE_MS;
+      await this.#alarm.wait(Math.min(askInMs, this.#keepsSpareForMs || REUSE_MS));
     }
     this.isOver = true;
     for (const resolve of this.#catchingUp) resolve();
@@ -165,6 +166,10 @@ export class PermitClient {
 
   get #grantAgeMs(): number {
     return performance.now() - this.#grantedAtMs;
+  }
+
+  get #keepsSpareForMs(): number {
+    return this.grant?.spare && this.#lingers ? Math.max(0, REUSE_MS - this.#grantAgeMs) : 0;
   }
 
   get #roundTripMs(): number {
@@ -198,9 +203,10 @@ export class PermitClient {
     if (failures || late || unspent || probeUnspent) return true;
     if (successStartedAtMs && (this.grant?.isBreakerOpen || this.#grantAgeMs > REUSE_MS)) return true;
     const held = busy + this.#stock.size;
-    const keepsSpare = this.grant?.spare && this.#lingers && this.#grantAgeMs < REUSE_MS;
-    if (!this.grant?.isCounted || keepsSpare) return false;
-    return held < this.#counted || (held > 0 && this.#grantAgeMs > LEASE_MS / 5);
+    if (!this.grant?.isCounted) return false;
+    // Twice, so that a stream's ups and downs need no call.
+    const mostIdle = this.#keepsSpareForMs > 0 ? 2 * this.grant.spare : 0;
+    return held + mostIdle < this.#counted || (held > 0 && this.#grantAgeMs > LEASE_MS / 5);
   }
 
   #mustAsk(demand: Demand): boolean {

@@ -7,6 +7,7 @@ import {
   type Queue,
   type Ref,
   type Shard,
+  scheduleIdOf,
   shardKey,
   type Task,
 } from "@belfry/shared/model";
@@ -182,14 +183,15 @@ export class Attempts {
   }
 
   /**
-   * Results that wait for others share a script and an fsync. Nobody waits for a silent success. A group may, and surely
-   * does if this task had to wait for its turn.
+   * Results that wait for others share a script and an fsync. Little waits for a silent success, but for a schedule's next
+   * run and a test clock. A group may, and surely does if this task had to wait for its turn.
    */
   #mayWaitMs({ id, letGoAtMs }: Task, isSilent: boolean): number {
     const { store, leases } = this.#options;
     const isBusy = leases.size >= BUSY_ATTEMPTS;
     if (groupOf(id) !== undefined) return isBusy && letGoAtMs === undefined ? GROUPS_WAIT_MS : 0;
-    return isBusy && isSilent ? paceOf(store).successWaitMs : RESULTS_WAIT_MS;
+    const isAwaited = !isSilent || store.clock.isTest || scheduleIdOf(id) !== undefined;
+    return isBusy && !isAwaited ? paceOf(store).successWaitMs : RESULTS_WAIT_MS;
   }
 
   /** The refs that come of all the results go with the first. */

@@ -15,8 +15,13 @@ end
 -- Shards are claimed together, so that their refs share a message. A claim then still reaches the task that asked for it.
 local CLAIM_EVERY_MS = constants.CLAIM_AHEAD_MS - timers.LEAD_MS
 
+local function timeToClaim(shard, dueAtMs)
+  local togetherAtMs = math.floor((dueAtMs - timers.LEAD_MS) / CLAIM_EVERY_MS) * CLAIM_EVERY_MS
+  return togetherAtMs > shard.nowMs and togetherAtMs or dueAtMs - timers.LEAD_MS
+end
+
 local function timeFor(shard, set, score)
-  if set == "due" then return math.floor((score - timers.LEAD_MS) / CLAIM_EVERY_MS) * CLAIM_EVERY_MS end
+  if set == "due" then return timeToClaim(shard, score) end
   if set == "running" then return score end
   -- On a whole second, so that a steady stream is trimmed in batches.
   return math.ceil((score + (visits.retentionMs(shard, set) or math.huge)) / 1000) * 1000
@@ -37,8 +42,10 @@ function visits.plan(shard, window, tidyInMs)
   for _, state in ipairs(visits.FINISHED_STATES) do
     if visits.retentionMs(shard, state) then trimAtMs = math.min(trimAtMs, math.max(firstIn(state), tidyFromMs)) end
   end
-  -- A full window is refilled when starts have drained half of it.
-  local claimAtMs = (shard.settings.pull or window and window.fullAtMs) and math.huge or firstIn("due")
+  local dueAtMs = shard.settings.pull and math.huge or sorted.firstScore(shard.key.due)
+  local claimAtMs = timeToClaim(shard, dueAtMs)
+  -- A full window is refilled when starts have drained half of it. But it keeps some room for tasks that have come due.
+  if window and window.fullAtMs then claimAtMs = dueAtMs > shard.nowMs and dueAtMs or math.huge end
   if shard.isPaused and claimAtMs <= shard.nowMs then
     claimAtMs = math.huge
     timers.set(shard, "republish", timers.HELD)

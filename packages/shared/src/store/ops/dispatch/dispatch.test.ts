@@ -235,3 +235,30 @@ test("the largest batch, with the most tags, is stored whole", async () => {
   expect(await members(store, shard, "tags")).toHaveLength(2048);
   expect(await members(store, shard, "records")).toHaveLength(512);
 });
+
+test("tasks are claimed at moments that all shards share, unless theirs has passed", async () => {
+  const secondMs = 1000 * Math.ceil(Date.now() / 1000 + 3600);
+  for (const [afterMs, claimAtMs] of [
+    [799, secondMs],
+    [300, secondMs],
+    [299, secondMs - 500],
+  ]) {
+    await put(store, shard, `t${afterMs}`, { when: { runAtMs: secondMs + afterMs } });
+    expect(await timerOf(shard.queue)).toBe(claimAtMs);
+  }
+  const { task } = await put(store, shard, "soon", { when: { delayMs: 300 } });
+  expect(await timerOf(shard.queue)).toBe(task.dueAtMs - 300);
+});
+
+test("a task that comes due before the claims which fill a window does not wait for them", async () => {
+  await createTasks(
+    store,
+    shard,
+    range(40).map((n) => draft(`later${n}`, { when: { delayMs: 800 } })),
+  );
+  await claim(store, shard);
+  const { task } = await put(store, shard, "sooner", { when: { delayMs: 400 } });
+  // Only a machine that stalls finds it due already.
+  const isClaimed = (await claim(store, shard)).refs.some(({ id }) => id === "sooner");
+  expect(isClaimed || (await timerOf(shard.queue)) <= task.dueAtMs).toBe(true);
+});

@@ -27,7 +27,8 @@ const LEAVING_MS = 10;
 export const paceOf = ({ redis }: Store): Pace => (redis.isOnDisk ? ON_DISK : IN_MEMORY);
 
 /** How many groups or schedules one visit sees to. Every partition may have some at once, and other calls wait behind them all. */
-export const stepOf = ({ keys }: Store): number => Math.ceil((4 * SCRIPT_TASKS) / Math.max(16, keys.partitions.length));
+export const stepOf = ({ keys }: Store): number =>
+  Math.ceil((4 * SCRIPT_TASKS) / Math.min(128, Math.max(16, keys.partitions.length)));
 
 /** Waits until the requests that workers hold now have left. */
 export const outlastHeldRequests = (store: Store): Promise<void> => sleep(paceOf(store).aheadMs + LEAVING_MS);
