@@ -101,7 +101,7 @@ test("the pipeline runs on Valkey, and etcd's traffic ignores https_proxy", asyn
   await until(async () => (await api.send("GET", "/v1/cluster")).body.partitions.every(({ owner }) => owner));
 });
 
-test("a node of a Valkey cluster is recognised", async () => {
+test("a node of a Valkey cluster is recognised, and one that does not know its own address is told so", async () => {
   const { BELFRY_REDIS_URL } = await startValkey(
     "--cluster-enabled",
     "yes",
@@ -112,6 +112,9 @@ test("a node of a Valkey cluster is recognised", async () => {
   onTestFinished(() => redis.disconnect());
   await redis.cluster("ADDSLOTSRANGE", 0, 16_383);
   expect(await refusal({ BELFRY_REDIS_URL })).toContain("redis+cluster://");
+  const api = await startService("api", { BELFRY_REDIS_URL: BELFRY_REDIS_URL.replace("://", "+cluster://") });
+  onTestFinished(() => api.stop("SIGKILL"));
+  await until(() => api.output().includes("cluster-announce-ip"));
 });
 
 test("the pipeline runs as a Redis user with only the documented rights, and is denied nothing", async () => {

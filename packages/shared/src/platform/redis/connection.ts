@@ -22,6 +22,7 @@ const STALL_MS = 625;
 /** A Redis that is always slow is not stalling, or no lease would ever count as lapsed. */
 const BETWEEN_STALLS_MS = 4000;
 const SILENT_MS = 375;
+const NO_ADDRESS = new Error("its node names no address, as one does that has met no other. Set cluster-announce-ip");
 
 /**
  * One Redis or Kvrocks, a Sentinel set or a Cluster. Strings in replies are Buffers. Commands go straight to a node's own
@@ -63,6 +64,9 @@ export class RedisConnection {
     if (this.#client instanceof Cluster) {
       this.#client.on("+node", (node: Redis) => this.#watch(node));
       this.#client.on("-node", (node: Redis) => this.#unwatch(node));
+      // ioredis passes over such a node without a word.
+      const { slots } = this.#client;
+      this.#client.on("refresh", () => slots[0]?.length === 0 && this.#outage.failed(NO_ADDRESS));
     } else this.#watch(this.#client);
   }
 
