@@ -19,7 +19,12 @@ export function taskJson({ id, group, runAtMs }, more = "") {
 export async function startBelfry(mode: "cluster" | "standalone", appendfsync: string, url: string, program?: string) {
   const server = appendfsync === "disk" ? [[], "disk"] : [redisConfig(appendfsync)];
   const infra = await (mode === "cluster" ? startNativeServers : startLoneRedis)(...server);
-  const belfry = await deploy(mode, infra.env, {}, CLUSTER, program);
+  return deployOn(infra, mode, url, CLUSTER, program);
+}
+
+/** The same on servers that run already. It stops them when it stops. */
+export async function deployOn(infra, mode, url: string, roles = CLUSTER, program?: string) {
+  const belfry = await deploy(mode, infra.env, {}, roles, program);
   const redis = await watchRedis(infra.env.BELFRY_REDIS_URL);
   const pool = new Pool(belfry.api.url);
   const pids = Object.fromEntries(Object.entries(infra.servers).map(([name, { pid }]) => [name, [pid]]));

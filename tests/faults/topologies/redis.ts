@@ -135,6 +135,32 @@ export async function sentinelRedis(root, { tls, kind = "memory" } = {}) {
   };
 }
 
+/** Primaries with no replicas. One that is added has no slots until `rebalance`. */
+export async function growingRedis(root, count: number, config: string[]) {
+  const [access, nodes] = [await redisAccess(undefined), []];
+  const knowsAll = async (node) =>
+    new RegExp(`cluster_state:ok[^]*cluster_known_nodes:${nodes.length}\\b`).test(await node.cli("cluster", "info"));
+  async function add(slots = []) {
+    const busPort = await freePort();
+    const inCluster = ["cluster-enabled yes", `cluster-port ${busPort}`, "cluster-announce-ip 127.0.0.1"];
+    const node = await redisNode(root, access, [...config, ...inCluster]);
+    if (slots.length > 0) await node.cli("cluster", "addslotsrange", ...slots);
+    await node.cli("cluster", "set-config-epoch", nodes.length + 1);
+    await nodes[0]?.cli("cluster", "meet", "127.0.0.1", node.port, busPort);
+    nodes.push(node);
+  }
+  const agree = () => until(async () => !(await Promise.all(nodes.map(knowsAll))).includes(false));
+  const firstSlotOf = (n) => Math.floor((16_384 * n) / count);
+  for (const n of range(count)) await add([firstSlotOf(n), firstSlotOf(n + 1) - 1]);
+  await agree();
+  return {
+    nodes,
+    add: () => add().then(agree),
+    rebalance: () => nodes[0].cli("--cluster", "rebalance", addresses([nodes[0]]), "--cluster-use-empty-masters"),
+    env: { BELFRY_REDIS_URL: `redis+cluster://:${PASSWORD}@${addresses(nodes)}`, BELFRY_REDIS_MIN_REPLICAS: "0" },
+  };
+}
+
 /** Three primaries with two replicas each. */
 export async function clusterRedis(root, { tls } = {}) {
   const access = await redisAccess(tls);
