@@ -89,6 +89,11 @@ export class PermitClient {
     return this.#stock.ready;
   }
 
+  /** Permits were plentiful when it last got any, so one may be spent on an attempt that is not quite due. */
+  get hasPlenty(): boolean {
+    return Boolean(this.#lastGiving?.spare);
+  }
+
   /** At most `ready`. From now on the holder counts them as busy, and it must call `noteStart`. */
   take(count: number): Permits {
     const starts = this.#stock.take(count);

@@ -220,8 +220,7 @@ export class Attempts {
     const started = await start(store, shard, refs.flat(), token, {
       permit: permits?.permit,
       leaseMs: leases.lengthMs,
-      // A rate is paced by its starts, and a held request would waste a concurrency's permit.
-      aheadMs: permits ? 0 : paceOf(store).aheadMs,
+      aheadMs: permits && !permits.starts[0]?.grant.spare ? 0 : paceOf(store).aheadMs,
       hosts: batches.map(({ host }) => host),
     });
     if (typeof started === "string") return started;

@@ -53,8 +53,9 @@ export class Flow {
     return this.#lanes.isFull;
   }
 
-  isLimited(queue: string): boolean {
-    return this.#limits.has(queue);
+  /** A rate is paced by its starts, and a request that is held would waste a scarce permit. */
+  mayStartAhead(queue: string): boolean {
+    return this.#limits.get(queue)?.hasPlenty ?? true;
   }
 
   queuesWaitingSince(atMs: number): Set<string> {

@@ -31,7 +31,7 @@ export class Intake {
 
   accept({ shard, refs }: ShardRefs): void {
     const nowMs = this.#store.clock.nowMs();
-    const aheadMs = this.#flow.isLimited(shard.queue) ? 0 : paceOf(this.#store).aheadMs;
+    const aheadMs = this.#flow.mayStartAhead(shard.queue) ? paceOf(this.#store).aheadMs : 0;
     const { gridMs } = paceOf(this.#store);
     const due: Ref[] = [];
     for (const ref of refs) {
