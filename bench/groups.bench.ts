@@ -16,7 +16,11 @@ const isInOrder = (times) => times.every((atMs, n) => n === 0 || times[n - 1] <=
 
 async function againstGroupMq() {
   const systems = {
-    Belfry: (url) => startBelfry("cluster", "everysec", url),
+    // GroupMQ keeps no finished jobs either.
+    async Belfry(url) {
+      const belfry = await startBelfry("cluster", "everysec", url);
+      return { ...belfry, ...(await belfry.queue("unkept", { retention: "0s" })) };
+    },
     GroupMQ: (url) => startPeer("groupmq", "everysec", url),
   };
   const loads = { "1,000 groups": [1000, 100_000], "One group": [1, 20_000] };

@@ -50,13 +50,14 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
     for (const { name, runs, isMeant } of paths)
       console.log(`${String(runs).padStart(6)} ${name}${isMeant ? "" : " (not meant)"}`);
   const digest = hash("sha1", String(seeds.map((seed) => digests.get(seed)))).slice(0, 16);
-  console.log(`${digests.size - failures} of ${digests.size} seeds passed, in ${seconds()} s. Digest: ${digest}`);
+  console.log(`${digests.size - failures} of ${digests.size} seeds passed, in ${seconds()} s.`);
   console.log(
     `They had ${total.faults} faults, ${total.tasks} tasks, ${total.attempts} attempts and ${total.calls} calls of Redis, in ${Math.round(total.seconds)} simulated seconds.`,
   );
   console.log(summaryOf(paths));
   const missed = missedIn(paths, digests.size);
   for (const { name } of missed) console.log(`Never reached: ${name}`);
+  console.log(`Digest: ${digest}`);
   return failures + missed.length === 0;
 }
 
@@ -64,7 +65,7 @@ async function findPlants(seeds: number[], { jobs, planted, history }): Promise<
   const wanted = Object.entries(PLANTS).filter(([name]) => planted === true || name.includes(planted));
   if (wanted.length === 0)
     program.error(
-      `No planted bug has "${planted}" in its name. Seeds go before --planted. The bugs are:\n${Object.keys(PLANTS).join("\n")}`,
+      `No planted bug has "${planted}" in its name. The bugs are:\n${Object.keys(PLANTS).join("\n")}`,
     );
   let areAllFound = true;
   for (const [name, plant] of wanted) {
@@ -92,7 +93,8 @@ const stopped = AbortSignal.any([stopSignal(), hasNoReader.signal]);
 
 const program = new Command("scripts/simulate")
   .description("Runs Belfry's own code through faults, on simulated time. A seed always gives the same run.")
-  .argument("[seeds]", "one, as 7, or several, as 3,7-9; by default 1-200", readSeeds)
+  .addOption(new Option("--seed <number>", "run this one").argParser(readSeeds).conflicts("seeds"))
+  .option("--seeds <list>", "run these, as 1-50 or 3,7-9; by default 1-200", readSeeds)
   .option("--history", "print all that happened")
   .option("--paths", "print each path, with the number of seeds that reached it")
   .option("--keep-going", "do not stop at the first failure")
@@ -104,7 +106,7 @@ const program = new Command("scripts/simulate")
   )
   .option("--jobs <count>", "how many seeds run at once", readJobs, availableParallelism())
   .parse();
-const [seeds = readSeeds("1-200")] = program.processedArgs;
+const seeds = program.opts().seed ?? program.opts().seeds ?? readSeeds("1-200");
 const options = { ...program.opts(), jobs: Math.min(program.opts().jobs, seeds.length) };
 // Ctrl-C also ends the processes that play.
 const hasPassed = await (options.planted ? findPlants : playSeeds)(seeds, options).catch((error) =>

@@ -24,6 +24,6 @@ export function explain({ seed, failure: { rule, text, about }, history }, plant
   return [
     `Seed ${seed} broke the rule "${rule}". ${about ? `${about}: ` : ""}${text}`,
     ...history.filter((entry) => ofTask.includes(entry) || context.includes(entry)).map(lineOf),
-    `For all of it, run scripts/simulate ${seed} --history${planted ? ` --planted "${planted}"` : ""}`,
+    `For all of it, run scripts/simulate --seed ${seed} --history${planted ? ` --planted "${planted}"` : ""}`,
   ].join("\n");
 }
