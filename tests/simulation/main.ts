@@ -64,9 +64,7 @@ async function playSeeds(seeds: number[], { jobs, history, paths: listsPaths, ke
 async function findPlants(seeds: number[], { jobs, planted, history }): Promise<boolean> {
   const wanted = Object.entries(PLANTS).filter(([name]) => planted === true || name.includes(planted));
   if (wanted.length === 0)
-    program.error(
-      `No planted bug has "${planted}" in its name. The bugs are:\n${Object.keys(PLANTS).join("\n")}`,
-    );
+    program.error(`No planted bug has "${planted}" in its name. The bugs are:\n${Object.keys(PLANTS).join("\n")}`);
   let areAllFound = true;
   for (const [name, plant] of wanted) {
     const failed = [];

@@ -22,6 +22,8 @@ export const NOT_MEANT = [
   "ops/tasks/purge.lua: task.finishedAtMs == 0 -> true",
   // No rule names a time that the record does not have already.
   "kernel/tasks.lua: atMs > record.startAtMs(task) -> true",
+  // One read must fail between a change of settings and a group's next task. attempts.test.ts has it.
+  "catch: services/worker/src/attempt/attempts.ts #2",
   // They catch a bug, or what the tracing of spans throws.
   "catch: services/worker/src/worker.ts #1",
   "catch: services/api/src/open/reports.ts #2",
@@ -54,7 +56,6 @@ export const RARE = [
   "rules/replaced.lua: task.blockedUntilMs > tasks.shard.nowMs -> true",
   "rules/rules.lua: rules.holdOf(tasks.shard, request) -> true",
   "catch: services/poller/src/ownership/etcd.ts #2",
-  "catch: services/worker/src/attempt/attempts.ts #2",
   "catch: services/worker/src/attempt/attempts.ts #3",
   "catch: services/worker/src/attempt/attempts.ts #4",
   "catch: services/poller/src/visit.ts #1",
