@@ -8,11 +8,7 @@ import { startPeer } from "./support/peers.ts";
 import { startCounter } from "./support/receiver.ts";
 import { meterCpu } from "./support/usage.ts";
 
-const [runs, wanted, seconds] = [
-  Number(process.argv[2] ?? 3),
-  new RegExp(process.argv[3] ?? ""),
-  process.argv[4] ?? 6,
-];
+const [runs, wanted, seconds] = [Number(process.argv[2] ?? 3), new RegExp(process.argv[3] ?? ""), process.argv[4] ?? 6];
 /** The stream runs this long before it is measured, and after. */
 const MARGIN_S = 1;
 
