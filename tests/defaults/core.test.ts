@@ -78,7 +78,7 @@ test.each([
 ])(
   "after the store's clock goes back an hour, %s groups go on with what is due by both clocks",
   async (_, settings) => {
-    const [{ api, queue, goBack }, target] = [await anHourAhead(8), receiver.target(hang)];
+    const [{ api, queue, goBack }, target] = [await anHourAhead(64), receiver.target(hang)];
     await queue.configure({ target: { url: target.url }, concurrency: 1, ...settings });
     await queue.createAll(range(20).map((id) => ({ id, group: `g${id % 2}`, runAt: Date.now() - 60_000 })));
     let done = 0;
