@@ -1,14 +1,15 @@
 -- How a task ends, and the notices that report it. They are written by the same script, so none is lost.
 local constants = require("constants")
 local record = require("record")
+local keysOf = require("shard-keys")
 local Tasks = require("tasks")
 
 local ending = {}
 
--- Notices are the tasks of a side queue. New ones touch only two of its keys.
+-- Notices are the tasks of a side queue.
 local function openNotices(shard)
-  local key = setmetatable({ records = shard.key.notice_records, due = shard.key.notice_due }, { __index = shard.key })
-  return Tasks.open(setmetatable({ queue = shard.queue .. ":notices", isSideQueue = true, settings = {}, key = key }, { __index = shard }))
+  local queue = shard.queue .. ":notices"
+  return Tasks.open(setmetatable({ queue = queue, isSideQueue = true, settings = {}, key = keysOf(shard.prefix, queue) }, { __index = shard }))
 end
 
 -- A notice carries the task's whole record, which the worker renders. A task ends once in each version.

@@ -1,10 +1,9 @@
-import { STATES } from "@belfry/shared/model";
 import { readLua } from "../lua-files.ts";
 import * as constants from "./constants.ts";
 
 export interface Bundle {
   source: string;
-  /** The names of its KEYS, in order. */
+  /** Each that it mentions as `key.name`. */
   keyNames: string[];
   /** For each line of `source`, where it was written, as "start.lua:12". */
   origins: string[];
@@ -23,15 +22,9 @@ function toLua(value: unknown): string {
   return String(value);
 }
 
-/** A script has each key that it mentions as `key.name`. One that looks keys up as `key[name]` has the sets of tasks. */
-function keysIn(text: string): string[] {
-  const setsOfTasks = text.includes("key[") ? [...constants.WAITING_SETS, ...STATES.slice(1)] : [];
-  return [...new Set([...namesIn(text, /\bkey\.([a-z_]+)/g), ...setsOfTasks])];
-}
-
 /**
  * Joins `main` and the modules that it requires into one source, since Redis has no `require`. A module is a Lua file,
- * unless it is `given`. Two are made here: `constants`, and `keys`.
+ * unless it is `given`. Two are made here: `constants`, and for a `main` that requires it `keys`, which names its KEYS.
  */
 export function bundle(firstLine: string, main: string, given: Record<string, string> = {}): Bundle {
   const modules = new Map<string, string>();
@@ -45,11 +38,9 @@ export function bundle(firstLine: string, main: string, given: Record<string, st
     }
   }
   gather(main, []);
-  const keyNames = keysIn([...modules.values()].join("\n"));
-  modules.set(
-    "keys",
-    `return function(at) return { ${keyNames.map((name, n) => `${name} = KEYS[at + ${n + 1}]`)} } end`,
-  );
+  const keyNames = [...new Set(namesIn([...modules.values()].join("\n"), /\bkey\.([a-z_]+)/g))];
+  if (main.includes('require("keys")'))
+    modules.set("keys", `return { ${keyNames.map((name, n) => `${name} = KEYS[${n + 1}]`)} }`);
   modules.set("constants", `return ${toLua({ ...constants })}`);
 
   const parts = [

@@ -23,6 +23,17 @@ export const LINES = { group: { mark: "", list: "lined_up" }, slots: { mark: "\x
 /** Each scheduled task is in one of these, and each other task in the set of its state. */
 export const WAITING_SETS = ["due", "claimed", ...Object.values(LINES).map(({ list }) => list)];
 
+/** The keys that a partition's shards share. docs/architecture.md says what each holds. */
+export const PARTITION_KEYS: Record<string, true> = Object.fromEntries(
+  [
+    ...["timers", "stalls", "pull_due"],
+    ...["queue_copies", "windows", "limiters", "tags", "group_ids", "last_arrival", "barrier"],
+    ...["deferred", "lined_up_from", "dead_counts", "open_counts"],
+  ].map((name) => [name, true]),
+);
+/** These keep the names that they were first stored under, since Kvrocks renames a key by copying it. */
+export const STORED_AS: Record<string, string> = { lines: "group_lines", last_arrival: "last_turn" };
+
 export const VERSION_LENGTH = 8;
 export const TOKEN_LENGTH = 8;
 export const NONCE_LENGTH = 10;

@@ -1,16 +1,7 @@
-import { groupOf, noticesOf, parentOf, type Shard, scheduleIdOf, shardKey } from "@belfry/shared/model";
+import { groupOf, type Shard, scheduleIdOf } from "@belfry/shared/model";
 import slotOf from "cluster-key-slot";
-import { LRUCache } from "lru-cache";
+import { PARTITION_KEYS, STORED_AS } from "./constants.ts";
 
-/** The keys that a partition's shards share. docs/architecture.md says what each holds. */
-const PARTITION_KEYS = new Set([
-  ...["timers", "stalls", "pull_due"],
-  ...["queue_copies", "windows", "limiters", "tags", "group_ids", "last_arrival", "barrier"],
-  ...["deferred", "lined_up_from", "dead_counts", "open_counts"],
-]);
-/** These keep the names that they were first stored under, since Kvrocks renames a key by copying it. */
-const STORED_AS: Record<string, string> = { lines: "group_lines", last_arrival: "last_turn" };
-const REMEMBERED_LISTS = 4096;
 const CLUSTER_SLOTS = 16_384;
 
 /** The fence that shares a hash slot with this key. It holds the newest format that a migration has begun to bring. */
@@ -20,7 +11,6 @@ export class Keys {
   readonly partitions: number[];
   readonly namespace: string;
   readonly #prefixes: string[];
-  readonly #known = new LRUCache<string, string[]>({ max: REMEMBERED_LISTS });
 
   constructor(namespace: string, partitionCount: number) {
     this.namespace = namespace;
@@ -42,23 +32,17 @@ export class Keys {
     return this.#prefixes[partition] + (STORED_AS[name] ?? name);
   }
 
-  /** The key that a script calls `name`. With `notice_` or `parent_` before it, it is that related queue's. */
+  /** The key that a script calls `name`. */
   ofShard({ queue, partition }: Shard, name: string): string {
-    if (PARTITION_KEYS.has(name)) return this.ofPartition(partition, name);
-    const [, relation, own = name] = /^(notice|parent)_(.*)/.exec(name) ?? [];
-    const owner = relation === "notice" ? noticesOf(queue) : relation ? parentOf(queue) : queue;
-    return this.ofPartition(partition, `q:${owner}/${STORED_AS[own] ?? own}`);
+    return this.ofPartition(partition, PARTITION_KEYS[name] ? name : `q:${queue}/${STORED_AS[name] ?? name}`);
   }
 
-  /** The same for each of a script's names. Making them anew would be a good part of a call's cost. */
-  ofScript(shard: Shard, { sha, keyNames }: { sha: string; keyNames: string[] }): string[] {
-    const id = sha + shardKey(shard);
-    let keys = this.#known.get(id);
-    if (!keys) {
-      keys = keyNames.map((keyName) => this.ofShard(shard, keyName));
-      this.#known.set(id, keys);
-    }
-    return keys;
+  /**
+   * How a partition's keys begin. A shard's script names only this, and its fence. No key has this name, so a Cluster
+   * refuses the script for as long as its slot is being moved, and never runs it on a part of its keys.
+   */
+  prefixOf(partition: number): string {
+    return this.#prefixes[partition] as string;
   }
 
   shardsOf(queue: string): Shard[] {

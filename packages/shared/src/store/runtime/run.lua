@@ -3,9 +3,9 @@
 -- the attachments.
 -- A reply goes back as JSON, but for its field `raw`, which may hold any bytes.
 local constants = require("constants")
-local keysAfter = require("keys")
 
-return function(script, openShard)
+-- `open(context, queue, index)` completes a call's context.
+return function(script, open)
   -- A migration raises the fence of every hash slot before it changes anything else.
   local fence = tonumber(redis.call("GET", KEYS[#KEYS]) or 0)
   if fence > constants.FORMAT then return { err = "FENCED " .. fence .. " is a later format than this script's" } end
@@ -15,11 +15,11 @@ return function(script, openShard)
   local budget = { spent = 0 }
 
   local function serve(index)
-    local key = keysAfter((index - 1) * (#KEYS - 1) / calls)
     local attachedAfter = 2 + 3 * calls + ARGV[2 + 3 * index]
     local function attached(at) return ARGV[attachedAfter + at] end
-    local context = { key = key, nowMs = clock.nowMs, micros = clock.micros, budget = budget, attached = attached }
-    local reply = script(openShard and openShard(context, ARGV[3 * index]) or context, cjson.decode(ARGV[1 + 3 * index]))
+    local context = { nowMs = clock.nowMs, micros = clock.micros, budget = budget, attached = attached }
+    open(context, ARGV[3 * index], index)
+    local reply = script(context, cjson.decode(ARGV[1 + 3 * index]))
     local raw = type(reply) == "table" and reply.raw or nil
     if raw then reply.raw = nil end
     return { cjson.encode(reply or false), raw }

@@ -49,13 +49,14 @@ export function shardScript<Input, Reply = void>(name: string, options?: ScriptO
   const load = loadForShards(name, options);
   return async (store: Store, shard: Shard, input: Input, attached: Argument[] = []): Promise<Reply> => {
     const args = [1, shard.queue, JSON.stringify(input ?? {}), 0, ...attached];
-    return (await run(store, load(), store.keys.ofScript(shard, load()), args))[0] as Reply;
+    return (await run(store, load(), [store.keys.prefixOf(shard.partition)], args))[0] as Reply;
   };
 }
 
 /** A script whose keys are those under `{meta}`, but for any that `keyOf` knows. */
 export function metaScript<Input, Reply = void>(name: string, options?: ScriptOptions) {
-  const load = loadProgram(name, `return require("run")(require("${name}"))`, options);
+  const main = `return require("run")(require("${name}"), function(meta) meta.key = require("keys") end)`;
+  const load = loadProgram(name, main, options);
   return async (store: Store, input: Input, keyOf?: (name: string) => string | false): Promise<Reply> => {
     const keys = load().keyNames.map((keyName) => keyOf?.(keyName) || store.keys.meta(keyName));
     return (await run(store, load(), keys, [1, "", JSON.stringify(input ?? {}), 0]))[0] as Reply;

@@ -1,10 +1,12 @@
 -- The context of a script that works on a shard: one queue's share of a partition. With an empty queue it is the partition.
+local keysOf = require("shard-keys")
 
 -- Beside its copies of queues, a partition has two fields: the version of the pause of everything with "paused" or
 -- "running", and about the latest time at which a timer was set.
 local shards = { PAUSE_FIELD = "*", CLOCK_FIELD = "@" }
 
-function shards.open(shard, queue)
+function shards.open(shard, queue, index)
+  shard.prefix, shard.key = KEYS[index], keysOf(KEYS[index], queue)
   local parentQueue = string.match(queue, "^[^:]*")
   local copy, pause, seenAtMs = unpack(redis.call("HMGET", shard.key.queue_copies, parentQueue, shards.PAUSE_FIELD, shards.CLOCK_FIELD))
   -- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
@@ -15,7 +17,6 @@ function shards.open(shard, queue)
   -- A partition that has lost its data does not know, and so waits until it is told.
   shard.isAllPaused = not (pause and string.sub(pause, -7) == "running")
   shard.isPaused = shard.isAllPaused or shard.settings.paused
-  return shard
 end
 
 function shards.noteClock(shard)

@@ -26,7 +26,7 @@ export function sharedScript<Input, Reply = void>(name: string, options?: Script
   const joiners = new WeakMap<Store, (partition: number, call: Call) => Promise<unknown>>();
 
   function runAll(store: Store, calls: Call[]): Promise<unknown[]> {
-    const keys = ([] as string[]).concat(...calls.map(({ shard }) => store.keys.ofScript(shard, load())));
+    const keys = calls.map(({ shard }) => store.keys.prefixOf(shard.partition));
     const [heads, attachments]: [(string | number)[], string[]] = [[calls.length], []];
     for (const { shard, json, attached } of calls) {
       heads.push(shard.queue, json, attachments.length);

@@ -167,7 +167,7 @@ test("a task that keeps killing its worker uses no attempts, is scattered, and a
     expect(await requeue(store, shard, { deadLetterTopic: true })).toEqual(["a"]);
   }
   expect(await read("a")).toMatchObject({ state: "dead", endReason: "interrupted" });
-  expect(await members(store, shard, "notice_due")).toHaveLength(1);
+  expect(await members(store, { ...shard, queue: `${shard.queue}:notices` }, "due")).toHaveLength(1);
 });
 
 test("lapsed leases wait for the time that the poller gives", async () => {
@@ -199,7 +199,7 @@ test("a death writes its notices with the whole task, and a notice's death write
     tasks.map(({ id }) => ({ id, token: "token002", ended: death })),
     { deadLetterTopic: true },
   );
-  expect([await members(store, notices, "records"), await members(store, notices, "notice_due")]).toEqual([[], []]);
+  expect([await members(store, notices, "records"), await members(store, notices, "due")]).toEqual([[], []]);
 });
 
 test("one script copies about a megabyte into notices, and leaves the other tasks for the next", async () => {
@@ -210,7 +210,7 @@ test("one script copies about a megabyte into notices, and leaves the other task
   for (const expired of [4, 8]) {
     await start(store, shard, refs, "token001");
     expect(await members(store, shard, "expired")).toHaveLength(expired);
-    expect(await members(store, shard, "notice_due")).toHaveLength(expired);
+    expect(await members(store, { ...shard, queue: `${shard.queue}:notices` }, "due")).toHaveLength(expired);
   }
 });
 

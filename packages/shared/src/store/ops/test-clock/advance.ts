@@ -12,7 +12,7 @@ type Reply = { step: "busy" | "quiet" | "arrived" | "moved"; claiming: Shard[]; 
 const run = metaScript<object, Reply>("advance");
 
 function look(store: Store, toMs: number, options: { mayMove?: boolean; wakes?: boolean }): Promise<Reply> {
-  const prefixes = store.keys.partitions.map((partition) => store.keys.ofPartition(partition, ""));
+  const prefixes = store.keys.partitions.map((partition) => store.keys.prefixOf(partition));
   return run(store, { toMs, prefixes, isAllPaused: store.isPaused, ...options });
 }
 

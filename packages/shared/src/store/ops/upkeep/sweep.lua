@@ -3,6 +3,7 @@
 local constants = require("constants")
 local groupIds = require("group-ids")
 local record = require("record")
+local keysOf = require("shard-keys")
 local timers = require("timers")
 
 -- Far longer than any process keeps a queue's document.
@@ -14,13 +15,14 @@ local function tagEntriesIn(records, queue, id)
 end
 
 -- A new queue of the same name may have a task with the same id and tag.
-local function unindex(key, queue, id)
-  local inUse = {}
-  for _, entry in ipairs(tagEntriesIn(key.parent_records, queue, id)) do inUse[entry] = true end
+local function unindex(shard, id)
+  local key, queue, inUse = shard.key, shard.parentQueue, {}
+  local newRecords = keysOf(shard.prefix, queue).records
+  for _, entry in ipairs(tagEntriesIn(newRecords, queue, id)) do inUse[entry] = true end
   for _, entry in ipairs(tagEntriesIn(key.records, queue, id)) do
     if not inUse[entry] then redis.call("ZREM", key.tags, entry) end
   end
-  if string.find(id, "\31", 1, true) and redis.call("HEXISTS", key.parent_records, id) == 0 then groupIds.remove(key, queue, id) end
+  if string.find(id, "\31", 1, true) and redis.call("HEXISTS", newRecords, id) == 0 then groupIds.remove(key, queue, id) end
 end
 
 return function(shard)
@@ -28,7 +30,7 @@ return function(shard)
   if redis.call("EXISTS", key.tags, key.group_ids) == 0 then redis.call("UNLINK", key.records) end
   local fields = redis.call("HRANDFIELD", key.records, constants.SCRIPT_TASKS)
   for _, field in ipairs(fields) do
-    if string.byte(field) ~= 0 then unindex(key, shard.parentQueue, field) end
+    if string.byte(field) ~= 0 then unindex(shard, field) end
   end
   if #fields > 0 then
     redis.call("HDEL", key.records, unpack(fields))
