@@ -63,6 +63,7 @@ test("the client covers every route of the OpenAPI document", async () => {
   await dies();
   expect(await all(client.findTasks({ tag: "t" }))).toEqual([await tasks.get("a/b")]);
   expect(await all(tasks.errors())).toEqual([{ errorKind: "HTTP 410", count: 1, error: "HTTP 410" }]);
+  expect(await tasks.count("no/such tag")).toMatchObject({ counts: { dead: 0 }, exact: true });
   expect((await tasks.purge({ state: "dead" })).count).toBe(1);
   await tasks.put(7, { delay: "1h" });
   expect((await tasks.cancel(7)).state).toBe("cancelled");

@@ -78,6 +78,7 @@ test("the recipes of flow control and the examples of schedules are accepted", a
   expect(await run("docs/queues.md", "Queues")).toMatchObject([{ retention: "7d" }]);
   expect(await run("docs/recipes.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
   expect(await run("docs/recipes.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
+  expect(await run("docs/recipes.md", "A password reset")).toMatchObject([{ priority: 1 }]);
   expect(await run("docs/groups.md", "Ordered webhooks")).toMatchObject([
     { created: 3 },
     { id: "review", group: "acme" },
@@ -90,6 +91,15 @@ test("the recipes of flow control and the examples of schedules are accepted", a
   expect([schedule.nextRunAt, ...next]).toEqual(
     [/T0[78]:00:00/, /T08:00:00/, /T08:00:00/, /T08:00:00/].map((time) => expect.stringMatching(time)),
   );
+});
+
+test("a reminder has its zone, a report waits for its rows, and a comment for its digest", async () => {
+  const target = belfry.receiver.target();
+  const run = (heading) => shell(blocks("docs/recipes.md", heading, "sh")[0], target);
+  expect(await run("No reminders at night")).toContain('"hours":{"timezone":"Asia/Tokyo"}');
+  expect(await run("A report after an import")).toContain('"exact":true');
+  expect((await target.received(3))[2]).toMatchObject({ id: "report", headers: { "belfry-after-failed": "0" } });
+  expect(await run("One mail for ten comments")).toContain('"waitingOn":"bundle"');
 });
 
 test("the client's receiver handles a task once, through a failure and a repeat", async () => {

@@ -15,7 +15,7 @@ const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
 test.each([
   [{ target: undefined }, "target", /is required/],
   [{ run_at: "x" }, "run_at", /did you mean "runAt"/],
-  [{ priority: 1 }, "priority", /is not known; the fields are id, group, runAt/],
+  [{ colour: 1 }, "colour", /is not known; the fields are id, group, runAt/],
   [{ maxWait: "1m" }, "maxWait", /only to PUT/],
   [{ state: "scheduled" }, "state", /only in replies/],
   [{ url }, "url", /did you mean "target"/],

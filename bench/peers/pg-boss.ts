@@ -18,7 +18,7 @@ export async function producer(url: string, payload: object) {
   };
 }
 
-export async function consume(url: string, post) {
+export async function consume(url: string, post, postBundles?) {
   const options = {
     batchSize: 1000,
     pollingIntervalSeconds: 0.5,
@@ -27,6 +27,8 @@ export async function consume(url: string, post) {
   };
   const boss = await connect(url);
   await boss.work("bench", options, (jobs) =>
-    Promise.all(jobs.map(({ data }) => post(data.id, data.payload))).then(() => undefined),
+    Promise.all(
+      postBundles ? postBundles(jobs.map(({ data }) => data)) : jobs.map(({ data }) => post(data.id, data.payload)),
+    ).then(() => undefined),
   );
 }

@@ -40,7 +40,8 @@ export async function startCounter() {
       const numberAfter = (header) => Number.parseInt(text.substr(text.indexOf(header) + header.length, 15), 10);
       if (headEnd < 0 || text.length < headEnd + 4 + numberAfter(LENGTH_HEADER)) return;
       if (!text.includes("webhook-signature: v1,")) throw new Error("A delivery was not signed.");
-      count(numberAfter(ID_START), nowMs());
+      if (text.lastIndexOf("belfry-bundle: ", headEnd) < 0) count(numberAfter(ID_START), nowMs());
+      else for (const [, digits] of text.matchAll(/"id":"task-(\d+)/g)) count(Number(digits), nowMs());
       text = "";
       socket.write(OK);
     });

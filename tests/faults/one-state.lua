@@ -1,9 +1,15 @@
 #!lua flags=no-writes
 -- Answers how many tasks a shard has, and what is wrong with its sets. Each id must be in one, which fits its record.
+local constants = require("constants")
+local priorities = require("priorities")
 local record = require("record")
 
-local SETS = { "due", "claimed", "parked", "lined_up", "running", "succeeded", "dead", "cancelled", "expired" }
-local FITS = { due = "scheduled", claimed = "scheduled", parked = "slots", lined_up = "group" }
+local FITS, SETS = {}, { unpack(constants.STATES, 2) }
+for _, priority in ipairs(constants.PRIORITIES) do
+  for _, name in ipairs({ "due", "claimed" }) do FITS[priorities.name(name, priority)] = "scheduled " .. priority end
+end
+for waitsOn, kind in pairs(constants.LINES) do FITS[kind.list] = waitsOn end
+for name in pairs(FITS) do SETS[#SETS + 1] = name end
 
 return function(shard)
   local key, setOf, wrong, count = shard.key, {}, {}, 0
@@ -15,16 +21,16 @@ return function(shard)
       setOf[id] = name
     end
   end
-  if redis.call("ZCARD", key.lines) ~= redis.call("ZCARD", key.parked) + redis.call("ZCARD", key.lined_up) then
-    wrong[#wrong + 1] = "the lines and their lists differ"
-  end
+  local listed = 0
+  for _, kind in pairs(constants.LINES) do listed = listed + redis.call("ZCARD", key[kind.list]) end
+  if redis.call("ZCARD", key.lines) ~= listed then wrong[#wrong + 1] = "the lines and their lists differ" end
 
   local records = redis.call("HGETALL", key.records)
   for at = 1, #records, 2 do
     local id = records[at]
     if string.byte(id) ~= 0 then
       local task, set = record.decode(id, records[at + 1]), setOf[id] or "no set"
-      local place = task.line and task.waitsOn or task.state
+      local place = task.line and task.waitsOn or task.state == "scheduled" and "scheduled " .. priorities.of(task) or task.state
       if place ~= (FITS[set] or set) then wrong[#wrong + 1] = id .. " is " .. place .. " and in " .. set end
       count, setOf[id] = count + 1, nil
     end

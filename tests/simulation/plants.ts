@@ -119,7 +119,7 @@ export const PLANTS = {
   "a claim reads tasks that are not due": plant(
     `${STORE}/ops/dispatch/claim.lua`,
     "local count, roomAhead",
-    "sorted.upTo(shard.key.due, '+inf', 1000) local count, roomAhead",
+    "sorted.upTo(due, '+inf', 1000) local count, roomAhead",
     "scans",
   ),
   "a line's entry outlasts its task": plant(
@@ -159,6 +159,38 @@ export const PLANTS = {
     ">= settings.breakerFailures",
     "> settings.breakerFailures",
     "breaker",
+  ),
+  "a worker starts the least urgent first": plant(
+    "services/worker/src/flow/tiers.ts",
+    "a.priority - b.priority",
+    "b.priority - a.priority",
+    "priority",
+  ),
+  "the fast path forgets a queue's hours": plant(
+    `${STORE}/rules/hours.lua`,
+    "return shard.settings.hours and math.huge",
+    "",
+    "closed",
+  ),
+  "a replacement is no longer waited for": plant(
+    `${STORE}/rules/watches.lua`,
+    "task.finishedAtMs == 0 and watchIds",
+    "task == old and task.finishedAtMs == 0 and watchIds",
+    "too-soon",
+    "lost",
+  ),
+  "a deleted queue tells no waiter": plant(
+    `${STORE}/ops/queues/delete.lua`,
+    "if deleted.uses.watches then",
+    "if false then",
+    "stranded",
+    "left-over",
+  ),
+  "a rider passes the task that led it": plant(
+    `${STORE}/rules/groups.lua`,
+    "if task.rides then return false end",
+    "",
+    "out-of-order",
   ),
   "a callback is lost after a clock step": plant(`${STORE}/ops/queues/copy.ts`, "    createdAtMs,\n", "", "lost"),
 };

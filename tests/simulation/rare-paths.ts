@@ -20,8 +20,6 @@ export const NOT_MEANT = [
   "ops/groups/change-group.lua: refusal -> true",
   'ops/schedules/save-schedules.lua: request.ifTag and not redis.call("ZSCORE", key.schedule_index, request.ifTag .. "\\0" .. id) -> true',
   "ops/tasks/purge.lua: task.finishedAtMs == 0 -> true",
-  // No rule names a time that the record does not have already.
-  "kernel/tasks.lua: atMs > record.startAtMs(task) -> true",
   // One read must fail between a change of settings and a group's next task. attempts.test.ts has it.
   "catch: services/worker/src/attempt/attempts.ts #2",
   // They catch a bug, or what the tracing of spans throws.
@@ -36,8 +34,8 @@ export const RARE = [
   'ops/dispatch/finish.lua: result.kind == "released" and task.isOpenAttempt and not isReport -> true',
   'ops/dispatch/finish.lua: task.isOpenAttempt and task.state ~= "running" -> true',
   'ops/dispatch/release.lua: redis.call("EXISTS", shard.key.parked) == 1 -> true',
-  'ops/dispatch/release.lua: redis.call("EXISTS", shard.key.claimed) == 1 -> false',
-  "ops/dispatch/successors.lua: isOurs and host.of(shard, task.content) == request.slotFor -> true",
+  'ops/dispatch/release.lua: priorities.firstScore(shard, "claimed") < math.huge -> false',
+  "ops/dispatch/successors.lua: isOurs and host.of(shard, id, task.content) == request.slotFor -> true",
   "ops/partitions/put-right.lua: pause.version >= (version or pause.restores and 0 or math.huge) -> false",
   "ops/partitions/set-pause.lua: input.startValue == startValue or version >= (input.above or math.huge) -> true",
   'ops/queues/copied.lua: stored and tonumber(string.match(stored, "^%d+")) ~= input.version -> true',

@@ -2,16 +2,20 @@
 import { hash } from "node:crypto";
 import { DAY_MS, HOUR_MS } from "@belfry/shared/model";
 import { range } from "@belfry/tests/until";
+import { watchWaiters } from "./checks/after.ts";
 import { watchBreakers } from "./checks/breaker.ts";
+import { watchBundles } from "./checks/bundles.ts";
 import { expectCountsToAgree, expectEachInOneSet } from "./checks/counts.ts";
 import { expectDueToEnd } from "./checks/ends.ts";
 import { watchGroups } from "./checks/groups.ts";
+import { watchHours } from "./checks/hours.ts";
 import { isUnfinished, Ledger } from "./checks/ledger.ts";
 import { expectNothingLeft } from "./checks/left-over.ts";
 import { watchLimits } from "./checks/limits.ts";
 import { watchTimes } from "./checks/never-early.ts";
 import { watchLosses } from "./checks/nothing-lost.ts";
 import { watchLateness } from "./checks/on-time.ts";
+import { watchPriorities } from "./checks/priority.ts";
 import { watchRepeats } from "./checks/repeats.ts";
 import { watchSchedules } from "./checks/schedules.ts";
 import { injectFaults } from "./faults/inject.ts";
@@ -103,6 +107,7 @@ async function clearOut(queues: Queue[]): Promise<void> {
 async function story(): Promise<void> {
   const lastChecks = [watchLosses(), watchSchedules()];
   for (const watch of [watchTimes, watchRepeats, watchLimits, watchBreakers, watchGroups, watchLateness]) watch();
+  for (const watch of [watchPriorities, watchHours, watchWaiters, watchBundles]) watch();
   world.on("request", answerRequest);
   world.theme = world.random.chance(0.6) ? world.random.pick(THEMES) : undefined;
   if (world.theme) world.random.stress(world.theme.features);
@@ -128,7 +133,7 @@ export async function simulate(seed: number, realRedis) {
     etcd: new EtcdServer(),
     ledger: new Ledger(),
   });
-  Object.assign(world, { services: [], troubles: [], faults: 0, isAsleep: true });
+  Object.assign(world, { services: [], troubles: [], calls: new Set(), faults: 0, isAsleep: true });
   Object.assign(world, { subjects: new Map(), schedules: new Map(), everything: new Settings(), revisions: 0 });
   await world.run(story);
   const { history, failure, faults, nowMs, ledger, redis, random, installation } = world;

@@ -63,6 +63,28 @@ export const THEMES = [
     ],
     aims: ["finish", "extend"],
   },
+  {
+    features: [
+      "after",
+      "tags",
+      "two queues",
+      "refusals",
+      "slow work",
+      "cancels",
+      "replacements",
+      "redrives",
+      "purges",
+      "retention",
+      "deletions of queues",
+      "a process dies",
+    ],
+    aims: ["watch", "read-news", "hear", "create"],
+  },
+  {
+    features: ["bundle", "groups", "batches", "failures", "own targets", "priorities", "hours"],
+    aims: ["start", "finish", "request"],
+  },
+  { features: ["priorities", "concurrency", "rate", "a backlog", "batches", "slow work"], aims: ["permits"] },
   // Faults excuse much of what limits get wrong, so this one brings none.
   { features: ["breaker", "failures", "outages of targets"], aims: ["permits"] },
 ];

@@ -31,8 +31,8 @@ export async function sendBatches(
   transport: Transport,
   route: string,
   field: string,
-  items: { id: string | number; group?: string | number }[],
-  { headers, query }: Pick<Call, "headers" | "query">,
+  items: { id: string | number; group?: string | number; after?: object }[],
+  call: Pick<Call, "headers" | "query" | "waitMs">,
 ): Promise<ItemResult[]> {
   const bodies = items.map(bodyOf);
   const results: ItemResult[] = [];
@@ -46,18 +46,23 @@ export async function sendBatches(
   try {
     for (let tries = 0; ; tries++) {
       // Once an item has met an outage, the later ones of its group wait for the next try, and so keep their order.
+      // So does any task with `after`, which would otherwise not wait for it.
       const interrupted = new Map<string, ItemResult["error"]>();
+      const outageBefore = (index: number): ItemResult["error"] =>
+        items[index]?.after
+          ? interrupted.values().next().value
+          : groupAt(index)
+            ? interrupted.get(groupAt(index))
+            : undefined;
       for (const all of split(pending, bodies)) {
-        for (const index of all)
-          if (interrupted.has(groupAt(index))) settle(index, 503, interrupted.get(groupAt(index)));
-        const batch = all.filter((index) => !interrupted.has(groupAt(index)));
+        for (const index of all) if (outageBefore(index)) settle(index, 503, outageBefore(index));
+        const batch = all.filter((index) => !outageBefore(index));
         if (batch.length === 0) continue;
         const body = `{"${field}":[${batch.map((index) => bodies[index]).join(",")}]}`;
         const reply = await transport
           .json<{ results: { status: number; error?: Problem }[] }>("POST", route, {
             body,
-            headers,
-            query,
+            ...call,
             repeatable: true,
             isPlain: true,
           })
@@ -69,7 +74,7 @@ export async function sendBatches(
         for (const [at, { status, error }] of reply.results.entries())
           settle(batch[at] as number, status, error && new BelfryError(error));
         for (const index of batch)
-          if (results[index]?.status === 503 && groupAt(index)) interrupted.set(groupAt(index), results[index].error);
+          if (results[index]?.status === 503) interrupted.set(groupAt(index), results[index].error);
       }
       pending = pending.filter((index) => results[index]?.status === 503);
       if (pending.length === 0 || tries >= transport.retries) break;

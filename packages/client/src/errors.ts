@@ -18,6 +18,8 @@ export type ErrorCode =
   | "task_running"
   | "task_finished"
   | "queue_not_empty"
+  | "after_unknown"
+  | "after_cycle"
   | "not_pull"
   | "attempt_over"
   | "not_a_test_clock"

@@ -11,6 +11,7 @@ import type {
   InGroup,
   Listing,
   NewTask,
+  TagCounts,
   Task,
   Trace,
   When,
@@ -34,6 +35,9 @@ const newKey = (): Record<string, string> => ({ "idempotency-key": newId() });
 /** A delay counts from each try, so only a fixed time makes two tries the same. */
 const isFixed = ({ runAt }: When, { ifMatch }: Conditions): boolean => Boolean(runAt) && ifMatch === undefined;
 
+/** Belfry goes through a tag's tasks before it answers, for up to this long. */
+const waitMsOf = (tasks: NewTask[]): number => (tasks.some(({ after }) => after) ? 120_000 : 0);
+
 /** A query cannot say "no ids", and would list everything. */
 const hasNoIds = ({ ids }: Filter): boolean => ids?.length === 0;
 const nothing = <Item>(): Listing<Item> => listing(async () => ({ items: [], nextCursor: null }));
@@ -49,15 +53,19 @@ export class Tasks {
 
   async create(task: NewTask, { traceparent, tracestate }: Trace = {}): Promise<Task> {
     const [body, headers] = [withId(task), { ...newKey(), traceparent, tracestate }];
-    return this.#transport.json<Task>("POST", this.#path, { body, headers, repeatable: true }).catch((error) => {
-      if (error instanceof ConnectionError || error instanceof BelfryError) error.taskId = String(body.id);
-      throw error;
-    });
+    return this.#transport
+      .json<Task>("POST", this.#path, { body, headers, repeatable: true, waitMs: waitMsOf([task]) })
+      .catch((error) => {
+        if (error instanceof ConnectionError || error instanceof BelfryError) error.taskId = String(body.id);
+        throw error;
+      });
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. A `dryRun` stores nothing. */
   async createMany(tasks: Iterable<NewTask>, { dryRun }: { dryRun?: boolean } = {}): Promise<ItemResult[]> {
-    return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", Array.from(tasks, withId), {
+    const all = Array.from(tasks, withId);
+    return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", all, {
+      waitMs: waitMsOf(all),
       query: { dryRun: dryRun || undefined },
       headers: newKey(),
     });
@@ -81,6 +89,7 @@ export class Tasks {
       query: { group: options.group },
       headers,
       repeatable: isFixed(task, options) && !options.ifAbsent,
+      waitMs: waitMsOf([task]),
     });
   }
 
@@ -88,7 +97,12 @@ export class Tasks {
     return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
-  async move(id: string | number, when: When & { spread?: boolean }, options: Conditions = {}): Promise<Task> {
+  /** Gives it a new time, a new priority, or both. */
+  async move(
+    id: string | number,
+    when: When & { spread?: boolean; priority?: number },
+    options: Conditions = {},
+  ): Promise<Task> {
     return this.#transport.json("PATCH", this.#path + path`/${id}`, {
       body: when,
       query: { group: options.group },
@@ -118,6 +132,11 @@ export class Tasks {
 
   list(filter: Filter = {}): Listing<Task> {
     return hasNoIds(filter) ? nothing() : this.#transport.pages(this.#path, filter);
+  }
+
+  /** Counts those that have a tag, by state. */
+  async count(tag: string): Promise<TagCounts> {
+    return this.#transport.json("GET", this.#path.replace(/tasks$/, "tags") + path`/${tag}`);
   }
 
   /** Counts the dead tasks, or those of `state`, by the kind of their last error. A kind may come once on each page. */

@@ -6,6 +6,8 @@ export type Time = Date | string | number;
 export type State = "scheduled" | "running" | "succeeded" | "dead" | "cancelled" | "expired";
 export type Hold = "paused" | "rate" | "concurrency" | "breaker" | "slots" | "group" | "consumer";
 
+export type Wait = Hold | "backoff" | "hours" | "tasks" | "bundle";
+
 export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
   | { topic: string; key?: string; headers?: Record<string, string> };
@@ -43,15 +45,46 @@ export interface Retry {
   delays?: Duration[];
 }
 
+/** When attempts may start. A task's, its group's and its queue's combine field by field, in that order. */
+export interface Hours {
+  /** Such as "09:00". It needs `to` and `timezone`. */
+  from?: string;
+  /** Not included. Before `from`, it is on the next day. */
+  to?: string;
+  days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+  timezone?: string;
+}
+
+/** The tasks to wait for: those with these `ids`, or those that have this `tag` now. */
+export interface After extends InGroup {
+  /** Theirs. By default, the task's own. */
+  queue?: string;
+  ids?: (string | number)[];
+  tag?: string;
+  /** From the end of the last one. */
+  delay?: Duration;
+  /** Run even if some are dead, expired or cancelled. */
+  always?: boolean;
+}
+
+export interface TagCounts {
+  counts: Record<State, number>;
+  /** False where Belfry has stopped counting, at about 100,000. */
+  exact: boolean;
+}
+
 /** What a task or schedule may inherit from its queue. */
 export interface Defaults {
   target?: Target;
   retry?: Retry;
   timeout?: Duration;
   expiresAfter?: Duration;
+  hours?: Hours;
 }
 
 export interface Content extends Defaults {
+  /** From 1, which starts first, to 5. 3 by default. */
+  priority?: number;
   /** Any JSON value. A RawJson is sent as it is written. */
   payload?: unknown;
   body?: string;
@@ -72,6 +105,7 @@ export interface InGroup {
 
 export interface NewTask extends Content, When, InGroup {
   id?: string | number;
+  after?: After;
 }
 
 export interface Attempt {
@@ -94,7 +128,10 @@ export interface Task extends Content {
   webhookId: string;
   version: string;
   nextAttemptAt?: string;
-  waitingOn?: Hold | "backoff";
+  waitingOn?: Wait;
+  after?: After;
+  /** A task that it waits for, or the one whose failure has ended it. */
+  waitingFor?: { queue: string; group?: string; id: string };
   /** A forced cancel waits for its attempt, which is the last. */
   cancelRequested?: true;
   /** A final cancel has closed its id. */
@@ -102,7 +139,7 @@ export interface Task extends Content {
   /** The last request that changed it. `key` is a key's name, `admin`, or null where there are no keys. */
   changedBy?: { action: "cancel" | "move" | "replace" | "redrive"; at: string; key: string | null };
   finishedAt?: string;
-  endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled";
+  endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled" | "dependency";
   history?: Attempt[];
   /** From the last heartbeat of its last open attempt. */
   progress?: unknown;
@@ -121,21 +158,26 @@ export interface TakeOptions {
   signal?: AbortSignal;
 }
 
+/** A task as a bundle holds it. */
+export interface Item
+  extends Trace,
+    Pick<
+      Task,
+      "id" | "group" | "scheduleId" | "runAt" | "webhookId" | "priority" | "tags" | "payload" | "body" | "contentType"
+    > {
+  /** From 1. */
+  attempt: number;
+  /** How many of the tasks that it waited for have failed, where it has `after.always`. */
+  afterFailed?: number;
+}
+
 /** An open attempt. */
-export interface TakenTask
-  extends Pick<
-    Task,
-    "id" | "group" | "scheduleId" | "runAt" | "webhookId" | "tags" | "payload" | "body" | "contentType"
-  > {
+export interface TakenTask extends Item {
   token: string;
   leaseExpiresAt: string;
   leaseMs: number;
-  /** From 1. */
-  attempt: number;
   /** The attempt fails after this long, where a `timeout` was given. */
   timeoutMs?: number;
-  traceparent?: string;
-  tracestate?: string;
 }
 
 export interface Heartbeat {
@@ -148,6 +190,7 @@ export interface Filter extends InGroup {
   ids?: string[];
   tag?: string;
   scheduleId?: string;
+  priority?: number;
   /** A part of the last attempt's error, status or response, in any letter case. */
   error?: string;
   /** Exactly one of the kinds that `tasks.errors` names. */
@@ -234,10 +277,14 @@ export interface Schedule extends NewSchedule, Explanation {
   lastTaskId: string | null;
 }
 
-export interface GroupSettings {
+export interface GroupLimits {
   concurrency?: number;
   ordered?: boolean;
   rate?: { limit: number; per: Duration };
+}
+
+export interface GroupSettings extends GroupLimits {
+  hours?: Hours;
 }
 
 /** With its own settings, if it has any. */
@@ -247,7 +294,7 @@ export interface Group extends GroupSettings {
   paused: boolean;
   nextTaskId: string | null;
   /** That task's. */
-  waitingOn?: Hold | "backoff";
+  waitingOn?: Wait;
 }
 
 export interface QueueSettings extends Defaults {
@@ -263,7 +310,9 @@ export interface QueueSettings extends Defaults {
   concurrency?: number;
   rate?: { limit: number; per: Duration };
   breaker?: { failures: number; cooldown: Duration };
-  perGroup?: GroupSettings;
+  perGroup?: GroupLimits;
+  /** Sends up to `max` tasks in one request. A group's request waits for `wait` to fill. */
+  bundle?: { max: number; wait?: Duration };
   spread?: Duration;
   maxTasks?: number;
 }

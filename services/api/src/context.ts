@@ -2,6 +2,7 @@ import type { Log, TargetGuard, Tracing } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
 import { Admission } from "./admission/admission.ts";
 import { BatchTurns } from "./admission/batch-turns.ts";
+import { Waits } from "./after/waits.ts";
 import { Cursors } from "./http/cursor.ts";
 import { type Survey, surveyor } from "./metrics/survey.ts";
 
@@ -21,6 +22,7 @@ export interface ApiParts {
 export interface ApiContext extends ApiParts {
   cursors: Cursors;
   admission: Admission;
+  waits: Waits;
   batches: BatchTurns;
   /** Aborts when the api begins to stop. */
   stopping: AbortSignal;
@@ -32,6 +34,7 @@ export function openContext(parts: ApiParts, stopping: AbortSignal): ApiContext 
     ...parts,
     stopping,
     admission: new Admission(parts.store),
+    waits: new Waits(parts.store, parts.deadLetterTopic),
     batches: new BatchTurns(),
     cursors: new Cursors(parts.adminKey),
     survey: surveyor(parts.store),

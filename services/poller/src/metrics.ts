@@ -1,7 +1,7 @@
 import { counter } from "@belfry/shared/platform";
 
 export type PollerCounters = Record<
-  "covers" | "interruptions" | "trimmedEarly" | "occurrences" | "passedOver",
+  "covers" | "interruptions" | "trimmedEarly" | "occurrences" | "passedOver" | "woken" | "deadByDependency",
   ReturnType<typeof counter>
 >;
 
@@ -15,6 +15,13 @@ export function pollerCounters(): PollerCounters {
     trimmedEarly: counter(
       "belfry_trimmed_early_total",
       "Finished tasks erased before their retention ended, because Redis was nearly full.",
+    ),
+    woken: counter("belfry_woken_total", "Tasks whose wait has ended, by what they waited on.", {
+      waiting_on: ["hours", "tasks"],
+    }),
+    deadByDependency: counter(
+      "belfry_dependency_deaths_total",
+      "Waiting tasks that died because one of their members failed.",
     ),
     occurrences: counter("belfry_occurrences_total", "Tasks that schedules created."),
     passedOver: counter(

@@ -104,9 +104,11 @@ export class PartitionLoop {
       const due = asked.filter(({ atMs }) => atMs <= nowMs + IDLE_MS);
       const leftMs = checkAtMs - performance.now();
       if (due.length > 0 || (this.#isMine && this.#isTakingOver) || leftMs < 1) return due;
-      // A task's visit has a lead that the grid fits in. A schedule's has none.
+      // A task's visit has a lead that the grid fits in. A schedule's has none, and nor has an opening.
       const nextMs = Math.min(
-        ...asked.map(({ kind, atMs }) => (kind === "schedules" ? atMs : Math.ceil(atMs / GRID_MS) * GRID_MS)),
+        ...asked.map(({ kind, atMs }) =>
+          kind === "schedules" || kind === "hours" ? atMs : Math.ceil(atMs / GRID_MS) * GRID_MS,
+        ),
       );
       await this.#alarm.wait(Math.min(nextMs - nowMs, leftMs), signal);
     }

@@ -7,6 +7,7 @@ import {
   expireUntaken,
   LEASE_MS,
   park,
+  passOnNews,
   RENEW_AFTER,
   reminders,
   requeue,
@@ -14,6 +15,7 @@ import {
   sweep,
   type TimerKind,
   tendGroups,
+  tendHours,
   trim,
 } from "@belfry/shared/store";
 import { fireSchedules } from "./fire-schedules.ts";
@@ -44,6 +46,8 @@ const HANDLERS: Record<TimerKind, (context: VisitContext, shard: Shard, isTaking
   schedules: fireSchedules,
   groups: (context, shard) => tendGroups(context.store, shard, { tidyInMs: tidyInMs(context, shard) }),
   regroup: (context, shard) => tendGroups(context.store, shard, { tidyInMs: tidyInMs(context, shard), regroup: true }),
+  hours: openHours,
+  watches: tellWaiters,
   expiry: ({ store }, shard) => expireUntaken(store, shard),
   parked: async ({ store, publisher }, shard) =>
     publisher.send({ shard, refs: await reminders(store, shard), canWait: true }),
@@ -69,6 +73,20 @@ async function visitTasks(context: VisitContext, shard: Shard, republish: boolea
   publisher.send({ shard, refs, canWait: claimed.isRefill || refs.every(({ dueAtMs }) => dueAtMs > soonMs) });
   await tidy(context, shard, claimed);
   return claimed.refs.length > 0 || claimed.needsRequeue || claimed.needsTrim;
+}
+
+async function openHours({ store, counters }: VisitContext, shard: Shard): Promise<boolean> {
+  const { woken, hasWorked } = await tendHours(store, shard);
+  counters.woken.inc({ waiting_on: "hours" }, woken);
+  return hasWorked;
+}
+
+async function tellWaiters({ store, deadLetterTopic, counters }: VisitContext, shard: Shard): Promise<boolean> {
+  const told = await passOnNews(store, shard, deadLetterTopic);
+  const dead = told?.filter(({ outcome }) => outcome === "dead") ?? [];
+  counters.woken.inc({ waiting_on: "tasks" }, told?.filter(({ outcome }) => outcome === "woken").length ?? 0);
+  counters.deadByDependency.inc(dead.length);
+  return told !== undefined;
 }
 
 /** A due task whose host has a line goes straight to its end, with no trip to a worker. Answers the other refs. */

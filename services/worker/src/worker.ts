@@ -1,11 +1,12 @@
 import { groupOf, shardKey } from "@belfry/shared/model";
 import { type Log, messageOf, sleep } from "@belfry/shared/platform";
 import type { RefSource } from "@belfry/shared/ready";
-import { AttemptCounts, Membership, releaseClaims, type Store } from "@belfry/shared/store";
-import { Attempts, type NextInGroup, type OwnAttempt } from "./attempt/attempts.ts";
+import { AttemptCounts, Membership, type Result, releaseClaims, type Store } from "@belfry/shared/store";
+import { Attempts, type Begun, type NextInGroup, type OwnAttempt } from "./attempt/attempts.ts";
 import { Journal } from "./attempt/journal.ts";
-import { Leases } from "./attempt/leases.ts";
+import { jointControl, Leases } from "./attempt/leases.ts";
 import { RescueCount } from "./attempt/rescue-count.ts";
+import { requestsOf } from "./delivery/bundle.ts";
 import { Deliverer, type DelivererOptions } from "./delivery/deliverer.ts";
 import { Flow } from "./flow/flow.ts";
 import type { Batch } from "./flow/queue-lanes.ts";
@@ -60,45 +61,75 @@ export async function runWorker(options: WorkerOptions, signal: AbortSignal): Pr
   const deliverer = new Deliverer(options, store.clock);
 
   async function start(batches: Batch[]): Promise<void> {
-    for (const { batch, attempts: begun, later, needsPermits, hasLine, tookMs } of await attempts.start(batches)) {
-      for (const attempt of begun) flow.weigh(batch, attempt.task, deliver(batch, attempt));
-      flow.noteStart(batch, { begun: begun.length, needsPermits, hasLine });
+    for (const begun of await attempts.start(batches)) {
+      const { batch, later, needsPermits, hasLine, tookMs } = begun;
+      const requests = requestsToSend(begun);
+      for (const request of requests) flow.weigh(batch, request, deliver(batch, request));
+      flow.noteStart(batch, { begun: requests.length, needsPermits, hasLine });
       if (tookMs !== undefined) intake.noteStart(tookMs);
-      intake.accept({ shard: batch.shard, refs: later });
+      for (const refs of later) intake.accept(refs);
     }
   }
 
-  async function deliver(batch: Batch, attempt: OwnAttempt): Promise<void> {
-    const isGrouped = groupOf(attempt.task.id) !== undefined;
-    let sentAtMs: number | undefined;
-    if (isGrouped || batch.permits) {
-      attempt.lease.onSend = () => {
-        sentAtMs = Math.floor(store.clock.nowMs());
-        flow.noteSend(batch);
-      };
+  /** Tasks that did not fit in their bundle make a further one, unless that would pass a limit or an order. Then they go back. */
+  function requestsToSend({ batch, attempts: begun }: Begun): OwnAttempt[][] {
+    let slots = batch.slots;
+    return requestsOf(begun).filter((request) => {
+      const { task, item } = request[0] as OwnAttempt;
+      const maySend = !task.rides && (slots-- > 0 || (item !== undefined && !batch.permits));
+      if (!maySend) for (const attempt of request) void attempts.finish(attempt, undefined);
+      return maySend;
+    });
+  }
+
+  /** Answers how each attempt ended. One that has no ending is given back. */
+  async function send(request: OwnAttempt[], onSend?: () => void): Promise<Result["ended"][]> {
+    const first = request[0] as OwnAttempt;
+    const control = first.item ? jointControl(request.map(({ lease }) => lease)) : first.lease;
+    control.onSend = onSend;
+    for (const attempt of request) {
+      const due = attempts.whenDue(attempt);
+      if (!(due === true || (await due)) || leases.areWithdrawn) return [];
     }
-    let finishing: Promise<NextInGroup | undefined> | undefined;
+    if (!first.item) return [await deliverer.deliver(first, control)];
+    journal.noteBundle(request.length);
+    return deliverer.deliverBundle(request, control);
+  }
+
+  async function deliver(batch: Batch, request: OwnAttempt[]): Promise<void> {
+    const isGrouped = groupOf((request[0] as OwnAttempt).task.id) !== undefined;
+    let sentAtMs: number | undefined;
+    const onSend = (): void => {
+      sentAtMs = Math.floor(store.clock.nowMs());
+      flow.noteSend(batch);
+    };
+    let finishing: Promise<NextInGroup | undefined>[] = [];
     let keepsSlot = false;
     try {
-      const due = attempts.whenDue(attempt);
-      const maySend = (due === true || (await due)) && !leases.areWithdrawn;
-      const ended = maySend ? await deliverer.deliver(attempt, attempt.lease) : undefined;
+      const endings = await send(request, isGrouped || batch.permits ? onSend : undefined);
+      // A request is one to its host and to a breaker, and has succeeded if any of its tasks has.
+      const ended = endings.find((one) => one?.verdict.kind === "succeeded") ?? endings[0];
       if (ended) flow.noteEnd(batch, ended);
       const forGroup = isGrouped ? { sentAtMs, ...flow.offerToGroup(batch) } : undefined;
+      if (forGroup && request[0]?.item) forGroup.slotFor = undefined;
       // A concurrency's permit is kept until the store counts the attempt as open.
       keepsSlot = forGroup?.slotFor !== undefined || ended?.verdict.kind === "open";
-      finishing = attempts.finish(attempt, ended, forGroup);
+      finishing = request.map((attempt, index) => attempts.finish(attempt, endings[index], forGroup));
     } catch (error) {
-      // Its lease lapses, and the task comes round again.
-      leases.drop(attempt.lease);
+      // Their leases lapse, and the tasks come round again.
+      for (const { lease } of request) leases.drop(lease);
       log.error(batch.shard, `an attempt broke down: ${messageOf(error)}`);
     }
     // Results wait outside the slots only so far, or a store that takes starts and no results would pile them up.
     keepsSlot ||= leases.size > concurrency + mostWaitingResults;
     if (!keepsSlot) flow.free(batch, 1);
-    const next = await finishing;
-    if (next) intake.accept({ shard: batch.shard, refs: next.refs });
-    if (next?.attempt) flow.weigh(batch, next.attempt.task, deliver(batch, next.attempt));
+    let successor: OwnAttempt | undefined;
+    for (const finished of finishing) {
+      const next = await finished;
+      if (next) intake.accept({ shard: batch.shard, refs: next.refs });
+      successor = next?.attempt;
+    }
+    if (successor) flow.weigh(batch, [successor], deliver(batch, [successor]));
     else if (keepsSlot) flow.free(batch, 1);
   }
 

@@ -13,9 +13,17 @@ const FAILURE_MS = 60;
 const wasAnyTroubled = (attempts, sinceMs: number): boolean =>
   wasTroubled([...attempts.map(({ holder }) => holder), "redis", "clock"], sinceMs);
 
+/** A bundle has succeeded if any of its tasks has. */
+function outcomesOfRequest({ request, outcomes }) {
+  const success = request?.attempts?.flatMap((one) => one.outcomes).find(({ kind }) => kind === "succeeded");
+  return success ? [success] : outcomes;
+}
+
 const outcomesOf = (attempts, wanted: string) =>
   attempts.flatMap((attempt) =>
-    attempt.outcomes.filter(({ kind }) => kind === wanted).map((outcome) => ({ ...outcome, attempt })),
+    outcomesOfRequest(attempt)
+      .filter(({ kind }) => kind === wanted)
+      .map((outcome) => ({ ...outcome, attempt })),
   );
 
 function checkProbe({ key, queue, isNotice }): void {
@@ -24,7 +32,10 @@ function checkProbe({ key, queue, isNotice }): void {
   // Any change of the queue sends a probe at once.
   const changedAtMs = queue.settings.sinceMs(...queue.settings.changes.flatMap(({ values }) => Object.keys(values)));
   const sinceMs = Math.max(openedAtMs, changedAtMs, world.nowMs - durationMs(breaker.cooldown)) + NEWS_MS;
-  const probes = attemptsSince(queue, sinceMs);
+  // Which tasks share a request is known only once it has left.
+  const probes = attemptsSince(queue, sinceMs).filter(
+    ({ request }) => request || queue.settings.ever("bundle").length === 0,
+  );
   if (probes.length > 1 && !wasAnyTroubled(probes, sinceMs - NEWS_MS))
     world.fail("breaker", `${probes.map((one) => one.key)} begin within one cooldown`, key);
 }

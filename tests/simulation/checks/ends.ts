@@ -29,11 +29,17 @@ function isHeldUp({ name, queue, group, isNotice }, waiting): boolean {
   );
 }
 
+const waitsForAnother = ({ task }): boolean =>
+  task.waitsOn === "tasks" &&
+  world.ledger.where((one) => one.task.watches?.some((id) => id in task.after.pending)).length > 0;
+
 /** The tasks that have no reason to be unfinished. */
 function owed() {
   // A replacement that was cancelled by force still stands for the attempt that it replaced.
   const waiting = world.ledger.where((entry) => isNotDue(entry) || hasOldLease(entry));
-  return world.ledger.where((entry) => isUnfinished(entry) && !waiting.includes(entry) && !isHeldUp(entry, waiting));
+  return world.ledger.where(
+    (entry) => isUnfinished(entry) && !waiting.includes(entry) && !isHeldUp(entry, waiting) && !waitsForAnother(entry),
+  );
 }
 
 export async function expectDueToEnd(): Promise<void> {

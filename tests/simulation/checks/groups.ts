@@ -23,27 +23,38 @@ function checkBegin(attempt, before): void {
   if (!limits) return;
   const entry = world.ledger.tasks.get(attempt.key);
   const others = world.ledger.where((one) => one !== entry && isUnfinished(one) && isInGroupOf(attempt)(one));
-  const running = others.filter(({ task }) => task.state === "running");
-  if (running.length >= limits.concurrency)
+  // Riders count only where the group has room for one request, and then not beside those of their own.
+  const counts = (one) =>
+    !one.task.rides ||
+    (limits.concurrency === 1 && one.attempt.storeMs !== attempt.storeMs && one.attempt.beganAtMs > limits.sinceMs);
+  const running = others.filter((one) => one.task.state === "running" && counts(one));
+  if (running.length >= limits.concurrency && !attempt.task.rides)
     world.fail(
       "over-concurrency",
       `it begins beside ${running.map(({ key }) => key)}, in a group with a concurrency of ${limits.concurrency}`,
       attempt.key,
     );
 
-  if (before?.attempt) return;
+  if ((before?.attempt && !before.task.rides) || attempt.task.rides === "freely") return;
+  const mayBeUnordered = [
+    ...attempt.queue.settings.ever("perGroup"),
+    ...attempt.queue.groups.get(attempt.group).ever("own"),
+  ].some((one) => !one.ordered);
+  const standsAside = ({ task }) => task.waitsOn === "tasks" || (task.spec.hours && mayBeUnordered);
   const isAhead = (one) =>
-    one.attempt
+    one.attempt && !one.task.rides
       ? limits.ordered && one.attempt.beganAtMs > limits.sinceMs
       : !one.task.blockedUntilMs && comesBefore(one, entry);
-  const passed = others.find((one) => one.task.state === "scheduled" && isAhead(one));
+  const passed = others.find((one) => one.task.state === "scheduled" && !standsAside(one) && isAhead(one));
   if (passed) world.fail("out-of-order", `it begins before ${passed.key}`, attempt.key);
 }
 
 function checkLeft(attempt): void {
   const limits = limitsOf(attempt);
   if (!limits) return;
-  const attempts = world.ledger.attempts.filter((one) => isInGroupOf(attempt)(one) && one.beganAtMs > limits.sinceMs);
+  const attempts = world.ledger.attempts.filter(
+    (one) => isInGroupOf(attempt)(one) && one.beganAtMs > limits.sinceMs && !one.sharesRequest,
+  );
   if (limits.rate) checkRate(attempt.key, limits.rate, attempts);
   const open = attempts.filter(
     (one) => one.request && one.request.closedAtMs === undefined && !one.isHeld && !isDisturbed(one),

@@ -19,6 +19,8 @@ export class Ledger {
   /** Every life, and every end of one. */
   lives = [];
   ends = [];
+  /** Every end again, with those of a deleted queue's tasks, and of tasks that were stored as ended. */
+  outcomes = [];
   /** By queue: since when its breaker is open. */
   breakers = new Map<string, number>();
   /** Every attempt, in order. A failover takes none out. */
@@ -32,8 +34,14 @@ export class Ledger {
   }
 
   copy() {
-    const { tasks, breakers, lives, ends } = this;
-    return { tasks: new Map(tasks), breakers: new Map(breakers), lives: [...lives], ends: [...ends] };
+    const { tasks, breakers, lives, ends, outcomes } = this;
+    return {
+      tasks: new Map(tasks),
+      breakers: new Map(breakers),
+      lives: [...lives],
+      ends: [...ends],
+      outcomes: [...outcomes],
+    };
   }
 
   goBackTo(copy): void {
@@ -72,11 +80,25 @@ export class Ledger {
   #noteRequest(request) {
     const { headers, body, by } = request;
     if (body.startsWith('{"type":"task.')) return this.#noteNotice(request);
+    if (headers["belfry-bundle"]) return this.#noteBundle(request);
     const id = fullId(decodeURIComponent(headers["belfry-task-id"]), headers["belfry-group"]);
     const key = keyOf(headers["belfry-queue"], id);
     world.note(`sends attempt ${headers["belfry-attempt"]} to ${request.origin}`, key);
     request.attempt = this.attemptOf(key, by, headers["webhook-id"], Number(headers["belfry-attempt"]), body);
     if (request.attempt) world.emit("sent", Object.assign(request.attempt, { request }));
+  }
+
+  /** Only its first attempt counts as a request. */
+  #noteBundle(request): void {
+    request.attempts = JSON.parse(request.body).items.flatMap(({ id, group, webhookId, attempt, payload }) => {
+      const key = keyOf(request.headers["belfry-queue"], fullId(id, group));
+      world.note(`sends attempt ${attempt} to ${request.origin}, in ${request.headers["webhook-id"]}`, key);
+      return this.attemptOf(key, request.by, webhookId, attempt, JSON.stringify(payload)) ?? [];
+    });
+    for (const [index, attempt] of request.attempts.entries())
+      Object.assign(attempt, { request, sharesRequest: index > 0 });
+    for (const attempt of request.attempts) world.emit("sent", attempt);
+    world.emit("bundle", request);
   }
 
   #noteNotice({ path, headers, body, by }): void {
@@ -119,6 +141,7 @@ export class Ledger {
     if (!bytes) {
       world.note(`${script}: erased`, key, by.name);
       this.tasks.delete(key);
+      if (isUnfinished(before)) this.outcomes.push({ key, state: "cancelled" });
       return { before };
     }
     const task = decodeRecord(id, bytes);
@@ -131,6 +154,7 @@ export class Ledger {
       group: groupOf(id),
       task,
       bytes,
+      changedAtMs: world.nowMs,
     };
     after.isNotice = name !== after.queue.name;
     const isNew = before?.task.webhookId !== task.webhookId;
@@ -142,12 +166,13 @@ export class Ledger {
       this.lives.push(
         Object.assign(after, {
           attempt: undefined,
-          life: { ...content, key, task, attempts: [], bornAtMs: world.nowMs },
+          life: { ...content, members: undefined, key, name, task, attempts: [], bornAtMs: world.nowMs },
         }).life,
       );
       if (isNew && !isUnfinished(before)) after.arrival = ++this.#arrivals;
     }
     if (isUnfinished(before) && !isUnfinished(after)) this.ends.push(after);
+    if (!isUnfinished(after) && (isNew || isUnfinished(before))) this.outcomes.push({ key, task, state: task.state });
     if (
       before?.task.state !== task.state ||
       before.task.version !== task.version ||

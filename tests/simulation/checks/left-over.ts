@@ -2,7 +2,7 @@
 import { until, world } from "../world/world.ts";
 
 const OF_A_STORE =
-  /^((fence|format|token_key|pulses|members|pause_of_all|queue_version|barrier|last_turn|audit\w*|quotas) |queue_copies [*@])/;
+  /^((fence|format|token_key|pulses|members|pause_of_all|queue_version|barrier|last_turn|zones|audit\w*|quotas) |queue_copies [*@])/;
 /** Every store has a mark under each of these, which shuts older releases out. */
 const OLD_NAMES = /^(settings|queue_settings|heads|last_version|last_queue_version|api_keys|scoped_keys|pause) /;
 const OF_A_QUEUE = /^(queues|queue_names|queue_copies|limiters|deferred|pull_due) /;

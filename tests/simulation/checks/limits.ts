@@ -9,7 +9,9 @@ import { isDisturbed } from "./repeats.ts";
 const isLimiterTroubled = (): boolean => wasTroubled(["clock", "failover"], world.nowMs - LEASE_MS);
 
 export const attemptsSince = (queue, sinceMs: number) =>
-  world.ledger.attempts.filter((one) => one.queue === queue && !one.isNotice && one.beganAtMs > sinceMs);
+  world.ledger.attempts.filter(
+    (one) => one.queue === queue && !one.isNotice && !one.sharesRequest && one.beganAtMs > sinceMs,
+  );
 
 /** A worker that is out of touch loses its count. The store's own count of open attempts holds through every fault. */
 function takesASlot(attempt): boolean {

@@ -2,6 +2,7 @@
 import { DEFAULT_RETENTION, durationMs, MINUTE_MS } from "@belfry/shared/model";
 import { wasTroubled } from "../faults/troubles.ts";
 import { world } from "../world/world.ts";
+import { hasFailedMember } from "./after.ts";
 import { isUnfinished } from "./ledger.ts";
 
 const leastMs = (durations): number => Math.min(...durations.map(durationMs));
@@ -35,6 +36,7 @@ const REASONS = {
   refused: (_, after) => had(after, "refused"),
   exhausted: (_, { queue, task, life }) =>
     task.attemptsEnded >= queue.settings.ever("retry")[0].maxAttempts && life.attempts.length >= task.attemptsEnded,
+  dependency: (_, after) => hasFailedMember(after),
   interrupted: (_, { life }) => life.attempts.length >= 10,
   cancelled: (before) => before.task.cancelAsked || isAsked(before, "cancelTask") || isInBulk(before, "cancelTasks"),
   expired: (before, after, script) =>

@@ -45,9 +45,13 @@ export function watchLateness(): void {
   world.on("change", (_, after) => {
     if (after?.task.waitsOn === "slots" || after?.task.blockedUntilMs) after.life.hasWaited = true;
   });
+  // It is on time from when its hours or its members let it go.
+  world.on("change", (before, after) => {
+    if (after && /hours|tasks/.test(before?.task.waitsOn) && !after.task.waitsOn) after.savedAtMs = world.nowMs;
+  });
   world.on("begin", (attempt, before) => attempt.isNotice || checkLateness(attempt, before));
   world.on("ran", ({ script, by, sleepers }) => {
-    if (sleepers > 1 && world.isAsleep && !by.does("api") && script !== "sweep")
+    if (sleepers > 1 && world.isAsleep && !by.does("api") && !["sweep", "tend-hours"].includes(script))
       world.fail("scans", `${script} reads ${sleepers} tasks that are years from due`);
   });
 }

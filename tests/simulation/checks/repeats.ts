@@ -7,6 +7,11 @@ export const isDisturbed = ({ holder, beganAtMs }): boolean => wasTroubled([hold
 function mayBeInterrupted(attempt, script: string): boolean {
   // A take whose caller has hung up is given back.
   if (attempt.queue.isPull && !attempt.isHandedOver) return script === "finish" || isDisturbed(attempt);
+  // So is a task that its receiver has not got to, or that did not fit in its bundle after a change of settings.
+  const didNotFit =
+    !attempt.isHandedOver && attempt.queue.settings.changes.slice(1).some(({ values }) => "bundle" in values);
+  const wasBehind = attempt.task.rides === "in-order" && attempt.request !== undefined && attempt.outcomes.length === 0;
+  if (script === "finish" && (wasBehind || didNotFit)) return true;
   if (attempt.leaseUntilMs > world.redis.clock.nowMs + 1)
     return wasTroubled(["clock"], attempt.beganAtMs) || (!attempt.queue.isPull && isDisturbed(attempt));
   return attempt.isHeld || isDisturbed(attempt);

@@ -24,12 +24,13 @@ export class Agent {
       handler.onRequestStart({ abort: close });
       if (request.closedAtMs !== undefined) return;
       // With no status, the connection breaks. It answers whether the worker was still there.
-      function respond(status?: number, replyHeaders = {}): boolean {
+      function respond(status?: number, replyHeaders = {}, replyBody = ""): boolean {
         if (request.closedAtMs !== undefined || worker.isDead) return false;
         close();
         worker.soon(() => {
           if (!status) return handler.onResponseError({}, Object.assign(new Error("reset"), { code: "ECONNRESET" }));
-          handler.onResponseStart({}, status, { "content-length": "0", ...replyHeaders });
+          handler.onResponseStart({}, status, { "content-length": String(replyBody.length), ...replyHeaders });
+          if (replyBody) handler.onResponseData({}, Buffer.from(replyBody));
           handler.onResponseEnd();
         });
         return true;

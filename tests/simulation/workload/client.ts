@@ -11,13 +11,14 @@ const UNSETTLED = [0, 503, 507];
 
 export const anyApi = () => world.random.pick(liveServices().filter(({ routes }) => routes));
 
-async function serve(api, name: string, { queue = "", id, group, query = {}, body, headers = {}, hangUp }) {
+async function serve(api, name: string, { queue = "", id, group, tag, query = {}, body, headers = {}, hangUp }) {
   const route = api.routes?.get(name);
   if (!route) return NO_ANSWER;
   try {
     const { status, json } = await route.handle({
       queue,
       group,
+      tag,
       id: id && fullId(id, group),
       query: route.query && checked(route.query, { ...query, ...(id && group && { group }) }),
       body: route.body && checked(route.body, readApiJson(JSON.stringify(body ?? {}))),
@@ -56,12 +57,15 @@ const isUnsettled = ({ status, body }) =>
 export async function call(name: string, request = {}, about = request.queue) {
   const text = JSON.stringify({ ...request.query, ...request.body }).replace(/x{20,}/g, "x…");
   world.note(`sends ${name} ${text.length > 300 ? `${text.slice(0, 300)}…` : text}`, about, "user");
+  const onItsWay = { atMs: world.nowMs };
+  if (/^(create|put|redrive)Task/.test(name)) world.calls.add(onItsWay);
   for (let tries = 1; ; tries++) {
     const answer = await send(name, request);
     if (isUnsettled(answer)) await pause(world.random.between(10, 400));
     else {
       world.note(`${name} answers ${answer.status} ${answer.body.code ?? ""} at try ${tries}`, about, answer.api.name);
       if (tries > 1) await world.redis.outlastCalls();
+      world.calls.delete(onItsWay);
       return { ...answer, tries };
     }
   }

@@ -1,6 +1,7 @@
 import { wasTroubled } from "../faults/troubles.ts";
 import { pause, world } from "../world/world.ts";
 import { call, mustCall } from "./client.ts";
+import { drawHours } from "./hours.ts";
 import { Settings } from "./settings.ts";
 import { CALLBACKS, HOSTS } from "./targets.ts";
 
@@ -13,6 +14,11 @@ function drawGroupLimits() {
   return { concurrency, ordered: concurrency === 1 && pick([true, true, false]), rate };
 }
 
+const drawGroupSettings = () => ({
+  ...drawGroupLimits(),
+  hours: hasSetting("hours") && world.random.chance(0.5) ? drawHours() : undefined,
+});
+
 /** The settings that may come and go while tasks wait. */
 const CHANGING = {
   concurrency: ({ pick }) => pick([1, 1, 2, 2, 5, 12]),
@@ -24,9 +30,12 @@ const CHANGING = {
   retention: ({ pick }) => pick(["1s", "4s"]),
   deadRetention: () => "2s",
   maxTasks: () => 20,
+  hours: drawHours,
+  bundle: ({ pick }) => ({ max: pick([2, 4, 50]), wait: pick([undefined, "700ms"]) }),
 };
 
-const hasSetting = (name: string): boolean => world.random.has(name, name === "maxTasks" ? 0.1 : 0.35);
+const RARER = { maxTasks: 0.1, hours: 0.12, bundle: 0.2 };
+const hasSetting = (name: string): boolean => world.random.has(name, RARER[name] ?? 0.35);
 
 export class Queue {
   name: string;
@@ -39,6 +48,8 @@ export class Queue {
   droppedAtMs: number | undefined;
   /** The bulk actions that are on their way. */
   bulk = new Set<object>();
+  /** The settings that come and go. */
+  #names: string[] = [];
 
   constructor(name: string) {
     this.name = name;
@@ -57,8 +68,8 @@ export class Queue {
       onFailure: callback("onFailure"),
       onSuccess: callback("onSuccess"),
     };
-    for (const [name, draw] of Object.entries(CHANGING))
-      if (hasSetting(name) && random.sometimes(name, 0.8)) body[name] = draw(random);
+    this.#names = Object.keys(CHANGING).filter((name) => hasSetting(name) && !(name === "bundle" && body.lease));
+    for (const name of this.#names) if (random.sometimes(name, 0.8)) body[name] = CHANGING[name](random);
     return this.settings.change(body, () => this.#send("putQueue", { body }));
   }
 
@@ -75,7 +86,7 @@ export class Queue {
 
   changeSetting(): Promise<void> | undefined {
     const { random } = world;
-    const name = random.pick(Object.keys(CHANGING).filter(hasSetting));
+    const name = random.pick(this.#names);
     const body = name && { [name]: random.chance(0.7) ? CHANGING[name](random) : null };
     return body && this.settings.change(body, () => this.#send("patchQueue", { body }));
   }
@@ -126,7 +137,7 @@ const OPERATIONS = {
   "pauses of queues": (queue) => forAWhile((isOn) => queue.setPaused(isOn)),
   "pauses of groups": (queue, group = someGroup(queue)) => group && forAWhile((isOn) => queue.setPaused(isOn, group)),
   "settings of groups": (queue, group = someGroup(queue)) =>
-    group && queue.setGroup(group, world.random.chance(0.8) ? drawGroupLimits() : undefined),
+    group && queue.setGroup(group, world.random.chance(0.8) ? drawGroupSettings() : undefined),
   "outages of targets": (queue) => forAWhile((isOn) => (queue.isFailing = isOn)),
   "bulk cancels": (queue) => queue.inBulk("cancelTasks", { ...someTasks(queue), limit: 5 }),
   "bulk redrives": (queue) => {
@@ -136,7 +147,10 @@ const OPERATIONS = {
   purges: (queue) => queue.inBulk("purgeTasks", { state: world.random.pick(["succeeded", "dead", "cancelled"]) }),
   "deletions of queues": (queue) => world.random.chance(0.2) && queue.drop(),
   reads: ({ name }) =>
-    call(world.random.pick(["getQueue", "getOverview", "getForecast", "countErrors"]), { queue: name }),
+    call(world.random.pick(["getQueue", "getOverview", "getForecast", "countErrors", "getTag", "listTasks"]), {
+      queue: name,
+      tag: "t1",
+    }),
 };
 
 export async function operate(queue: Queue): Promise<void> {

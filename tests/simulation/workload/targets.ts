@@ -58,10 +58,32 @@ async function holdOpen(attempt, token: string): Promise<void> {
   if (status === 200) world.emit("confirmed", attempt, outcome);
 }
 
+/** In an ordered group the receiver stops at the first that fails. */
+async function answerBundle({ origin, attempts }, respond): Promise<void> {
+  const { chance } = world.random;
+  const whole = drawOutcome(attempts[0].queue);
+  const failed =
+    whole.kind === "succeeded" ? attempts.filter(({ queue }) => drawOutcome(queue).kind === "failed") : attempts;
+  await pause(drawWorkMs(origin));
+  const [status, headers] = REPLIES[whole.kind](whole);
+  const body =
+    whole.kind === "succeeded" && (failed[0] || chance(0.5))
+      ? JSON.stringify({ failed: failed.map(({ task }) => task.webhookId) })
+      : "";
+  if (!respond(status, headers, body)) return;
+  for (const [index, attempt] of attempts.entries()) {
+    const isPassedOver =
+      attempt.task.rides === "in-order" && failed[0] !== undefined && index > attempts.indexOf(failed[0]);
+    const isNamed = whole.kind === "succeeded" && failed.includes(attempt);
+    if (!isPassedOver) noteOutcome(attempt, isNamed ? { kind: "failed", waitMs: 0 } : whole);
+  }
+}
+
 export async function answerRequest(request, respond): Promise<void> {
   const { origin, headers } = request;
   await pause(0);
   if (origin === CALLBACKS) return void respond(world.isCalm || world.random.chance(0.9) ? 200 : 500);
+  if (request.attempts) return answerBundle(request, respond);
   const { attempt } = request;
   const token = headers["belfry-attempt-token"];
   const isHeld = token && world.random.chance(0.6);

@@ -2,6 +2,7 @@ import { DAY_MS, durationMs, fullId, HOUR_MS } from "@belfry/shared/model";
 import { keyOf } from "../checks/ledger.ts";
 import { pause, world } from "../world/world.ts";
 import { call } from "./client.ts";
+import { drawHours } from "./hours.ts";
 import { HOSTS } from "./targets.ts";
 
 const storeMs = () => Math.floor(world.redis.clock.nowMs);
@@ -24,7 +25,23 @@ export function drawContent(queue, fillerBytes = world.random.sometimes("large p
     target: !queue.isPull && sometimes("own targets", 0.6) ? { url: pick(HOSTS) } : undefined,
     expiresAfter: sometimes("own expiries", 0.2) ? pick(["200ms", "2s"]) : undefined,
     tags: sometimes("tags", 0.5) ? pick([["t1"], ["t2"], ["t1", "t2"]]) : undefined,
+    priority: drawPriority(),
+    hours: has("hours", 0.12) && sometimes("own hours", 0.4) ? drawHours() : undefined,
   };
+}
+
+const drawPriority = () =>
+  world.random.has("priorities", 0.3) ? world.random.pick([1, 2, undefined, undefined, 5]) : undefined;
+
+/** Its members are among the last few tasks, of any queue. Some may not be stored, or wait for it. */
+function drawAfter() {
+  const { has, sometimes, pick, chance } = world.random;
+  const recent = [...world.subjects.values()].slice(-6).filter(({ id }) => !id.startsWith("sleeper"));
+  if (!has("after", 0.25) || !sometimes("after", 0.25) || recent.length === 0) return undefined;
+  const { queue, group, id } = pick(recent);
+  const others = recent.filter((one) => one.queue === queue && one.group === group && chance(0.4));
+  const members = chance(0.5) ? { tag: pick(["t1", "t2"]) } : { group, ids: [id, ...others.map((one) => one.id)] };
+  return { queue: queue.name, ...members, always: chance(0.4), delay: pick([undefined, undefined, "300ms"]) };
 }
 
 /** One id, and what its owner has asked for. The owner sends one request at a time. */
@@ -68,7 +85,14 @@ class Subject {
   }
 
   async store(name: string, more = {}): Promise<void> {
-    const body = { id: this.id, group: this.group, ...drawContent(this.queue), ...drawTime(), ...more };
+    const body = {
+      id: this.id,
+      group: this.group,
+      ...drawContent(this.queue),
+      ...drawTime(),
+      after: drawAfter(),
+      ...more,
+    };
     const hope = this.hopeFor(body);
     // A PUT for a fixed time is safe to repeat without a key.
     const needsKey = name === "createTask" || !body.runAt || body.maxWait;
@@ -85,7 +109,10 @@ class Subject {
     const [runAt, before] = [storeMs() + world.random.between(-500, 2500), this.allowed];
     const moved = before.map(({ revision }) => ({ revision, fromMs: runAt }));
     this.allowed = [...before, ...moved];
-    const request = { body: { runAt, spread: world.random.chance(0.5) }, headers: this.#condition() };
+    const request = {
+      body: { runAt, spread: world.random.chance(0.5), priority: drawPriority() },
+      headers: this.#condition(),
+    };
     const { status, body, tries } = await this.#call("moveTask", request);
     if (status === 200)
       [this.allowed, this.held] = [
@@ -105,7 +132,8 @@ class Subject {
 
   static CHANGES = {
     cancels: (subject) => subject.cancel(),
-    moves: (subject) => subject.move(),
+    moves: (subject) =>
+      drawPriority() ? subject.#call("moveTask", { body: { priority: world.random.between(1, 5) } }) : subject.move(),
     replacements: (subject) => subject.store("putTask", { maxWait: world.random.pick([undefined, "1s"]) }),
     "reused ids": (subject) => subject.store("createTask"),
     redrives: (subject) => subject.#call("redriveTask", { headers: subject.#condition() }),
@@ -131,7 +159,13 @@ function newSubject(queue): Subject {
 }
 
 async function createBatch(queue, subjects: Subject[], more: object, fillerBytes?: number): Promise<void> {
-  const tasks = subjects.map(({ id, group }) => ({ id, group, ...drawContent(queue, fillerBytes), ...more }));
+  const tasks = subjects.map(({ id, group }) => ({
+    id,
+    group,
+    ...drawContent(queue, fillerBytes),
+    after: drawAfter(),
+    ...more,
+  }));
   if (world.random.sometimes("dry runs", 0.3))
     await call("createTasks", { queue: queue.name, body: { tasks }, query: { dryRun: "true" } });
   const hopes = subjects.map((subject, index) => subject.hopeFor(tasks[index]));
@@ -147,7 +181,7 @@ async function createBatch(queue, subjects: Subject[], more: object, fillerBytes
 /** Tasks for years ahead, which no poller or worker has a reason to read. */
 export function createSleepers(queue): Promise<void> {
   const subjects = [1, 2, 3, 4, 5, 6].map((n) => new Subject(queue, `sleeper${n}`));
-  return createBatch(queue, subjects, { delay: "1000d", tags: undefined });
+  return createBatch(queue, subjects, { delay: "1000d", tags: undefined, after: undefined });
 }
 
 /** More than a queue with limits can soon work off. */

@@ -3,8 +3,8 @@ import { syncBuiltinESMExports } from "node:module";
 import { aborted } from "@belfry/shared/platform";
 import { world } from "./world.ts";
 
-/** The date at which every run begins. */
-export const EPOCH_MS = Date.UTC(2030, 0, 1);
+/** The date at which every run begins. It is just before a minute, on which hours turn. */
+export const EPOCH_MS = Date.UTC(2030, 0, 1, 0, 0, 56);
 
 function clear(event): void {
   if (event) event.isCleared = true;

@@ -2,7 +2,7 @@ import type { GroupSettings } from "@belfry/client";
 import { SetupError } from "@belfry/shared/platform";
 import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
-import { inQueue, limitOption, rateOf } from "./options.ts";
+import { hoursOption, inQueue, limitOption, rateOf } from "./options.ts";
 
 const ACTIONS = {
   get: "show a group, and what its next task waits for",
@@ -37,16 +37,17 @@ export function addGroupCommands(program: Command, define: Define): void {
       "belfry groups set customer-7 -q orders --concurrency 10 --rate 100/1s",
       async ({ belfry, out }, name: string, { queue, ...given }: GroupSettings & { queue: string }) => {
         if (Object.keys(given).length === 0)
-          throw new SetupError("Give --concurrency, --rate, --ordered or --no-ordered.");
+          throw new SetupError("Give --concurrency, --rate, --hours, --ordered or --no-ordered.");
         const inIt = belfry.queue(queue).groups;
-        const { concurrency, ordered, rate } = await inIt.get(name);
-        const kept = { concurrency, rate, ordered: (given.concurrency ?? 1) > 1 ? undefined : ordered };
+        const { concurrency, ordered, rate, hours } = await inIt.get(name);
+        const kept = { concurrency, rate, hours, ordered: (given.concurrency ?? 1) > 1 ? undefined : ordered };
         await out.one(await inIt.put(name, { ...kept, ...given }));
       },
     ),
   )
     .option("--concurrency <count>", "the most attempts at once", wholeNumber(1, 1_000_000))
     .option("--rate <count/duration>", "the most starts in that long", rateOf)
+    .addOption(hoursOption())
     .option("--ordered", "a task that has started keeps the others waiting until it ends")
     .option("--no-ordered", "the others go on while a task waits for its retry");
 

@@ -1,4 +1,5 @@
-import { type Content, RawJson } from "@belfry/client";
+import { type Content, type Hours, RawJson } from "@belfry/client";
+import { WEEKDAYS } from "@belfry/shared/model";
 import { messageOf, SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { wholeNumber } from "./action.ts";
@@ -32,7 +33,43 @@ export function header(text: string, earlier: Record<string, string> = {}): Reco
   return { ...earlier, [name]: value };
 }
 
+export const priorityOption = (description: string): Option =>
+  new Option("--priority <1-5>", description).argParser(wholeNumber(1, 5));
+
+const dayAt = (name: string): number => WEEKDAYS.findIndex((day) => name.toLowerCase().startsWith(day));
+
+/** "mon,wed" or "fri-mon". */
+function daysOf(text: string): Hours["days"] {
+  return text.split(",").flatMap((part) => {
+    const [first = -1, last = first] = part.split("-").map(dayAt);
+    if (first < 0 || last < 0) throw new InvalidArgumentError(`Write days like mon-fri or sat,sun, and not "${part}".`);
+    return [...WEEKDAYS, ...WEEKDAYS].slice(first, last < first ? last + 8 : last + 1);
+  });
+}
+
+/** Such as "mon-fri 09:00-20:00 Europe/Berlin". Each part may be left out. */
+export function hoursOf(text: string): Hours {
+  const hours: Hours = {};
+  for (const word of text
+    .replace(/\s*([–,]|(?<=\s)-(?=\s))\s*/g, (_, mark) => (mark === "," ? mark : "-"))
+    .match(/\S+/g) ?? []) {
+    const [, from, to] = /^(\d[^-]*)-(\d.*)$/.exec(word) ?? [];
+    const part = from ? { from, to } : dayAt(word) >= 0 ? { days: daysOf(word) } : { timezone: word };
+    if (Object.keys(part).some((name) => name in hours))
+      throw new InvalidArgumentError("Write it like 'mon-fri 09:00-20:00 Europe/Berlin'.");
+    Object.assign(hours, part);
+  }
+  return hours;
+}
+
+export const hoursOption = (): Option =>
+  new Option(
+    "--hours <hours>",
+    "when attempts may start, such as 'mon-fri 09:00-20:00 Europe/Berlin', or a part of that",
+  ).argParser(hoursOf);
+
 export interface DeliveryOptions {
+  hours?: Hours;
   url?: string;
   header?: Record<string, string>;
   timeout?: string;
@@ -41,6 +78,7 @@ export interface DeliveryOptions {
 }
 
 export interface ContentOptions extends DeliveryOptions {
+  priority?: number;
   payload?: string;
   tag?: string[];
 }
@@ -51,13 +89,15 @@ export function withDelivery(command: Command): Command {
     .option("--header <name: value>", "a header to send to that URL; may be repeated", header)
     .option("--timeout <duration>", "for each attempt")
     .option("--expires-after <duration>", "start no attempt later than this after its time")
-    .option("--max-attempts <count>", "give up after this many", wholeNumber(1, 10_000));
+    .option("--max-attempts <count>", "give up after this many", wholeNumber(1, 10_000))
+    .addOption(hoursOption());
 }
 
 export function withContent(command: Command): Command {
   return withDelivery(command)
     .option("--payload <json>", "the JSON to deliver")
-    .option("--tag <tag>", "may be repeated", repeated);
+    .option("--tag <tag>", "may be repeated", repeated)
+    .addOption(priorityOption("1 starts first; 3 by default"));
 }
 
 export function contentOf({
@@ -66,6 +106,8 @@ export function contentOf({
   timeout,
   expiresAfter,
   maxAttempts,
+  hours,
+  priority,
   payload,
   tag,
 }: ContentOptions): Content {
@@ -75,6 +117,8 @@ export function contentOf({
     timeout,
     expiresAfter,
     retry: maxAttempts ? { maxAttempts } : undefined,
+    hours,
+    priority,
     tags: tag,
     payload: jsonOf("--payload", payload),
   };

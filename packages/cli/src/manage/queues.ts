@@ -18,6 +18,8 @@ interface SetOptions
   groupRate?: GroupSettings["rate"];
   groupOrdered?: boolean;
   breaker?: [number, string];
+  bundle?: number;
+  bundleWait?: string;
   settings?: string;
   replaceTarget?: boolean;
   reset?: string[];
@@ -27,6 +29,8 @@ function settingsOf(
   {
     rate,
     breaker,
+    bundle,
+    bundleWait,
     settings = "{}",
     reset = [],
     concurrency,
@@ -52,6 +56,7 @@ function settingsOf(
     target: addCredentials(content.target, delivery),
     ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
     perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
+    bundle: (bundle ?? bundleWait) && { max: bundle ?? before?.bundle?.max, wait: bundleWait ?? before?.bundle?.wait },
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },
     ...Object.fromEntries(reset.map((name) => [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), null])),
   };
@@ -128,6 +133,8 @@ export function addQueueCommands(program: Command, define: Define): void {
     .option("--group-rate <count/duration>", "the most starts of one group in that long", rateOf)
     .option("--group-ordered", "a task that has started keeps its group waiting until it ends")
     .option("--no-group-ordered", "a group goes on while a task waits for its retry")
+    .option("--bundle <count>", "send up to this many tasks in one request", wholeNumber(2, 1000))
+    .option("--bundle-wait <duration>", "how long a group's request waits to fill")
     .option("--spread <duration>", "scatter new tasks over this long")
     .option("--retention <duration>", "how long finished tasks are kept")
     .option("--dead-retention <duration>", "how long dead tasks are kept")

@@ -1,4 +1,5 @@
 import {
+  type After,
   addUpErrors,
   type BulkFilter,
   type BulkResult,
@@ -12,7 +13,16 @@ import { STATES } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, Option } from "commander";
 import type { Define, Session } from "./action.ts";
-import { type ContentOptions, contentOf, inGroup, inQueue, limitOption, withContent } from "./options.ts";
+import {
+  type ContentOptions,
+  contentOf,
+  inGroup,
+  inQueue,
+  limitOption,
+  priorityOption,
+  repeated,
+  withContent,
+} from "./options.ts";
 import { warn } from "./output.ts";
 
 type In<Options> = Options & { queue: string; group?: string };
@@ -25,12 +35,43 @@ const withTime = (command: Command): Command =>
     .option("--delay <duration>", "when, from now, such as 30m")
     .option("--timezone <zone>", "places a time that has no offset");
 
+interface AfterOptions {
+  after?: string[];
+  afterTag?: string;
+  afterQueue?: string;
+  afterGroup?: string;
+  afterDelay?: string;
+  always?: boolean;
+}
+
+const withAfter = (command: Command): Command =>
+  command
+    .option("--after <id>", "wait until this task has ended; may be repeated", repeated)
+    .option("--after-tag <tag>", "wait until the tasks that have this tag now have ended")
+    .option("--after-queue <name>", "their queue, if it is another")
+    .option("--after-group <group>", "the group of the tasks in --after")
+    .option("--after-delay <duration>", "wait this long after the last")
+    .option("--always", "run even if some of them fail");
+
+function afterOf({
+  after: ids,
+  afterTag: tag,
+  afterQueue: queue,
+  afterGroup: group,
+  afterDelay: delay,
+  always,
+}: AfterOptions): After | undefined {
+  const after = { ids, tag, queue, group, delay, always };
+  return Object.values(after).some((value) => value !== undefined) ? after : undefined;
+}
+
 const withFilter = (command: Command): Command =>
   inQueue(command)
     .addOption(new Option("--state <state>", "only those in this state").choices(STATES))
     .option("-g, --group <group>", "only those of this group; with an id, its group")
     .option("--tag <tag>", "only those with this tag")
     .option("--schedule-id <id>", "only the occurrences of this schedule")
+    .addOption(priorityOption("only those with this priority"))
     .option("--error <text>", "only those whose last attempt's error, status or response has this in it")
     .option("--error-kind <kind>", "only those of a kind that `tasks errors` names")
     .option("--run-at-from <time>", "the earliest runAt")
@@ -70,14 +111,27 @@ export function addTaskCommands(program: Command, define: Define): void {
     async (
       { belfry, out },
       id: string | undefined,
-      { queue, group, runAt, delay, timezone, ...content }: In<When & ContentOptions>,
+      { queue, group, runAt, delay, timezone, ...content }: In<When & ContentOptions & AfterOptions>,
     ) => {
-      const task = await belfry.queue(queue).tasks.create({ id, group, runAt, delay, timezone, ...contentOf(content) });
+      const task = await belfry
+        .queue(queue)
+        .tasks.create({ id, group, runAt, delay, timezone, after: afterOf(content), ...contentOf(content) });
       if (task.final) warn("Nothing was scheduled: a final cancel has closed this id.");
       return out.one(task);
     },
   );
-  withContent(withTime(inGroup(create)));
+  withAfter(withContent(withTime(inGroup(create))));
+
+  inQueue(
+    define(
+      tasks,
+      "count <tag>",
+      "count the tasks that have a tag, by state",
+      "belfry tasks count import-7 -q orders",
+      async ({ belfry, out }, tag: string, { queue }: In<object>) =>
+        out.one(await belfry.queue(queue).tasks.count(tag)),
+    ),
+  );
 
   inGroup(
     define(
@@ -131,13 +185,13 @@ export function addTaskCommands(program: Command, define: Define): void {
       define(
         tasks,
         "move <id>",
-        "give a scheduled task another time",
+        "give a scheduled task another time, or another priority",
         "belfry tasks move order-42 -q orders --delay 2h",
         async ({ belfry, out }, id: string, { queue, group, ...when }: In<When>) =>
           out.one(await belfry.queue(queue).tasks.move(id, when, { group })),
       ),
     ),
-  );
+  ).addOption(priorityOption("1 starts first"));
 
   withBulk(
     define(

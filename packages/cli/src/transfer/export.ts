@@ -4,8 +4,22 @@ import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model"
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
 import { textOf, toJson, warn, write } from "../manage/output.ts";
+import { membersFirst } from "./members-first.ts";
 
-export const CSV_COLUMNS = ["id", "runAt", "url", "payload", "tags", "state", "attempts", "lastError", "group"];
+export const CSV_COLUMNS = [
+  "id",
+  "runAt",
+  "url",
+  "payload",
+  "tags",
+  "state",
+  "attempts",
+  "lastError",
+  "group",
+  "priority",
+  "hours",
+  "after",
+];
 
 export interface ExportOptions {
   queue: string;
@@ -16,10 +30,24 @@ export interface ExportOptions {
 }
 
 function contentOf(item: Task | Schedule): object {
-  const { group, target, retry, timeout, expiresAfter, tags, contentType, body, payload } = item;
-  // Where a row says nothing of its content, an import would make the group its payload.
-  const noBody = group !== undefined && payload === undefined ? null : undefined;
-  return { group, target, retry, timeout, expiresAfter, tags, contentType, body: body ?? noBody, payload };
+  const { group, target, retry, timeout, expiresAfter, priority, hours, tags, contentType, body, payload } = item;
+  const after = "after" in item ? item.after : undefined;
+  // Where a row says nothing of its content, an import would make these its payload.
+  const noBody = (group ?? priority ?? hours ?? after) !== undefined && payload === undefined ? null : undefined;
+  return {
+    group,
+    target,
+    retry,
+    timeout,
+    expiresAfter,
+    priority,
+    hours,
+    after,
+    tags,
+    contentType,
+    body: body ?? noBody,
+    payload,
+  };
 }
 
 /** Only a group's own list has the order of its tasks that are due together, so a group with several comes by itself. */
@@ -52,14 +80,32 @@ async function hasRunsLeft(schedule: Schedule): Promise<boolean> {
 const asText = (cell: string): string =>
   /^\s*[=+\-@'＝＋－＠]|^[\t\r]|^[\d\s.,:/%eE+-]+$|^(true|false)$/i.test(cell) ? `'${cell}` : cell;
 
-function csvLine({ id, group, runAt, target, payload, body, tags, state, attempts, history }: Task): string {
+function csvLine({
+  id,
+  group,
+  runAt,
+  target,
+  payload,
+  body,
+  tags,
+  state,
+  attempts,
+  history,
+  priority,
+  hours,
+  after,
+}: Task): string {
+  const rules = [priority, hours, after].map((value) => (value ? toJson(value) : ""));
   const url = target && "url" in target ? target.url : undefined;
   const cells = [id, runAt, url, body === undefined ? payload : JSON.stringify(body), tags, state].map((cell) =>
     asText(textOf(cell)),
   );
-  return stringify([[...cells, String(attempts), asText(history?.at(-1)?.error ?? ""), asText(group ?? "")]], {
-    quoted_match: /[;\t]|^\s|\s$/,
-  });
+  return stringify(
+    [[...cells, String(attempts), asText(history?.at(-1)?.error ?? ""), asText(group ?? ""), ...rules]],
+    {
+      quoted_match: /[;\t]|^\s|\s$/,
+    },
+  );
 }
 
 export async function exportQueue(
@@ -81,7 +127,7 @@ export async function exportQueue(
     lines = "";
   }
 
-  for await (const task of tasksOf(queue, { state: state ?? "scheduled", tag, group })) {
+  for await (const task of membersFirst(belfry, tasksOf(queue, { state: state ?? "scheduled", tag, group }))) {
     if (task.id.startsWith(RESERVED_ID_PREFIX)) continue;
     await add(
       "tasks",

@@ -62,7 +62,9 @@ export class Loader {
       const good = rows.filter((row): row is Good => !this.#causes.has(row));
       const names = good.map(itemOf).map(({ id, group }) => (group === undefined ? String(id) : `\n${group}`));
       // So that of two rows with one id the first is kept, and a group's rows are accepted in their order.
-      const ahead = sending.filter((other) => names.some((name) => other.names.has(name)));
+      // A task that waits for others must come after them.
+      const hasWaiters = good.some((row) => "task" in row && row.task.after);
+      const ahead = sending.filter((other) => hasWaiters || names.some((name) => other.names.has(name)));
       const sent = Promise.all(ahead.map((other) => other.sent)).then(() => this.#send(good));
       reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
       if (sending.push({ names: new Set(names), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
@@ -126,7 +128,7 @@ export class Loader {
     for (const [index, row] of rows.entries()) {
       const result = results[index] as Outcome;
       const { id, status, error } = result;
-      if (status === 409 || status === 412)
+      if ((status === 409 && !error?.code?.startsWith("after_")) || status === 412)
         this.#fail(
           row,
           `a different ${"task" in row ? "task" : "schedule"} has the id ${id}, in the queue or in this file`,

@@ -7,7 +7,7 @@ import { type Good, itemOf } from "./row.ts";
 const MAX_REMEMBERED = 5_000_000;
 
 /** What became of a row, or would. */
-export type Outcome = Pick<ItemResult, "id" | "status"> & { error?: Error };
+export type Outcome = Pick<ItemResult, "id" | "status"> & { error?: Error & { code?: string } };
 
 const shortHash = (text: string): number => hash("sha256", text, "buffer").readUIntBE(0, 6);
 

@@ -12,6 +12,8 @@ export function whatHolds({ paused, unfinished, nextTaskId, waitingOn }: Group):
   if (paused) return "It is paused.";
   if (waitingOn === "backoff") return "Its next task failed, and waits to be tried again.";
   if (waitingOn === "group") return "An attempt in progress, or its own rate.";
+  if (waitingOn === "hours") return "Its next task waits for its hours.";
+  if (waitingOn === "bundle" || waitingOn === "tasks") return "Its next request waits to fill.";
   if (waitingOn) return `Its next task is due, and waits because of ${WAITING[waitingOn]}.`;
   if (nextTaskId) return "Nothing. Its next task starts at its time.";
   return unfinished > 0 ? "Nothing. All of its tasks are running." : "Nothing. It has no unfinished task.";

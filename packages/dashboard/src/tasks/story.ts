@@ -9,6 +9,7 @@ const ENDINGS = {
   forbidden: "Belfry may not call its target.",
   expired: "It expired before an attempt succeeded.",
   cancelled: "It was cancelled.",
+  dependency: "A task that it waited for did not succeed.",
 };
 
 /** Where a task stands, in a sentence. */
@@ -23,6 +24,10 @@ export function storyOf(task: Task): [tone: string, text: string] {
     return ["warn", "A cancel is pending. The attempt in progress is the last, and it may still succeed."];
   if (state === "running") return ["", "An attempt is in progress."];
   if (waitingOn === "backoff") return ["warn", `Its last attempt failed. The next is due ${relative(dueAt)}.${why}`];
+  if (waitingOn === "hours") return ["", `It waits for its hours, which open ${relative(dueAt)}.`];
+  if (waitingOn === "tasks")
+    return ["", `It waits for other tasks${task.waitingFor ? `, such as ${task.waitingFor.id}` : ""}.`];
+  if (waitingOn === "bundle") return ["", "It waits for its group's bundle to fill."];
   if (waitingOn === "group") return ["warn", "It is due, and its group holds it. The group's page says why."];
   if (waitingOn) return ["warn", `It is due. What holds it: ${WAITING[waitingOn]}.`];
   if (Date.parse(dueAt) <= nowMs()) return ["", "It is due, and waits for a worker."];

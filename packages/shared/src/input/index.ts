@@ -3,6 +3,7 @@
 export { compactJson, ExactNumber, RawJson, readApiJson, readJson } from "./json.ts";
 export { badField, PROBLEMS, Problem } from "./problem.ts";
 export { quote, Refusal } from "./refusal.ts";
+export { readTaskId } from "./schemas/after.ts";
 export { failure, heartbeat, snooze, success, takeBody } from "./schemas/attempt.ts";
 export { check, checked, field, fields } from "./schemas/check.ts";
 export { groupBody, groupName, inGroup, ORDER_NEEDS_ONE } from "./schemas/group.ts";
@@ -19,6 +20,7 @@ export {
   documentedTaskBatch,
   movedTask,
   newTask,
+  priority,
   refuseTimeout,
   replacingTask,
   type TaskInput,

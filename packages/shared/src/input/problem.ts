@@ -18,6 +18,8 @@ export const PROBLEMS = {
   task_scheduled: 409,
   task_running: 409,
   task_finished: 409,
+  after_unknown: 409,
+  after_cycle: 409,
   queue_not_empty: 409,
   not_pull: 409,
   attempt_over: 409,

@@ -1,10 +1,13 @@
 import type { Duration } from "./duration.ts";
+import type { Hours } from "./hours.ts";
 
 /** A queue's `perGroup`, or one group's own. */
 export interface GroupSettings {
   concurrency?: number;
   ordered?: boolean;
   rate?: { limit: number; per: Duration };
+  /** Only a group's own settings have them. */
+  hours?: Hours;
 }
 
 /*

@@ -1,9 +1,12 @@
 // What Belfry works with, and the rules that need no I/O: tasks, queues, retries and schedules.
 
+export { type After, isMember, memberIdsOf, type Waiting } from "./after.ts";
 export { changedPaths } from "./changes.ts";
 export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
 export { errorKindOf, lastErrorOf } from "./error-kind.ts";
 export { fullId, GROUP_END, type GroupSettings, groupOf, ownId, readableId } from "./group.ts";
+export { type Hours, WEEKDAYS } from "./hours.ts";
+export { itemJson } from "./item.ts";
 export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
 export { nearestName } from "./nearest.ts";
 export {
@@ -25,6 +28,8 @@ export {
   SECRET_PREFIX,
   type SigningSecret,
   schedulesOf,
+  WAITS,
+  type Wait,
 } from "./queue.ts";
 export { afterFailure, backoffMs, isFailure, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
 export { dialectsTaking } from "./schedule/cron/describe.ts";
@@ -47,12 +52,13 @@ export {
 } from "./schedule/schedule.ts";
 export { intervalOf, nextRun, preparationsOf, RULE_KINDS, runBefore, type Timing } from "./schedule/timing.ts";
 export { RuleError } from "./schedule/wall-rule.ts";
-export { instantOf, offsetAtMs } from "./schedule/zone.ts";
-export { type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";
+export { clockChanges, instantOf, offsetAtMs } from "./schedule/zone.ts";
+export { bundleSizeOf, type Ref, type Shard, type ShardRefs, STALL_MS, shardKey } from "./shard.ts";
 export { spanAttributes, targetAttributes } from "./span.ts";
 export {
   type Attempt,
   CHANGES,
+  DEFAULT_PRIORITY,
   DEFAULT_TIMEOUT,
   END_REASONS,
   type ErrorClass,
@@ -60,6 +66,7 @@ export {
   METHODS,
   OAUTH2_AUTHS,
   type OAuth2,
+  PRIORITIES,
   type Spec,
   STATES,
   type State,
@@ -71,4 +78,4 @@ export {
   type When,
 } from "./task.ts";
 export { deadTopic, readyTopic } from "./topics.ts";
-export { isDue, isoTime, MASK, maskTarget, taskJson, waitingOn, withContent, withRaw } from "./view.ts";
+export { type Cause, isDue, isoTime, MASK, maskTarget, taskJson, waitingOn, withContent, withRaw } from "./view.ts";

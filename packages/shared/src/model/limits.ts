@@ -11,6 +11,11 @@ export const limits = {
   batchTasks: 1000,
   /** Of all the batches that one api has not yet answered. */
   heldBatchItems: 100_000,
+  afterIds: 100,
+  /** How many different sets of members one unfinished task can be in. */
+  watchesOnTask: 256,
+  bundleTasks: 1000,
+  bundleBytes: 4 * 1024 * 1024,
   queues: 10_000,
   apiKeys: 10_000,
   signingSecrets: 10,

@@ -1,5 +1,6 @@
 import type { Duration } from "./duration.ts";
 import type { GroupSettings } from "./group.ts";
+import type { Hours } from "./hours.ts";
 import type { Retry } from "./retry.ts";
 import type { Target } from "./task.ts";
 
@@ -22,11 +23,17 @@ export interface QueueSettings {
   perGroup?: GroupSettings;
   spread?: Duration;
   maxTasks?: number;
+  hours?: Hours;
+  bundle?: { max: number; wait?: Duration };
 }
 
 /** What may keep a queue's due tasks from starting. */
 export const HOLDS = ["paused", "rate", "concurrency", "breaker", "slots", "group", "consumer"] as const;
 export type Hold = (typeof HOLDS)[number];
+
+/** What one task may wait on. */
+export const WAITS = [...HOLDS, "backoff", "hours", "tasks", "bundle"] as const;
+export type Wait = (typeof WAITS)[number];
 
 /** Whether its attempts need permits. */
 export const isLimited = ({ concurrency, rate, breaker }: QueueSettings): boolean =>

@@ -11,7 +11,9 @@ export interface Ref {
   id: string;
   version: string;
   dueAtMs: number;
-  /** Stands for the host of the task's own target. Absent where that is its queue's. */
+  /** Absent for the default. */
+  priority?: number;
+  /** Stands for the host of the task's own target, as host.lua names it. Absent where that is its queue's. */
   host?: string;
   /** It only tells a worker that the host has a line in this shard. */
   isReminder?: boolean;
@@ -20,6 +22,9 @@ export interface Ref {
   /** The store has refused to start it ahead. */
   waitsUntilDue?: boolean;
 }
+
+/** How many tasks for this host may share a request, whichever their shards. */
+export const bundleSizeOf = (host: string): number => Number(/\*([1-9]\d{0,3})$/.exec(host)?.[1] ?? 1);
 
 export interface ShardRefs {
   shard: Shard;

@@ -1,4 +1,6 @@
+import type { After, Waiting } from "./after.ts";
 import type { Duration } from "./duration.ts";
+import type { Hours } from "./hours.ts";
 import type { Retry } from "./retry.ts";
 
 /** In the order of a task's life. A record stores the position, so the list can only grow at its end. */
@@ -6,8 +8,20 @@ export const STATES = ["scheduled", "running", "succeeded", "dead", "cancelled",
 export type State = (typeof STATES)[number];
 
 /** Stored by position too. */
-export const END_REASONS = ["exhausted", "refused", "interrupted", "forbidden", "expired", "cancelled"] as const;
+export const END_REASONS = [
+  "exhausted",
+  "refused",
+  "interrupted",
+  "forbidden",
+  "expired",
+  "cancelled",
+  "dependency",
+] as const;
 export type EndReason = (typeof END_REASONS)[number];
+
+/** In the order in which their tasks start. */
+export const PRIORITIES = [1, 2, 3, 4, 5];
+export const DEFAULT_PRIORITY = 3;
 
 export const CHANGES = ["cancel", "move", "replace", "redrive"] as const;
 
@@ -64,6 +78,10 @@ export interface Spec extends Trace {
   retry?: Retry;
   timeout?: Duration;
   expiresAfter?: Duration;
+  /** As it was created, and absent for the default. A task's may have been changed since. */
+  priority?: number;
+  hours?: Hours;
+  after?: After;
   /** Present when the payload is a `body`, which is sent as it is. */
   contentType?: string;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
@@ -118,8 +136,19 @@ export interface Task {
   createdAtMs: number;
   /** When the next attempt is due: `runAtMs`, unless a retry, a snooze or a redrive set it. */
   dueAtMs: number;
-  /** The kind of line that it waits in. */
-  waitsOn?: "group" | "slots";
+  /** Absent for the default. */
+  priority?: number;
+  /** The rule that holds it. */
+  waitsOn?: "group" | "slots" | "hours" | "tasks" | "bundle";
+  /** Until when that rule, or its hours, keep it waiting. */
+  heldUntilMs?: number;
+  /** When its hours opened, or its bundle could leave. It is not late before that. */
+  freeFromMs?: number;
+  after?: Waiting;
+  /** The watches through which other tasks wait for it. */
+  watches?: string[];
+  /** It was started in the bundle of an earlier task of its group. */
+  rides?: "in-order" | "freely";
   /** Until when its group's rate holds it back, or when its group let it go. */
   letGoAtMs?: number;
   finishedAtMs?: number;

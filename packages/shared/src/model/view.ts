@@ -1,6 +1,6 @@
 import { groupOf, ownId } from "./group.ts";
 import { MINUTE_MS } from "./limits.ts";
-import type { Hold } from "./queue.ts";
+import type { Wait } from "./queue.ts";
 import { scheduleIdOf } from "./schedule/occurrence.ts";
 import type { Spec, Target, Task } from "./task.ts";
 
@@ -47,6 +47,7 @@ export function withContent(
   fields.retry = spec.retry;
   fields.timeout = spec.timeout;
   fields.expiresAfter = spec.expiresAfter;
+  fields.hours = spec.hours;
   fields.tags = tags.length > 0 ? tags : undefined;
   fields.contentType = spec.contentType;
   fields.body = hasBody && !fields.payloadOmitted ? payload.toString() : undefined;
@@ -54,18 +55,33 @@ export function withContent(
   return hasBody ? json : withRaw(json, "payload", payload.toString());
 }
 
-/** `hold` is what holds all of the queue's due tasks. Its own group says more about a task than any but a pause. */
-export function waitingOn(task: Task, nowMs: number, hold?: Hold): Hold | "backoff" | undefined {
-  const waitsOn = (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : task.waitsOn;
-  if (isDue(task, nowMs)) return waitsOn === "group" && hold !== "paused" ? waitsOn : (hold ?? waitsOn);
+/** What a task's record cannot say of its wait. */
+export interface Cause {
+  /** What holds all of its queue's due tasks, or the bundle of its group. */
+  hold?: Wait;
+  /** The full id of a task that it waits for. */
+  memberId?: string;
+}
+
+/** Its own group says more about a task than any hold but a pause, or that group's bundle. */
+export function waitingOn(task: Task, nowMs: number, { hold }: Cause = {}): Wait | undefined {
+  const isHeld = (task.heldUntilMs ?? 0) > nowMs;
+  if (task.waitsOn === "tasks" || (task.waitsOn === "hours" && isHeld)) return task.waitsOn;
+  if (isHeld && task.waitsOn === "group") return "hours";
+  const waitsOn =
+    (task.letGoAtMs ?? 0) > nowMs + 1 ? "group" : task.waitsOn === "bundle" && !isHeld ? undefined : task.waitsOn;
+  const isOwn = (waitsOn === "group" || waitsOn === "bundle") && hold !== "paused" && hold !== "bundle";
+  if (isDue(task, nowMs)) return isOwn ? waitsOn : (hold ?? waitsOn);
   const isRetry = task.dueAtMs !== task.runAtMs && task.attemptsEnded > 0 && !task.inAttempt && !task.isSnoozed;
   return task.state === "scheduled" && isRetry ? "backoff" : undefined;
 }
 
 /** A task as users see it. */
-export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold): string {
-  const { changedBy } = task;
-  const deferred = task.state === "scheduled" && task.dueAtMs !== task.runAtMs;
+export function taskJson(queue: string, task: Task, nowMs: number, cause: Cause = {}): string {
+  const { changedBy, spec } = task;
+  const nextAtMs = Math.max(task.dueAtMs, task.heldUntilMs ?? 0);
+  const isDeferred = task.state === "scheduled" && task.waitsOn !== "tasks" && nextAtMs !== task.runAtMs;
+  const memberId = task.endReason === "dependency" ? task.after?.failedIds?.[0] : cause.memberId;
   const fields = {
     id: ownId(task.id),
     queue,
@@ -77,8 +93,11 @@ export function taskJson(queue: string, task: Task, nowMs: number, hold?: Hold):
     attempts: task.attemptsEnded + (task.inAttempt ? 1 : 0),
     webhookId: task.webhookId,
     version: task.version,
-    nextAttemptAt: deferred ? isoTime(task.dueAtMs) : undefined,
-    waitingOn: waitingOn(task, nowMs, hold),
+    priority: task.priority,
+    after: spec.after,
+    nextAttemptAt: isDeferred ? isoTime(nextAtMs) : undefined,
+    waitingOn: waitingOn(task, nowMs, cause),
+    waitingFor: memberId && { queue: spec.after?.queue ?? queue, group: groupOf(memberId), id: ownId(memberId) },
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
     cancelRequested: task.cancelAsked || undefined,

@@ -29,7 +29,7 @@ class Holder {
 
   constructor(queue, name, onStore = store) {
     const context = { store: onStore, holder: name, leaseMs: LEASE_MS, log: createLog("tests", "silent") };
-    const demand = () => ({ busy: this.busy, startable: this.waiting, oldestMs: 1, hasWork: true });
+    const demand = () => ({ busy: this.busy, startable: this.waiting, priority: 3, oldestMs: 1, hasWork: true });
     this.client = new PermitClient(queue, context, { demand, onReady: () => undefined });
     const ended = new AbortController();
     this.stop = () => ended.abort() ?? running;

@@ -13,8 +13,9 @@ const COPYING_MS = 20;
 export interface Demand {
   /** Attempts that it is starting or making. */
   busy: number;
-  /** How many more it could start at once, and when the first of them was due. */
+  /** How many more it could start at once, and the priority and due time of the first of them. */
   startable: number;
+  priority: number;
   oldestMs: number;
   /** It has tasks or attempts, or expects some. */
   hasWork: boolean;
@@ -33,6 +34,8 @@ export interface PermitContext {
 export interface Permits {
   permit: Permit;
   starts: Start[];
+  /** They may be spent on attempts that are not quite due. */
+  arePlenty: boolean;
 }
 
 interface Holder {
@@ -69,6 +72,8 @@ export class PermitClient {
   #news: LimiterNews = {};
   #grantedAtMs = 0;
   #askAtMs = 0;
+  /** The one that the limiter last heard. */
+  #priority: number | undefined;
   /** The attempts and permits that the limiter counts as this holder's. */
   #counted = 0;
   /** Of the last two calls. */
@@ -97,7 +102,7 @@ export class PermitClient {
   /** At most `ready`. From now on the holder counts them as busy, and it must call `noteStart`. */
   take(count: number): Permits {
     const starts = this.#stock.take(count);
-    const permits = { permit: (starts[0] as Start).grant.permit, starts };
+    const permits = { permit: (starts[0] as Start).grant.permit, starts, arePlenty: this.hasPlenty };
     this.#starting.add(permits);
     return permits;
   }
@@ -188,7 +193,8 @@ export class PermitClient {
     const most = Math.min(demand.startable, grant.quota - demand.busy);
     this.#giveBack(this.#stock.trim(most));
     // Where open attempts count, one that has left this holder may not have ended.
-    const isReusable = !isPaced(grant) && grant.usable === undefined;
+    const isOutranked = (grant.waitingPriority ?? demand.priority) < demand.priority;
+    const isReusable = !isPaced(grant) && grant.usable === undefined && !isOutranked;
     if (isReusable && this.#grantAgeMs < REUSE_MS && !this.#isWoken && !this.#news.failures)
       this.#stock.add(this.#startsOf(grant, most - this.#stock.size));
     return demand;
@@ -215,7 +221,8 @@ export class PermitClient {
   }
 
   #mustAsk(demand: Demand): boolean {
-    return this.#isWoken || (this.#want(demand) > 0 && performance.now() >= this.#askAtMs);
+    const isTime = performance.now() >= this.#askAtMs || demand.priority !== this.#priority;
+    return this.#isWoken || (this.#want(demand) > 0 && isTime);
   }
 
   async #ask(demand: Demand, signal: AbortSignal): Promise<void> {
@@ -223,9 +230,10 @@ export class PermitClient {
     const held = demand.busy + this.#stock.size;
     const [want, aheadMs] = [this.#want(demand), Math.floor(this.#roundTripMs)];
     const countsOpen = want > 0 && this.grant?.usable !== undefined;
-    const request = { holder, held, want, oldestMs: demand.oldestMs, aheadMs, countsOpen, ...this.#news };
+    const { oldestMs, priority } = demand;
+    const request = { holder, held, want, priority, oldestMs, aheadMs, countsOpen, ...this.#news };
     // Never sent twice: giving back the same start again would let one too many through.
-    [this.#news, this.#isWoken] = [{}, false];
+    [this.#news, this.#isWoken, this.#priority] = [{}, false, priority];
     const sentAtMs = performance.now();
     try {
       const grant = await askForPermits(store, this.#queue, request, leaseMs);

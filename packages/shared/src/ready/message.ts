@@ -1,12 +1,13 @@
-import { limits, QUEUE_NAME, type Ref, type ShardRefs } from "@belfry/shared/model";
+import { limits, PRIORITIES, QUEUE_NAME, type Ref, type ShardRefs } from "@belfry/shared/model";
 
-/** `[[queue, partition, [[id, version, dueAtMs, host, isReminder], …]], …]` */
+/** `[[queue, partition, [[id, version, dueAtMs, host, isReminder, priority?], …]], …]` */
 export function encodeRefs(batches: ShardRefs[]): string {
   return JSON.stringify(batches.map(({ shard, refs }) => [shard.queue, shard.partition, refs.map(encodeRef)]));
 }
 
-function encodeRef({ id, version, dueAtMs, host = "", isReminder = false }: Ref): unknown[] {
-  return [id, version, dueAtMs, host, Number(isReminder)];
+function encodeRef({ id, version, dueAtMs, host = "", isReminder = false, priority }: Ref): unknown[] {
+  const always = [id, version, dueAtMs, host, Number(isReminder)];
+  return priority ? [...always, priority] : always;
 }
 
 /** Undefined for a message that no poller wrote. Anyone who can reach the topic can write to it. */
@@ -22,12 +23,13 @@ export function decodeRefs(text: string, partitionCount: number): ShardRefs[] | 
   }
 }
 
-function decodeRef([id, version, dueAtMs, host, isReminder]: unknown[]): Ref {
+function decodeRef([id, version, dueAtMs, host, isReminder, priority]: unknown[]): Ref {
   if (!isName(id) || !isName(version) || !Number.isSafeInteger(dueAtMs)) throw new Error("not a ref");
   return {
     id,
     version,
     dueAtMs: dueAtMs as number,
+    priority: PRIORITIES.includes(priority as number) ? (priority as number) : undefined,
     host: isName(host) ? host : undefined,
     isReminder: isReminder === 1 || undefined,
   };

@@ -31,10 +31,13 @@ const MISSING_TARGET = badField(
 
 const NEEDLESS_TARGET = badField("target", "cannot be given in a pull queue, which delivers nothing; leave it out");
 
+const TOPIC_IN_BUNDLES = badField("target.topic", "cannot be given in a queue that bundles; use another queue");
+
 const BLANK = { settings: {} };
 
 function refusalOf({ spec }: Applicant, { settings }: Pick<Queue, "settings">): Problem | undefined {
   if (settings.pull) return spec.target && NEEDLESS_TARGET;
+  if (settings.bundle && spec.target && "topic" in spec.target) return TOPIC_IN_BUNDLES;
   return (spec.target ?? settings.target) ? refuseTimeout(spec.timeout, false) : MISSING_TARGET;
 }
 

@@ -1,4 +1,14 @@
-import { badField, checked, decodeBody, fields, inGroup, Problem, quote, readApiJson } from "@belfry/shared/input";
+import {
+  badField,
+  checked,
+  decodeBody,
+  fields,
+  inGroup,
+  Problem,
+  quote,
+  readApiJson,
+  tag as tagSchema,
+} from "@belfry/shared/input";
 import { fullId, QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Auditor } from "../access/auditor.ts";
@@ -15,7 +25,7 @@ declare module "fastify" {
   }
 }
 
-type InPath = { Params: { queue?: string; group?: string; id?: string } };
+type InPath = { Params: { queue?: string; group?: string; tag?: string; id?: string } };
 
 const UNREAD = Symbol("unread");
 
@@ -23,6 +33,8 @@ const noBody = fields({}, () => "is not known; this request takes no body");
 const noQuery = fields({}, () => "is not known; this request takes no query parameters");
 const onlyBody = fields({}, () => "is not a query parameter; this request takes its fields in a JSON body");
 const idInPath = fields({ id: idSchema });
+
+const tagInPath = fields({ tag: tagSchema });
 
 function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | undefined): unknown {
   if (!body) return undefined;
@@ -47,7 +59,7 @@ function handle(
   body: unknown,
   by?: string,
 ): Promise<Answer> {
-  const { queue = "", group, id } = request.params;
+  const { queue = "", group, tag, id } = request.params;
   // curl sends an empty body for a file that is missing, and that must not fire or overwrite a task.
   if (body === undefined && route.body && !route.bodyIsOptional) {
     throw new Problem("invalid_json", "The body is empty. Send JSON; {} takes every default.");
@@ -59,6 +71,7 @@ function handle(
   return route.handle({
     queue,
     group: group === undefined ? "" : (checked(inGroup, { group }).group as string),
+    tag: tag === undefined ? "" : checked(tagInPath, { tag }).tag,
     id: id === undefined ? "" : fullId(checked(idInPath, { id }).id, (query as { group?: string } | undefined)?.group),
     query,
     body: checked(route.body ?? noBody, body === undefined ? {} : body),

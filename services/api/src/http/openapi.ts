@@ -11,6 +11,7 @@ const PARAMETERS = {
     description: "1–100 of A-Z a-z 0-9 . _ -, starting with a letter or digit.",
   },
   group: { in: "path", required: true, example: "customer-7", description: "Percent-encoded." },
+  tag: { in: "path", required: true, example: "import-7", description: "Percent-encoded." },
   id: { in: "path", required: true, example: "order-42", description: "Percent-encoded." },
   "If-Match": { in: "header", description: "Act only if the task still has this `version`; otherwise 412." },
   "If-None-Match": { in: "header", description: "With `*`, act only if the id is free; otherwise 412." },

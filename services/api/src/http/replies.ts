@@ -1,5 +1,16 @@
 import { PROBLEMS } from "@belfry/shared/input";
-import { CHANGES, DIALECTS, END_REASONS, HOLDS, MISFIRES, OAUTH2_AUTHS, OVERLAPS, STATES } from "@belfry/shared/model";
+import {
+  CHANGES,
+  DIALECTS,
+  END_REASONS,
+  HOLDS,
+  MISFIRES,
+  OAUTH2_AUTHS,
+  OVERLAPS,
+  STATES,
+  WAITS,
+  WEEKDAYS,
+} from "@belfry/shared/model";
 import { ACCESS_LEVELS } from "@belfry/shared/store";
 import { z } from "zod";
 
@@ -10,7 +21,7 @@ const optional = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).
 
 const keyName = z.string().nullable().describe("The name of the key, `admin`, or null where there are no keys.");
 const hold = z.enum(HOLDS).meta({ title: "Hold" });
-const wait = z.enum([...HOLDS, "backoff"]).meta({ title: "WaitingOn" });
+const wait = z.enum(WAITS).meta({ title: "WaitingOn" });
 const access = z.enum(ACCESS_LEVELS).meta({ title: "Access" });
 
 const target = z
@@ -56,6 +67,28 @@ const retry = z
     }),
   )
   .meta({ title: "Retry" });
+const hours = z
+  .strictObject(
+    optional({
+      from: z.string(),
+      to: z.string(),
+      days: z.array(z.enum(WEEKDAYS).meta({ title: "Weekday" })),
+      timezone: z.string(),
+    }),
+  )
+  .meta({ title: "Hours" });
+const after = z
+  .strictObject(
+    optional({
+      queue: z.string(),
+      ids: z.array(z.string()),
+      group: z.string(),
+      tag: z.string(),
+      delay: z.string(),
+      always: z.boolean(),
+    }),
+  )
+  .meta({ title: "After" });
 const attempt = z
   .strictObject({
     startedAt: time,
@@ -78,7 +111,13 @@ export const task = z
       group: z.string(),
       scheduleId: z.string().describe("The schedule that it is an occurrence of."),
       nextAttemptAt: time,
+      priority: count.describe("Absent for the default, 3."),
+      hours,
+      after,
       waitingOn: wait,
+      waitingFor: z
+        .strictObject({ queue: z.string(), group: z.string().optional(), id: z.string() })
+        .meta({ title: "WaitingFor", description: "A task that it waits for, or the one whose failure has ended it." }),
       finishedAt: time,
       endReason: z.enum(END_REASONS),
       cancelRequested: z.literal(true).describe("A forced cancel waits for its attempt, which is the last."),
@@ -146,6 +185,7 @@ export const takenTask = task
     group: true,
     runAt: true,
     webhookId: true,
+    priority: true,
     tags: true,
     scheduleId: true,
     payload: true,
@@ -158,6 +198,9 @@ export const takenTask = task
     leaseMs: count.describe("The length of the lease, for a caller whose clock may differ."),
     attempt: count.describe("From 1."),
     timeoutMs: count.describe("The attempt fails after this long, where a `timeout` was given.").optional(),
+    afterFailed: count
+      .describe("How many of the tasks that it waited for have failed, where it has `after.always`.")
+      .optional(),
     traceparent: z.string().optional(),
     tracestate: z.string().optional(),
   })
@@ -194,6 +237,8 @@ export const schedule = task
     retry: true,
     timeout: true,
     expiresAfter: true,
+    priority: true,
+    hours: true,
     tags: true,
     payload: true,
     body: true,
@@ -232,6 +277,13 @@ export const errorCount = z
   })
   .meta({ title: "ErrorCount" });
 
+export const tag = z
+  .strictObject({
+    counts: z.strictObject(Object.fromEntries(STATES.map((state) => [state, count]))),
+    exact: z.boolean().describe("False where it has stopped counting. The counts are then those of a sample."),
+  })
+  .meta({ title: "Tag" });
+
 export const bulkResult = z.strictObject({
   count,
   hasMore: z.boolean().describe("Send the same request again for the rest."),
@@ -247,6 +299,7 @@ const groupSettings = z
 export const group = groupSettings
   .extend({
     group: z.string(),
+    hours: hours.optional(),
     unfinished: count.describe("Its scheduled and running tasks."),
     paused: z.boolean(),
     nextTaskId: z.string().nullable().describe("The task that is to start next."),
@@ -275,6 +328,8 @@ export const queue = z
       perGroup: groupSettings,
       breaker: z.strictObject({ failures: count, cooldown: z.string() }).meta({ title: "Breaker" }),
       spread: z.string(),
+      hours,
+      bundle: z.strictObject({ max: count, wait: z.string().optional() }).meta({ title: "Bundle" }),
       maxTasks: count,
     }),
   })

@@ -4,9 +4,10 @@ import type { z } from "zod";
 import type { Caller } from "../access/caller.ts";
 
 export interface Request<Query, Body> {
-  /** The path's `{queue}`, `{group}` and `{id}`; empty where it has none. With a `?group=`, the id is the full one. */
+  /** The path's `{queue}`, `{group}`, `{tag}` and `{id}`; empty where it has none. With a `?group=`, the id is the full one. */
   queue: string;
   group: string;
+  tag: string;
   id: string;
   query: Query;
   body: Body;

@@ -1,4 +1,12 @@
-import { DEFAULT_LEASE, durationMs, isLimited, type Queue, type Task } from "@belfry/shared/model";
+import {
+  DEFAULT_LEASE,
+  DEFAULT_PRIORITY,
+  durationMs,
+  isLimited,
+  PRIORITIES,
+  type Queue,
+  type Task,
+} from "@belfry/shared/model";
 import { PermitClient } from "@belfry/shared/permits";
 import { chunks, groupBy, messageOf, randomText, StoreUnavailable } from "@belfry/shared/platform";
 import {
@@ -14,7 +22,7 @@ import {
   take,
 } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
-import { DueShards } from "./due-shards.ts";
+import { DueShards, type Source } from "./due-shards.ts";
 
 /** About the most that one turn takes, and so that one reply holds. */
 const TURN_BYTES = 8 * 1024 * 1024;
@@ -39,7 +47,7 @@ export interface Begun {
 /** `holder` is this api's name in the queue's limiter. */
 export type SupplyContext = Pick<ApiContext, "store" | "log" | "stopping"> & { holder: string };
 
-/** Begins attempts in one pull queue: oldest first, and within its limits. It never throws. */
+/** Begins attempts in one pull queue: by priority and age, and within its limits. It never throws. */
 export class Supply {
   readonly shards: DueShards;
   readonly #context: SupplyContext;
@@ -56,7 +64,7 @@ export class Supply {
     this.#context = context;
     this.#queue = queue;
     this.#onPermits = onPermits;
-    this.shards = new DueShards(context.store.keys.partitions.length);
+    this.shards = new DueShards();
   }
 
   get queue(): Queue {
@@ -75,8 +83,10 @@ export class Supply {
   /** Where one partition is away, the others are simply tried. */
   async readDueTimes(): Promise<void> {
     const { store } = this.#context;
-    const times = await readPullDue(store, this.#queue.name).catch(() => store.keys.partitions.map(() => 0));
-    for (const [partition, atMs] of times.entries()) this.shards.hear(partition, atMs);
+    const times = await readPullDue(store, this.#queue.name).catch(() =>
+      PRIORITIES.flatMap((priority) => store.keys.partitions.map((partition) => ({ partition, priority, atMs: 0 }))),
+    );
+    for (const source of times) this.shards.hear(source, source.atMs);
   }
 
   /** Up to `count` of the tasks that are due by `nowMs`. */
@@ -124,9 +134,10 @@ export class Supply {
   #openLimits(): PermitClient {
     const { store, stopping } = this.#context;
     const demand = () => {
-      const oldestMs = Math.min(this.shards.firstDueMs, Number.MAX_SAFE_INTEGER);
-      const startable = this.#taking > 0 || oldestMs <= store.clock.nowMs() + CLOCK_LAG_MS ? this.#wanted : 0;
-      return { busy: this.#taking, startable, oldestMs, hasWork: this.#wanted + this.#taking > 0 };
+      const first = this.shards.firstDue(store.clock.nowMs() + CLOCK_LAG_MS);
+      const { priority = DEFAULT_PRIORITY, atMs: oldestMs = Number.MAX_SAFE_INTEGER } = first ?? {};
+      const startable = this.#taking > 0 || first ? this.#wanted : 0;
+      return { busy: this.#taking, startable, priority, oldestMs, hasWork: this.#wanted + this.#taking > 0 };
     };
     const context = { ...this.#context, leaseMs: LEASE_MS };
     this.#limits = new PermitClient(this.#queue.name, context, { demand, onReady: this.#onPermits });
@@ -150,7 +161,7 @@ export class Supply {
 
   async #collect(count: number, askedMs: number | undefined, nowMs: number, permit?: Permit): Promise<Begun[]> {
     const begun: Begun[] = [];
-    const spent = new Set<number>();
+    const spent = new Set<Source>();
     let bytes = 0;
     for (let round = 0; round < MAX_ROUNDS && begun.length < count && bytes < TURN_BYTES; round++) {
       const { dueByMs, shares } = this.shards.plan(count - begun.length, nowMs, spent, round < ROUNDS_IN_ORDER);
@@ -161,8 +172,12 @@ export class Supply {
       const token = randomText(TOKEN_LENGTH);
       const request = { dueByMs, maxBytes, token, leaseMs, permit, queueVersion: this.#queue.version };
       const answers = await Promise.all(
-        shares.map(({ partition, count }, index) =>
-          this.#takeFrom(partition, { ...request, count, mayOverrun: index < OVERRUNNING_SHARDS }, spent),
+        shares.map(({ source, count }, index) =>
+          this.#takeFrom(
+            source,
+            { ...request, priority: source.priority, count, mayOverrun: index < OVERRUNNING_SHARDS },
+            spent,
+          ),
         ),
       );
       if (answers.includes("stale-queue")) await this.#readQueue();
@@ -171,31 +186,31 @@ export class Supply {
         bytes += one.task.payload.length;
       }
     }
-    return begun.sort((a, b) => a.task.dueAtMs - b.task.dueAtMs);
+    const priorityOf = ({ task }: Begun): number => task.priority ?? DEFAULT_PRIORITY;
+    return begun.sort((a, b) => priorityOf(a) - priorityOf(b) || a.task.dueAtMs - b.task.dueAtMs);
   }
 
-  /** Adds the shard to `spent` if it has no more to give in this turn. */
-  async #takeFrom(partition: number, request: TakeRequest, spent: Set<number>): Promise<Begun[] | "stale-queue"> {
+  /** Adds the source to `spent` if it has no more to give in this turn. */
+  async #takeFrom(source: Source, request: TakeRequest, spent: Set<Source>): Promise<Begun[] | "stale-queue"> {
     const { store, log } = this.#context;
-    const shard = { queue: this.#queue.name, partition };
+    const shard = { queue: this.#queue.name, partition: source.partition };
     const taken = await take(store, shard, request).catch((error) => {
       if (!(error instanceof StoreUnavailable)) log.error(shard, `taking tasks failed: ${messageOf(error)}`);
       return "fault" as const;
     });
     if (typeof taken === "string") {
-      spent.add(partition);
+      spent.add(source);
       // No message tells of the end of either.
-      if (taken === "fault" || taken === "all-paused")
-        this.shards.hear(partition, store.clock.nowMs() + AFTER_FAULT_MS);
+      if (taken === "fault" || taken === "all-paused") this.shards.hear(source, store.clock.nowMs() + AFTER_FAULT_MS);
       if (taken !== "stale-queue" && taken !== "needs-permits") return [];
       this.#wasRefused = true;
-      this.shards.hear(partition, store.clock.nowMs() + COPYING_MS);
+      this.shards.hear(source, store.clock.nowMs() + COPYING_MS);
       return "stale-queue";
     }
     const { nowMs: startedAtMs, nextDueMs, tasks } = taken;
-    this.shards.hear(partition, nextDueMs);
-    this.shards.noteDepth(partition, nextDueMs <= Math.min(startedAtMs, request.dueByMs));
-    if (nextDueMs > startedAtMs) spent.add(partition);
+    this.shards.hear(source, nextDueMs);
+    this.shards.noteDepth(source, nextDueMs <= Math.min(startedAtMs, request.dueByMs));
+    if (nextDueMs > startedAtMs) spent.add(source);
     const { token, leaseMs } = request;
     return tasks.map((task) => {
       const timeout = task.spec.timeout ?? this.#queue.settings.timeout;

@@ -100,9 +100,9 @@ export class Takes {
   #watch(): void {
     const { store, stopping } = this.#context;
     this.#isWatching = true;
-    const hear = (partition: number, { queue, atMs }: Timer): void => {
+    const hear = (partition: number, { queue, priority, atMs }: Timer): void => {
       const takes = this.#byQueue.get(queue);
-      takes?.supply.shards.hear(partition, atMs);
+      takes?.supply.shards.hear({ partition, priority }, atMs);
       takes?.lookAgain();
     };
     void watchTimers(store, "pull_due", hear, stopping, () => this.#doubt());

@@ -19,18 +19,30 @@ export interface Action {
   states: readonly State[];
   /** The outcome that counts. */
   done: string;
-  run(shard: Shard, requests: TaskRequest[]): Promise<Answer<string>[]>;
+  /** It has no answer for a task that it leaves as it is. */
+  run(tasks: Task[], requestFor: (task: Task) => TaskRequest): Promise<Answer<string>[]>;
 }
 
 /** Below this, reading the same entries again on the next call is cheap, and cannot miss a task that came meanwhile. */
 const BOOKMARK_AFTER_SKIPPED = 1000;
 
 /** A script's worth at a time, so that deliveries get their turn in Redis in between. A partition's requests keep their order. */
-async function runInTurn(store: Store, queue: string, action: Action, requests: TaskRequest[]) {
-  const partitionOf = ({ id }: TaskRequest): number => store.keys.shardOf(queue, id).partition;
+export async function runInTurn(
+  store: Store,
+  queue: string,
+  run: (shard: Shard, requests: TaskRequest[]) => Promise<Answer<string>[]>,
+  requests: TaskRequest[],
+) {
+  const byPartition = groupBy(requests, ({ id }) => store.keys.shardOf(queue, id).partition);
+  const placed = [...byPartition].flatMap(([partition, some]) => some.map((request) => ({ partition, request })));
   const answers: Answer<string>[] = [];
-  for (const some of chunks([...groupBy(requests, partitionOf).values()].flat(), SCRIPT_TASKS)) {
-    const running = [...groupBy(some, partitionOf)].map(([partition, part]) => action.run({ queue, partition }, part));
+  for (const some of chunks(placed, SCRIPT_TASKS)) {
+    const running = [...groupBy(some, ({ partition }) => partition)].map(([partition, part]) =>
+      run(
+        { queue, partition },
+        part.map(({ request }) => request),
+      ),
+    );
     answers.push(...(await Promise.all(running)).flat());
   }
   return answers;
@@ -67,16 +79,21 @@ export async function actOnMatches(
   if (dryRun) return { count: found.length, hasMore: next !== undefined, running };
 
   // The script acts only on the version that was read, which vouches for its tags and times, and checks the state itself.
-  const requests = found.map(({ task }) => ({ id: task.id, by, ifVersions: [task.version] }));
-  const served = await runInTurn(store, queue, action, requests);
+  const served = await action.run(
+    found.map(({ task }) => task),
+    ({ id, version }) => ({ id, by, ifVersions: [version] }),
+  );
   const tally = (outcome: string): number => served.filter((one) => one.outcome === outcome).length;
   // A task that changed meanwhile may still match, so the next call reads the same stretch again.
   const changedMeanwhile = tally("version-differs") > 0;
-  if (!changedMeanwhile && (from || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
+  // Those that were left as they are still match, and must not keep a caller going round.
+  const hasLeftSome = served.length < found.length;
+  if (!changedMeanwhile && (from || hasLeftSome || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
   // One may also have slipped behind the search, as when an attempt fails between the reading of two states.
   const missedOne = async (): Promise<boolean> =>
     (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !isBusy(task), limit: 1 })).found
       .length > 0;
-  const hasMore = next !== undefined || changedMeanwhile || (await missedOne());
+  const hasMore =
+    next !== undefined || changedMeanwhile || (!(hasLeftSome && served.length === 0) && (await missedOne()));
   return { count: tally(action.done), hasMore, running: running + tally("running") };
 }

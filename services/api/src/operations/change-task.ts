@@ -1,12 +1,12 @@
 // Changes to one task. Each answers the task as it then stands, or throws the Problem that says why it was refused.
 import type { Problem } from "@belfry/shared/input";
-import type { Shard, Task, When } from "@belfry/shared/model";
+import type { Shard, Task } from "@belfry/shared/model";
 import {
   type Answer,
   cancelTasks,
+  type Move,
   moveTasks,
   outlastHeldRequests,
-  redriveTasks,
   type Store,
   type TaskRequest,
 } from "@belfry/shared/store";
@@ -21,7 +21,7 @@ export interface Changed {
 }
 
 /** `remedy` ends the detail of a 409. */
-async function change<More extends object>(
+export async function change<More extends object>(
   store: Store,
   { queue, ...subject }: Subject,
   transition: (store: Store, shard: Shard, requests: (TaskRequest & More)[]) => Promise<Answer<string>[]>,
@@ -45,7 +45,7 @@ async function change<More extends object>(
   return { task, outcome };
 }
 
-export function moveTask(store: Store, subject: Subject, to: When & { isExact: boolean }): Promise<Changed> {
+export function moveTask(store: Store, subject: Subject, to: Move): Promise<Changed> {
   const remedy = "PUT replaces a task in any state.";
   return change(store, subject, moveTasks, to, { running: remedy, finished: remedy });
 }
@@ -58,9 +58,4 @@ export function cancelTask(
   const running = `${final ? "The id is still open. " : ""}Add force=true to make this attempt the last.`;
   const remedy = { running, finished: "There is nothing to cancel." };
   return change(store, subject, final ? cancelFinally : cancelTasks, { force, final }, remedy);
-}
-
-export function redriveTask(store: Store, subject: Subject): Promise<Changed> {
-  const remedy = "Only a dead or expired task can be redriven; PUT replaces any.";
-  return change(store, subject, redriveTasks, { delayMs: 0 }, { running: remedy, finished: remedy });
 }

@@ -1,9 +1,13 @@
 import { badField, check, newTask, Problem, Refusal, readNewId, type TaskInput } from "@belfry/shared/input";
-import { fullId, type Task } from "@belfry/shared/model";
+import { type After, fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { outlastHeldRequests } from "@belfry/shared/store";
+import type { Caller } from "../access/caller.ts";
 import type { InTurn } from "../admission/batch-turns.ts";
+import { inRuns } from "../after/runs.ts";
+import { refuseAfter, TOO_LATE } from "../after/waits.ts";
 import type { ApiContext } from "../context.ts";
+import { asProblem } from "../http/store-problems.ts";
 import { type Draft, type Origin, toDraft } from "../tasks/draft.ts";
 import { conflict, VERSION_MISMATCH } from "../tasks/problems.ts";
 import { type Stored, TaskWriter } from "../tasks/writer.ts";
@@ -31,7 +35,7 @@ export class TaskCreator {
   }
 
   async create(queue: string, input: TaskInput, origin: Origin): Promise<Created> {
-    return this.#store(queue, await this.#draft(input, origin));
+    return this.#store(queue, await this.#draft(input, origin), origin.caller);
   }
 
   /** With `onlyIfFree` it replaces nothing. */
@@ -43,7 +47,7 @@ export class TaskCreator {
     { onlyIfFree, ...conditions }: Pick<Draft, "ifVersions" | "by"> & { onlyIfFree: boolean },
   ): Promise<Created> {
     const draft = await toDraft(this.#context, id, input, origin);
-    return this.#store(queue, draft, { replaces: !onlyIfFree, ...conditions }, onlyIfFree);
+    return this.#store(queue, draft, origin.caller, { replaces: !onlyIfFree, ...conditions }, onlyIfFree);
   }
 
   /** Each item succeeds or fails alone. Answers each one's id or problem, and what came of those with an id. */
@@ -57,7 +61,7 @@ export class TaskCreator {
     );
     const valid = drafts.filter((draft): draft is Draft => !(draft instanceof Problem));
     const stored = await inTurn(() =>
-      dryRun ? admission.rehearse(queue, valid, this.#writer) : admission.submit(queue, valid, this.#writer),
+      dryRun ? admission.rehearse(queue, valid, this.#writer) : this.#submit(queue, valid, origin.caller),
     );
     const results = stored.map((result) => {
       if (result instanceof Problem) return result;
@@ -72,16 +76,71 @@ export class TaskCreator {
     return id instanceof Problem ? id : toDraft(this.#context, id, input, origin);
   }
 
-  async #store(queue: string, draft: Draft | Problem, more?: Partial<Draft>, onlyIfFree = false): Promise<Created> {
+  #submit(queue: string, drafts: Draft[], caller: Caller): Promise<(Stored | Problem)[]> {
+    const hasWaiters = drafts.some(({ spec }) => spec.after);
+    return hasWaiters
+      ? this.#submitInRuns(queue, drafts, caller)
+      : this.#context.admission.submit(queue, drafts, this.#writer);
+  }
+
+  /** A task's members include those before it in its batch, so they are stored first. */
+  async #submitInRuns(queue: string, drafts: Draft[], caller: Caller): Promise<(Stored | Problem)[]> {
     const { store, admission } = this.#context;
+    const results: (Stored | Problem)[] = [];
+    for (const run of inRuns(queue, store.keys.partitions.length, drafts)) {
+      const settled = await this.#prepareWaiters(queue, run, caller);
+      const stored = await admission.submit(
+        queue,
+        run.filter((draft) => !settled.has(draft)),
+        this.#writer,
+      );
+      results.push(...run.map((draft) => settled.get(draft) ?? (stored.shift() as Stored | Problem)));
+      // A member that may not have been stored must not be passed over. The repeat of the request goes on from here.
+      const unsure = results.slice(-run.length).find((result) => result instanceof Problem && result.status >= 429);
+      if (unsure) return drafts.map((_, index) => results[index] ?? unsure);
+    }
+    return results.map((result) => (!(result instanceof Problem) && result.outcome === "too-late" ? TOO_LATE : result));
+  }
+
+  /** Gives each its `waiting`. Answers the results of those that are not to be stored. A repeat needs no member to be there still. */
+  async #prepareWaiters(queue: string, run: Draft[], caller: Caller): Promise<Map<Draft, Stored | Problem>> {
+    const { admission, waits } = this.#context;
+    const waiters = run.filter(({ spec }) => spec.after);
+    const rehearsed = await admission.rehearse(queue, waiters, this.#writer);
+    const settled = new Map<Draft, Stored | Problem>();
+    const preparing = waiters.map(async (draft, index) => {
+      const [name, after, found] = [
+        { queue, id: draft.id },
+        draft.spec.after as After,
+        rehearsed[index] as Stored | Problem,
+      ];
+      const result = refuseAfter(caller, name, after) ?? found;
+      if (result instanceof Problem || result.outcome !== "created") return settled.set(draft, result);
+      const waiting = await waits.forNew(name, after, result.task).catch(asProblem);
+      return waiting instanceof Problem ? settled.set(draft, waiting) : Object.assign(draft, { waiting });
+    });
+    await Promise.all(preparing);
+    return settled;
+  }
+
+  async #store(
+    queue: string,
+    draft: Draft | Problem,
+    caller: Caller,
+    more?: Partial<Draft>,
+    onlyIfFree = false,
+  ): Promise<Created> {
+    const { store, waits } = this.#context;
     if (draft instanceof Problem) throw draft;
     const whole = Object.assign(draft, { wantsTask: true }, more);
-    const [result] = (await admission.submit(queue, [whole], this.#writer)) as [Stored | Problem];
+    const [result] = (await this.#submit(queue, [whole], caller)) as [Stored | Problem];
     if (result instanceof Problem) throw result;
     const { outcome, task } = result;
     if (onlyIfFree && outcome !== "created") throw conflict(store, queue, task, "version_mismatch", NOT_FREE);
     if (outcome === "id-in-use") throw conflict(store, queue, task, "id_in_use", ID_IN_USE);
     if (outcome === "version-differs") throw conflict(store, queue, task, "version_mismatch", VERSION_MISMATCH);
+    const cycle = outcome === "replaced" && task?.after && (await waits.breakCycle(queue, task));
+    if (cycle) throw cycle;
     if (task?.blockedUntilMs) await outlastHeldRequests(store);
     return result as Created;
   }

@@ -1,6 +1,14 @@
 import { badField, type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
 import { changedPaths, limits, type QueueSettings } from "@belfry/shared/model";
-import { changeQueue, countQueues, countTasks, hasNoWork, keptQuota, readQueue } from "@belfry/shared/store";
+import {
+  changeQueue,
+  countQueues,
+  countTasks,
+  hasNoWork,
+  keptQuota,
+  readQueue,
+  supplyZone,
+} from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Answer, answer, audited, type Request } from "../http/route.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
@@ -61,6 +69,7 @@ export async function configureQueue(
     return answer({ changed });
   }
 
+  if (given.hours?.timezone) await supplyZone(store, given.hours.timezone);
   const saved = await changeQueue(store, name, (queue) => ({ ...queue, settings: revised(queue.settings) }), {
     creates,
   });

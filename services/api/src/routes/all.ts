@@ -22,6 +22,7 @@ import { queueRoutes } from "./queues.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { searchRoutes } from "./search.ts";
 import { secretRoutes } from "./secrets.ts";
+import { tagRoutes } from "./tags.ts";
 import { takeRoutes } from "./take.ts";
 import { taskRoutes } from "./task.ts";
 
@@ -35,6 +36,7 @@ export function allRoutes(context: ApiContext, authenticator: Authenticator): Ro
     ...createRoutes(context),
     ...taskRoutes(context),
     ...searchRoutes(context),
+    ...tagRoutes(context),
     ...errorRoutes(context),
     ...bulkRoutes(context),
     ...takeRoutes(context, takes, timeouts),

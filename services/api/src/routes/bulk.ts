@@ -1,11 +1,12 @@
 import { badField, fields, milliseconds } from "@belfry/shared/input";
 import { groupOf } from "@belfry/shared/model";
-import { cancelTasks, purgeTasks, redriveTasks } from "@belfry/shared/store";
+import { cancelTasks, purgeTasks } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { type Action, actOnMatches } from "../operations/bulk.ts";
+import { type Action, actOnMatches, runInTurn } from "../operations/bulk.ts";
+import { redriveAll } from "../operations/redrive.ts";
 import { bulkFields, inPlainWords, toFilter } from "../tasks/filter.ts";
 import { spreadMs } from "../tasks/spread.ts";
 
@@ -14,7 +15,13 @@ type BulkRequest = Request<unknown, z.output<z.ZodObject<typeof bulkFields>>>;
 const DESCRIPTION =
   "Does bounded work: repeat the request until `hasMore` is false. With no condition it needs `all: true`.";
 
-export function bulkRoutes({ store, batches }: ApiContext): Route[] {
+export function bulkRoutes(context: ApiContext): Route[] {
+  const { store, batches } = context;
+  const runOn =
+    (queue: string, script: typeof purgeTasks | typeof cancelTasks): Action["run"] =>
+    (tasks, requestFor) =>
+      runInTurn(store, queue, (shard, requests) => script(store, shard, requests), tasks.map(requestFor));
+
   async function serve(request: BulkRequest, action: Action): Promise<Answer> {
     const { ids } = request.body;
     const { count, hasMore, running } = await (ids
@@ -34,7 +41,7 @@ export function bulkRoutes({ store, batches }: ApiContext): Route[] {
     if (!body.all && Object.values(given).every((condition) => condition === undefined)) {
       throw badField(
         "all",
-        `must be true to ${action.name} with no condition; or give ids, group, tag, scheduleId, error, errorKind, state or a range of times`,
+        `must be true to ${action.name} with no condition; or give ids, group, tag, scheduleId, priority, error, errorKind, state or a range of times`,
       );
     }
     if (body.state && !action.states.includes(body.state))
@@ -54,7 +61,7 @@ export function bulkRoutes({ store, batches }: ApiContext): Route[] {
       body: fields(bulkFields).meta({ examples: [{ tag: "customer:7" }] }),
       replies: { 200: ["How many were cancelled.", replies.bulkCancelResult] },
       async handle(request) {
-        const run: Action["run"] = (shard, requests) => cancelTasks(store, shard, requests);
+        const run = runOn(request.queue, cancelTasks);
         return serve(request, { name: "cancel", states: ["scheduled", "running"], done: "cancelled", run });
       },
     }),
@@ -74,12 +81,8 @@ export function bulkRoutes({ store, batches }: ApiContext): Route[] {
       }),
       replies: { 200: ["How many were scheduled.", replies.bulkResult] },
       async handle(request) {
-        const run: Action["run"] = (shard, requests) =>
-          redriveTasks(
-            store,
-            shard,
-            requests.map((one) => ({ ...one, delayMs: spreadMs(groupOf(one.id) ?? one.id, request.body.spread ?? 0) })),
-          );
+        const delayOf = (id: string): number => spreadMs(groupOf(id) ?? id, request.body.spread ?? 0);
+        const run = redriveAll(context, request.caller, request.queue, delayOf);
         return serve(request, { name: "redrive", states: ["dead", "expired"], done: "redriven", run });
       },
     }),
@@ -96,7 +99,7 @@ export function bulkRoutes({ store, batches }: ApiContext): Route[] {
       async handle(request) {
         const states = ["succeeded", "dead", "cancelled", "expired"] as const;
         if (!request.body.state) throw badField("state", `is required to purge: ${states.join(", ")}`);
-        const run: Action["run"] = (shard, requests) => purgeTasks(store, shard, requests);
+        const run = runOn(request.queue, purgeTasks);
         return serve(request, { name: "purge", states, done: "purged", run });
       },
     }),

@@ -1,11 +1,13 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { documentedTaskBatch, inGroup, newTask, replacingTask, taskBatch } from "@belfry/shared/input";
+import type { Caller } from "../access/caller.ts";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
 import { traceOf } from "../http/trace.ts";
 import { type Created, TaskCreator } from "../operations/create-tasks.ts";
+import { causeForNew } from "../tasks/causes.ts";
 import type { Origin } from "../tasks/draft.ts";
 import { asksForFreeId, taskAnswer, versionsIn } from "../tasks/problems.ts";
 
@@ -14,13 +16,17 @@ function requestKeyOf({ "idempotency-key": key }: IncomingHttpHeaders): string |
   return key === undefined ? key : String(Buffer.from(String(key), "latin1")).replace(/^"(.*)"$/, "$1");
 }
 
-const originOf = (headers: IncomingHttpHeaders): Origin => ({ ...traceOf(headers), requestKey: requestKeyOf(headers) });
+const originOf = (headers: IncomingHttpHeaders, caller: Caller): Origin => ({
+  ...traceOf(headers),
+  requestKey: requestKeyOf(headers),
+  caller,
+});
 
 export function createRoutes(context: ApiContext): Route[] {
   const { store, batches } = context;
   const creator = new TaskCreator(context);
-  const answerWith = (queue: string, { outcome, task, hold }: Created): Answer =>
-    taskAnswer(store, queue, task, outcome === "created" ? 201 : 200, hold);
+  const answerWith = async (name: string, { outcome, task, queue }: Created): Promise<Answer> =>
+    taskAnswer(store, name, task, outcome === "created" ? 201 : 200, await causeForNew(store, name, task, queue));
 
   return [
     route({
@@ -37,10 +43,10 @@ export function createRoutes(context: ApiContext): Route[] {
       replies: {
         201: ["Created.", replies.task],
         200: ["The same request was made before. This is the stored task.", replies.task],
-        409: ["`id_in_use`, with the stored `task`.", replies.problem],
+        409: ["`id_in_use`, with the stored `task`; or `after_unknown`.", replies.problem],
       },
-      handle: async ({ queue, body, headers }) =>
-        answerWith(queue, await creator.create(queue, body, originOf(headers))),
+      handle: async ({ queue, body, headers, caller }) =>
+        answerWith(queue, await creator.create(queue, body, originOf(headers, caller))),
     }),
     route({
       method: "POST",
@@ -55,9 +61,15 @@ export function createRoutes(context: ApiContext): Route[] {
       body: taskBatch,
       documentedBody: documentedTaskBatch,
       replies: { 200: ["One result for each task, in order.", replies.batchResult] },
-      handle: ({ queue, query, body: { tasks }, headers, hangUp }) =>
+      handle: ({ queue, query, body: { tasks }, headers, caller, hangUp }) =>
         batches.hold(tasks.length, hangUp(), async (inTurn) => {
-          const { ids, results } = await creator.createAll(queue, tasks, originOf(headers), inTurn, query.dryRun);
+          const { ids, results } = await creator.createAll(
+            queue,
+            tasks,
+            originOf(headers, caller),
+            inTurn,
+            query.dryRun,
+          );
           return batchAnswer(tasks, ids, results, { created: 0, duplicates: 0, failed: 0 });
         }),
     }),
@@ -73,11 +85,15 @@ export function createRoutes(context: ApiContext): Route[] {
       headers: ["If-Match", "If-None-Match", "Idempotency-Key", "traceparent", "tracestate"],
       query: inGroup,
       body: replacingTask,
-      replies: { 201: ["Created.", replies.task], 200: ["Replaced, or unchanged.", replies.task] },
-      async handle({ queue, id, body, headers, by }) {
+      replies: {
+        201: ["Created.", replies.task],
+        200: ["Replaced, or unchanged.", replies.task],
+        409: ["`after_unknown` or `after_cycle`.", replies.problem],
+      },
+      async handle({ queue, id, body, headers, caller, by }) {
         const fullId = idInPath(id, body);
         const conditions = { onlyIfFree: asksForFreeId(headers), ifVersions: versionsIn(headers["if-match"]), by };
-        return answerWith(queue, await creator.put(queue, fullId, body, originOf(headers), conditions));
+        return answerWith(queue, await creator.put(queue, fullId, body, originOf(headers, caller), conditions));
       },
     }),
   ];

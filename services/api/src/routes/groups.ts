@@ -9,13 +9,15 @@ import {
   listGroups,
   readGroup,
   readRecords,
+  supplyZone,
 } from "@belfry/shared/store";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
+import { causeFinder } from "../tasks/causes.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
-import { existingQueue, holdFinder } from "../tasks/problems.ts";
+import { existingQueue } from "../tasks/problems.ts";
 
 const GROUP_PATH = `${QUEUE_PATH}/groups/{group}`;
 const MOST_TRIES = 10;
@@ -28,7 +30,7 @@ const position = z.object({
 
 export function groupRoutes({ store, cursors }: ApiContext): Route[] {
   async function views(queue: string, groups: Group[]): Promise<z.input<typeof replies.group>[]> {
-    const holdOf = holdFinder(store);
+    const causeOf = causeFinder(store);
     const nextTasks = await readRecords(
       store,
       groups.flatMap(({ nextId }) => (nextId ? { queue, id: nextId } : [])),
@@ -41,7 +43,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
           unfinished,
           paused: isPaused,
           nextTaskId: nextId ? ownId(nextId) : null,
-          waitingOn: next && waitingOn(next, store.clock.nowMs(), await holdOf(queue, next)),
+          waitingOn: next && waitingOn(next, store.clock.nowMs(), await causeOf(queue, next)),
           ...settings,
         };
       }),
@@ -57,6 +59,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
     action: string,
     asked: GroupChange,
   ): Promise<Answer> {
+    if (asked.settings?.hours?.timezone) await supplyZone(store, asked.settings.hours.timezone);
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const queue = await existingQueue(store, name);
       const inherited = queue.settings.perGroup?.concurrency ?? 1;

@@ -18,8 +18,9 @@ import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../
 import type { ScheduleEditor } from "../schedules/editor.ts";
 import { pastRuns } from "../schedules/past-runs.ts";
 import { aboutSchedule, scheduleJson, scheduleNotFound } from "../schedules/view.ts";
+import { causeFinder } from "../tasks/causes.ts";
 import { DEFAULT_PAGE_ITEMS, PAGE_BYTES, pageFields } from "../tasks/filter.ts";
-import { existingQueue, holdFinder, taskAnswer, taskNotFound } from "../tasks/problems.ts";
+import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;
 
@@ -97,10 +98,10 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       async handle({ queue, id }) {
         const stored = await readSchedule(store, queue, id);
         if (!stored) throw await scheduleNotFound(store, queue, id);
-        const holdOf = holdFinder(store);
+        const causeOf = causeFinder(store);
         const items = (await pastRuns(store, queue, stored.schedule)).map(async (task) => {
           const payloadOmitted = task.payloadOmitted || (task.payloadApart && task.state !== "succeeded");
-          return taskJson(queue, { ...task, payloadOmitted }, store.clock.nowMs(), await holdOf(queue, task));
+          return taskJson(queue, { ...task, payloadOmitted }, store.clock.nowMs(), await causeOf(queue, task));
         });
         return { status: 200, json: `{"items":[${await Promise.all(items)}]}` };
       },

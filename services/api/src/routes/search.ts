@@ -16,8 +16,9 @@ import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { causeFinder } from "../tasks/causes.ts";
 import { DEFAULT_PAGE_ITEMS, id, listQuery, PAGE_BYTES, pageFields, position, toFilter } from "../tasks/filter.ts";
-import { existingQueue, holdFinder } from "../tasks/problems.ts";
+import { existingQueue } from "../tasks/problems.ts";
 
 const MAX_STEPS = 500;
 
@@ -29,18 +30,18 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
     const from = cursors.decode(query.cursor, position);
     let { found, next } = await findTasks(store, { ...search, from, limit: query.limit ?? DEFAULT_PAGE_ITEMS });
     const items: string[] = [];
-    const holdOf = holdFinder(store);
+    const causeOf = causeFinder(store);
     let bytes = 0;
     // Large payloads are read a few at a time, and end the page early.
     for (const some of chunks(found, 16)) {
       const tasks = await Promise.all(
         some.map(({ queue, task }) => (task.payloadApart ? readTask(store, { queue, id: task.id }) : task)),
       );
-      const holds = await Promise.all(some.map(({ queue }, index) => tasks[index] && holdOf(queue, tasks[index])));
+      const causes = await Promise.all(some.map(({ queue }, index) => tasks[index] && causeOf(queue, tasks[index])));
       for (const [index, { queue }] of some.entries()) {
         const task = tasks[index];
         if (!task || !search.accepts(task, queue)) continue;
-        const json = taskJson(queue, task, store.clock.nowMs(), holds[index]);
+        const json = taskJson(queue, task, store.clock.nowMs(), causes[index]);
         items.push(json);
         bytes += json.length;
       }

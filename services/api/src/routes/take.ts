@@ -1,5 +1,5 @@
 import { Problem, takeBody } from "@belfry/shared/input";
-import { durationMs, groupOf, isoTime, ownId, type Queue, scheduleIdOf, withRaw } from "@belfry/shared/model";
+import { durationMs, isoTime, itemJson, type Queue } from "@belfry/shared/model";
 import { type Store, tokenFor } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
@@ -20,27 +20,14 @@ async function pullQueue(store: Store, name: string): Promise<Queue> {
   return queue;
 }
 
-function itemJson(store: Store, { task, holding, timeoutMs }: Begun): string {
-  const { contentType, traceparent, tracestate } = task.spec;
-  const content = task.payload.toString();
-  const json = JSON.stringify({
+function takenJson(store: Store, { task, holding, timeoutMs }: Begun): string {
+  const { startedAtMs, leaseMs } = holding;
+  return itemJson(task, {
     token: tokenFor(store, holding),
-    leaseExpiresAt: isoTime(holding.startedAtMs + holding.leaseMs),
-    leaseMs: holding.leaseMs,
+    leaseExpiresAt: isoTime(startedAtMs + leaseMs),
+    leaseMs,
     timeoutMs,
-    id: ownId(task.id),
-    group: groupOf(task.id),
-    attempt: task.attemptsEnded + 1,
-    runAt: isoTime(task.runAtMs),
-    webhookId: task.webhookId,
-    tags: task.tags.length > 0 ? task.tags : undefined,
-    scheduleId: scheduleIdOf(ownId(task.id)),
-    traceparent,
-    tracestate,
-    contentType,
-    body: contentType && content,
   });
-  return contentType ? json : withRaw(json, "payload", content);
 }
 
 export function takeRoutes({ store }: ApiContext, takes: Takes, timeouts: Timeouts): Route[] {
@@ -55,7 +42,7 @@ export function takeRoutes({ store }: ApiContext, takes: Takes, timeouts: Timeou
       access: "write",
       body: takeBody,
       bodyIsOptional: true,
-      replies: { 200: ["Oldest first.", replies.taken], 409: ["`not_pull`.", replies.problem] },
+      replies: { 200: ["By priority, and then oldest first.", replies.taken], 409: ["`not_pull`.", replies.problem] },
       async handle({ queue: name, body: { max, wait, lease }, hangUp }) {
         const wish = {
           max: max ?? 1,
@@ -67,7 +54,7 @@ export function takeRoutes({ store }: ApiContext, takes: Takes, timeouts: Timeou
         for (const { holding } of begun) timeouts.watch(holding, holding.leaseMs);
         // For the cause, where a new reading of the queue has ended it.
         if (begun.length === 0 && takes.isDismissed(name)) await pullQueue(store, name);
-        return { status: 200, json: `{"items":[${begun.map((one) => itemJson(store, one)).join(",")}]}` };
+        return { status: 200, json: `{"items":[${begun.map((one) => takenJson(store, one)).join(",")}]}` };
       },
     }),
   ];

@@ -3,18 +3,22 @@ import { readTask } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { type Changed, cancelTask, moveTask, redriveTask, type Subject } from "../operations/change-task.ts";
-import { holdFinder, taskAnswer, taskNotFound, versionsIn } from "../tasks/problems.ts";
+import { type Changed, cancelTask, moveTask, type Subject } from "../operations/change-task.ts";
+import { redriveTask } from "../operations/redrive.ts";
+import { causeFinder, causeForNew } from "../tasks/causes.ts";
+import { taskAnswer, taskNotFound, versionsIn } from "../tasks/problems.ts";
 
 const TASK_PATH = `${QUEUE_PATH}/tasks/{id}`;
 
-export function taskRoutes({ store }: ApiContext): Route[] {
+export function taskRoutes(context: ApiContext): Route[] {
+  const { store } = context;
+
   async function change(
     { queue, id, by, headers }: Request<unknown, unknown>,
     act: (subject: Subject) => Promise<Changed>,
   ): Promise<Answer> {
     const { task, outcome } = await act({ queue, id, by, ifVersions: versionsIn(headers["if-match"]) });
-    return taskAnswer(store, queue, task, outcome === "cancelling" ? 202 : 200);
+    return taskAnswer(store, queue, task, outcome === "cancelling" ? 202 : 200, await causeForNew(store, queue, task));
   }
 
   return [
@@ -30,7 +34,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       async handle({ queue, id }) {
         const task = await readTask(store, { queue, id });
         if (!task) throw await taskNotFound(store, queue, id);
-        return taskAnswer(store, queue, task, 200, await holdFinder(store)(queue, task));
+        return taskAnswer(store, queue, task, 200, await causeFinder(store)(queue, task));
       },
     }),
     route({
@@ -38,7 +42,7 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       path: TASK_PATH,
       name: "moveTask",
       group: "Tasks",
-      summary: "Move a scheduled task",
+      summary: "Move a scheduled task, or change its priority",
       description: "After the answer, it never starts at its old time.",
       access: "write",
       headers: ["If-Match"],
@@ -46,11 +50,13 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       body: movedTask,
       replies: { 200: ["Moved.", replies.task], 409: ["`task_running` or `task_finished`.", replies.problem] },
       async handle(request) {
-        const when =
-          toWhen(request.body, store.clock.nowMs()) ??
-          badField("runAt", 'or delay is required; to run the task now, send {"delay": "0s"}');
+        const [when, priority] = [toWhen(request.body, store.clock.nowMs()), request.body.priority ?? undefined];
         if (when instanceof Problem) throw when;
-        return change(request, (task) => moveTask(store, task, { ...when, isExact: request.body.spread === false }));
+        if (!when && !priority)
+          throw badField("runAt", 'or delay or priority is required; to run the task now, send {"delay": "0s"}');
+        return change(request, (task) =>
+          moveTask(store, task, { ...when, priority, isExact: request.body.spread === false }),
+        );
       },
     }),
     route({
@@ -87,9 +93,9 @@ export function taskRoutes({ store }: ApiContext): Route[] {
       query: inGroup,
       replies: {
         200: ["Scheduled.", replies.task],
-        409: ["`task_scheduled`, `task_running` or `task_finished`.", replies.problem],
+        409: ["`task_scheduled`, `task_running`, `task_finished`, `after_unknown` or `after_cycle`.", replies.problem],
       },
-      handle: (request) => change(request, (task) => redriveTask(store, task)),
+      handle: (request) => change(request, (task) => redriveTask(context, request.caller, task)),
     }),
   ];
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
 import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
-import { DIGEST_LENGTH, encodeSpec, isLargePayload } from "@belfry/shared/store";
+import { DIGEST_LENGTH, encodeSpec, forRules, isLargePayload } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
 
@@ -35,6 +35,7 @@ export async function toScheduleDraft(
       DIGEST_LENGTH,
     ),
     expiresAfterMs: spec.expiresAfter && durationMs(spec.expiresAfter),
+    forRules: forRules(spec),
     largePayloadBytes: isLargePayload(payload) ? Buffer.byteLength(payload) : undefined,
     paused: input.paused || undefined,
     runs: 0,

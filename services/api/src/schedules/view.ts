@@ -21,6 +21,7 @@ export function scheduleJson(queue: string, stored: Omit<StoredSchedule, "stamp"
     maxRuns: schedule.maxRuns,
     overlap: schedule.overlap ?? "allow",
     misfire: schedule.misfire ?? "latest",
+    priority: stored.spec.priority,
     paused: schedule.paused ?? false,
     createdAt: isoTime(schedule.createdAtMs),
     runs: schedule.runs,

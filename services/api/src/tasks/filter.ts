@@ -5,23 +5,20 @@ import {
   groupName,
   list,
   number,
+  priority,
   Refusal,
   readBounds,
   readName,
+  readTaskId,
   tag,
   time,
   timezone,
 } from "@belfry/shared/input";
-import { isoTime, limits, MASK, OCCURRENCE_PREFIX_BYTES, STATES, scheduleIdOf } from "@belfry/shared/model";
+import { isoTime, limits, MASK, STATES } from "@belfry/shared/model";
 import type { Filter } from "@belfry/shared/store";
 import { z } from "zod";
 
-function readId(value: unknown): string | Refusal {
-  const isOccurrence = typeof value === "string" && scheduleIdOf(value) !== undefined;
-  return readName(value, limits.idBytes + (isOccurrence ? OCCURRENCE_PREFIX_BYTES : 0));
-}
-
-export const id = field(readId, { type: "string", examples: ["order-42"] });
+export const id = field(readTaskId, { type: "string", examples: ["order-42"] });
 
 const conditions = {
   ids: list(id, 0, limits.batchTasks).nullish(),
@@ -31,6 +28,7 @@ const conditions = {
     type: "string",
     description: "The occurrences of this schedule.",
   }).nullish(),
+  priority: priority.nullish(),
   error: field((value) => readName(value, limits.errorLength), {
     type: "string",
     description: "A part of the last attempt's error, status or response, in any letter case.",
@@ -65,7 +63,7 @@ function readIdsParameter(value: unknown): string[] | Refusal {
   const given = [value].flat().map(String);
   const parts = given.flatMap((text) => text.split(","));
   if (parts.length > limits.batchTasks) return new Refusal(`must have at most ${limits.batchTasks} items`);
-  return [...given, ...parts].filter((text) => typeof readId(text) === "string");
+  return [...given, ...parts].filter((text) => typeof readTaskId(text) === "string");
 }
 
 export const filterParameters = {
@@ -92,6 +90,7 @@ export function toFilter(given: z.output<z.ZodObject<typeof conditions>>): Filte
     group: given.group ?? undefined,
     tag: given.tag ?? undefined,
     scheduleId: given.scheduleId ?? undefined,
+    priority: given.priority ?? undefined,
     error: given.error ?? undefined,
     errorKind: given.errorKind ?? undefined,
     states: given.state ? [given.state] : undefined,

@@ -1,17 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Problem, quote } from "@belfry/shared/input";
-import {
-  groupOf,
-  type Hold,
-  isDue,
-  limits,
-  ownId,
-  type Queue,
-  readableId,
-  type Task,
-  taskJson,
-} from "@belfry/shared/model";
-import { groupsWithTask, readFlow, readQueue, type Store } from "@belfry/shared/store";
+import { type Cause, groupOf, limits, ownId, type Queue, readableId, type Task, taskJson } from "@belfry/shared/model";
+import { groupsWithTask, readQueue, type Store } from "@belfry/shared/store";
 import type { Answer } from "../http/route.ts";
 
 export const tooManyQueues = (): Problem =>
@@ -56,24 +46,10 @@ export async function taskNotFound(store: Store, queue: string, id: string): Pro
   return notFound("task", queue, id, await groupsWithTask(store, queue, ownId(id), GROUPS_NAMED + 1));
 }
 
-/** Says what holds a task's whole queue, if the task is due. It reads each queue once. */
-export function holdFinder(store: Store): (queue: string, task: Task) => Promise<Hold | undefined> {
-  const holds = new Map<string, Promise<Hold | undefined>>();
-  async function holdOf(name: string): Promise<Hold | undefined> {
-    const queue = await readQueue(store, name);
-    return queue && (await readFlow(store, queue)).hold;
-  }
-  return async (name, task) => {
-    if (!isDue(task, store.clock.nowMs())) return undefined;
-    if (!holds.has(name)) holds.set(name, holdOf(name));
-    return holds.get(name);
-  };
-}
-
-export function taskAnswer(store: Store, queue: string, task: Task, status = 200, hold?: Hold): Answer {
+export function taskAnswer(store: Store, queue: string, task: Task, status = 200, cause?: Cause): Answer {
   return {
     status,
-    json: taskJson(queue, task, store.clock.nowMs(), hold),
+    json: taskJson(queue, task, store.clock.nowMs(), cause),
     version: task.version,
     taskId: readableId(task.id),
   };

@@ -1,4 +1,4 @@
-import { groupOf, type Hold, type Queue, type Shard, shardKey } from "@belfry/shared/model";
+import { groupOf, type Queue, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce } from "@belfry/shared/platform";
 import {
   type Answer,
@@ -13,7 +13,7 @@ import {
 import type { TurnedAway, Writer } from "../admission/admission.ts";
 import type { Draft } from "./draft.ts";
 
-export type Stored = Answer<Exclude<CreateOutcome, TurnedAway["outcome"]>> & { hold?: Hold };
+export type Stored = Answer<Exclude<CreateOutcome, TurnedAway["outcome"]>> & { queue?: Queue };
 
 /** Stores drafts. Those that arrive together share scripts. */
 export class TaskWriter implements Writer<Draft, Stored> {
@@ -47,8 +47,7 @@ export class TaskWriter implements Writer<Draft, Stored> {
     task.sealedSpec = sealHeaders(this.#store, queue, draft.spec);
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
-    const hold = queue.paused || this.#store.isPaused ? "paused" : queue.settings.pull && "consumer";
-    return hold && task.wantsTask ? stored.then((answer) => ({ ...answer, hold })) : stored;
+    return task.wantsTask ? stored.then((answer) => Object.assign(answer, { queue })) : stored;
   }
 
   rehearse(draft: Draft, queue: string): Promise<Stored> {

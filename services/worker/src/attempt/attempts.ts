@@ -7,6 +7,7 @@ import {
   type Queue,
   type Ref,
   type Shard,
+  type ShardRefs,
   scheduleIdOf,
   shardKey,
   type Task,
@@ -73,7 +74,7 @@ export interface Begun {
   batch: Batch;
   attempts: OwnAttempt[];
   /** To be tried later: those that are not due yet by the store's clock, and the next tasks of groups. */
-  later: Ref[];
+  later: ShardRefs[];
   /** The queue is limited, and the batch had no permits, or outdated ones. */
   needsPermits: boolean;
   /** The host has parked tasks left in the shard, as far as is known. */
@@ -114,8 +115,17 @@ export class Attempts {
     });
   }
 
-  /** Batches of one shard, in one script. Answers what came of each. */
+  /** Batches of one shard, or one that spans several. Answers what came of each. */
   async start(batches: Batch[]): Promise<Begun[]> {
+    const batch = batches[0] as Batch;
+    if (!batch.others) return this.#startInShard(batches);
+    const starting = [batch, ...batch.others].map((part) => this.#startInShard([{ ...batch, ...part }]));
+    const parts = (await Promise.all(starting)).flat();
+    const [attempts, later] = [parts.flatMap((part) => part.attempts), parts.flatMap((part) => part.later)];
+    return [{ ...(parts[0] as Begun), batch, attempts, later, needsPermits: parts.some((part) => part.needsPermits) }];
+  }
+
+  async #startInShard(batches: Batch[]): Promise<Begun[]> {
     const { store } = this.#options;
     const { shard } = batches[0] as Batch;
     // The same token and refs for each try, so that a start whose reply was lost is answered again.
@@ -124,7 +134,7 @@ export class Attempts {
     let tries = 0;
     const outcome = await this.#persist(START_FOR_MS, async () => {
       refs ??= await Promise.all(
-        batches.map((one) => (one.refs.length > 0 ? one.refs : readLine(store, shard, one.host, one.slots))),
+        batches.map((one) => (one.refs.length > 0 ? one.refs : readLine(store, shard, one, one.tasks))),
       );
       tries++;
       return this.#tryToStart(batches, refs, token);
@@ -184,9 +194,10 @@ export class Attempts {
 
   /**
    * Results that wait for others share a script and an fsync. Little waits for a silent success, but for a schedule's next
-   * run and a test clock. A group may, and surely does if this task had to wait for its turn.
+   * run and a test clock. A task with `after` does. A group may, and surely does if this task had to wait for its turn.
    */
-  #mayWaitMs({ id, letGoAtMs }: Task, isSilent: boolean): number {
+  #mayWaitMs({ id, letGoAtMs, watches }: Task, isSilent: boolean): number {
+    if (watches) return 0;
     const { store, leases } = this.#options;
     const isBusy = leases.size >= BUSY_ATTEMPTS;
     if (groupOf(id) !== undefined) return isBusy && letGoAtMs === undefined ? GROUPS_WAIT_MS : 0;
@@ -220,8 +231,8 @@ export class Attempts {
     const started = await start(store, shard, refs.flat(), token, {
       permit: permits?.permit,
       leaseMs: leases.lengthMs,
-      aheadMs: permits && !permits.starts[0]?.grant.spare ? 0 : paceOf(store).aheadMs,
-      hosts: batches.map(({ host }) => host),
+      aheadMs: permits?.arePlenty === false ? 0 : paceOf(store).aheadMs,
+      lines: batches,
     });
     if (typeof started === "string") return started;
 
@@ -232,11 +243,19 @@ export class Attempts {
     return batches.map((batch, index) => {
       const hasLine = started.hasLine[index] ?? false;
       const later = index === 0 ? facts.nextRefs : [];
-      const begun: Begun = { batch, attempts: [], later, needsPermits: false, hasLine, tookMs };
+      const begun: Begun = {
+        batch,
+        attempts: [],
+        later: [{ shard, refs: later }],
+        needsPermits: false,
+        hasLine,
+        tookMs,
+      };
       for (const ref of refs[index] ?? []) {
         const outcome = started.starts[next++];
         if (outcome?.kind === "started") {
           begun.attempts.push(this.#hold(shard, outcome.task, token, facts, queue));
+          for (const rider of outcome.riders ?? []) begun.attempts.push(this.#hold(shard, rider, token, facts, queue));
           if (ref.isRescued) rescued.add();
         } else if (outcome?.kind === "early" && outcome.waitMs <= CLAIM_AHEAD_MS) {
           // With a longer wait, the task is back in `due`. With none, it only did not fit in the reply, and keeps its place in the order.

@@ -32,6 +32,11 @@ export class Journal {
     "belfry_worker_shortages_total",
     "Requests that were put off because this worker had no file, port or memory for them.",
   );
+  readonly #bundles = histogram(
+    "belfry_bundle_tasks",
+    "Tasks in a request of a queue that bundles.",
+    [1, 3, 10, 30, 100, 300],
+  );
   #warnedAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(log: Log, counts: AttemptCounts, leases: Leases) {
@@ -50,6 +55,10 @@ export class Journal {
     if (ended) this.#write(started, ended);
   }
 
+  noteBundle(tasks: number): void {
+    this.#bundles.observe(tasks);
+  }
+
   #noteShortage(error: string | undefined): void {
     this.#shortages.inc();
     if (performance.now() < this.#warnedAtMs + MINUTE_MS) return;
@@ -61,8 +70,8 @@ export class Journal {
     this.#attempts.inc({ outcome: ended?.verdict.kind ?? "withdrawn" });
     if (!ended) return;
     // A task that was created with a time in the past could not have started before it was created, nor any
-    // before its group let it go.
-    const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs, task.letGoAtMs ?? 0);
+    // before its group, its hours or its bundle let it go.
+    const lateMs = startedAtMs - Math.max(task.dueAtMs, task.createdAtMs, task.letGoAtMs ?? 0, task.freeFromMs ?? 0);
     const limited = queue !== undefined && isLimited(queue.settings);
     this.#counts.add(queueName, ended, limited ? undefined : lateMs);
     this.#lateness.observe({ limited: String(limited) }, lateMs / 1000);

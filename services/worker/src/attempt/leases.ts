@@ -33,6 +33,13 @@ export class OwnLease implements SendControl {
   }
 }
 
+/** For a request that holds all of their tasks. */
+export function jointControl(leases: OwnLease[]): SendControl {
+  const control: SendControl = { maySend: () => leases.every((lease) => lease.maySend()) };
+  for (const lease of leases) lease.withdraw = () => control.withdraw?.();
+  return control;
+}
+
 /** The leases of this worker's attempts, from their start until their result is recorded. */
 export class Leases {
   /** The worker is stopping, and has cut its attempts short. */

@@ -15,12 +15,13 @@ import {
   withDeadline,
 } from "@belfry/shared/platform";
 import { openHeaders, type Result, type StoreClock } from "@belfry/shared/store";
+import { outcomesOf } from "./bundle.ts";
 import { Connections } from "./connections.ts";
 import { excerptOf, secretsIn } from "./excerpt.ts";
 import { failureOf } from "./failure.ts";
 import { sendOverHttp } from "./http.ts";
 import { accept, judge, type Outcome } from "./judge.ts";
-import { type Delivery, deliveryHeaders, planDelivery } from "./plan.ts";
+import { type Delivery, deliveryHeaders, planBundle, planDelivery } from "./plan.ts";
 import type { Reply, SendControl } from "./reply.ts";
 import { type TokenSource, tokenSources } from "./tokens.ts";
 import { type RecordProducer, type SendToTopic, topicSender } from "./topic.ts";
@@ -41,6 +42,16 @@ export interface StartedTask {
   startedAtMs: number;
   /** Where its receiver may keep it open. */
   opening?: { token: string; leaseMs: number };
+  /** Its JSON, where it goes in a bundle. */
+  item?: string;
+}
+
+/** A request that has had its answer, or has failed. */
+interface Exchanged {
+  reply: Outcome;
+  durationMs: number;
+  /** What no task's history may show. */
+  secrets(): string[];
 }
 
 /** Makes one attempt at a task, and says what is to become of it. */
@@ -60,21 +71,33 @@ export class Deliverer {
   }
 
   /** Answers the verdict, and the attempt as the task's history will show it. Undefined when it was withdrawn. */
-  deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
-    const { task, queueName, queue } = started;
-    const delivery = planDelivery(task, queueName, queue, this.#options.namespace);
-    const span = this.#options.tracing?.begin({
-      name: `deliver ${queueName}`,
-      kind: "CLIENT",
-      parent: task.spec,
-      attributes: { ...spanAttributes(queueName, task, task.attemptsEnded + 1), ...targetAttributes(delivery.target) },
+  async deliver(started: StartedTask, control: SendControl): Promise<Result["ended"]> {
+    const delivery = this.#plan(started);
+    const span = this.#beginSpan(started, delivery);
+    const exchanged = await this.#exchange(started, delivery, control, span?.traceparent);
+    return endSpan(span, exchanged && this.#conclude(started, delivery, exchanged, exchanged.reply));
+  }
+
+  /** The same for each of the tasks in one request. */
+  async deliverBundle(all: StartedTask[], control: SendControl): Promise<Result["ended"][]> {
+    const each = all.map((started) => {
+      const delivery = this.#plan(started);
+      return { started, delivery, span: this.#beginSpan(started, delivery) };
     });
-    if (!span) return this.#attempt(started, delivery, control);
-    return this.#attempt(started, delivery, control, span.traceparent).then((ended) => {
-      const [outcome, status] = [ended?.verdict.kind ?? "withdrawn", ended?.attempt.status];
-      const errorType = ended?.errorClass === "status" ? String(status) : ended?.errorClass;
-      span.end({ "belfry.outcome": outcome, "http.response.status_code": status }, errorType);
-      return ended;
+    const bundle = planBundle(
+      each.map(({ delivery }) => delivery),
+      all.map(({ item }) => item as string),
+    );
+    const exchanged = await this.#exchange(all[0] as StartedTask, bundle, control);
+    const outcomes = exchanged
+      ? outcomesOf(
+          exchanged.reply,
+          all.map(({ task }) => task),
+        )
+      : [];
+    return each.map(({ started, delivery, span }, index) => {
+      const outcome = outcomes[index];
+      return endSpan(span, exchanged && outcome && this.#conclude(started, delivery, exchanged, outcome));
     });
   }
 
@@ -82,13 +105,27 @@ export class Deliverer {
     return this.#connections.close();
   }
 
-  async #attempt(
+  #plan({ task, queueName, queue }: StartedTask): Delivery {
+    return planDelivery(task, queueName, queue, this.#options.namespace);
+  }
+
+  #beginSpan({ task, queueName }: StartedTask, { target }: Delivery): Span | undefined {
+    return this.#options.tracing?.begin({
+      name: `deliver ${queueName}`,
+      kind: "CLIENT",
+      parent: task.spec,
+      attributes: { ...spanAttributes(queueName, task, task.attemptsEnded + 1), ...targetAttributes(target) },
+    });
+  }
+
+  /** Undefined when it was withdrawn. */
+  async #exchange(
     started: StartedTask,
     delivery: Delivery,
     control: SendControl,
     traceparent?: string,
-  ): Promise<Result["ended"]> {
-    const { task, queueName, queue, startedAtMs, opening } = started;
+  ): Promise<Exchanged | undefined> {
+    const { task, queueName, queue, opening } = started;
     const beganAtMs = performance.now();
     const { target, timeoutMs } = delivery;
     const tokens = target && "url" in target && target.oauth2 && this.#tokenSourceOf(target.oauth2, target.tls);
@@ -107,17 +144,26 @@ export class Deliverer {
       reply = failureOf(error as Error, tokens && !token ? "token" : "settings");
     }
     if (reply.kind === "withdrawn") return undefined;
-    const durationMs = Math.round(performance.now() - beganAtMs);
-    const status = reply.kind === "answered" ? reply.status : undefined;
-    if (tokens && token && status === 401) tokens.discard(token);
-    const accepted = accept(reply, opening?.leaseMs);
-    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
-    const hidden = [
+    if (tokens && token && reply.kind === "answered" && reply.status === 401) tokens.discard(token);
+    const secrets = (): string[] => [
       ...Object.values(delivery.target?.headers ?? {}),
       ...(target && "url" in target && target !== task.spec.target ? secretsIn(target.url) : []),
       token ?? "",
       this.#options.proxy?.authorization ?? "",
     ];
+    return { reply, durationMs: Math.round(performance.now() - beganAtMs), secrets };
+  }
+
+  /** `reply` is the task's own, which in a bundle may not be the request's. */
+  #conclude(
+    { task, startedAtMs, opening }: StartedTask,
+    delivery: Delivery,
+    { durationMs, secrets, reply: ofRequest }: Exchanged,
+    reply: Outcome,
+  ): Result["ended"] {
+    const status = ofRequest.kind === "answered" ? ofRequest.status : undefined;
+    const accepted = accept(reply, opening?.leaseMs);
+    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
     return {
       verdict: judge(
         reply,
@@ -126,20 +172,30 @@ export class Deliverer {
         this.#clock.realMs(),
         Math.random,
       ),
-      attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, hidden) },
+      attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, secrets()) },
       errorClass: reply.kind === "failed" ? reply.errorClass : "status",
     };
   }
 
   #send(delivery: Delivery, headers: Record<string, string>, control: SendControl): Promise<Reply> | Reply {
-    const { target, body, timeoutMs } = delivery;
+    const { target, body, timeoutMs, answerBytes } = delivery;
     if (!target) throw new Error("neither the task nor its queue has a target; give the queue one");
-    if ("url" in target) return sendOverHttp(this.#connections, target, { headers, body, timeoutMs }, control);
+    if ("url" in target)
+      return sendOverHttp(this.#connections, target, { headers, body, timeoutMs, answerBytes }, control);
     if (!this.#sendToTopic) throw new Error("a topic needs Kafka, and this Belfry runs without it");
     const refusal = delivery.isDeadLetter ? undefined : this.#options.guard.topicRefusal(target.topic);
     if (refusal) return { kind: "failed", errorClass: "forbidden", error: refusal };
     return this.#sendToTopic(target.topic, { key: target.key, value: body, headers }, timeoutMs, control);
   }
+}
+
+type Span = ReturnType<Tracing["begin"]>;
+
+function endSpan(span: Span | undefined, ended: Result["ended"]): Result["ended"] {
+  const [outcome, status] = [ended?.verdict.kind ?? "withdrawn", ended?.attempt.status];
+  const errorType = ended?.errorClass === "status" ? String(status) : ended?.errorClass;
+  span?.end({ "belfry.outcome": outcome, "http.response.status_code": status }, errorType);
+  return ended;
 }
 
 /** Undefined when the attempt is withdrawn first. */

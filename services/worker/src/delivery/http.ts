@@ -11,16 +11,24 @@ const KEEP_BYTES = 20 * 1024;
 const READ_BYTES = 64 * 1024;
 const READ_MS = 1000;
 
+export interface Message {
+  headers: Record<string, string>;
+  body: Buffer;
+  timeoutMs: number;
+  /** The body of a 2xx counts, if it has no more than this, and comes within the timeout. */
+  answerBytes?: number;
+}
+
 export function sendOverHttp(
   connections: Connections,
   { url, method = "POST", tls }: HttpTarget,
-  message: { headers: Record<string, string>; body: Buffer; timeoutMs: number },
+  message: Message,
   control: SendControl,
 ): Promise<Reply> {
   return new Promise((resolve) => {
     const { origin, path, headers } = connections.address(url, message.headers);
     const request = { origin, path, method, headers, body: message.body };
-    connections.agentFor(tls).dispatch(request, new Exchange(message.timeoutMs, control, resolve));
+    connections.agentFor(tls).dispatch(request, new Exchange(message, control, resolve));
   });
 }
 
@@ -32,8 +40,11 @@ class Exchange implements Dispatcher.DispatchHandler {
   #answer: Extract<Reply, { kind: "answered" }> | undefined;
   readonly #kept: Buffer[] = [];
   #bytes = 0;
+  /** Until the status shows that the body does not count. */
+  #answerBytes: number | undefined;
 
-  constructor(timeoutMs: number, control: SendControl, resolve: (reply: Reply) => void) {
+  constructor({ timeoutMs, answerBytes }: Message, control: SendControl, resolve: (reply: Reply) => void) {
+    this.#answerBytes = answerBytes;
     this.#control = control;
     this.#resolve = resolve;
     this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);
@@ -55,18 +66,20 @@ class Exchange implements Dispatcher.DispatchHandler {
       ? { kind: "answered", status, retryAfter: first("retry-after"), belfryRetry: first("belfry-retry") }
       : { kind: "answered", status };
     if (headers["belfry-snooze"] !== undefined) this.#answer.snooze = String(headers["belfry-snooze"]);
-    if (headers["content-length"] === "0") return;
+    if (failed) this.#answerBytes = undefined;
+    if (headers["content-length"] === "0" || this.#answerBytes) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#cut(), READ_MS);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
-    if (this.#bytes < KEEP_BYTES && (this.#answer?.status ?? 0) >= 300) this.#kept.push(chunk);
+    if (this.#answerBytes || (this.#bytes < KEEP_BYTES && (this.#answer?.status ?? 0) >= 300)) this.#kept.push(chunk);
     this.#bytes += chunk.length;
-    if (this.#bytes > READ_BYTES) this.#cut();
+    if (this.#bytes > (this.#answerBytes ?? READ_BYTES)) this.#cut();
   }
 
   onResponseEnd(): void {
+    if (this.#answer && this.#answerBytes) this.#answer.body = new TextDecoder().decode(Buffer.concat(this.#kept));
     this.#settle();
   }
 
@@ -78,7 +91,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */
   #timeOut(timeoutMs: number): void {
     setImmediate(() => {
-      if (this.#resolve && !this.#answer)
+      if (this.#resolve && (!this.#answer || this.#answerBytes))
         this.#cut({ kind: "failed", errorClass: "timeout", error: `no answer within ${timeoutMs} ms` });
     });
   }
@@ -91,7 +104,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   /** Once the status has come, it stands, whatever happens to the body. */
   #settle(otherwise: Reply = { kind: "failed", errorClass: "connection", error: "the reply had no status" }): void {
     clearTimeout(this.#timer);
-    if (this.#answer && this.#kept.length > 0)
+    if (this.#answer && this.#kept.length > 0 && !this.#answerBytes)
       this.#answer.excerpt = Buffer.concat(this.#kept).toString("utf8", 0, KEEP_BYTES);
     this.#resolve?.(this.#answer ?? otherwise);
     this.#resolve = undefined;

@@ -15,7 +15,9 @@ import {
   type Task,
   taskJson,
 } from "@belfry/shared/model";
+import { randomText } from "@belfry/shared/platform";
 import { decodeNoticed, type StoreClock } from "@belfry/shared/store";
+import { ANSWER_BYTES } from "./bundle.ts";
 import { sign } from "./sign.ts";
 
 /** One attempt, with everything that the task inherits filled in. */
@@ -29,6 +31,9 @@ export interface Delivery {
   contentType?: string;
   timeoutMs: number;
   retries: [queue?: Retry, task?: Retry];
+  /** How many tasks it holds, where it is a bundle. */
+  items?: number;
+  answerBytes?: number;
 }
 
 /** Dead letters are promised at least once, so they outlast any outage of Kafka. */
@@ -67,6 +72,34 @@ export function planDelivery(task: Task, queueName: string, queue: Queue | undef
   };
 }
 
+/** From each task's own delivery, and its item. */
+export function planBundle(deliveries: Delivery[], items: string[]): Delivery {
+  return {
+    ...(deliveries[0] as Delivery),
+    body: Buffer.from(`{"items":[${items.join(",")}]}`),
+    contentType: "application/json",
+    timeoutMs: Math.min(...deliveries.map(({ timeoutMs }) => timeoutMs)),
+    items: items.length,
+    answerBytes: ANSWER_BYTES,
+  };
+}
+
+/** A bundle's items say this of themselves. */
+function taskHeaders({ taskId }: Delivery, task: Task): Record<string, string> {
+  const headers: Record<string, string> = {
+    "webhook-id": task.webhookId,
+    "belfry-task-id": encodeURIComponent(ownId(taskId)),
+    "belfry-attempt": String(task.attemptsEnded + 1),
+    "belfry-run-at": isoTime(task.runAtMs),
+  };
+  const scheduleId = scheduleIdOf(ownId(taskId));
+  if (scheduleId) headers["belfry-schedule-id"] = encodeURIComponent(scheduleId);
+  if (task.spec.after?.always) headers["belfry-after-failed"] = String(task.after?.failed);
+  if (task.spec.traceparent) headers.traceparent = task.spec.traceparent;
+  if (task.spec.tracestate) headers.tracestate = task.spec.tracestate;
+  return headers;
+}
+
 export function deliveryHeaders(
   delivery: Delivery,
   task: Task,
@@ -75,24 +108,17 @@ export function deliveryHeaders(
   clock: Pick<StoreClock, "nowMs" | "realMs">,
 ): Record<string, string> {
   const timestamp = String(Math.floor(clock.realMs() / 1000));
-  const headers: Record<string, string> = {
-    "webhook-id": task.webhookId,
-    "webhook-timestamp": timestamp,
-    "belfry-queue": queueName,
-    "belfry-task-id": encodeURIComponent(ownId(delivery.taskId)),
-    "belfry-attempt": String(task.attemptsEnded + 1),
-    "belfry-run-at": isoTime(task.runAtMs),
-    "user-agent": "Belfry",
-  };
-  if (queue)
-    headers["webhook-signature"] = sign(currentSecrets(queue, clock.nowMs()), task.webhookId, timestamp, delivery.body);
+  const headers: Record<string, string> = delivery.items
+    ? { "webhook-id": `bundle_${randomText(20)}`, "belfry-bundle": String(delivery.items) }
+    : taskHeaders(delivery, task);
+  headers["webhook-timestamp"] = timestamp;
+  headers["belfry-queue"] = queueName;
+  headers["user-agent"] = "Belfry";
+  const secrets = queue && currentSecrets(queue, clock.nowMs());
+  if (secrets) headers["webhook-signature"] = sign(secrets, headers["webhook-id"] as string, timestamp, delivery.body);
   if (delivery.contentType) headers["content-type"] = delivery.contentType;
   const group = groupOf(delivery.taskId);
   if (group) headers["belfry-group"] = encodeURIComponent(group);
-  const scheduleId = scheduleIdOf(ownId(delivery.taskId));
-  if (scheduleId) headers["belfry-schedule-id"] = encodeURIComponent(scheduleId);
-  if (task.spec.traceparent) headers.traceparent = task.spec.traceparent;
-  if (task.spec.tracestate) headers.tracestate = task.spec.tracestate;
   // The api lets a target name only those of the headers above that are not Belfry's own.
   for (const [name, value] of Object.entries(delivery.target?.headers ?? {})) {
     delete headers[name.toLowerCase()];

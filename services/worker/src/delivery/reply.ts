@@ -2,7 +2,16 @@ import type { ErrorClass } from "@belfry/shared/model";
 
 /** What came of sending. */
 export type Reply =
-  | { kind: "answered"; status: number; retryAfter?: string; belfryRetry?: string; snooze?: string; excerpt?: string }
+  /** `body` is that of a 2xx, where it was asked for and came whole. */
+  | {
+      kind: "answered";
+      status: number;
+      retryAfter?: string;
+      belfryRetry?: string;
+      snooze?: string;
+      excerpt?: string;
+      body?: string;
+    }
   | { kind: "published" }
   | { kind: "failed"; errorClass: ErrorClass; error: string }
   /** The worker lost the lease or is stopping. It is no fault of the target's, and uses no attempt. */

@@ -10,6 +10,8 @@ const REFS_PER_LANE = 32_768;
 const MAX_REFS = 131_072;
 /** With every slot full, the attempts' payloads and headers take about this much. */
 const CONTENT_BYTES = 256 * 1024 * 1024;
+/** What a task takes beside its payload. One that shares a slot counts with that too. */
+const ATTEMPT_BYTES = 2048;
 /** A task's size is known only once it has started, so this bounds how far those can pass that. */
 const MAX_STARTING = 512;
 const REVIEW_EVERY_MS = 100;
@@ -67,8 +69,8 @@ export class Flow {
   }
 
   /**
-   * Whatever may start, as soon as it may: each time, batches of one shard that one script can serve. Each task holds a
-   * slot until `noteStart`, or if it became an attempt, until `free`.
+   * Whatever may start, as soon as it may: each time, batches of one shard that one script can serve. Each holds its
+   * slots until `noteStart`, and those that became requests until `free`.
    */
   async *batches(signal: AbortSignal): AsyncGenerator<Batch[]> {
     signal.addEventListener("abort", () => this.#lanes.lookAgain());
@@ -81,15 +83,16 @@ export class Flow {
     }
   }
 
+  /** `begun` counts requests. Tasks that were meant to share one may have proved too large for that. */
   noteStart(batch: Batch, outcome: { begun: number; needsPermits: boolean; hasLine: boolean }): void {
-    const { shard, host, slots, permits } = batch;
+    const { shard, slots, permits, others = [] } = batch;
     const { begun, needsPermits, hasLine } = outcome;
     if (this.#starting >= MAX_STARTING) this.#lanes.lookAgain();
-    this.#starting -= slots;
+    this.#starting -= batch.tasks;
     this.#lanes.noteStart(batch);
-    if (needsPermits) this.offer(batch);
-    if (hasLine && this.#keeps(shard)) this.#lanes.noteLine(shard, host);
-    if (begun < slots) this.free(batch, slots - begun);
+    if (needsPermits) for (const part of [batch, ...others]) this.offer(part);
+    if (hasLine && this.#keeps(shard)) this.#lanes.noteLine(shard, batch);
+    if (begun !== slots) this.free(batch, slots - begun);
     if (permits) this.#limits.get(shard.queue)?.noteStart(permits, begun, needsPermits);
     if (needsPermits && !this.#turnedAway) this.#limit(shard.queue);
   }
@@ -110,11 +113,12 @@ export class Flow {
    */
   offerToGroup({ shard, host, permits }: Batch): ForGroup {
     if (this.#turnedAway) return {};
-    const { isOwnSlot, oldestMs } = this.#lanes.pressureOn(shard.queue, host);
+    const { isOwnSlot, oldestMs, priority } = this.#lanes.pressureOn(shard.queue, host);
     const waitedMs = this.#options.store.clock.nowMs() - oldestMs;
     return {
       takesNext: waitedMs < STALL_MS,
       slotFor: isOwnSlot && waitedMs < YIELD_AFTER_MS && !permits ? host : undefined,
+      waitingPriority: priority,
     };
   }
 
@@ -123,9 +127,14 @@ export class Flow {
     this.#limits.get(shard.queue)?.lookAgain();
   }
 
-  /** A large task counts as several slots, until `done`. */
-  weigh({ shard }: Batch, { payload, spec }: Task, done: Promise<void>): void {
-    const bytes = Object.values(spec.target?.headers ?? {}).reduce((sum, value) => sum + value.length, payload.length);
+  /** A large request counts as several slots, until `done`. */
+  weigh({ shard }: Batch, request: { task: Task }[], done: Promise<void>): void {
+    let bytes = (request.length - 1) * ATTEMPT_BYTES;
+    for (const { task } of request) {
+      // A bundle's body is another copy, and its items a third.
+      bytes += task.payload.length * (request.length > 1 ? 3 : 1);
+      for (const value of Object.values(task.spec.target?.headers ?? {})) bytes += value.length;
+    }
     const further = Math.floor((bytes * this.#options.slots) / CONTENT_BYTES);
     if (further === 0) return;
     this.#lanes.weigh(shard.queue, further);
@@ -154,7 +163,7 @@ export class Flow {
     while (this.#starting < MAX_STARTING) {
       const batch = this.#lanes.take();
       if (!batch) break;
-      this.#starting += batch.slots;
+      this.#starting += batch.tasks;
       batches.push(batch);
     }
     return batches;
@@ -194,15 +203,16 @@ export class Flow {
 }
 
 function* byScript(batches: Batch[]): Generator<Batch[]> {
-  for (const ofShard of groupBy(batches, ({ shard }) => shardKey(shard)).values()) {
+  // One that spans shards goes alone.
+  for (const ofShard of groupBy(batches, (batch) => (batch.others ? batch : shardKey(batch.shard))).values()) {
     let [some, tasks] = [[] as Batch[], 0];
     for (const batch of ofShard) {
-      if (tasks + batch.slots > SCRIPT_TASKS) {
+      if (tasks > 0 && tasks + batch.tasks > SCRIPT_TASKS) {
         yield some;
         [some, tasks] = [[], 0];
       }
       some.push(batch);
-      tasks += batch.slots;
+      tasks += batch.tasks;
     }
     yield some;
   }

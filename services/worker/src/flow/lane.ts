@@ -1,6 +1,6 @@
-import type { Attempt } from "@belfry/shared/model";
-import { Backlog } from "./backlog.ts";
+import { type Attempt, bundleSizeOf } from "@belfry/shared/model";
 import type { Reputation } from "./share.ts";
+import { Tiers } from "./tiers.ts";
 
 /** A host that is quicker than this soon has a slot again, so its tasks are not worth parking. */
 const SLOW_MS = 250;
@@ -10,9 +10,9 @@ const BAD_GATEWAY = 502;
 /** One queue's work for one host. */
 export class Lane implements Reputation {
   readonly host: string;
-  readonly backlog = new Backlog();
-  /** The partitions in which the host has parked tasks. The one whose turn it is comes first. */
-  readonly lines = new Set<number>();
+  /** How many of its tasks share a slot, as one request. */
+  readonly perSlot: number;
+  readonly tiers = new Tiers();
   busySlots = 0;
   /** Those of them that wait for the store, and not for the host. */
   startingSlots = 0;
@@ -22,17 +22,23 @@ export class Lane implements Reputation {
   /** When it last got requests after having none. */
   #askedAtMs = 0;
   #answeredAtMs = Number.NEGATIVE_INFINITY;
-  #servedLineLast = false;
   /** A running average. */
   #tookMs: number | undefined;
 
   constructor(host: string) {
     this.host = host;
+    this.perSlot = bundleSizeOf(host);
   }
 
-  /** A line's length is not known. */
+  /** How many slots it could fill. A line's length is not known. */
   get waiting(): number {
-    return this.lines.size > 0 ? Number.POSITIVE_INFINITY : this.backlog.size;
+    return this.tiers.hasLines ? Number.POSITIVE_INFINITY : Math.ceil(this.tiers.refs / this.perSlot);
+  }
+
+  /** The same, with its most urgent tasks. */
+  get urgentlyWaiting(): number {
+    const { lines, backlog } = this.tiers.mostUrgent ?? {};
+    return lines?.size ? Number.POSITIVE_INFINITY : Math.ceil((backlog?.size ?? 0) / this.perSlot);
   }
 
   get silentMs(): number {
@@ -52,14 +58,6 @@ export class Lane implements Reputation {
   noteStart(slots: number): void {
     if (this.#isOnlyStarting) this.#askedAtMs = performance.now();
     this.startingSlots -= slots;
-  }
-
-  /** The partition whose line is next, if it is not the backlog's turn. The start says whether that line goes on. */
-  takeLine(): number | undefined {
-    const [partition] = this.#servedLineLast && this.backlog.size > 0 ? [] : this.lines;
-    this.#servedLineLast = partition !== undefined;
-    if (partition !== undefined) this.lines.delete(partition);
-    return partition;
   }
 
   /** Before the attempt's slot is freed. A quick failure, such as a refused connection, neither earns nor hangs. */

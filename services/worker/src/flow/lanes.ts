@@ -1,6 +1,7 @@
-import { type Attempt, isSideQueue, type Shard, type ShardRefs } from "@belfry/shared/model";
+import { type Attempt, DEFAULT_PRIORITY, isSideQueue, type Shard, type ShardRefs } from "@belfry/shared/model";
 import type { Demand } from "@belfry/shared/permits";
 import { Alarm, groupBy } from "@belfry/shared/platform";
+import type { HostLine } from "@belfry/shared/store";
 import type { Taken } from "./backlog.ts";
 import type { Lane } from "./lane.ts";
 import { type Batch, type PermitSource, QueueLanes } from "./queue-lanes.ts";
@@ -44,19 +45,23 @@ export class Lanes {
   /** The queues that have a ref here which was due by then. */
   queuesWaitingSince(atMs: number): Set<string> {
     const isWaiting = ({ lanes }: QueueLanes): boolean =>
-      [...lanes.values()].some(({ backlog }) => backlog.oldestMs <= atMs);
+      [...lanes.values()].some(({ tiers }) => tiers.oldestMs <= atMs);
     return new Set([...this.#queues.values()].filter(isWaiting).map(({ queue }) => queue));
   }
 
   /**
-   * For a lane that has an attempt in progress: whether nothing but its own refs could want that slot, and the due time
-   * of the oldest of those.
+   * For a lane that has an attempt in progress: whether nothing but its own refs could want that slot, and how old and
+   * urgent those are.
    */
-  pressureOn(name: string, host: string): { isOwnSlot: boolean; oldestMs: number } {
+  pressureOn(name: string, host: string): { isOwnSlot: boolean; oldestMs: number; priority?: number } {
     const queue = this.#queueOf(name);
     const lane = queue.laneOf(host);
-    const isWithinShares = !lane.hangs && lane.lines.size === 0 && queue.room(this.#slots) > 0;
-    return { isOwnSlot: isWithinShares && !this.isFull, oldestMs: lane.backlog.oldestMs };
+    const isWithinShares = !lane.hangs && !lane.tiers.hasLines && queue.room(this.#slots) > 0;
+    return {
+      isOwnSlot: isWithinShares && !this.isFull,
+      oldestMs: lane.tiers.oldestMs,
+      priority: lane.tiers.mostUrgent?.priority,
+    };
   }
 
   has(queue: string): boolean {
@@ -67,23 +72,19 @@ export class Lanes {
   offer({ shard, refs }: ShardRefs): void {
     for (const [host, ofHost] of groupBy(refs, (ref) => ref.host ?? "")) {
       const tasks = ofHost.filter(({ isReminder }) => !isReminder);
-      if (tasks.length < ofHost.length) this.noteLine(shard, host);
-      this.#change(shard.queue, host, ({ backlog }, queue) => {
+      for (const ref of ofHost) if (ref.isReminder) this.noteLine(shard, ref);
+      this.#change(shard.queue, host, ({ tiers }, queue) => {
         // However full the others are, an empty queue has some room.
         const spare = Math.max(this.#limits.refs - this.#size, 16 - queue.size);
-        return backlog.add(shard.partition, tasks, Math.min(spare, this.#limits.refsPerLane - backlog.size));
+        return tiers.add(shard.partition, tasks, spare, this.#limits.refsPerLane);
       });
     }
     this.#changed.ring();
   }
 
   /** The host has parked tasks in this shard. A line that does not fit is left to the poller's reminders. */
-  noteLine({ queue, partition }: Shard, host: string): void {
-    this.#change(queue, host, ({ lines }) => {
-      const before = lines.size;
-      if (this.#size < this.#limits.refs) lines.add(partition);
-      return lines.size - before;
-    });
+  noteLine({ queue, partition }: Shard, { host = "", priority = DEFAULT_PRIORITY }: Partial<HostLine>): void {
+    this.#change(queue, host, ({ tiers }) => (this.#size < this.#limits.refs ? tiers.addLine(partition, priority) : 0));
     this.#changed.ring();
   }
 
@@ -157,9 +158,7 @@ export class Lanes {
       // Notices have no other host to make way for.
       if (isSideQueue(queue.queue) || this.isFull) continue;
       const isHeldUp = (lane: Lane): boolean =>
-        lane.backlog.size > 0 &&
-        lane.isSlow &&
-        Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) === 0;
+        lane.tiers.refs > 0 && lane.isSlow && Math.min(queue.room(this.#slots), queue.roomOf(lane, this.#slots)) === 0;
       const taken = [...queue.lanes.values()].filter(isHeldUp).flatMap(({ host }) => this.#takeRefs(queue.queue, host));
       for (const [partition, some] of groupBy(taken, ({ partition }) => partition)) {
         yield { shard: { queue: queue.queue, partition }, refs: some.flatMap(({ refs }) => refs) };
@@ -171,12 +170,9 @@ export class Lanes {
   drain(only?: string): ShardRefs[] {
     const queues = [...this.#queues.values()].filter(({ queue }) => queue === (only ?? queue));
     return queues.flatMap(({ queue, lanes }) =>
-      [...lanes.values()].flatMap(({ host, lines }) => {
-        const forgotten = [...lines].map((partition) => ({ partition, refs: [] }));
-        this.#change(queue, host, () => {
-          lines.clear();
-          return -forgotten.length;
-        });
+      [...lanes.values()].flatMap(({ host, tiers }) => {
+        const forgotten = tiers.forgetLines().map((partition) => ({ partition, refs: [] }));
+        this.#change(queue, host, () => -forgotten.length);
         return [...this.#takeRefs(queue, host), ...forgotten].map(({ partition, refs }) => ({
           shard: { queue, partition },
           refs,
@@ -195,20 +191,15 @@ export class Lanes {
     const queue = this.#queueOf(name);
     // An idle queue may always ask for one.
     const room = Math.max(queue.room(this.#slots), queue.busySlots === 0 ? 1 : 0);
-    return {
-      busy: queue.busySlots,
-      startable: queue.startable(this.#slots, room),
-      oldestMs: queue.oldestMs(this.#slots),
-      hasWork: !queue.isEmpty,
-    };
+    return { busy: queue.busySlots, ...queue.firstInDemand(this.#slots, room), hasWork: !queue.isEmpty };
   }
 
   #takeRefs(queue: string, host: string): Taken[] {
     let taken: Taken[] = [];
-    this.#change(queue, host, ({ backlog }) => {
-      const { size } = backlog;
-      taken = backlog.takeAll();
-      return -size;
+    this.#change(queue, host, ({ tiers }) => {
+      const { refs } = tiers;
+      taken = tiers.takeAllRefs();
+      return -refs;
     });
     return taken;
   }
@@ -231,7 +222,7 @@ export class Lanes {
   }
 
   #review(queue: QueueLanes): void {
-    if (queue.turns.size > 0) this.#turns.add(queue);
+    if (queue.hasTurns) this.#turns.add(queue);
     if (queue.isEmpty && !queue.permits) this.#queues.delete(queue.queue);
   }
 }

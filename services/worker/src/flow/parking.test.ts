@@ -39,14 +39,14 @@ async function play(steps) {
       const batch = lanes.take();
       if (!batch) return;
       const { host, slots } = batch;
-      const refs = batch.refs.length > 0 ? batch.refs : await readLine(store, shard, host, slots);
-      const { starts, hasLine } = await start(store, shard, refs, "token001", { hosts: [host], leaseMs: 3_600_000 });
+      const refs = batch.refs.length > 0 ? batch.refs : await readLine(store, shard, batch, slots);
+      const { starts, hasLine } = await start(store, shard, refs, "token001", { lines: [batch], leaseMs: 3_600_000 });
       const begun = starts.flatMap(({ task }) => task?.id ?? []);
       for (const id of begun) expect(waiting.delete(id), `${id} starts once`).toBe(true);
       if (batch.refs.length === 0 && begun.length > 0) seen.add("started from a line");
       running.push(...begun.map(() => host));
       lanes.noteStart(batch);
-      if (hasLine[0]) lanes.noteLine(shard, host);
+      if (hasLine[0]) lanes.noteLine(shard, batch);
       lanes.free(shard.queue, slots - begun.length, host);
     },
     end({ count }) {

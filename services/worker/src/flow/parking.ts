@@ -37,7 +37,7 @@ export async function parkOnce(context: Context, lanes: Lanes): Promise<boolean>
 async function tryToPark({ store, log }: Context, lanes: Lanes, { shard, refs }: ShardRefs): Promise<boolean> {
   try {
     const stale = new Set(await park(store, shard, refs));
-    for (const ref of refs) if (!stale.has(ref)) lanes.noteLine(shard, ref.host ?? "");
+    for (const ref of refs) if (!stale.has(ref)) lanes.noteLine(shard, ref);
     return true;
   } catch (error) {
     const isExpected = error instanceof StoreUnavailable || error instanceof StoreFull;

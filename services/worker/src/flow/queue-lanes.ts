@@ -1,5 +1,5 @@
-import type { Ref, Shard } from "@belfry/shared/model";
-import type { PermitClient, Permits } from "@belfry/shared/permits";
+import { DEFAULT_PRIORITY, PRIORITIES, type Ref, type Shard, type ShardRefs } from "@belfry/shared/model";
+import type { Demand, PermitClient, Permits } from "@belfry/shared/permits";
 import { SCRIPT_TASKS } from "@belfry/shared/store";
 import { Lane } from "./lane.ts";
 import { hostShare, queueRoom, type Slots } from "./share.ts";
@@ -9,13 +9,17 @@ const TASKS_FROM_A_LINE = 32;
 /** Lanes wait in about the order of their tasks, so the oldest of thousands is looked for among the first. */
 const LANES_COMPARED = 16;
 
-/** Tasks of one shard and host that start together. */
+/** Tasks of one shard, host and priority that start together. */
 export interface Batch {
   shard: Shard;
   host: string;
+  priority: number;
   /** Empty where the tasks are to come from the host's line. */
   refs: Ref[];
-  /** One for each task. */
+  /** Where they share a request: more that fill it. */
+  others?: ShardRefs[];
+  tasks: number;
+  /** One for each request. */
   slots: number;
   /** For a limited queue. */
   permits?: Permits;
@@ -24,12 +28,12 @@ export interface Batch {
 /** What lanes need of a limited queue's client. */
 export type PermitSource = Pick<PermitClient, "ready" | "take" | "grant">;
 
-/** One queue's lanes, served in turn. */
+/** One queue's lanes, served by priority and then in turn. */
 export class QueueLanes {
   readonly queue: string;
   readonly lanes = new Map<string, Lane>();
-  /** The lanes that may have something to start, next to be served first. One that has not drops out. */
-  readonly turns = new Set<Lane>();
+  /** By priority, the lanes that may have something to start, next to be served first. One that has not drops out. */
+  readonly #turns: (Set<Lane> | undefined)[] = [];
   /** While the queue is known to be limited. */
   permits: PermitSource | undefined;
   busySlots = 0;
@@ -46,6 +50,10 @@ export class QueueLanes {
     return this.lanes.size === 0 && this.weight === 0;
   }
 
+  get hasTurns(): boolean {
+    return this.#turns.some((lanes) => lanes?.size);
+  }
+
   laneOf(host: string): Lane {
     const lane = this.lanes.get(host) ?? new Lane(host);
     this.lanes.set(host, lane);
@@ -54,8 +62,9 @@ export class QueueLanes {
 
   /** After any change to a lane. */
   review(lane: Lane): void {
-    if (lane.waiting > 0) this.turns.add(lane);
-    else this.turns.delete(lane);
+    const priority = lane.tiers.mostUrgent?.priority;
+    for (const other of PRIORITIES) if (other !== priority) this.#turns[other]?.delete(lane);
+    if (priority) this.#turns[priority] = (this.#turns[priority] ?? new Set()).add(lane);
     if (lane.waiting + lane.busySlots === 0) this.lanes.delete(lane.host);
   }
 
@@ -67,20 +76,16 @@ export class QueueLanes {
     return Math.max(0, hostShare(lane, slots, this.permits?.grant?.isCounted ?? false) - lane.busySlots);
   }
 
-  /** How many tasks are here whose hosts have room for them, up to `most`. */
-  startable(slots: Slots, most: number): number {
+  /** The most urgent tasks whose hosts have room for them: how many slots they could fill, up to `most`, and the oldest. */
+  firstInDemand(slots: Slots, most: number): Pick<Demand, "startable" | "priority" | "oldestMs"> {
+    const { priority = DEFAULT_PRIORITY, backlog } = this.#nextLane(slots, true)?.tiers.mostUrgent ?? {};
     let count = 0;
-    for (const lane of this.turns) {
+    for (const lane of this.#turns[priority] ?? []) {
       if (count >= most) break;
-      count += Math.min(lane.waiting, this.roomOf(lane, slots));
+      count += Math.min(lane.urgentlyWaiting, this.roomOf(lane, slots));
     }
-    return Math.min(count, most);
-  }
-
-  /** 0 where only parked tasks are left, which are the oldest of all. */
-  oldestMs(slots: Slots): number {
-    const lane = this.#nextLane(slots, true);
-    return lane?.backlog.size ? lane.backlog.oldestMs : 0;
+    // Parked tasks are the oldest of all.
+    return { startable: Math.min(count, most), priority, oldestMs: backlog?.size ? backlog.oldestMs : 0 };
   }
 
   take(slots: Slots): Batch | undefined {
@@ -92,32 +97,48 @@ export class QueueLanes {
     const lane = this.#nextLane(slots, isOrdered);
     if (!lane) return undefined;
 
-    const most = Math.min(room, this.roomOf(lane, slots));
-    const line = lane.takeLine();
-    const { partition, refs } =
-      line !== undefined
-        ? { partition: line, refs: [] }
-        : isOrdered
-          ? lane.backlog.takeOldest(most)
-          : lane.backlog.takeInTurn(most);
-    const taken = refs.length || Math.min(most, TASKS_FROM_A_LINE);
-    this.size -= refs.length || 1;
+    const { tiers, perSlot } = lane;
+    const priority = tiers.mostUrgent?.priority as number;
+    const most = perSlot > 1 ? perSlot : Math.min(room, this.roomOf(lane, slots));
+    const line = tiers.takeLine();
+    const parts = line === undefined ? this.#takeRefs(lane, most, isOrdered) : [];
+    const [{ shard, refs } = { shard: { queue: this.queue, partition: line as number }, refs: [] }, ...others] = parts;
+    const refCount = parts.reduce((sum, part) => sum + part.refs.length, 0);
+    const tasks = refCount || Math.min(most, perSlot > 1 ? SCRIPT_TASKS : TASKS_FROM_A_LINE);
+    const taken = Math.ceil(tasks / perSlot);
+    this.size -= refCount || 1;
     lane.busySlots += taken;
     lane.startingSlots += taken;
     this.busySlots += taken;
-    this.turns.delete(lane);
+    this.#turns[priority]?.delete(lane);
     this.review(lane);
-    const shard = { queue: this.queue, partition };
-    return { shard, host: lane.host, refs, slots: taken, permits: this.permits?.take(taken) };
+    const permits = this.permits?.take(taken);
+    return { shard, host: lane.host, priority, refs, others: others[0] && others, tasks, slots: taken, permits };
+  }
+
+  /** One partition's, unless they share a request. */
+  #takeRefs({ tiers, perSlot }: Lane, most: number, isOrdered: boolean): ShardRefs[] {
+    const parts: ShardRefs[] = [];
+    let left = most;
+    do {
+      const { partition, refs } = tiers.takeRefs(Math.min(left, SCRIPT_TASKS), isOrdered);
+      parts.push({ shard: { queue: this.queue, partition }, refs });
+      left -= refs.length;
+    } while (perSlot > 1 && left > 0 && tiers.refs > 0);
+    return parts;
   }
 
   #nextLane(slots: Slots, isOrdered: boolean): Lane | undefined {
     const first: Lane[] = [];
-    for (const lane of this.turns) {
-      if (this.roomOf(lane, slots) === 0) this.turns.delete(lane);
-      else if (first.push(lane) === (isOrdered ? LANES_COMPARED : 1)) break;
+    for (const turns of this.#turns) {
+      for (const lane of turns ?? []) {
+        if (this.roomOf(lane, slots) === 0) turns?.delete(lane);
+        else if (first.push(lane) === (isOrdered ? LANES_COMPARED : 1)) break;
+      }
+      if (first.length > 0) break;
     }
-    if (first.length < 2 || first[0]?.lines.size) return first[0];
-    return first.reduce((oldest, lane) => (lane.backlog.oldestMs < oldest.backlog.oldestMs ? lane : oldest));
+    if (first.length < 2 || first[0]?.tiers.mostUrgent?.lines.size) return first[0];
+    const ageOf = ({ tiers }: Lane): number => tiers.mostUrgent?.backlog.oldestMs as number;
+    return first.reduce((oldest, lane) => (ageOf(lane) < ageOf(oldest) ? lane : oldest));
   }
 }

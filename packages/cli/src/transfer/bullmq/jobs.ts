@@ -1,4 +1,5 @@
 import { type Content, RawJson, type Retry } from "@belfry/client";
+import { DEFAULT_PRIORITY } from "@belfry/shared/model";
 import type { Row } from "../row.ts";
 
 /** A job's or a job scheduler's hash in Redis. */
@@ -8,6 +9,8 @@ export interface Mapping {
   /** The payload is `{name, data}`, and not the data alone. */
   envelope?: boolean;
   timezone?: string;
+  /** Belfry's priority for one of BullMQ's. */
+  levelOf(priority: number): number | undefined;
   /** Counts something that Belfry has no equivalent of. */
   lacks(what: string): void;
 }
@@ -20,7 +23,6 @@ interface JobOptions {
 
 /** BullMQ stores some options under short names. */
 const UNMAPPED: [names: string[], what: string][] = [
-  [["priority"], "a priority (Belfry goes by time; use a queue for each priority)"],
   [["lifo"], "last in, first out"],
   [["parent"], "a parent in a flow (the job is copied without that link)"],
   [["de", "deduplication", "debounce"], "deduplication (use the task's id, or PUT)"],
@@ -40,12 +42,31 @@ function retryOf({ attempts, backoff }: JobOptions, made: number, { lacks }: Map
   return { maxAttempts };
 }
 
-function contentOf({ name = "", data = "{}", opts = "{}", atm = "0" }: Stored, mapping: Mapping): Content {
+/** 0 is none, which in BullMQ goes before every other. */
+const priorityOf = ({ priority, opts = "{}" }: Stored): number => Number(priority ?? JSON.parse(opts).priority ?? 0);
+
+/** Gives the priorities that a queue uses five levels, in the same order. They begin at the default if there is room behind it. */
+export function levelsOf(used: Set<number>): Mapping["levelOf"] {
+  const sorted = [...used].sort((a, b) => a - b);
+  return (priority) => {
+    const rank = Math.max(
+      0,
+      sorted.findLastIndex((other) => other <= priority),
+    );
+    const level =
+      sorted.length > 5 ? 1 + Math.ceil((4 * rank) / (sorted.length - 1)) : Math.min(3, 6 - sorted.length) + rank;
+    return level === DEFAULT_PRIORITY ? undefined : level;
+  };
+}
+
+function contentOf(stored: Stored, mapping: Mapping): Content {
+  const { name = "", data = "{}", opts = "{}", atm = "0" } = stored;
   const options: JobOptions = JSON.parse(opts);
   for (const [names, what] of UNMAPPED) if (names.some((option) => options[option])) mapping.lacks(what);
   return {
     payload: new RawJson(mapping.envelope ? `{"name":${JSON.stringify(name)},"data":${data}}` : data),
     tags: name ? [`name:${name}`] : undefined,
+    priority: mapping.levelOf(priorityOf(stored)),
     retry: retryOf(options, Number(atm), mapping),
   };
 }

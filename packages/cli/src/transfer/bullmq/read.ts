@@ -1,7 +1,7 @@
 import type { QueueSettings } from "@belfry/client";
 import { chunks, createClient, messageOf, parseRedisUrl, SetupError, withDeadline } from "@belfry/shared/platform";
 import type { Row } from "../row.ts";
-import { jobRow, type Mapping, schedulerRows } from "./jobs.ts";
+import { jobRow, levelsOf, type Mapping, schedulerRows } from "./jobs.ts";
 
 const PAGE = 500;
 /** A delayed job's score is its time, with 12 more bits to order those of one millisecond. */
@@ -16,7 +16,7 @@ const LEFT_BEHIND = {
 /** What holds a BullMQ queue's jobs back. */
 export type Brakes = Pick<QueueSettings, "concurrency" | "rate"> & { paused: boolean };
 
-export interface BullMqSource extends Mapping {
+export interface BullMqSource extends Omit<Mapping, "levelOf"> {
   redisUrl: string;
   prefix: string;
   queue: string;
@@ -72,18 +72,30 @@ export async function* bullMqRows(
     return runs !== null && jobId === `repeat:${schedulerId}:${nextAtMs}` && Number(score) / SCORES_PER_MS > beganAtMs;
   }
 
-  async function rowOf(name: string, id: string, score = 0): Promise<Row[]> {
+  async function prioritiesInUse(): Promise<Set<number>> {
+    const used = new Set<number>(
+      (await redis.exists(`${base}wait`)) + (await redis.exists(`${base}paused`)) > 0 ? [0] : [],
+    );
+    // A job scheduler has the priority of its next job.
+    for (const name of ["delayed", "prioritized"])
+      for await (const page of entries(name))
+        for (const priority of await Promise.all(page.map(([id]) => redis.hget(base + id, "priority"))))
+          used.add(Number(priority));
+    return used;
+  }
+
+  async function rowOf(mapping: Mapping, name: string, id: string, score = 0): Promise<Row[]> {
     const stored = await redis.hgetall(base + (name === "repeat" ? `repeat:${id}` : id));
     try {
       if (name === "repeat")
-        return schedulerRows(id, stored, score, await isLeftToSchedule(id, `repeat:${id}:${score}`), source);
+        return schedulerRows(id, stored, score, await isLeftToSchedule(id, `repeat:${id}:${score}`), mapping);
       // It may have gone meanwhile.
       if (!stored.timestamp || (stored.rjk && (await isLeftToSchedule(stored.rjk, id)))) return [];
       const times: Record<string, number> = {
         delayed: Math.floor(score / SCORES_PER_MS),
         prioritized: Number(stored.timestamp),
       };
-      return [jobRow(id, stored, times[name] ?? score, source)];
+      return [jobRow(id, stored, times[name] ?? score, mapping)];
     } catch (error) {
       return [{ where: `job ${id}`, error: `it is not as BullMQ writes one: ${messageOf(error)}` }];
     }
@@ -106,10 +118,11 @@ export async function* bullMqRows(
       concurrency: Number(concurrency) || undefined,
       rate: max ? { limit: Number(max), per: `${Number(duration)}ms` } : undefined,
     });
+    const mapping = { ...source, levelOf: levelsOf(await prioritiesInUse()) };
     // In the order in which jobs move, so that one which moves on meanwhile is still found.
     for (const name of ["repeat", "delayed", "prioritized", "paused", "wait"]) {
       for await (const page of entries(name))
-        yield (await Promise.all(page.map(([id, score]) => rowOf(name, id, score)))).flat();
+        yield (await Promise.all(page.map(([id, score]) => rowOf(mapping, name, id, score)))).flat();
     }
     for (const [name, error] of Object.entries(LEFT_BEHIND))
       for await (const page of entries(name)) yield page.map(([id]) => ({ where: `job ${id}`, error }));

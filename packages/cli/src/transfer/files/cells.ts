@@ -17,6 +17,15 @@ export function payloadOf(cell: string): RawJson {
   }
 }
 
+export function jsonIn(field: string, cell: string) {
+  try {
+    return JSON.parse(cell);
+  } catch {
+    const form = field === "priority" ? "a number from 1 to 5" : "a JSON object";
+    throw new Error(`${field} must be ${form}; if that column means something else, rename it`);
+  }
+}
+
 const PYTHON_TEXT = /'[^'\\]*'|"[^"\\]*"/g;
 
 function listIn(cell: string): string[] {

@@ -1,12 +1,14 @@
 import type { NewTask } from "@belfry/client";
 import { CSV_COLUMNS } from "../export.ts";
-import { GROUP_IN_PAYLOAD, plainName, type Reading } from "../row.ts";
-import { atTimeOfDay, isTimeOfDay, payloadOf, tagsOf } from "./cells.ts";
+import { GROUP_IN_PAYLOAD, plainName, type Reading, RULE_FIELDS } from "../row.ts";
+import { atTimeOfDay, isTimeOfDay, jsonIn, payloadOf, tagsOf } from "./cells.ts";
 import type { Field, Header } from "./csv-header.ts";
 
-// An export puts an apostrophe before what a spreadsheet would not take as text. Those of 0.1.0 have no group.
+// An export puts an apostrophe before what a spreadsheet would not take as text. Earlier releases wrote fewer columns.
 export const isExport = ({ names }: Header): boolean =>
-  [names, [...names, "group"]].some((all) => all.join() === CSV_COLUMNS.join());
+  names.includes("lastError") && names.join() === CSV_COLUMNS.slice(0, names.length).join();
+
+type Column = Field | "group" | (typeof RULE_FIELDS)[number];
 
 /** A tool may have taken a column of ids for numbers. */
 function checkName(field: string, text: string | undefined, warn: Reading["warn"]): void {
@@ -29,7 +31,9 @@ export function taskReader(
   const groupAt = names.findIndex((name) => plainName(name) === "group");
   const hasGroups = groupAt >= 0 && (groups || header.columnOf.payload !== undefined);
   if (groupAt >= 0 && !hasGroups) warn(GROUP_IN_PAYLOAD);
-  const columnOf = { ...header.columnOf, group: hasGroups ? groupAt : undefined };
+  const columnOf: Partial<Record<Column, number>> = { ...header.columnOf, group: hasGroups ? groupAt : undefined };
+  for (const [column, name] of header.columnOf.payload === undefined ? [] : names.entries())
+    for (const field of RULE_FIELDS) if (plainName(name) === field) columnOf[field] = column;
   const others = [...names.entries()].filter(
     ([column, name]) => name !== "" && !Object.values(columnOf).includes(column),
   );
@@ -39,7 +43,7 @@ export function taskReader(
     warn(`The file has a payload column, so these are left out: ${unused.join(", ")}.`);
 
   return (cells) => {
-    const cell = (field: Field | "group"): string | undefined => {
+    const cell = (field: Column): string | undefined => {
       const text = cells[columnOf[field] ?? -1];
       if (isOwn) return text?.replace(/^'/, "") || undefined;
       return (!format && text === "NULL" ? "" : text?.trim()) || undefined;
@@ -56,6 +60,7 @@ export function taskReader(
       delay: cell("delay"),
       timezone: cell("timezone"),
     };
+    for (const field of RULE_FIELDS) if (cell(field)) task[field] = jsonIn(field, cell(field) as string);
     if (url) task.target = { url };
     if (tags) task.tags = tagsOf(tags);
     if (payload) task.payload = payloadOf(payload);

@@ -3,7 +3,7 @@ import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
 import { RULE_KINDS } from "@belfry/shared/model";
 import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
-import { BY_COLUMN, GROUP_IN_PAYLOAD, namesRule, plainName, type Reading, type Row } from "../row.ts";
+import { BY_COLUMN, GROUP_IN_PAYLOAD, namesRule, plainName, type Reading, type Row, RULE_FIELDS } from "../row.ts";
 import { atTimeOfDay, isTimeOfDay, tagsOf } from "./cells.ts";
 import type { Cutter, Item } from "./json-items.ts";
 
@@ -20,6 +20,7 @@ const CONTENT = [
   "retry",
   "timeout",
   "expiresAfter",
+  ...RULE_FIELDS,
 ];
 const byPlainName = (names: string[]): Map<string, string> => new Map(names.map((name) => [plainName(name), name]));
 const TASK_FIELDS = byPlainName([...CONTENT, "runAt", "delay"]);
@@ -40,13 +41,15 @@ function toRow(where: string, text: string, { groups, timezone, warn }: Reading)
   if (typeof given !== "object" || given === null || !text.startsWith("{")) throw new Error("it is not a JSON object");
   const names = Object.keys(given).map(plainName);
   const isSchedule = Object.keys(given).some(namesRule) && !names.includes("runat") && !names.includes("delay");
-  const hasGroup = groups || names.includes("payload") || names.includes("body");
+  const hasPayload = names.includes("payload") || names.includes("body");
+  const hasGroup = groups || hasPayload;
   if (!hasGroup && names.includes("group")) warn(GROUP_IN_PAYLOAD);
   const fields: Record<string, unknown> = {};
   const others: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(given)) {
     const field = (isSchedule ? SCHEDULE_FIELDS : TASK_FIELDS).get(plainName(name));
-    if (!field || (field === "group" && !hasGroup)) others[name] = value;
+    const isPayload = field === "group" ? !hasGroup : !hasPayload && RULE_FIELDS.some((rule) => rule === field);
+    if (!field || isPayload) others[name] = value;
     else if (field in fields) throw new Error(`it gives ${field} twice`);
     else if (field === "payload") fields.payload = new RawJson(toJson(value));
     else if (field === "body" || (value !== null && value !== ""))

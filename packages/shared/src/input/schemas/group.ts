@@ -1,6 +1,7 @@
 import { DAY_MS, type GroupSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { field, fields, ignored } from "./check.ts";
+import { hours } from "./hours.ts";
 import { duration, flag, NAME_TYPE, number, readNewId, withoutNulls } from "./values.ts";
 
 export const groupName = (description: string): z.ZodType<string, unknown> =>
@@ -26,13 +27,15 @@ const limitFields = {
 
 export const ORDER_NEEDS_ONE = "needs a concurrency of 1, because attempts that run at once keep no order";
 
-function toSettings(schema: z.ZodObject<typeof limitFields, z.core.$strict>): z.ZodType<GroupSettings, unknown> {
+type Given = z.output<z.ZodObject<typeof limitFields>> & { hours?: GroupSettings["hours"] | null };
+
+function toSettings(schema: z.ZodType<Given, unknown>): z.ZodType<GroupSettings, unknown> {
   return schema
     .refine(({ ordered, concurrency }) => !ordered || (concurrency ?? 1) === 1, {
       path: ["ordered"],
       message: ORDER_NEEDS_ONE,
     })
-    .transform(({ concurrency, ordered, rate }) => withoutNulls({ concurrency, ordered, rate }));
+    .transform(({ concurrency, ordered, rate, hours }) => withoutNulls({ concurrency, ordered, rate, hours }));
 }
 
 export const perGroup = toSettings(
@@ -45,7 +48,11 @@ export const perGroup = toSettings(
 const READ_ONLY = ["group", "unfinished", "paused", "nextTaskId", "waitingOn"];
 
 export const groupBody = toSettings(
-  fields({ ...limitFields, ...(Object.fromEntries(READ_ONLY.map((name) => [name, ignored])) as object) }).meta({
+  fields({
+    ...limitFields,
+    hours: hours.nullish(),
+    ...(Object.fromEntries(READ_ONLY.map((name) => [name, ignored])) as object),
+  }).meta({
     examples: [{ concurrency: 10, rate: { limit: 100, per: "1s" } }],
   }),
 );

@@ -1,10 +1,11 @@
-import { DAY_MS, durationMs, type QueueSettings } from "@belfry/shared/model";
+import { DAY_MS, durationMs, limits, type QueueSettings } from "@belfry/shared/model";
 import type { z } from "zod";
 import { badField } from "../problem.ts";
 import { lease } from "./attempt.ts";
 import { fields, ignored } from "./check.ts";
 import { queueTarget } from "./credentials.ts";
 import { perGroup, rateFields } from "./group.ts";
+import { queueHours } from "./hours.ts";
 import { deliveryFields, refuseTimeout, toRetry } from "./task.ts";
 import { duration, flag, number, withoutNulls } from "./values.ts";
 
@@ -47,6 +48,19 @@ const settingFields = {
     1,
     366 * DAY_MS,
   ).nullish(),
+  hours: queueHours.nullish(),
+  bundle: fields({
+    max: number(2, limits.bundleTasks, "The most tasks in one request."),
+    wait: duration(
+      "How long a group's request waits to fill. Not at all by default.",
+      "10m",
+      0,
+      366 * DAY_MS,
+    ).nullish(),
+  })
+    .meta({ title: "BundleInput", description: "Sends several tasks in one request, as `{items: [...]}`." })
+    .transform(({ max, wait }) => (wait ? { max, wait } : { max }))
+    .nullish(),
   maxTasks: number(1, 1e12, "About the most unfinished tasks and schedules. Only the admin sets it.").nullish(),
 };
 
@@ -75,6 +89,16 @@ export function mergeSettings(settings: QueueSettings, given: GivenSettings): Qu
     throw badField(
       "target",
       'cannot be in a pull queue, which delivers nothing; leave it out, and reset one that the queue has with "target": null',
+    );
+  const unbundled = merged.pull
+    ? "pull"
+    : merged.lease
+      ? "lease"
+      : merged.target && "topic" in merged.target && "a topic";
+  if (merged.bundle && unbundled)
+    throw badField(
+      "bundle",
+      `cannot be combined with ${unbundled}; it is for requests to a URL that are answered at once`,
     );
   const tooLong = refuseTimeout(merged.timeout, merged.pull);
   if (tooLong) throw tooLong;

@@ -48,7 +48,7 @@ const timingFields = {
 
 export type TimingInput = z.output<z.ZodObject<typeof timingFields>> & { after?: unknown };
 
-const { runAt: _runAt, delay: _delay, ...contentFields } = taskFields;
+const { runAt: _runAt, delay: _delay, after: _after, ...contentFields } = taskFields;
 const READ_ONLY = ["queue", "createdAt", "runs", "nextRunAt", "lastRunAt", "lastTaskId", "description", "warnings"];
 const example = {
   cron: "0 9 * * MON-FRI",
@@ -83,7 +83,9 @@ export const newSchedule = fields(
   (name) =>
     name === "runAt" || name === "delay"
       ? "belongs to a task; a schedule takes cron, every or rrule, and startAt"
-      : undefined,
+      : name === "after"
+        ? "belongs to a task; for occurrences that wait for each other, give a group or overlap"
+        : undefined,
 ).meta({ title: "NewSchedule", examples: [example] });
 
 export type ScheduleInput = z.output<typeof newSchedule>;

@@ -4,8 +4,10 @@ import { RawJson } from "../json.ts";
 import { badField, type Problem } from "../problem.ts";
 import { Refusal } from "../refusal.ts";
 import { readInstant, refuseOutOfRange } from "../time/instant.ts";
+import { after } from "./after.ts";
 import { field, fields } from "./check.ts";
 import { groupName } from "./group.ts";
+import { hours } from "./hours.ts";
 import { HEADER_VALUE, target } from "./target.ts";
 import {
   duration,
@@ -100,6 +102,8 @@ function readContentType(value: unknown): string | Refusal {
   return valid ? value : new Refusal('must be a media type, like "text/csv"');
 }
 
+export const priority = number(1, 5, "Among due tasks that must wait, 1 starts first and 5 last. 3 by default.");
+
 export const taskFields = {
   id: field(readNewId, {
     ...NAME_TYPE,
@@ -109,6 +113,9 @@ export const taskFields = {
   group: groupName("Such as a customer. A group's tasks start in order, within the queue's `perGroup`.").nullish(),
   ...timeFields,
   ...deliveryFields,
+  priority: priority.nullish(),
+  hours: hours.nullish(),
+  after: after.nullish(),
   payload: anyJson(limits.payloadBytes, "It is delivered exactly as written.").optional(),
   body: field(readBody, { type: "string", description: "Text to deliver as it is, in place of `payload`." }).nullish(),
   contentType: field(readContentType, { type: "string", description: "Of `body`; text/plain by default." }).nullish(),
@@ -123,7 +130,7 @@ const example = {
 };
 
 const ONLY_IN_REPLIES =
-  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|finishedAt|endReason|final|history|progress|result|payloadOmitted)$/;
+  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|waitingFor|finishedAt|endReason|final|history|progress|result|payloadOmitted)$/;
 
 function explainTaskField(name: string): string | undefined {
   if (name === "maxWait") return "applies only to PUT /tasks/{id}";
@@ -146,12 +153,16 @@ export const replacingTask = fields(
 export type TaskInput = z.output<typeof replacingTask>;
 
 export const movedTask = fields(
-  { ...timeFields, spread: flag("With false, it starts at that very time, whatever the queue's spread.").nullish() },
+  {
+    ...timeFields,
+    priority: priority.nullish(),
+    spread: flag("With false, it starts at that very time, whatever the queue's spread.").nullish(),
+  },
   (name) =>
     name === "group"
       ? "goes in the query, as ?group=; a task cannot change its group"
       : Object.hasOwn(taskFields, name)
-        ? "cannot be changed by PATCH, which only moves a task; replace the task with PUT"
+        ? "cannot be changed by PATCH, which only moves a task or gives it a priority; replace the task with PUT"
         : undefined,
 ).meta({ examples: [{ delay: "1h" }] });
 

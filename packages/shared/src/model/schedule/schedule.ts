@@ -17,6 +17,8 @@ export interface Schedule extends Timing {
   digest: string;
   /** What an occurrence needs of those. */
   expiresAfterMs?: number;
+  /** What else its occurrences' records have of its spec, in the store's terms. */
+  forRules?: object;
   largePayloadBytes?: number;
 
   paused?: boolean;

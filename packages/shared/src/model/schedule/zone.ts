@@ -43,6 +43,14 @@ function findChange(zone: string, day: number): Change {
   return { atMs: highMs, offsetBeforeMs, offsetAfterMs };
 }
 
+/** Those from `fromMs` until at least `toMs`. */
+export function clockChanges(zone: string, fromMs: number, toMs: number): Change[] {
+  const found: Change[] = [];
+  for (let day = Math.floor(fromMs / DAY_MS) + 1; (day - 1) * DAY_MS < toMs; day += 3)
+    found.push(findChange(zone, day));
+  return found.filter(({ atMs }) => atMs > fromMs && Number.isFinite(atMs));
+}
+
 /** As RFC 5545 reads a wall time: one that is shown twice is the first, and a skipped one has the offset before the gap. */
 export function instantOf(zone: string, wallMs: number): number {
   const { atMs, offsetBeforeMs, offsetAfterMs } = changeAround(zone, wallMs);

@@ -30,6 +30,8 @@ end
 local function obey(tasks, task, answer, waitsOn, detail)
   if answer == "end" then
     ending.endWaiting(tasks, task, waitsOn)
+  elseif answer == "anew" then
+    tasks:save(task)
   elseif answer == "line" then
     tasks:waitInLine(task, waitsOn, detail)
   elseif answer == "time" then
@@ -53,9 +55,11 @@ function attempts.begin(tasks, id, request, version)
   local task = tasks:get(id)
   if not task or task.state ~= "scheduled" or task.version ~= (version or task.version) then return end
   local answer, waitsOn, detail = rules.ask(tasks, task, request)
+  -- One that only would have ridden with another stays in its group's line.
+  if answer and request.rides and answer ~= "end" then return end
   if answer then return nil, obey(tasks, task, answer, waitsOn, detail) end
 
-  rules.tell("noteBegin", tasks, task)
+  rules.tell("noteBegin", tasks, task, request)
   task.inAttempt, task.token, task.blockedUntilMs = true, request.token, 0
   task.isOpenAttempt, task.isReported, task.isSnoozed, task.progress = request.isTake, nil, nil, nil
   return attempts.lease(tasks, task, request)

@@ -1,13 +1,15 @@
 -- The only code that files an id in a set. Each id is in exactly one set, which follows from its record:
 --
---   scheduled   `due` by the time at which it may start, then `claimed` once a worker has been invited to start it.
+--   scheduled   `due` by the time at which it may start, then `claimed` once a worker has been invited to start it. Both are its priority's.
 --               While it waits in a line, it is in that kind of line's list instead, and has an entry in `lines`.
 --   running     by the end of its lease
 --   finished    in the set of its last state, by when it ended
 local constants = require("constants")
 local lines = require("lines")
+local priorities = require("priorities")
 local record = require("record")
 local server = require("server")
+local shards = require("shard")
 local sorted = require("sorted")
 local visits = require("visits")
 
@@ -16,15 +18,16 @@ local filing = {}
 -- The score is nil for an attempt whose lease stays as it is.
 local function placeOf(task)
   if task.line then return constants.LINES[task.waitsOn].list, lines.timeOf(task) end
-  if task.state == "scheduled" then return task.isClaimed and "claimed" or "due", record.startAtMs(task) end
+  if task.state == "scheduled" then return priorities.name(task.isClaimed and "claimed" or "due", priorities.of(task)), record.startAtMs(task) end
   if task.state == "running" then return "running", task.leaseUntilMs end
   return task.state, task.finishedAtMs
 end
 
 local function isOpen(task) return task.state == "running" and task.isOpenAttempt or false end
 
--- By id: how each task is stored, its score and its entry in `lines`, and the tasks whose entries are out of date.
-function filing.open() return { stored = {}, scores = {}, entries = {}, toLine = {} } end
+-- By id: how each task is stored, its score and its entry in `lines`, the tasks whose entries are out of date, and those of
+-- which only the record has changed.
+function filing.open() return { stored = {}, scores = {}, entries = {}, toLine = {}, staysPut = {} } end
 
 function filing.noteLoaded(filed, task)
   local set, score = placeOf(task)
@@ -77,7 +80,11 @@ end
 local function send(shard, removals, additions, scores)
   local key = shard.key
   -- A record does not say whether its task is claimed.
-  if removals.due and not shard.settings.pull and server.remove(key.claimed, removals.due) == #removals.due then removals.due = nil end
+  for _, priority in ipairs(priorities.inUse(shard)) do
+    local due = priorities.name("due", priority)
+    local ids = not shard.settings.pull and removals[due]
+    if ids and server.remove(priorities.key(shard, "claimed", priority), ids) == #ids then removals[due] = nil end
+  end
   for name, batch in pairs(removals) do
     if name == "records" then redis.call("HDEL", key.records, unpack(batch)) else server.remove(key[name], batch, scores) end
   end
@@ -90,9 +97,9 @@ local function summarise(shard, removals, additions)
   sorted.count(key.dead_counts, shard.queue, died)
   sorted.count(key.dead_counts, "", died)
   local hasChanged, firstMs = false, math.huge
-  for _, kind in pairs(constants.LINES) do hasChanged = hasChanged or additions[kind.list] or removals[kind.list] end
+  for _, kind in pairs(constants.LINES) do hasChanged = hasChanged or kind.makesLate and (additions[kind.list] or removals[kind.list]) end
   if not hasChanged then return end
-  for _, kind in pairs(constants.LINES) do firstMs = math.min(firstMs, sorted.firstScore(key[kind.list])) end
+  for _, kind in pairs(constants.LINES) do firstMs = math.min(firstMs, kind.makesLate and sorted.firstScore(key[kind.list]) or firstMs) end
   sorted.put(key.lined_up_from, shard.queue, firstMs)
 end
 
@@ -123,8 +130,9 @@ function filing.write(shard, filed, ids, byId)
   for _, id in ipairs(ids) do
     local old, task, set, score = filed.stored[id], byId[id], nil, nil
     storeRecord(shard, id, old, task, removals, additions)
-    if task then set, score = placeOf(task) end
-    if old and not (set == "running" and old.set == set) then add(removals, old.set, id) end
+    if task and priorities.of(task) ~= constants.DEFAULT_PRIORITY then shards.noteUse(shard, "priorities") end
+    if task and not filed.staysPut[id] then set, score = placeOf(task) end
+    if old and not (filed.staysPut[id] or set == "running" and old.set == set) then add(removals, old.set, id) end
     if score then
       add(additions, set, score, id)
       firstScores[set] = math.min(firstScores[set] or score, score)
@@ -153,15 +161,16 @@ local function addAll(set, entries, count)
 end
 
 -- Claims the first `count` of `due`, whose entries the caller has read.
-function filing.claim(shard, entries, count)
-  addAll(shard.key.claimed, entries, count)
-  if count > 0 then redis.call("ZPOPMIN", shard.key.due, count) end
+function filing.claim(shard, priority, entries, count)
+  addAll(priorities.key(shard, "claimed", priority), entries, count)
+  if count > 0 then redis.call("ZPOPMIN", priorities.key(shard, "due", priority), count) end
 end
 
-function filing.unclaimAll(shard)
-  local entries = redis.call("ZRANGE", shard.key.claimed, 0, -1, "WITHSCORES")
-  addAll(shard.key.due, entries, #entries / 2)
-  redis.call("DEL", shard.key.claimed)
+function filing.unclaimAll(shard, priority)
+  local claimed = priorities.key(shard, "claimed", priority)
+  local entries = redis.call("ZRANGE", claimed, 0, -1, "WITHSCORES")
+  addAll(priorities.key(shard, "due", priority), entries, #entries / 2)
+  redis.call("DEL", claimed)
 end
 
 return filing

@@ -110,6 +110,7 @@ function argumentsOf(step, n, nowMs) {
     version: n + 1,
     count: ids.length,
     dueByMs: nowMs,
+    priority: 3,
     queueVersion: 1000,
     extensions: ids.map((id) => ({ id, token, leaseMs: 5000, progress })),
     maxBytes: 2 ** 20,

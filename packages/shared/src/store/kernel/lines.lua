@@ -1,6 +1,7 @@
 -- All lines of a shard are in one set that sorts by bytes. An entry is its line's name, the task's place, and its id.
 -- A line costs nothing while it waits: no poller looks at it.
 local constants = require("constants")
+local priorities = require("priorities")
 local record = require("record")
 local sorted = require("sorted")
 
@@ -10,19 +11,22 @@ local lines = {}
 
 local function nameOf(waitsOn, line) return constants.LINES[waitsOn].mark .. line end
 
--- A group's order is by due time. In any other line, a task counts from when it was free to start.
-function lines.timeOf(task) return task.waitsOn == "group" and task.dueAtMs or record.startAtMs(task) end
+local function timeInGroup(task) return task.stepsAside and task.opensAtMs or task.dueAtMs end
+
+-- Its score in its line's list: when it would be free to start, but for its line.
+function lines.timeOf(task) return math.max(task.waitsOn == "group" and task.dueAtMs or record.startAtMs(task), task.opensAtMs or 0) end
 
 -- A task that has started comes first, and one that waits for the attempt that it replaced comes last. The rest are by
 -- time, and then by arrival. Places compare as text.
-function lines.placeOf(task, atMs)
-  return string.format(PLACE, task.staysFirst and 0 or task.takesSlot and 2 or 1, atMs, task.arrival or 0)
+function lines.placeInGroup(task)
+  return string.format(PLACE, task.staysFirst and 0 or task.takesSlot and 2 or 1, timeInGroup(task), task.arrival)
 end
 
--- A group's line has the name with which its tasks' ids begin, so its entries leave that out.
+-- A group's line has the name with which its tasks' ids begin, so its entries leave that out. Any other is by priority and time.
 function lines.entryOf(task)
-  local id = task.waitsOn == "group" and string.sub(task.id, #task.line + 2) or task.id
-  return nameOf(task.waitsOn, task.line) .. "\31" .. lines.placeOf(task, lines.timeOf(task)) .. id
+  local name = nameOf(task.waitsOn, task.line) .. "\31"
+  if task.waitsOn == "group" then return name .. lines.placeInGroup(task) .. string.sub(task.id, #task.line + 2) end
+  return name .. string.format(PLACE, priorities.of(task), record.startAtMs(task), task.arrival or 0) .. task.id
 end
 
 -- Answers an entry's id, its time and its line.
@@ -35,6 +39,11 @@ end
 function lines.entries(shard, waitsOn, line, count, afterEntry)
   local name = nameOf(waitsOn, line)
   return sorted.between(shard.key.lines, "(" .. (afterEntry or name .. "\31"), "(" .. name .. "\32", count)
+end
+
+-- The first entries of that kind's lines, as far as this one.
+function lines.upTo(shard, waitsOn, line, count)
+  return sorted.between(shard.key.lines, "[" .. nameOf(waitsOn, ""), "(" .. nameOf(waitsOn, line) .. "\32", count)
 end
 
 -- The first entry of the line that follows this one, or with none of the first line of that kind.

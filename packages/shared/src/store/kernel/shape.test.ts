@@ -31,7 +31,7 @@ test("no rule requires another", () => {
   const names = [...readLua("rules").matchAll(/require\("(\w+)"\)/g)].map(([, name]) => name);
   const requiresRule = new RegExp(`require\\("(${names.join("|")})"\\)`);
   const inRules = filesWith(requiresRule).filter((path) => path.startsWith("rules/"));
-  expect([names.length, inRules.map((path) => basename(path))]).toEqual([8, ["rules.lua"]]);
+  expect([names.length, inRules.map((path) => basename(path))]).toEqual([12, ["rules.lua"]]);
 });
 
 test("a new rule is one file and one line, and holds for pushed and pulled tasks", async () => {
@@ -40,7 +40,15 @@ test("a new rule is one file and one line, and holds for pushed and pulled tasks
     rules: readLua("rules").replace('  require("expiry"),', '  require("closed"),\n$&'),
     closed: `return { ask = function(_, task) if task.id == "held" then return "time", "closed", ${OPENS_AT_MS} end end }`,
   };
-  const request = { token: "token001", leaseMs: 1000, oldestMs: 0, count: 9, dueByMs: OPENS_AT_MS, maxBytes: 1e6 };
+  const request = {
+    token: "token001",
+    leaseMs: 1000,
+    oldestMs: 0,
+    priority: 3,
+    count: 9,
+    dueByMs: OPENS_AT_MS,
+    maxBytes: 1e6,
+  };
   for (const [script, pull] of [["start"], ["take", true]]) {
     const shard = { queue: script, partition: 0 };
     const copy = { version: 1, pull };

@@ -65,6 +65,13 @@ end
 
 -- For a change that is nothing to the rules, and leaves the task waiting as it did.
 function Tasks:rewrite(task)
+  task.bytes, self.filed.staysPut[task.id] = false, nil
+  put(self, task.id, task)
+end
+
+-- The same, but the task keeps its claim too.
+function Tasks:annotate(task)
+  if not self.isChanged[task.id] then self.filed.staysPut[task.id] = true end
   task.bytes = false
   put(self, task.id, task)
 end
@@ -96,13 +103,18 @@ end
 
 function Tasks:waitUntil(task, atMs, waitsOn)
   self:wake(task)
+  task.isClaimed = nil
   if atMs > record.startAtMs(task) then task.waitsOn, task.waitsUntilMs = waitsOn, atMs end
+end
+
+function Tasks:entriesInLine(waitsOn, line, count)
+  filing.writeLines(self.shard, self.filed)
+  return lines.entries(self.shard, waitsOn, line, count)
 end
 
 -- The ids at the front of a line.
 function Tasks:firstInLine(waitsOn, line, count)
-  filing.writeLines(self.shard, self.filed)
-  local ids = lines.entries(self.shard, waitsOn, line, count)
+  local ids = self:entriesInLine(waitsOn, line, count)
   for index, entry in ipairs(ids) do ids[index] = lines.read(entry, waitsOn) end
   return ids
 end

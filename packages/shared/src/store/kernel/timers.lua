@@ -1,7 +1,7 @@
 -- Each shard has one timer of each kind, which says when somebody must look at it. A timer may be early, and is never
 -- late: whoever looks sets it anew from what the shard holds. So a needless one does no harm.
 --
--- A partition has an index of them for each reader. Apis read the kind `take`, and workers `stall`. Pollers read all others,
+-- A partition has an index of them for each reader. Apis read the kind `take`, of which each priority has one, and workers `stall`. Pollers read all others,
 -- whose names are the queue's, a colon and the kind. A new kind needs a handler in the poller, and nothing here.
 local shards = require("shard")
 local sorted = require("sorted")
@@ -12,13 +12,13 @@ local timers = { LEAD_MS = 300, HEARD_WITHIN_MS = 1500, HELD = 1e15 }
 
 local NAMES_PER_CALL = 1000
 
-function timers.nameOf(queue, kind) return kind == "tasks" and queue or queue .. ":" .. kind end
+function timers.nameOf(queue, kind) return (kind == "tasks" or kind == "take") and queue or queue .. ":" .. kind end
 
 -- Answers the index, the name and score in it, and up to when its reader must be told.
 local function placeOf(shard, kind, atMs)
   -- So that put-right.lua can tell when the clock has gone back.
   if shard.nowMs > shard.seenAtMs + timers.HEARD_WITHIN_MS then shards.noteClock(shard) end
-  if kind == "take" then return shard.key.pull_due, shard.queue, atMs, math.huge end
+  if string.sub(kind, 1, 4) == "take" then return shard.key.pull_due, timers.nameOf(shard.queue, kind), atMs, math.huge end
   if kind == "stall" then return shard.key.stalls, shard.queue, atMs, -math.huge end
   -- However old its task is, it is no more overdue than one for now. So an overdue timer shows that no poller has come.
   local score = math.max(atMs, shard.nowMs - timers.LEAD_MS)

@@ -1,5 +1,6 @@
 -- When a shard's tasks need the poller: to be claimed, to be requeued after a lapsed lease, or to be trimmed.
 local constants = require("constants")
+local priorities = require("priorities")
 local sorted = require("sorted")
 local timers = require("timers")
 
@@ -28,29 +29,41 @@ local function timeFor(shard, set, score)
 end
 
 -- After an id was filed in this set with this score. Apis see to the due tasks of a pull queue.
-function visits.expect(shard, set, score)
-  if set == "due" and shard.settings.pull then return timers.request(shard, "take", score) end
+function visits.expect(shard, name, score)
+  local set, priority = priorities.read(name)
+  if set == "due" and shard.settings.pull then return timers.request(shard, priorities.name("take", priority), score) end
   timers.request(shard, "tasks", timeFor(shard, set, score))
+end
+
+-- Answers when the next claim is wanted, and when the first window lapses. No priority is served while a more urgent one has a backlog.
+local function nextClaim(shard, windows)
+  local claimAtMs, lapseAtMs = math.huge, math.huge
+  for _, priority in ipairs(priorities.inUse(shard)) do
+    local window, dueAtMs = windows[priority], shard.settings.pull and math.huge or sorted.firstScore(priorities.key(shard, "due", priority))
+    local isFull = window and window.fullAtMs
+    lapseAtMs = math.min(lapseAtMs, window and window.lapseAtMs or math.huge)
+    -- A full window is refilled when starts have drained half of it. But it keeps some room for tasks that have come due.
+    if isFull and dueAtMs <= shard.nowMs then break end
+    claimAtMs = math.min(claimAtMs, isFull and dueAtMs or timeToClaim(shard, dueAtMs))
+  end
+  return claimAtMs, lapseAtMs
 end
 
 -- Works the next visit out from all that the shard holds. Only this puts one off. Nothing is requeued or trimmed for
 -- `tidyInMs`. Answers whether leases have lapsed, and whether finished tasks are past their retention.
-function visits.plan(shard, window, tidyInMs)
+function visits.plan(shard, windows, tidyInMs)
   local tidyFromMs = tidyInMs and shard.nowMs + tidyInMs or 0
   local function firstIn(set) return timeFor(shard, set, sorted.firstScore(shard.key[set])) end
   local requeueAtMs, trimAtMs = math.max(firstIn("running"), tidyFromMs), math.huge
   for _, state in ipairs(visits.FINISHED_STATES) do
     if visits.retentionMs(shard, state) then trimAtMs = math.min(trimAtMs, math.max(firstIn(state), tidyFromMs)) end
   end
-  local dueAtMs = shard.settings.pull and math.huge or sorted.firstScore(shard.key.due)
-  local claimAtMs = timeToClaim(shard, dueAtMs)
-  -- A full window is refilled when starts have drained half of it. But it keeps some room for tasks that have come due.
-  if window and window.fullAtMs then claimAtMs = dueAtMs > shard.nowMs and dueAtMs or math.huge end
+  local claimAtMs, lapseAtMs = nextClaim(shard, windows)
   if shard.isPaused and claimAtMs <= shard.nowMs then
     claimAtMs = math.huge
     timers.set(shard, "republish", timers.HELD)
   end
-  timers.set(shard, "tasks", math.min(claimAtMs, requeueAtMs, trimAtMs, window and window.lapseAtMs or math.huge))
+  timers.set(shard, "tasks", math.min(claimAtMs, requeueAtMs, trimAtMs, lapseAtMs))
   return requeueAtMs <= shard.nowMs, trimAtMs <= shard.nowMs
 end
 

@@ -1,16 +1,11 @@
 -- No attempt starts after a task's expiry. The task ends when it would otherwise have started.
+local record = require("record")
 local timers = require("timers")
 
 local expiry = {}
 
--- Infinity is never.
-function expiry.atMs(shard, task)
-  local afterMs = task.expiresAfterMs or shard.settings.expiresAfterMs
-  return afterMs and math.max(task.runAtMs, task.expiryFromMs) + afterMs or math.huge
-end
-
 function expiry.ask(tasks, task)
-  local atMs = expiry.atMs(tasks.shard, task)
+  local atMs = record.expiresAtMs(task, tasks.shard.settings)
   if atMs < tasks.shard.nowMs or atMs < task.dueAtMs then return "end", "expired" end
 end
 
@@ -25,7 +20,7 @@ function expiry.commit(tasks)
   local firstMs = math.huge
   for _, id in ipairs(tasks.changedIds) do
     local task = tasks.byId[id]
-    if task and task.state == "scheduled" and not task.line then firstMs = math.min(firstMs, expiry.atMs(tasks.shard, task)) end
+    if task and task.state == "scheduled" and not task.line then firstMs = math.min(firstMs, record.expiresAtMs(task, tasks.shard.settings)) end
   end
   timers.request(tasks.shard, "expiry", expiry.timerMs(firstMs))
 end

@@ -18,7 +18,7 @@ function groupState.applySettings(shard, group)
   local own, usual = group.own ~= "" and cjson.decode(group.own) or NONE, shard.settings.perGroup or NONE
   group.concurrency = own.concurrency or (own.ordered and 1) or usual.concurrency or 1
   group.ordered = group.concurrency == 1 and (own.ordered or (own.ordered == nil and usual.ordered ~= false))
-  group.pace = own.pace or usual.pace
+  group.pace, group.hours = own.pace or usual.pace, own.openHours
   -- The last start may have been under a slower rate.
   group.nextStartMs = group.pace and math.min(group.nextStartMs, shard.nowMs + group.pace.intervalMs + 1) or 0
 end

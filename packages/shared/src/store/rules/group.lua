@@ -3,8 +3,8 @@
 -- A grouped task, and no other, has an `arrival`: its number in the order of coming.
 local group = {}
 
-function group.ask(tasks, task)
-  if not task.arrival then return end
+function group.ask(tasks, task, request)
+  if not task.arrival or request.rides then return end
   local itsGroup = require("groups").checked(tasks, task)
   if itsGroup.next ~= task.id then return "line", "group", itsGroup.name end
   -- It does not start ahead, since an earlier task may yet join its group.
@@ -14,8 +14,8 @@ end
 
 function group.passes() end
 
-function group.noteBegin(tasks, task)
-  if task.arrival then require("groups").noteStart(tasks, task) end
+function group.noteBegin(tasks, task, request)
+  if task.arrival and not request.rides then require("groups").noteStart(tasks, task) end
 end
 
 function group.noteChange(tasks, task, old)

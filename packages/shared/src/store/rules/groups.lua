@@ -27,8 +27,10 @@ end
 
 function groups.of(tasks, id) return groups.open(tasks, string.match(id, "^[^\31]*")) end
 
--- In a group that is not ordered, only an interrupted attempt does, since its worker may yet take it up again.
+-- In a group that is not ordered, only an interrupted attempt does, since its worker may yet take it up again. One that rode
+-- in another's request keeps its place behind that.
 local function staysFirst(task, group, nowMs)
+  if task.rides then return false end
   if task.inAttempt then return group.ordered or task.dueAtMs <= nowMs end
   return task.staysFirst and group.ordered and task.state == "scheduled"
 end
@@ -49,11 +51,14 @@ function groups.noteChange(tasks, task, old)
   task.arrival = task.arrival or wasUnfinished and old.arrival or redis.call("INCR", shard.key.last_arrival) % ARRIVALS
   task.staysFirst, task.hasJustJoined = staysFirst(task, group, shard.nowMs), true
   -- The attempt of a task that this one replaced keeps its slot, until it reports or its lease lapses.
-  task.takesSlot = task.state == "running" or task.blockedUntilMs > shard.nowMs
+  -- A request counts once against a concurrency, but holds up a group that has room for one until all of it has ended.
+  task.takesSlot = task.state == "running" and not (task.rides and group.concurrency > 1) or task.blockedUntilMs > shard.nowMs
+  -- Where no order is kept, hours of its own hold up no other task.
+  if task.hours then task.stepsAside = not group.ordered end
   if task.blockedUntilMs > shard.nowMs then groupState.wakeAt(shard, id, task.blockedUntilMs) end
   if task.takesSlot then group.running = group.running + 1 end
   if isUnfinished(task.state) then group.unfinished = group.unfinished + 1 end
-  if task.state == "scheduled" then tasks:waitInLine(task, "group", group.name) end
+  if task.state == "scheduled" and not task.line then tasks:waitInLine(task, "group", group.name) end
 end
 
 local function hasRoom(group, nowMs)
@@ -65,7 +70,7 @@ local function firstOf(tasks, group)
   for _ = 1, MOST_RETURNS do
     local id, present = tasks:firstInLine("group", group.name, 1)[1], group.next and tasks:get(group.next)
     local task = id and tasks:get(id)
-    if present and not (task and lines.placeOf(task, task.dueAtMs) < lines.placeOf(present, present.dueAtMs)) then task = present end
+    if present and not (task and lines.placeInGroup(task) < lines.placeInGroup(present)) then task = present end
     if not (task and task.staysFirst) or staysFirst(task, group, tasks.shard.nowMs) then return task end
     tasks:save(task)
   end

@@ -9,19 +9,31 @@ local function normal(origin)
   return string.match(origin, "^(http://.*):80$") or string.match(origin, "^(https://.*):443$") or origin
 end
 
-local known = {}
+local known, normals = {}, {}
 
--- As refs and lines name it: a short hash of its scheme, name and port, or empty for the queue's own.
-function host.of(shard, content, contentAt)
-  local origin = record.originOf(content, contentAt or 1)
-  if not origin then return "" end
-  known[origin] = known[origin] or { normal = normal(origin), hash = string.sub(redis.sha1hex(normal(origin)), 1, 8) }
-  return known[origin].normal == shard.settings.origin and "" or known[origin].hash
+local function shortHash(text)
+  known[text] = known[text] or string.sub(redis.sha1hex(text), 1, 8)
+  return known[text]
 end
+
+-- As refs and lines name it: a short hash of its scheme, name and port, or empty for the queue's own. Tasks that workers
+-- bundle have one for their whole target, followed by a star and how many may share a request.
+function host.of(shard, id, content, contentAt)
+  local origin, bundle = record.originOf(content, contentAt or 1), shard.settings.bundle
+  if bundle and origin ~= "topic" and not string.find(id, "\31", 1, true) then
+    return shortHash(record.targetOf(content, contentAt or 1)) .. "*" .. bundle.max
+  end
+  if not origin then return "" end
+  normals[origin] = normals[origin] or normal(origin)
+  return normals[origin] == shard.settings.origin and "" or shortHash(normals[origin])
+end
+
+-- Each priority has a line of its own.
+function host.lineOf(name, priority) return priority .. name end
 
 -- A caller that has a slot for one host says so. Any other has chosen its tasks by their refs, which name the host.
 function host.ask(tasks, task, request)
-  if request.slotFor and request.slotFor ~= host.of(tasks.shard, task.content) then return "stay" end
+  if request.slotFor and request.slotFor ~= host.of(tasks.shard, task.id, task.content) then return "stay" end
 end
 
 function host.passes(_, request) return request.slotFor and math.huge end

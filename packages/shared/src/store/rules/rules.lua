@@ -6,20 +6,25 @@
 --                                 "time", waitsOn, atMs    it waits in `due` until then, and is asked about again
 --                                 "line", waitsOn, name    it waits in that line, until the rule wakes it
 --                                 "end", reason            it ends with no attempt
+--                                 "anew"                   something has changed for it, and it is saved again
 --                                 "stay"                   it is not for this caller
 --   passes(shard, request)      From and up to which `runAt` it lets every task go that has only waited, and has no group,
 --                               expiry or extension. Nil is no bound. A rule that asks and lacks this ends the fast path.
---   noteBegin(tasks, task)      An attempt begins.
+--   noteBegin(tasks, task, request)  An attempt begins.
 --   noteChange(tasks, new, old) A task was saved. `old` is false for a new one, and `new` for one that was erased.
 --   commit(tasks)               The script is about to write.
 local RULES = {
   require("pause"),
   require("consumer"),
   require("limit"),
+  require("after"),
   require("group"),
   require("time"),
   require("replaced"),
   require("expiry"),
+  require("hours"),
+  require("bundle"),
+  require("priority"),
   require("host"),
 }
 
@@ -58,9 +63,9 @@ function rules.passing(shard, request)
   return fromMs, toMs
 end
 
-function rules.tell(name, tasks, task, old)
+function rules.tell(name, tasks, task, more)
   local functions = functionsNamed(name)
-  for index = 1, #functions do functions[index](tasks, task, old) end
+  for index = 1, #functions do functions[index](tasks, task, more) end
 end
 
 return rules

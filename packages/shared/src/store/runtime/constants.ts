@@ -1,7 +1,7 @@
 // What scripts and TypeScript must agree on. Scripts have all of it as the module `constants`.
-import { DEFAULT_RETENTION, durationMs, END_REASONS, STATES } from "@belfry/shared/model";
+import { DEFAULT_RETENTION, durationMs, END_REASONS, limits, MINUTE_MS, STATES } from "@belfry/shared/model";
 
-export { STALL_MS } from "@belfry/shared/model";
+export { DEFAULT_PRIORITY, PRIORITIES, STALL_MS } from "@belfry/shared/model";
 export { FORMAT } from "./version.ts";
 export { END_REASONS, STATES };
 
@@ -14,20 +14,27 @@ export const SCRIPT_BYTES = 1024 * 1024;
 /** A task is claimed up to this long before it is due, so that one claim serves a steady stream for a while. */
 export const CLAIM_AHEAD_MS = 800;
 
+/** How long a task's members may take to be gathered, before it is stored. */
+export const GATHER_WITHIN_MS = 2 * MINUTE_MS;
+export const AFTER_IDS = limits.afterIds;
+export const WATCHES_ON_TASK = limits.watchesOnTask;
+
 /**
  * The kinds of line, by what their tasks wait on. A line's name begins with its `mark`. `list` has the same tasks by due
- * time, for counts and searches.
+ * time, for counts and searches. Only those in a line that `makesLate` can be overdue.
  */
-export const LINES = { group: { mark: "", list: "lined_up" }, slots: { mark: "\x1e", list: "parked" } };
-
-/** Each scheduled task is in one of these, and each other task in the set of its state. */
-export const WAITING_SETS = ["due", "claimed", ...Object.values(LINES).map(({ list }) => list)];
+export const LINES = {
+  group: { mark: "", list: "lined_up", makesLate: true },
+  slots: { mark: "\x1e", list: "parked", makesLate: true },
+  hours: { mark: "\x1d", list: "closed" },
+  tasks: { mark: "\x1c", list: "awaiting" },
+};
 
 /** The keys that a partition's shards share. docs/architecture.md says what each holds. */
 export const PARTITION_KEYS: Record<string, true> = Object.fromEntries(
   [
     ...["timers", "stalls", "pull_due"],
-    ...["queue_copies", "windows", "limiters", "tags", "group_ids", "last_arrival", "barrier"],
+    ...["queue_copies", "windows", "limiters", "tags", "group_ids", "last_arrival", "barrier", "zones"],
     ...["deferred", "lined_up_from", "dead_counts", "open_counts"],
   ].map((name) => [name, true]),
 );

@@ -15,6 +15,9 @@ local EXTENSION, HEAD, TIME, GROUP, STATUS, OUTPUT = ">I3c0", ">I1I1c8I6I6", ">I
 local NO_TOKEN = "........"
 local TAGS_AT = constants.NONCE_LENGTH + constants.DIGEST_LENGTH + 1
 
+-- What rules keep in the extension. Each says what it means.
+local EXTENDED = { "waitsUntilMs", "freeFromMs", "priority", "lentPriority", "hours", "opensAtMs", "stepsAside", "after", "watches", "rides" }
+
 local codes = {}
 for code, state in ipairs(constants.STATES) do codes[state] = code end
 local endCodes = {}
@@ -36,6 +39,17 @@ end
 
 -- When a task that is in no line may start.
 function record.startAtMs(task) return math.max(task.dueAtMs, task.blockedUntilMs, task.letGoAtMs or 0, task.waitsUntilMs or 0) end
+
+-- Infinity is never.
+function record.expiresAtMs(task, settings)
+  local afterMs = task.expiresAfterMs or settings.expiresAfterMs
+  return afterMs and math.max(task.runAtMs, task.expiryFromMs) + afterMs or math.huge
+end
+
+-- Gives a new task what its request has for the rules.
+function record.extend(task, fields)
+  for name, value in pairs(fields) do task[name] = value end
+end
 
 local function setFlags(task, flags, values)
   for name, value in pairs(values) do
@@ -76,18 +90,22 @@ function record.decode(id, bytes)
     task.endReason = constants.END_REASONS[endCode]
   end
   if task.hasOutput then at = readOutput(task, bytes, at) end
-  if extension then
-    for name, value in pairs(cjson.decode(extension)) do task[name] = value end
-  end
+  if extension then record.extend(task, cjson.decode(extension)) end
   task.content, task.savedState, task.bytes = string.sub(bytes, at), task.state, bytes
   return task
 end
 
 -- A group's line has a flag of its own, since many tasks wait there.
 local function extensionOf(task)
-  if not task.waitsOn or task.waitsOn == "group" then return "" end
-  local json = cjson.encode({ waitsOn = task.waitsOn, line = task.line, waitsUntilMs = task.waitsUntilMs })
-  return struct.pack(EXTENSION, #json, json)
+  local fields = task.waitsOn and task.waitsOn ~= "group" and { waitsOn = task.waitsOn, line = task.line }
+  for index = 1, #EXTENDED do
+    if task[EXTENDED[index]] then
+      fields = fields or {}
+      fields[EXTENDED[index]] = task[EXTENDED[index]]
+    end
+  end
+  local json = fields and cjson.encode(fields)
+  return json and struct.pack(EXTENSION, #json, json) or ""
 end
 
 local function groupPartOf(task)
@@ -133,9 +151,18 @@ function record.peek(bytes)
   return task.version, task.content, 1
 end
 
+local function specAtOf(bytes, contentAt) return string.find(bytes, "\0", contentAt + TAGS_AT - 1, true) + 1 end
+
+-- The task's own target as it is stored, or empty.
+function record.targetOf(bytes, contentAt)
+  local specAt = specAtOf(bytes, contentAt)
+  local target = string.match(bytes, '^{"target":(%b{})', specAt) or string.match(bytes, "^[^{%z]%Z*", specAt) or ""
+  return string.match(target, '^{"url":"([^"]*)"}$') or target
+end
+
 -- The scheme, name and port of the task's own target as they were written, or "topic". Nil if it has none.
 function record.originOf(bytes, contentAt)
-  local specAt = string.find(bytes, "\0", contentAt + TAGS_AT - 1, true) + 1
+  local specAt = specAtOf(bytes, contentAt)
   if string.byte(bytes, specAt) == 0 then return nil end
   return string.match(bytes, '^%a+://[^/?#\\%z]+', specAt)
     or string.match(bytes, '^{"target":{"url":"(%a+://[^/?#\\"]+)', specAt)

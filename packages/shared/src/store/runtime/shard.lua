@@ -3,20 +3,28 @@ local keysOf = require("shard-keys")
 
 -- Beside its copies of queues, a partition has two fields: the version of the pause of everything with "paused" or
 -- "running", and about the latest time at which a timer was set.
-local shards = { PAUSE_FIELD = "*", CLOCK_FIELD = "@" }
+-- A shard that has used what few do says so in a field of its own, so that the others need not look for its keys.
+local shards = { PAUSE_FIELD = "*", CLOCK_FIELD = "@", USES_MARK = "+" }
 
 function shards.open(shard, queue, index)
   shard.prefix, shard.key = KEYS[index], keysOf(KEYS[index], queue)
   local parentQueue = string.match(queue, "^[^:]*")
-  local copy, pause, seenAtMs = unpack(redis.call("HMGET", shard.key.queue_copies, parentQueue, shards.PAUSE_FIELD, shards.CLOCK_FIELD))
+  local copy, pause, seenAtMs, uses =
+    unpack(redis.call("HMGET", shard.key.queue_copies, parentQueue, shards.PAUSE_FIELD, shards.CLOCK_FIELD, queue .. shards.USES_MARK))
   -- A queue that was never configured may have no copy. A side queue obeys none of its parent's settings.
   local settings = copy and cjson.decode(copy) or { version = 0 }
   shard.queue, shard.parentQueue, shard.isSideQueue = queue, parentQueue, parentQueue ~= queue
   shard.settings = shard.isSideQueue and { version = settings.version } or settings
-  shard.pause, shard.seenAtMs = pause, tonumber(seenAtMs or 0)
+  shard.pause, shard.seenAtMs, shard.uses = pause, tonumber(seenAtMs or 0), uses and cjson.decode(uses) or {}
   -- A partition that has lost its data does not know, and so waits until it is told.
   shard.isAllPaused = not (pause and string.sub(pause, -7) == "running")
   shard.isPaused = shard.isAllPaused or shard.settings.paused
+end
+
+function shards.noteUse(shard, name)
+  if shard.uses[name] then return end
+  shard.uses[name] = true
+  redis.call("HSET", shard.key.queue_copies, shard.queue .. shards.USES_MARK, cjson.encode(shard.uses))
 end
 
 function shards.noteClock(shard)

@@ -1,12 +1,17 @@
-import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
 
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+/** With this as its nonce, the same text always gives the same result, and that is all that the result shows. */
+export function nonceFor(key: Buffer, owner: string, text: string): Buffer {
+  const nonceKey = createHmac("sha256", key).update("nonce").digest();
+  return createHmac("sha256", nonceKey).update(`${owner}\0${text}`).digest().subarray(0, NONCE_BYTES);
+}
+
 /** The result opens only for the same `owner`, so it cannot be moved to another. */
-export function encrypt(key: Buffer, owner: string, text: string): string {
-  const nonce = randomBytes(NONCE_BYTES);
+export function encrypt(key: Buffer, owner: string, text: string, nonce: Buffer = randomBytes(NONCE_BYTES)): string {
   const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(owner));
   const body = Buffer.concat([cipher.update(text), cipher.final()]);
   return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64url");

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { QueueDocument, Spec, Target } from "@belfry/shared/model";
 import type { Store } from "../runtime/index.ts";
-import { decrypt, encrypt } from "./cipher.ts";
+import { decrypt, encrypt, nonceFor } from "./cipher.ts";
 
 /*
  * The headers of a task's or schedule's own target are encrypted with a key in its queue's document. So a change of
- * BELFRY_SECRETS_KEY rewrites the queues, and no task.
+ * BELFRY_SECRETS_KEY rewrites the queues, and no task. Equal headers stay equal, so that scripts can tell which tasks may share a request.
  */
 
 /** No header's value can have this character. */
@@ -27,7 +27,10 @@ function withValues(target: Target, change: (name: string, value: string) => str
 export function sealHeaders({ keyring }: Store, { headerKey }: QueueDocument, spec: Spec): Spec {
   if (!spec.target?.headers || !keyring.encrypts) return spec;
   const key = Buffer.from(headerKey as string, "base64url");
-  return { ...spec, target: withValues(spec.target, (name, value) => SEALED + encrypt(key, name, value)) };
+  return {
+    ...spec,
+    target: withValues(spec.target, (name, value) => SEALED + encrypt(key, name, value, nonceFor(key, name, value))),
+  };
 }
 
 /** A stored target as it is to be called. It throws where the queue is not the one that encrypted it. */

@@ -4,8 +4,8 @@
 local attempts = require("attempts")
 local constants = require("constants")
 local ending = require("ending")
-local expiry = require("expiry")
 local firstAttempt = require("first-attempt")
+local record = require("record")
 local replaced = require("replaced")
 local Tasks = require("tasks")
 
@@ -31,6 +31,8 @@ local function endAttempt(tasks, task, result, isReport)
   local nowMs, kind = tasks.shard.nowMs, result.kind
   task.isOpenAttempt, task.isReported, task.isSnoozed, task.result = false, isReport and kind ~= "released", kind == "snoozed", result.json
   if kind ~= "released" then task.interruptions = 0 end
+  -- A rider with a result of its own is the one at which its receiver stopped.
+  if kind ~= "released" and task.rides then task.rides, task.staysFirst = nil, true end
   if kind ~= "released" and kind ~= "snoozed" then
     task.attemptsEnded = task.attemptsEnded + 1
     remember(task, result.attempt)
@@ -39,7 +41,7 @@ local function endAttempt(tasks, task, result, isReport)
   if kind == "succeeded" then return ending.endTask(tasks, task, "succeeded") end
   if task.cancelAsked then return ending.endTask(tasks, task, "cancelled", "cancelled") end
   if kind == "dead" then return ending.endTask(tasks, task, "dead", result.reason) end
-  if againAtMs and expiry.atMs(tasks.shard, task) < againAtMs then return ending.endTask(tasks, task, "expired", "expired") end
+  if againAtMs and record.expiresAtMs(task, tasks.shard.settings) < againAtMs then return ending.endTask(tasks, task, "expired", "expired") end
   -- `nowMs` is rounded down, and the whole wait must pass.
   if againAtMs then task.dueAtMs = result.atMs and math.max(result.atMs, nowMs) or againAtMs + 1 end
   task.state, task.inAttempt = "scheduled", false
@@ -79,7 +81,7 @@ return function(shard, input)
   tasks:fetch(input.results)
   for index, result in ipairs(input.results) do outcomes[index] = decide(tasks, result, input.areReports) end
   for index, result in ipairs(input.keepsSlots and input.results or {}) do
-    local request = { token = input.nextToken, leaseMs = input.leaseMs, slotFor = result.slotFor }
+    local request = { token = input.nextToken, leaseMs = input.leaseMs, slotFor = result.slotFor, waitingPriority = result.waitingPriority }
     begun[index] = result.slotFor and require("successors")[result.isNew and "begin" or "findBegun"](tasks, result.id, request) or false
   end
   local nextRefs = input.takesNext and require("successors").claim(tasks)

@@ -16,6 +16,8 @@ export interface ForGroup {
   takesNext?: boolean;
   /** It would also start the group's next task at once, if that is for this host. */
   slotFor?: string;
+  /** But not past the tasks that it has waiting, if they are more urgent. */
+  waitingPriority?: number;
 }
 
 export interface Result extends Lease, ForGroup {
@@ -50,10 +52,10 @@ const RELEASED = { kind: "released" };
 
 type AnyVerdict = { kind: string; waitMs?: number; atMs?: number; leaseMs?: number; reason?: string };
 
-function encodeResult({ id, token, ended, json, sentAtMs, slotFor }: Result): object {
+function encodeResult({ id, token, ended, json, sentAtMs, slotFor, waitingPriority }: Result): object {
   const { kind, waitMs, atMs, leaseMs, reason }: AnyVerdict = ended?.verdict ?? RELEASED;
   const attempt = ended && encodeAttempt(ended.attempt);
-  return { id, token, kind, waitMs, atMs, leaseMs, reason, json, sentAtMs, slotFor, attempt };
+  return { id, token, kind, waitMs, atMs, leaseMs, reason, json, sentAtMs, slotFor, waitingPriority, attempt };
 }
 
 export async function finish(

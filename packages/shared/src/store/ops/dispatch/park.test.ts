@@ -56,9 +56,15 @@ test("a line gives its tasks in due order, to its own host alone, and leaves not
   });
   expect((await reminders(store, shard)).map(({ id }) => id)).toEqual(["t0", "t1"]);
   async function take(host, count) {
-    const { starts, hasLine } = await start(store, shard, await readLine(store, shard, host, count), "token001", {
-      hosts: [host],
-    });
+    const { starts, hasLine } = await start(
+      store,
+      shard,
+      await readLine(store, shard, { host, priority: 3 }, count),
+      "token001",
+      {
+        lines: [{ host, priority: 3 }],
+      },
+    );
     return [starts.map(({ task }) => task.id).join(), hasLine[0] ?? false];
   }
   expect([await take(refs[1].host, 2), await take(refs[1].host, 2), await take("", 9)]).toEqual([

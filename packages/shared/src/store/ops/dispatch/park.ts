@@ -1,10 +1,10 @@
 import type { Ref, Shard } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import { SCRIPT_TASKS, type Store, shardScript } from "../../runtime/index.ts";
-import { readRefs } from "./refs.ts";
+import { type HostLine, hostLine, readRefs } from "./refs.ts";
 
 const runPark = shardScript<object, boolean[]>("park");
-const runRead = shardScript<{ host: string; count: number }, string>("read-line");
+const runRead = shardScript<{ line: string; count: number }, string>("read-line");
 const runRemind = shardScript<void, string>("remind");
 
 /** Answers the refs that it did not park. Lines take memory, so a full Redis refuses this. */
@@ -18,8 +18,8 @@ export async function park(store: Store, shard: Shard, refs: Ref[], { onlyJoins 
   return left;
 }
 
-export async function readLine(store: Store, shard: Shard, host: string, count: number): Promise<Ref[]> {
-  return readRefs(await runRead(store, shard, { host, count }));
+export async function readLine(store: Store, shard: Shard, line: HostLine, count: number): Promise<Ref[]> {
+  return readRefs(await runRead(store, shard, { line: hostLine(line), count }));
 }
 
 export async function reminders(store: Store, shard: Shard): Promise<Ref[]> {

@@ -3,4 +3,4 @@
 local lines = require("lines")
 local refs = require("refs")
 
-return function(shard, input) return refs.toParked(shard, lines.entries(shard, "slots", input.host, input.count)) end
+return function(shard, input) return refs.toParked(shard, lines.entries(shard, "slots", input.line, input.count)) end

@@ -1,31 +1,32 @@
--- Refs, as text that refs.ts reads: a line for each, with its version, due time, host and id.
+-- Refs, as text that refs.ts reads: a line for each, with its version, due time, priority, host and id.
 local host = require("host")
 local lines = require("lines")
+local priorities = require("priorities")
 local record = require("record")
 
 local refs = {}
 
 function refs.to(shard, task, dueAtMs)
-  return string.format("%s %.0f %s %s", task.version, dueAtMs, host.of(shard, task.content), task.id)
+  return string.format("%s %.0f %s %s", task.version, dueAtMs, host.lineOf(host.of(shard, task.id, task.content), priorities.of(task)), task.id)
 end
 
--- For ids and due times, as ZRANGE answers them. With `hosts`, each has the host whose line it is in.
-function refs.toAll(shard, entries, hosts)
+-- For ids and due times, as ZRANGE answers them. They have one `priority`, or each is in one of `hostLines`.
+function refs.toAll(shard, entries, priority, hostLines)
   if #entries == 0 then return "" end
-  local ids, texts = {}, {}
+  local ids, texts, digit = {}, {}, tostring(priority)
   for index = 1, #entries / 2 do ids[index] = entries[2 * index - 1] end
   for index, bytes in ipairs(redis.call("HMGET", shard.key.records, unpack(ids))) do
     local version, content, contentAt = record.peek(bytes)
-    local itsHost = hosts and hosts[index] or host.of(shard, content, contentAt)
-    texts[index] = version .. " " .. entries[2 * index] .. " " .. itsHost .. " " .. ids[index]
+    local line = hostLines and hostLines[index] or host.lineOf(host.of(shard, ids[index], content, contentAt), digit)
+    texts[index] = version .. " " .. entries[2 * index] .. " " .. line .. " " .. ids[index]
   end
   return table.concat(texts, "\n")
 end
 
 function refs.toParked(shard, lineEntries)
-  local entries, hosts = {}, {}
-  for index, entry in ipairs(lineEntries) do entries[2 * index - 1], entries[2 * index], hosts[index] = lines.read(entry, "slots") end
-  return refs.toAll(shard, entries, hosts)
+  local entries, hostLines = {}, {}
+  for index, entry in ipairs(lineEntries) do entries[2 * index - 1], entries[2 * index], hostLines[index] = lines.read(entry, "slots") end
+  return refs.toAll(shard, entries, nil, hostLines)
 end
 
 return refs

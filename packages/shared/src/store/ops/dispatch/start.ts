@@ -1,7 +1,7 @@
 import type { Ref, Shard, Task } from "@belfry/shared/model";
 import { decodeRecord, type Reading, type Store, sharedScript } from "../../runtime/index.ts";
 import { LEASE_MS } from "./pace.ts";
-import { readRefs } from "./refs.ts";
+import { type HostLine, hostLine, readRefs } from "./refs.ts";
 
 /** Why a whole queue waits, as its rules say. */
 export type QueueHold = "paused" | "all-paused" | "other-consumer" | "needs-permits";
@@ -36,31 +36,39 @@ export function readFacts(store: Store, { nowMs, micros, queueVersion, nextRefs 
   return { nowMs, sentAtMs, reading, queueVersion, nextRefs: readRefs(nextRefs) } satisfies StartFacts;
 }
 
-export type Start = { kind: "started"; task: Task } | { kind: "early"; waitMs: number } | { kind: "dropped" };
+/** `riders` go in the same request as `task`, behind it. */
+export type Start =
+  { kind: "started"; task: Task; riders?: Task[] } | { kind: "early"; waitMs: number } | { kind: "dropped" };
 
-type Reply = FactsReply & { hold?: QueueHold; raw: (Buffer | number | null)[]; hasLine?: boolean[] };
+type Bundled = [record: Buffer, riders: [id: Buffer, record: Buffer][]];
+type Reply = FactsReply & { hold?: QueueHold; raw: (Buffer | Bundled | number | null)[]; hasLine?: boolean[] };
 
 const run = sharedScript<object, Reply>("start", { acknowledges: true });
 
-/** Answers a start for each ref, and for each of `hosts` whether it has parked tasks left in this shard. */
+/** Answers a start for each ref, and for each of `lines` whether it has parked tasks left in this shard. */
 export async function start(
   store: Store,
   shard: Shard,
   refs: Ref[],
   token: string,
-  options: { permit?: Permit; leaseMs?: number; aheadMs?: number; hosts?: string[] } = {},
+  options: { permit?: Permit; leaseMs?: number; aheadMs?: number; lines?: HostLine[] } = {},
 ): Promise<{ facts: StartFacts; starts: Start[]; hasLine: boolean[] } | QueueHold> {
   const [ids, versions] = [refs.map(({ id }) => id), refs.map(({ version }) => version)];
   const oldestMs = Math.min(Number.MAX_SAFE_INTEGER, ...refs.map(({ dueAtMs }) => dueAtMs));
   const sentAtMs = performance.now();
   const permit = permitIn(store, shard, options.permit);
-  const input = { leaseMs: LEASE_MS, ...options, permit, token, ids, versions, oldestMs };
+  const lines = options.lines?.map(hostLine);
+  const input = { leaseMs: LEASE_MS, ...options, lines, permit, token, ids, versions, oldestMs };
   const reply = await run(store, shard, input, refs.length);
   store.clock.notePartition(shard.partition, reply.nowMs);
   if (reply.hold) return reply.hold;
   const starts = ids.map((id, index): Start => {
     const answer = reply.raw[index];
     if (typeof answer === "number") return { kind: "early", waitMs: answer };
+    if (Array.isArray(answer)) {
+      const riders = answer[1].map(([riderId, record]) => decodeRecord(String(riderId), record));
+      return { kind: "started", task: decodeRecord(id, answer[0]), riders };
+    }
     return answer ? { kind: "started", task: decodeRecord(id, answer) } : { kind: "dropped" };
   });
   return { facts: readFacts(store, reply, sentAtMs), starts, hasLine: reply.hasLine ?? [] };

@@ -1,4 +1,5 @@
 import { durationMs, type GroupSettings } from "@belfry/shared/model";
+import { storedHours } from "../hours/hours.ts";
 
 /** As for a queue: the period is taken as a little longer, so that requests which are bunched on their way keep to it. */
 const MARGIN_SHARE = 0.07;
@@ -7,7 +8,8 @@ const MAX_MARGIN_MS = 100;
 const CATCH_UP_SHARE = 1 / 2;
 
 /** Settings as group-state.lua reads them. */
-export function storedLimits(settings: GroupSettings): GroupSettings & { pace?: object } {
+export function storedLimits(given: GroupSettings): GroupSettings & { pace?: object; openHours?: object } {
+  const settings = { ...given, openHours: storedHours(given.hours) };
   if (!settings.rate) return settings;
   const perMs = durationMs(settings.rate.per);
   const marginMs = Math.min(MARGIN_SHARE * perMs, MAX_MARGIN_MS);

@@ -28,8 +28,8 @@ const describe = shardScript<{ group: string }, Described>("read-groups");
 const scan = shardScript<{ cursor: string; count: number }, Scanned>("read-groups");
 
 function toGroup({ own, ...group }: Described): Group {
-  const { concurrency, ordered, rate }: GroupSettings = JSON.parse(own || "{}");
-  return { ...group, settings: own ? { concurrency, ordered, rate } : undefined };
+  const { concurrency, ordered, rate, hours }: GroupSettings = JSON.parse(own || "{}");
+  return { ...group, settings: own ? { concurrency, ordered, rate, hours } : undefined };
 }
 
 export async function readGroup(store: Store, queue: string, group: string): Promise<Group> {

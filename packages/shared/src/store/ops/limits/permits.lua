@@ -15,6 +15,7 @@ local YIELD_MS = 15
 local SPARE_SHARE = 1 / 8
 
 local function goesBefore(a, b)
+  if a.priority ~= b.priority then return (a.priority or 0) < (b.priority or 0) end
   if a.oldestMs ~= b.oldestMs then return a.oldestMs < b.oldestMs end
   return a.servedAtMs < b.servedAtMs
 end
@@ -28,6 +29,7 @@ local function countOthers(limiter, me, nowMs)
     if nowMs - limiter.seenAtMs > OUTAGE_MS then other.heldUntilMs = math.max(other.heldUntilMs, nowMs + OUTAGE_MS) end
     if other.heldUntilMs <= nowMs then other.held = 0 end
     others.held = others.held + other.held
+    if other.held > 0 then others.leastUrgent = math.max(others.leastUrgent or 0, other.priority or 0) end
     if other.hold and other.waitsUntilMs > nowMs then
       if goesBefore(other, me) then others.wantedBefore = others.wantedBefore + other.want end
       if not others.first or goesBefore(other, others.first) then others.first, others.firstName = other, name end
@@ -79,7 +81,8 @@ return function(shard, input)
   local stored = redis.call("HGET", shard.key.limiters, shard.queue)
   local limiter = stored and cjson.decode(stored) or { workers = {}, failures = 0, seenAtMs = nowMs }
   -- cjson would round a fraction. Two holders could then each find the other's tasks older, and both wait for ever.
-  local me = { servedAtMs = (limiter.workers[input.holder] or {}).servedAtMs or 0, oldestMs = math.floor(input.oldestMs) }
+  local before = limiter.workers[input.holder] or {}
+  local me = { servedAtMs = before.servedAtMs or 0, oldestMs = math.floor(input.oldestMs), priority = input.priority }
   limiter.workers[input.holder] = nil
   local others, starts, waitMs = countOthers(limiter, me, nowMs), shard.isPaused and 0 or input.want, shard.isPaused and ASK_EVERY_MS or 0
   local function limitTo(allowed, reason, forMs)
@@ -107,6 +110,10 @@ return function(shard, input)
     redis.call("PUBLISH", input.channel, shard.queue .. " " .. others.firstName)
   end
 
+  -- Others reuse the permits that they hold, until they hear that a more urgent task waits.
+  local isNews = before.hold ~= me.hold or before.priority ~= me.priority
+  if me.hold == "concurrency" and isNews and me.priority < (others.leastUrgent or 0) then redis.call("PUBLISH", input.channel, shard.queue) end
+
   if starts > 0 then
     me.servedAtMs, limiter.lastHolder, lastSlotMs = nowMs, input.holder, intervalMs and firstSlotMs + (starts - 1) * intervalMs
     if limiter.openedAtMs then
@@ -126,7 +133,7 @@ return function(shard, input)
   return {
     permit = { version = settings.version }, starts = starts, spare = spare, waitMs = waitMs,
     firstInMs = firstSlotMs and firstSlotMs - nowMs, intervalMs = intervalMs, quota = math.min(input.held + starts + spare, mostHeld),
-    isPaused = shard.isPaused, isCounted = settings.concurrency ~= nil, hasBreaker = settings.breakerFailures ~= nil,
+    waitingPriority = others.first and others.first.priority, isPaused = shard.isPaused, isCounted = settings.concurrency ~= nil, hasBreaker = settings.breakerFailures ~= nil,
     isBreakerOpen = limiter.openedAtMs ~= nil, room = settings.opensAttempts and settings.concurrency and mostHeld - input.held,
   }
 end

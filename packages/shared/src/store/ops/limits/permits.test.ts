@@ -83,7 +83,7 @@ test("a holder that thaws after its permits have passed to another takes nothing
   const { name, ask } = await limiter({ pull: true, concurrency: 5 });
   const shard = { queue: name, partition: 0 };
   for (const n of range(10)) await put(store, shard, `t${n}`);
-  const request = { count: 5, dueByMs: Date.now(), maxBytes: 1e6, token: "token001", leaseMs: 60_000 };
+  const request = { priority: 3, count: 5, dueByMs: Date.now(), maxBytes: 1e6, token: "token001", leaseMs: 60_000 };
   const takeWith = ({ permit }) => take(store, shard, { ...request, permit, queueVersion: permit.version });
 
   const frozen = await ask("frozen");
@@ -97,7 +97,7 @@ test("a permit is good on a node whose clock is an hour ahead, once that node ha
   const shard = { queue: name, partition: 0 };
   await put(store, shard, "a");
   const { permit } = await ask("a");
-  const request = { count: 1, dueByMs: Date.now(), maxBytes: 1e6, token: "token001", leaseMs: 60_000 };
+  const request = { priority: 3, count: 1, dueByMs: Date.now(), maxBytes: 1e6, token: "token001", leaseMs: 60_000 };
   const takeOne = () =>
     take(store, shard, {
       ...request,

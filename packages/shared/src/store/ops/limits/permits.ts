@@ -1,4 +1,4 @@
-import type { Shard } from "@belfry/shared/model";
+import { DEFAULT_PRIORITY, type Shard } from "@belfry/shared/model";
 import { subscribe } from "@belfry/shared/platform";
 import { command, type Store, shardScript } from "../../runtime/index.ts";
 import { LEASE_MS, RENEW_AFTER } from "../dispatch/pace.ts";
@@ -21,8 +21,9 @@ export interface PermitRequest extends LimiterNews {
   holder: string;
   /** Its attempts in progress, and the permits that it has not used yet. */
   held: number;
-  /** How many more it could start now, and when the first of them was due. */
+  /** How many more it could start now, and the priority and due time of the first of them. */
   want: number;
+  priority?: number;
   oldestMs: number;
   /** It takes starts up to this far ahead. */
   aheadMs?: number;
@@ -42,6 +43,8 @@ export interface Grant {
   quota: number;
   /** When to ask for those that were not granted. */
   waitMs: number;
+  /** That of the most urgent task for which another holder waits. */
+  waitingPriority?: number;
   isPaused?: boolean;
   /** The queue has a concurrency, so others may be waiting for what this holder has. */
   isCounted: boolean;
@@ -62,7 +65,8 @@ const channelOf = ({ keys }: Store): string => keys.meta("permits");
 export async function askForPermits(store: Store, queue: string, request: PermitRequest, leaseMs = LEASE_MS) {
   const open = request.countsOpen ? await countOpen(store, queue) : undefined;
   const untilMs = performance.now() + leaseMs * (1 - RENEW_AFTER);
-  const grant = await run(store, limiterShard(store, queue), { ...request, open, leaseMs, channel: channelOf(store) });
+  const input = { priority: DEFAULT_PRIORITY, ...request, open, leaseMs, channel: channelOf(store) };
+  const grant = await run(store, limiterShard(store, queue), input);
   if (grant) grant.permit.untilMs = untilMs;
   // An attempt is counted as open before its starter gives up the permit. So a count taken after the grant misses none.
   if (grant && typeof grant.room === "number")

@@ -16,7 +16,7 @@ local function heldTimers(partition) return redis.call("ZRANGE", partition.key.t
 -- Beside the timers that the pause has held, workers have dropped the refs to claims and lines.
 local function resume(partition)
   local key, names = partition.key, heldTimers(partition)
-  addTimers(names, redis.call("HKEYS", key.windows), "republish")
+  addTimers(names, claims.queuesIn(redis.call("HKEYS", key.windows)), "republish")
   addTimers(names, redis.call("ZRANGE", key.lined_up_from, "-inf", partition.nowMs, "BYSCORE"), "parked")
   timers.requestNow(partition, names)
 end
@@ -26,6 +26,7 @@ end
 local function rewind(partition, fromMs)
   local names = redis.call("ZRANGE", partition.key.timers, "-inf", fromMs + claims.LONGEST_LAPSE_MS, "BYSCORE")
   local queues = redis.call("ZRANGE", partition.key.pull_due, "-inf", fromMs + claims.LONGEST_LAPSE_MS, "BYSCORE")
+  for index, name in ipairs(queues) do queues[index] = string.match(name, "^[^:]*") end
   for _, name in ipairs(heldTimers(partition)) do names[#names + 1] = name end
   for _, name in ipairs(names) do queues[#queues + 1] = string.match(name, "^[^:]*:notices") or string.match(name, "^[^:]*") end
   addTimers(names, queues, "regroup", "republish")

@@ -1,5 +1,8 @@
+import { PRIORITIES } from "@belfry/shared/model";
 import { coalesce } from "@belfry/shared/platform";
 import { command, type Store } from "../../runtime/index.ts";
+
+import { takeTimerOf } from "../upkeep/timers.ts";
 
 type Scores = (number | undefined)[];
 type ScoreReader = (set: "pull_due" | "open_counts", queue: string) => Promise<Scores>;
@@ -23,7 +26,12 @@ export async function countOpen(store: Store, queue: string): Promise<number> {
   return (await readerOf(store)("open_counts", queue)).reduce<number>((sum, count = 0) => sum + count, 0);
 }
 
-/** For each partition, a time before which none of the pull queue's tasks is due. Infinity is never. */
-export async function readPullDue(store: Store, queue: string): Promise<number[]> {
-  return (await readerOf(store)("pull_due", queue)).map((atMs) => atMs ?? Number.POSITIVE_INFINITY);
+/** For each priority and partition that has one, a time before which none of the pull queue's tasks is due. */
+export async function readPullDue(store: Store, queue: string) {
+  const times = await Promise.all(
+    PRIORITIES.map((priority) => readerOf(store)("pull_due", takeTimerOf(queue, priority))),
+  );
+  return PRIORITIES.flatMap((priority, at) =>
+    (times[at] as Scores).flatMap((atMs, partition) => (atMs === undefined ? [] : { priority, partition, atMs })),
+  );
 }

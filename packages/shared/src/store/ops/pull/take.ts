@@ -3,6 +3,7 @@ import { decodeRecord, type Store, sharedScript } from "../../runtime/index.ts";
 import { type Permit, permitIn, type QueueHold } from "../dispatch/start.ts";
 
 export interface TakeRequest {
+  priority: number;
   count: number;
   /** Leaves the tasks that came due later. */
   dueByMs: number;
@@ -19,7 +20,7 @@ export interface TakeRequest {
 export interface Taken {
   nowMs: number;
   tasks: Task[];
-  /** When the first of the shard's other tasks is due. Infinity is never. */
+  /** When the first of the shard's other tasks of that priority is due. Infinity is never. */
   nextDueMs: number;
 }
 

@@ -2,6 +2,7 @@ import { durationMs, isLimited, leftoversOf, opensAttempts, type Queue } from "@
 import { chunks } from "@belfry/shared/platform";
 import { metaScript, readList, type Store, shardScript } from "../../runtime/index.ts";
 import { storedLimits } from "../groups/limits.ts";
+import { storedHours } from "../hours/hours.ts";
 import { wakeHolders } from "../limits/permits.ts";
 import { allQueueNames, readQueues } from "./document.ts";
 
@@ -26,6 +27,11 @@ export async function copyQueue(store: Store, queue: Queue): Promise<void> {
     spreadMs: settings.spread && durationMs(settings.spread),
     origin: settings.target && "url" in settings.target ? new URL(settings.target.url).origin : undefined,
     perGroup: settings.perGroup && storedLimits(settings.perGroup),
+    hours: storedHours(settings.hours),
+    bundle: settings.bundle && {
+      max: settings.bundle.max,
+      waitMs: durationMs(settings.bundle.wait ?? "0s") || undefined,
+    },
     paused,
     limited: isLimited(settings) || undefined,
     concurrency: settings.concurrency,

@@ -1,4 +1,4 @@
-import { type Duration, type Hold, parentOf, type Shard, schedulesOf } from "@belfry/shared/model";
+import { type Duration, type Hold, isLeftovers, parentOf, type Shard, schedulesOf } from "@belfry/shared/model";
 import { chunks, groupBy } from "@belfry/shared/platform";
 import { readList, type Store, sharedScript } from "../../runtime/index.ts";
 import { readFlow } from "../limits/holds.ts";
@@ -58,7 +58,7 @@ export async function takeCensus(store: Store): Promise<Census> {
   );
   const suspects = found
     .flatMap(({ names }, partition) => names.map((name) => ({ ...timerNamed(name), partition })))
-    .filter(({ kind }) => kind !== "sweep");
+    .filter(({ queue }) => !isLeftovers(queue));
   const byQueue = groupBy(suspects, ({ queue, kind }) => (kind === "schedules" ? schedulesOf(queue) : queue));
   async function look([name, some]: [string, typeof suspects]): Promise<Overdue[]> {
     const shards = [...new Map(some.map((one) => [one.partition, one])).values()];

@@ -1,5 +1,7 @@
 import { type Shard, STATES, type State } from "@belfry/shared/model";
-import { LINES, type Store, sharedScript } from "../../runtime/index.ts";
+import { type Store, sharedScript } from "../../runtime/index.ts";
+
+const LATE_IN = ["free", "group", "slots"] as const;
 
 export interface Counts {
   /** `overdue` is the part of `scheduled` whose time has passed. */
@@ -7,7 +9,7 @@ export interface Counts {
   schedules: number;
   oldestOverdueAtMs?: number;
   /** The overdue tasks again, by the kind of line that they are in. */
-  late: Record<"free" | keyof typeof LINES, Late>;
+  late: Record<(typeof LATE_IN)[number], Late>;
 }
 
 export interface Late {
@@ -32,8 +34,7 @@ export const countTasks = (store: Store, queue: string): Promise<Counts> =>
 
 export async function countShards(store: Store, shards: Shard[]): Promise<Counts> {
   const all = await Promise.all(shards.map((shard) => countShard(store, shard)));
-  const kinds = ["free", ...Object.keys(LINES)] as (keyof Counts["late"])[];
-  const late = Object.fromEntries(kinds.map((kind) => [kind, join(all.map(({ late }) => late[kind]))]));
+  const late = Object.fromEntries(LATE_IN.map((kind) => [kind, join(all.map(({ late }) => late[kind]))]));
   const byState = STATES.map((state) => [state, sum(all.map(({ counts }) => counts[state]))]);
   const overdue = join(Object.values(late));
   return {

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- A shard with overdue work has a timer that is due, put off or held, or claims, or tasks in lines. This names a bounded
 -- number of each, so that no other queue is looked at, and the queues that have most dead tasks.
+local claims = require("claims")
 local sorted = require("sorted")
 local timers = require("timers")
 
@@ -12,7 +13,7 @@ return function(partition, input)
     sorted.upTo(key.timers, nowMs + input.putOffMs, MOST),
     redis.call("ZRANGE", key.timers, timers.HELD, timers.HELD, "BYSCORE", "LIMIT", 0, MOST),
     sorted.upTo(key.pull_due, nowMs, MOST),
-    redis.call("HRANDFIELD", key.windows, MOST),
+    claims.queuesIn(redis.call("HRANDFIELD", key.windows, MOST)),
     sorted.upTo(key.lined_up_from, nowMs, MOST),
   }) do
     isPartial = isPartial or #list == MOST

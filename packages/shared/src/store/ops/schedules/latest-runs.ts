@@ -1,9 +1,11 @@
-import { scheduleIdOf } from "@belfry/shared/model";
-import { readList, type Store, WAITING_SETS } from "../../runtime/index.ts";
+import { DEFAULT_PRIORITY, PRIORITIES, scheduleIdOf } from "@belfry/shared/model";
+import { LINES, readList, type Store } from "../../runtime/index.ts";
 
 const ENTRIES_PER_SET = 2000;
 const ENDED = ["succeeded", "dead", "cancelled", "expired"];
-const UNENDED = ["running", ...WAITING_SETS.toReversed()];
+const byPriority = (set: string): string[] =>
+  PRIORITIES.map((one) => (one === DEFAULT_PRIORITY ? set : `${set}_${one}`));
+const UNENDED = ["running", ...Object.values(LINES).map(({ list }) => list), ...["claimed", "due"].flatMap(byPriority)];
 
 /** The ids of a schedule's tasks, among those of its shard that ended last or are due first. Up to `count` for each state. */
 export async function latestRunIds(store: Store, queue: string, id: string, count: number): Promise<string[]> {

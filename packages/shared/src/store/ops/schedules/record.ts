@@ -26,6 +26,7 @@ const HEAD = [
   "expiresAfterMs",
   "largePayloadBytes",
   "dialect",
+  "forRules",
 ] as const satisfies (keyof Schedule)[];
 
 export interface Stamped {

@@ -62,6 +62,7 @@ export function saveSchedules(store: Store, shard: Shard, changes: ScheduleChang
       head: schedule && encodeHead(schedule),
       lookAtMs: lookAtMs ?? schedule?.nextRunAtMs,
       expiresAfterMs: schedule?.expiresAfterMs,
+      forRules: schedule?.forRules,
       contentAt: text && attached.push(text),
       payloadAt: content && hasLargePayload && attached.push(content.payload),
       occurrences: runAtMs?.map((atMs) => encodeOccurrence(shard.queue, conditions.id, atMs, isTriggered)),
@@ -74,11 +75,11 @@ export function saveSchedules(store: Store, shard: Shard, changes: ScheduleChang
 export async function createOccurrences(
   store: Store,
   queue: string,
-  { id, expiresAfterMs }: Schedule,
+  { id, expiresAfterMs, forRules }: Schedule,
   runAtMs: number[],
 ) {
   const occurrences = runAtMs.map((atMs) => encodeOccurrence(queue, id, atMs));
   // Its payload may have been replaced by a large one since the caller read it.
-  const request = { id, expiresAfterMs, occurrences, hasLargePayload: true, isBackfill: true };
+  const request = { id, expiresAfterMs, forRules, occurrences, hasLargePayload: true, isBackfill: true };
   return Number(await save(store, store.keys.shardOf(queue, id), [request])) || 0;
 }

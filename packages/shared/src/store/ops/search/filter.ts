@@ -1,5 +1,6 @@
 import {
   type Attempt,
+  DEFAULT_PRIORITY,
   errorKindOf,
   fullId,
   groupOf,
@@ -11,7 +12,7 @@ import {
   type Task,
 } from "@belfry/shared/model";
 import type { Store } from "../../runtime/index.ts";
-import { groupedIdIndex, lineIndex } from "./group-indexes.ts";
+import { groupedIdIndex, lineIndex, waitersIndex } from "./group-indexes.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
 
 /** Every condition must hold. Both ends of a range are included. */
@@ -20,6 +21,7 @@ export interface Filter {
   group?: string;
   tag?: string;
   scheduleId?: string;
+  priority?: number;
   /** A part of the last attempt's error, status or response, in any letter case. */
   error?: string;
   errorKind?: string;
@@ -45,6 +47,7 @@ export function matches(task: Task, filter: Filter): boolean {
     (filter.group === undefined || groupOf(task.id) === filter.group) &&
     (filter.tag === undefined || task.tags.includes(filter.tag)) &&
     (filter.scheduleId === undefined || scheduleIdOf(ownId(task.id)) === filter.scheduleId) &&
+    (filter.priority === undefined || (task.priority ?? DEFAULT_PRIORITY) === filter.priority) &&
     (filter.error === undefined || mentions(task.history.at(-1), filter.error.toLowerCase())) &&
     (filter.errorKind === undefined || isOfKind(lastErrorOf(task), filter.errorKind)) &&
     (filter.states?.includes(task.state) ?? true) &&
@@ -66,7 +69,8 @@ export function indexesFor(store: Store, queue: string, filter: Filter): Index[]
       return stateIndex(store, queue, state, { fromMs: filter.finishedFrom, toMs: filter.finishedTo }, group);
     }
     if (onlyFinished) return [];
-    if (state === "scheduled" && group !== undefined) return lineIndex(store, queue, group);
+    if (state === "scheduled" && group !== undefined)
+      return [lineIndex(store, queue, group), waitersIndex(store, queue, group)];
     const bounds = state === "scheduled" ? { fromMs: filter.runAtFrom, toMs: filter.runAtTo } : {};
     return stateIndex(store, queue, state, bounds, group);
   });

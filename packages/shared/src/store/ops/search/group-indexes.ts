@@ -1,7 +1,7 @@
 import { fullId, groupOf, type Task } from "@belfry/shared/model";
-import { command, type Store, shardScript } from "../../runtime/index.ts";
+import { command, LINES, type Store, shardScript } from "../../runtime/index.ts";
 import { findTasks } from "./find.ts";
-import { type Index, merge, shareOfEach } from "./indexes.ts";
+import { type Index, lexIndex, merge, shareOfEach } from "./indexes.ts";
 
 const readLine = shardScript<object, { member: string; id: string }[]>("page-line");
 const readIds = shardScript<object, { raw: Buffer[][] }>("page-ids");
@@ -20,6 +20,15 @@ export function lineIndex(store: Store, queue: string, group: string): Index {
       return { entries: entries.filter(({ member }) => compare(member, after ?? "") > 0), done: found.length < count };
     },
   };
+}
+
+/** A group's tasks that wait for other tasks, and so are not in its line. */
+export function waitersIndex(store: Store, queue: string, group: string): Index {
+  const key = store.keys.ofShard(store.keys.shardOf(queue, group), "lines");
+  const prefix = LINES.tasks.mark + fullId("", group);
+  // An entry has its place, in digits, between the line's name and the full id.
+  const idOf = (entry: string): string => entry.slice(entry.lastIndexOf(fullId("", group)));
+  return { ...lexIndex(store, [key], prefix, (entry) => ({ queue, id: idOf(entry) })), state: "scheduled" };
 }
 
 /**

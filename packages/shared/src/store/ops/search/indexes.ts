@@ -1,6 +1,6 @@
 import { fullId, type State, type Task } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
-import { command, type Store, shardScript, WAITING_SETS } from "../../runtime/index.ts";
+import { command, type Store, shardScript } from "../../runtime/index.ts";
 import { queueNames } from "../queues/document.ts";
 import type { TaskName } from "../tasks/read.ts";
 
@@ -31,8 +31,7 @@ export interface Bounds {
 /** Waiting tasks by due time, running ones by the end of their lease, and the rest by finish time. */
 export function stateIndex(store: Store, queue: string, state: State, bounds: Bounds, group?: string): Index {
   const shards = store.keys.shardsWith(queue, group);
-  const byRunAt = state === "scheduled";
-  const range = { sets: byRunAt ? WAITING_SETS : [state], from: bounds.fromMs ?? 0, to: bounds.toMs, byRunAt };
+  const range = { state, from: bounds.fromMs ?? 0, to: bounds.toMs };
   return {
     state,
     async read(after, wanted) {

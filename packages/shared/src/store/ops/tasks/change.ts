@@ -3,6 +3,7 @@
 import type { Shard, When } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { DIGEST_LENGTH, encodeContent, NONCE_LENGTH, type Store, VERSION_LENGTH } from "../../runtime/index.ts";
+import type { NewWaiting } from "../after/watch.ts";
 import { requestScript, type TaskRequest } from "./request.ts";
 
 type Refusal = "running" | "finished" | "missing" | "version-differs";
@@ -25,8 +26,13 @@ export const closeIds = change<CancelRequest, CancelOutcome>("cancel", "", () =>
   standIn: encodeContent(randomText(NONCE_LENGTH + DIGEST_LENGTH), [], "", ""),
 }));
 
-export const moveTasks = change<When & { isExact?: boolean }, "moved">("move");
+export type Move = Partial<When> & { isExact?: boolean; priority?: number };
 
-export const redriveTasks = change<{ delayMs: number }, "redriven" | "scheduled">("redrive");
+export const moveTasks = change<Move, "moved">("move");
+
+export const redriveTasks = change<
+  { delayMs: number; waiting?: NewWaiting },
+  "redriven" | "scheduled" | "needs-watches" | "too-late"
+>("redrive");
 
 export const purgeTasks = requestScript<TaskRequest, "purged" | Refusal>("purge");

@@ -21,7 +21,8 @@ return requests.script(function(tasks, old, request, index)
     local same = record.digestOf(old.content) == record.digestOf(content)
     if not request.replaces then return same and "duplicate" or "id-in-use" end
     if same and madeIt then return "unchanged" end
-    if same and request.runAtMs and not old.cancelAsked and (not old.moved or old.runAtMs == runAtMs) then
+    local isAsAsked = (not old.moved or old.runAtMs == runAtMs) and old.priority == (request.forRules or {}).priority
+    if same and request.runAtMs and not old.cancelAsked and isAsAsked then
       return "unchanged"
     end
     -- A debounce: until something starts, `createdAt` stays that of the first request, and `maxWait` counts from it.
@@ -32,13 +33,15 @@ return requests.script(function(tasks, old, request, index)
   end
 
   if request.isDryRun then return "created" end
+  if request.waiting and require("waiter").isTooLate(shard, request.waiting) then return "too-late" end
   if request.storeIsFull then return "store-full" end
   if request.queueIsFull and not (old and old.finishedAtMs == 0) then return "queue-full" end
   local task = record.newTask(request.id, request.version, runAtMs, createdAtMs, content)
   if request.expiresAfterMs then task.expiresAfterMs = request.expiresAfterMs end
+  if request.forRules then record.extend(task, request.forRules) end
   spread.place(shard, task, task.id)
   if request.payloadAt then task.payloadApart, task.newPayload = true, shard.attached(request.payloadAt) end
   if old and (old.inAttempt or old.blockedUntilMs > 0) then replaced.inherit(task, old, require("attempts").leaseOf(tasks, old)) end
-  tasks:save(task)
+  if request.waiting then require("waiter").begin(tasks, task, request.waiting) else tasks:save(task) end
   return old and request.replaces and "replaced" or "created"
 end)

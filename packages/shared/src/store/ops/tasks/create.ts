@@ -10,6 +10,8 @@ import {
   type Store,
   VERSION_LENGTH,
 } from "../../runtime/index.ts";
+import type { NewWaiting } from "../after/watch.ts";
+import { storedHours } from "../hours/hours.ts";
 import { type Answer, requestScript, type TaskRequest } from "./request.ts";
 
 const run = requestScript<TaskRequest, CreateOutcome>("create");
@@ -34,7 +36,13 @@ export interface NewTask extends TaskRequest {
   /** It is only compared with what is stored. */
   isDryRun?: boolean;
   maxWaitMs?: number;
+  /** For one with `after`. */
+  waiting?: NewWaiting;
 }
+
+/** What a record has of a spec, since scripts do not read that. */
+export const forRules = ({ priority, hours }: Spec): object | undefined =>
+  (priority ?? hours) ? { priority, hours: storedHours(hours) } : undefined;
 
 export type CreateOutcome =
   | "created"
@@ -43,6 +51,7 @@ export type CreateOutcome =
   | "replaced"
   | "unchanged"
   | "version-differs"
+  | "too-late"
   | "store-full"
   | "queue-full"
   | "stale-queue"
@@ -74,6 +83,8 @@ export function createTasks(
       isDryRun: task.isDryRun,
       maxWaitMs: task.maxWaitMs,
       expiresAfterMs: task.spec.expiresAfter && durationMs(task.spec.expiresAfter),
+      forRules: forRules(task.spec),
+      waiting: task.waiting,
       payloadAt: isLarge ? contents.push(task.payload) : undefined,
       version: randomText(VERSION_LENGTH),
       runAtMs,

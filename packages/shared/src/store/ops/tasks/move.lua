@@ -1,16 +1,23 @@
 #!lua flags=allow-oom
--- Gives waiting tasks a new time. The new version makes refs to the old one stale.
+-- Gives waiting tasks a new time, a new priority, or both. The new version makes refs to the old one stale.
+local constants = require("constants")
 local spread = require("spread")
+
+local function setTime(shard, task, request)
+  task.runAtMs = request.runAtMs or shard.nowMs + request.delayMs
+  task.dueAtMs, task.moved = task.runAtMs, true
+  if not request.isExact then spread.place(shard, task, task.id) end
+  -- A redriven task keeps its status part, and its time to expiry now counts from the new `runAt`.
+  if task.expiryFromMs > 0 then task.expiryFromMs = task.runAtMs end
+end
 
 return require("requests").scriptForStored(function(tasks, task, request)
   if task.finishedAtMs > 0 then return "finished" end
   if task.inAttempt then return "running" end
 
-  task.runAtMs = request.runAtMs or tasks.shard.nowMs + request.delayMs
-  task.dueAtMs, task.version, task.moved = task.runAtMs, request.version, true
-  if not request.isExact then spread.place(tasks.shard, task, task.id) end
-  -- A redriven task keeps its status part, and its time to expiry now counts from the new `runAt`.
-  if task.expiryFromMs > 0 then task.expiryFromMs = task.runAtMs end
+  if request.runAtMs or request.delayMs then setTime(tasks.shard, task, request) end
+  if request.priority then task.priority, task.lentPriority = request.priority ~= constants.DEFAULT_PRIORITY and request.priority or nil, nil end
+  task.version = request.version
   tasks:save(task)
   return "moved"
 end)

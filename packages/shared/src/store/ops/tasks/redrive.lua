@@ -1,8 +1,11 @@
 #!lua flags=allow-oom
 -- Schedules dead or expired tasks again, with fresh attempts. They keep their `runAt`, history and webhook id.
+-- One with `after` waits again, and so needs new watches.
 return require("requests").scriptForStored(function(tasks, task, request)
   if task.finishedAtMs == 0 then return task.state end
   if task.state ~= "dead" and task.state ~= "expired" then return "finished" end
+  if task.after and not request.waiting then return "needs-watches" end
+  if request.waiting and require("waiter").isTooLate(tasks.shard, request.waiting) then return "too-late" end
 
   task.state, task.version, task.finishedAtMs, task.endReason = "scheduled", request.version, 0, nil
   task.attemptsEnded, task.interruptions = 0, 0
@@ -10,6 +13,6 @@ return require("requests").scriptForStored(function(tasks, task, request)
   task.expiryFromMs = task.dueAtMs
   -- In a group it goes back to the place of its `runAt`, unless it is to wait.
   if task.arrival and request.delayMs == 0 then task.dueAtMs, task.letGoAtMs = task.runAtMs, tasks.shard.nowMs end
-  tasks:save(task)
+  if task.after then require("waiter").begin(tasks, task, request.waiting) else tasks:save(task) end
   return "redriven"
 end)

@@ -19,7 +19,7 @@ end
 -- `decide(tasks, task, request, index)` names the outcome. The task goes back with it, as it then stands, where asked for.
 function requests.script(decide)
   return function(shard, all)
-    local tasks, outcomes, records = Tasks.open(shard), {}, {}
+    local tasks, outcomes, records, answered = Tasks.open(shard), {}, {}, {}
     tasks:fetch(all)
     for index, request in ipairs(all) do
       local outcome = decide(tasks, tasks:get(request.id), request, index)
@@ -28,10 +28,12 @@ function requests.script(decide)
         task.change = string.format('["%s",%.0f,%s]', ACTIONS[outcome], shard.nowMs, request.by and cjson.encode(request.by) or "null")
         tasks:rewrite(task)
       end
-      if task and request.wantsTask then task.bytes = task.bytes or record.encode(task) end
+      if task and request.wantsTask then answered[task], task.bytes = index, task.bytes or record.encode(task) end
       outcomes[index], records[index] = outcome, task and request.wantsTask and { task.bytes, tasks:largePayload(task) } or false
     end
     tasks:commit()
+    -- The rules have had their last word only now.
+    for task, index in pairs(answered) do records[index][1] = task.bytes or records[index][1] end
     return { outcomes = outcomes, raw = records }
   end
 end

@@ -2,12 +2,14 @@
 -- One step of a test clock. While pushed work is due or in progress it answers "busy". Otherwise, with `mayMove`, it
 -- moves the clock to the next moment at which something is due, or to `toMs`. A test store is one Redis, so it reads
 -- every partition, by the prefix of its keys.
+local constants = require("constants")
+local priorities = require("priorities")
 local sorted = require("sorted")
 local timers = require("timers")
 
 -- A shard with a claim, or with an attempt in a worker, has a visit within this time.
 local LONGEST_LEASE_MS = 11 * 60 * 1000
-local VISITED_WHEN_DUE = { schedules = true, groups = true, expiry = true }
+local VISITED_WHEN_DUE = { schedules = true, groups = true, expiry = true, hours = true }
 
 local nowMs, input, isBusy, nextMs, claiming, heldUntilMs = nil, nil, false, nil, {}, {}
 
@@ -36,9 +38,14 @@ local function lookAtTasks(prefix, partition, queue)
   local settings = cjson.decode(redis.call("HGET", prefix .. "queue_copies", queue) or "{}")
   if redis.call("ZCARD", keyOf("running")) > countOpen(prefix, queue) then isBusy = true end
   if settings.paused or settings.pull or input.isAllPaused then return end
-  local claimedMs = sorted.firstScore(keyOf("claimed"))
+  local function firstIn(name)
+    local firstMs = math.huge
+    for _, priority in ipairs(constants.PRIORITIES) do firstMs = math.min(firstMs, sorted.firstScore(keyOf(priorities.name(name, priority)))) end
+    return firstMs
+  end
+  local claimedMs = firstIn("claimed")
   if claimedMs < math.huge then claiming[#claiming + 1] = { queue = queue, partition = partition } end
-  local dueAtMs = math.min(claimedMs, sorted.firstScore(keyOf("due")), sorted.firstScore(keyOf("parked")))
+  local dueAtMs = math.min(claimedMs, firstIn("due"), sorted.firstScore(keyOf("parked")))
   expect(settings.limited and math.max(dueAtMs, limitOf(queue, settings)) or dueAtMs)
 end
 

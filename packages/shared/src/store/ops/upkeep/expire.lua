@@ -3,6 +3,8 @@
 local constants = require("constants")
 local ending = require("ending")
 local expiry = require("expiry")
+local priorities = require("priorities")
+local record = require("record")
 local Tasks = require("tasks")
 local timers = require("timers")
 
@@ -10,11 +12,14 @@ local FRONT = 64
 
 return function(shard)
   local tasks, expired, nextMs = Tasks.open(shard), 0, math.huge
-  local ids = shard.settings.pull and not shard.isPaused and redis.call("ZRANGE", shard.key.due, 0, FRONT - 1) or {}
+  local ids = {}
+  for _, priority in ipairs(shard.settings.pull and not shard.isPaused and priorities.inUse(shard) or {}) do
+    for _, id in ipairs(redis.call("ZRANGE", priorities.key(shard, "due", priority), 0, FRONT - 1)) do ids[#ids + 1] = id end
+  end
   tasks:fetch(ids)
   for _, id in ipairs(ids) do
     local task = tasks:get(id)
-    local atMs = math.max(expiry.atMs(shard, task), task.blockedUntilMs)
+    local atMs = math.max(record.expiresAtMs(task, shard.settings), task.blockedUntilMs)
     if atMs < shard.nowMs and tasks.bytes <= constants.SCRIPT_BYTES then
       ending.endWaiting(tasks, task, "expired")
       expired = expired + 1

@@ -12,7 +12,8 @@ local visits = require("visits")
 local MAX_INTERRUPTIONS, PROMPT_INTERRUPTIONS = 10, 2
 
 local function interrupt(tasks, task)
-  task.interruptions = math.min(task.interruptions + 1, MAX_INTERRUPTIONS)
+  -- Riders that keep an order must keep their places, and the task that leads them is counted.
+  if task.rides ~= "in-order" then task.interruptions = math.min(task.interruptions + 1, MAX_INTERRUPTIONS) end
   if task.cancelAsked then return ending.endTask(tasks, task, "cancelled", "cancelled") end
   if task.interruptions == MAX_INTERRUPTIONS and not tasks.shard.isSideQueue then
     task.attemptsEnded = task.attemptsEnded + 1
@@ -34,6 +35,6 @@ return function(shard, input)
     if tasks.bytes <= constants.SCRIPT_BYTES then interrupt(tasks, tasks:get(id)) end
   end
   tasks:commit()
-  visits.plan(shard, claims.readWindow(shard))
+  visits.plan(shard, claims.readWindows(shard))
   return ids
 end

@@ -1,24 +1,30 @@
-import { isLeftovers } from "@belfry/shared/model";
+import { DEFAULT_PRIORITY, isLeftovers } from "@belfry/shared/model";
 import { chunks, subscribe } from "@belfry/shared/platform";
 import { command, readList, type Store, shardScript } from "../../runtime/index.ts";
 
-/** As timers.lua names them. `tasks` and `sweep` have no more than their queue's name. */
-const NAMED_KINDS = /^(.*):(republish|parked|groups|regroup|expiry|schedules)$/;
+/** As timers.lua names them. `tasks`, `sweep` and the default priority's `take` have no more than their queue's name. */
+const KINDS = ["republish", "parked", "groups", "regroup", "expiry", "schedules", "hours", "watches"] as const;
+const NAMED_KINDS = new RegExp(`^(.*):(?:(${KINDS.join("|")})|take_(\\d))$`);
 
-export type TimerKind = "tasks" | "sweep" | "republish" | "parked" | "groups" | "regroup" | "expiry" | "schedules";
+export type TimerKind = "tasks" | "sweep" | (typeof KINDS)[number];
 
 /** When one of a partition's shards next needs the poller, and what for. */
 export interface Timer {
   name: string;
   queue: string;
   kind: TimerKind;
+  /** Of a pull queue's tasks. */
+  priority: number;
   atMs: number;
 }
 
 export function timerNamed(name: string): Omit<Timer, "atMs"> {
-  const [, queue = name, kind = isLeftovers(name) ? "sweep" : "tasks"] = NAMED_KINDS.exec(name) ?? [];
-  return { name, queue, kind: kind as TimerKind };
+  const [, queue = name, kind = isLeftovers(name) ? "sweep" : "tasks", priority] = NAMED_KINDS.exec(name) ?? [];
+  return { name, queue, kind: kind as TimerKind, priority: Number(priority ?? DEFAULT_PRIORITY) };
 }
+
+export const takeTimerOf = (queue: string, priority: number): string =>
+  priority === DEFAULT_PRIORITY ? queue : `${queue}:take_${priority}`;
 
 /** Earliest first. */
 export async function readTimers(store: Store, partition: number, count: number, skip = 0): Promise<Timer[]> {

@@ -33,6 +33,6 @@ return function(shard, input)
   end
   if #tasks.changedIds == 0 then return 0 end
   tasks:commit()
-  visits.plan(shard, claims.readWindow(shard))
+  visits.plan(shard, claims.readWindows(shard))
   return #tasks.changedIds
 end

@@ -1,0 +1,31 @@
+-- No attempt starts outside a task's hours. Each change to a task works out its `opensAtMs`, and it then waits in the line
+-- of that moment, until tend-hours.lua wakes it. One in its group's line waits there first.
+local hours = {}
+
+local function mayHold(shard, task) return shard.settings.hours or task.hours or shard.uses.groupHours end
+
+function hours.ask(tasks, task)
+  if mayHold(tasks.shard, task) and require("openings").of(tasks, task, true) then
+    -- They have closed on it, and so perhaps on a backlog behind it.
+    require("openings").review(tasks.shard, "overdue")
+    return "anew"
+  end
+end
+
+function hours.passes(shard) return shard.settings.hours and math.huge end
+
+function hours.noteChange(tasks, task)
+  if not (task and (task.opensAtMs or mayHold(tasks.shard, task))) then return end
+  local opensAtMs = task.state == "scheduled" and require("openings").of(tasks, task) or nil
+  if task.opensAtMs and not opensAtMs then task.freeFromMs = math.min(task.opensAtMs, tasks.shard.nowMs) end
+  task.opensAtMs = opensAtMs
+end
+
+function hours.commit(tasks)
+  for _, id in ipairs(tasks.changedIds) do
+    local task = tasks.byId[id]
+    if task and task.opensAtMs and not task.line then require("openings").lineUp(tasks, task) end
+  end
+end
+
+return hours
