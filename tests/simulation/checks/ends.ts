@@ -1,4 +1,5 @@
 // Once the faults have stopped, everything that is due ends.
+import { MINUTE_MS } from "@belfry/shared/model";
 import { until, world } from "../world/world.ts";
 import { isUnfinished } from "./ledger.ts";
 
@@ -11,7 +12,10 @@ const isFarAhead = (atMs: number): boolean => atMs > world.redis.clock.nowMs + 2
 const hasOldLease = ({ task, attempt }): boolean =>
   isFarAhead(task.state === "running" ? world.redis.clock.latestMs(attempt.beganAtMs) : task.blockedUntilMs);
 
-const isNotDue = ({ task }): boolean => task.state === "scheduled" && isFarAhead(task.dueAtMs);
+/** Hours are closed for a minute. But an opening from before the clock went back stays where it is. */
+const hasOldOpening = ({ task }): boolean => isFarAhead(task.heldUntilMs - MINUTE_MS);
+
+const isNotDue = (entry): boolean => entry.task.state === "scheduled" && (isFarAhead(entry.task.dueAtMs) || hasOldOpening(entry));
 
 /** Whether its queue or its group has no room for it, because of tasks that rightly wait. */
 function isHeldUp({ name, queue, group, isNotice }, waiting): boolean {
@@ -21,6 +25,7 @@ function isHeldUp({ name, queue, group, isNotice }, waiting): boolean {
   if (leased.filter(({ task }) => task.state === "running").length >= (concurrency ?? Number.POSITIVE_INFINITY))
     return true;
   if (!group) return false;
+  if (waiting.some((one) => one.name === name && one.group === group && hasOldOpening(one))) return true;
   const limits = { concurrency: 1, ordered: true, ...(queue.groups.get(group).values.own ?? perGroup) };
   const isAhead = (one) => one.name === name && one.group === group && one.attempt;
   return (

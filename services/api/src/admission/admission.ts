@@ -2,12 +2,13 @@ import { badField, Problem, refuseTimeout } from "@belfry/shared/input";
 import type { Queue, Spec } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
 import { confirmQueues, copyQueue, ensureQueue, lacksHeaderKey, QueueCache, type Store } from "@belfry/shared/store";
+import { TOO_LATE } from "../after/waits.ts";
 import { asProblem, STORE_FULL } from "../http/store-problems.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
 import { Quota, queueFull } from "./quota.ts";
 
 export interface TurnedAway {
-  outcome: "stale-queue" | "unknown-queue" | "store-full" | "queue-full";
+  outcome: "stale-queue" | "unknown-queue" | "store-full" | "queue-full" | "too-late";
 }
 
 /** The stage after admission. */
@@ -90,6 +91,7 @@ export class Admission {
     return results.map((result, index) => {
       if (goesAgain(index)) return later.shift() as Stored | Problem;
       if (outcomes[index] === "store-full") return STORE_FULL;
+      if (outcomes[index] === "too-late") return TOO_LATE;
       return outcomes[index] === "queue-full" ? queueFull(queue) : (result as Stored | Problem);
     });
   }

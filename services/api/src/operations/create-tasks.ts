@@ -5,7 +5,7 @@ import { outlastHeldRequests } from "@belfry/shared/store";
 import type { Caller } from "../access/caller.ts";
 import type { InTurn } from "../admission/batch-turns.ts";
 import { inRuns } from "../after/runs.ts";
-import { refuseAfter, TOO_LATE } from "../after/waits.ts";
+import { refuseAfter } from "../after/waits.ts";
 import type { ApiContext } from "../context.ts";
 import { asProblem } from "../http/store-problems.ts";
 import { type Draft, type Origin, toDraft } from "../tasks/draft.ts";
@@ -99,7 +99,7 @@ export class TaskCreator {
       const unsure = results.slice(-run.length).find((result) => result instanceof Problem && result.status >= 429);
       if (unsure) return drafts.map((_, index) => results[index] ?? unsure);
     }
-    return results.map((result) => (!(result instanceof Problem) && result.outcome === "too-late" ? TOO_LATE : result));
+    return results;
   }
 
   /** Gives each its `waiting`. Answers the results of those that are not to be stored. A repeat needs no member to be there still. */
