@@ -138,6 +138,38 @@ test("trimming strands no waiter, and a purged failure is no success at a redriv
   expect((await queue.redrive("1")).body).toMatchObject({ waitingOn: "tasks", waitingFor: { id: "b" } });
 });
 
+test("a redrive waits for a member that was repaired, and knows of every failure that was purged", async () => {
+  const queue = await belfry.queue();
+  const inGroup = (id) => ({ id, group: "g", tags: ["t"], ...LATER });
+  await queue.createAll([
+    ...["a", "b", "c"].map(inGroup),
+    { id: "step", tags: ["t"], after: { group: "g", ids: ["a"] } },
+  ]);
+  await queue.create({ id: "report", after: { tag: "t" } });
+  await queue.cancel("a", "?group=g");
+  await queue.counted({ dead: 2 });
+  await queue.cancel("b", "?group=g");
+  await queue.send("POST", "/tasks/purge", { state: "cancelled", ids: ["b"] });
+  await queue.create({ ...inGroup("a"), delay: "0s" });
+  await queue.put("step", { tags: ["t"], after: { group: "g", ids: ["a"] }, ...LATER });
+  expect((await queue.redrive("report")).body.detail).toContain('"g/b"');
+
+  await queue.create({ ...inGroup("b"), delay: "0s" });
+  await queue.send("PATCH", "/tasks/c?group=g", { delay: "0s" });
+  await queue.counted({ succeeded: 3 });
+  await until(async () => (await queue.redrive("report")).status === 200);
+  await expectWaiting(queue, "report", "step");
+});
+
+test("a waiter that is replaced again and again leaves no watches behind", async () => {
+  const queue = await belfry.queue();
+  await queue.create({ id: "member", group: "g", tags: ["t"], ...LATER });
+  for (const n of range(300))
+    expect((await queue.put("w", { group: "g", tags: ["t"], after: { tag: "t" }, payload: n })).status).toBeLessThan(
+      300,
+    );
+});
+
 test("it follows a member that is replaced, even by one without the tag", async () => {
   const queue = await belfry.queue();
   await queue.createAll([

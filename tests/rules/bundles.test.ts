@@ -59,6 +59,18 @@ test("a request holds one group and one target, headers included", async () => {
   expect(sizesOf(queue).length).toBeLessThan(15);
 });
 
+test("braces and quotes in targets do not make them one", async () => {
+  const queue = await belfry.queue(undefined, { bundle: { max: 9 }, perGroup: { ordered: false } });
+  const queries = ["}&u=1", "}&u=2", '"}&u=1', '"}&u=2', "{{"];
+  await queue.createAll(
+    [{ id: "plain" }, ...queries.map((query) => ({ target: { url: `${queue.target.url}?k=${query}` } }))].map(
+      (task) => ({ ...task, group: "g", timeout: "9s" }),
+    ),
+  );
+  await queue.counted({ succeeded: 6 });
+  expect(new Set(queue.target.deliveries.map(({ url }) => url)).size).toBe(6);
+});
+
 test("a group's request waits until it is full, and its tasks can be cancelled meanwhile", async () => {
   const queue = await belfry.queue(undefined, { bundle: { max: 3, wait: "1h" } });
   for (const id of ["a", "b"]) expect((await queue.create({ id, group: "user" })).body.waitingOn).toBe("bundle");

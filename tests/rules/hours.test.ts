@@ -127,6 +127,17 @@ test("a held task holds an ordered group's line, and no other group's", async ()
   await queue.counted({ succeeded: 4 });
 });
 
+test("in a group with no order, a zone that is open passes those that are closed, also once the order is ended", async () => {
+  const queue = await belfry.queue(undefined, { hours: DAYTIME });
+  await queue.createAll([
+    { id: "closed", group: "g" },
+    { id: "open", group: "g", hours: { timezone: "Asia/Tokyo" } },
+  ]);
+  await queue.configure({ perGroup: { ordered: false } }, "PATCH");
+  await advanceTo(8);
+  expect(idsOf(queue.target.deliveries)).toEqual(["open"]);
+});
+
 test("a change applies to tasks that wait, and one expires only once its expiry has passed", async () => {
   const queue = await belfry.queue(undefined, { hours: DAYTIME });
   await queue.createAll([

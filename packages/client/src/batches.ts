@@ -46,17 +46,17 @@ export async function sendBatches(
   try {
     for (let tries = 0; ; tries++) {
       // Once an item has met an outage, the later ones of its group wait for the next try, and so keep their order.
-      // So does any task with `after`, which would otherwise not wait for it.
-      const interrupted = new Map<string, ItemResult["error"]>();
-      const outageBefore = (index: number): ItemResult["error"] =>
-        items[index]?.after
-          ? interrupted.values().next().value
-          : groupAt(index)
-            ? interrupted.get(groupAt(index))
-            : undefined;
+      const interrupted = new Map<string, ItemResult>();
+      // A task with `after` goes after no item that may yet be sent again, since it would not wait for that.
+      let unstored: ItemResult | undefined;
+      const holdOf = (index: number): ItemResult | undefined =>
+        (items[index]?.after && unstored) || interrupted.get(groupAt(index));
       for (const all of split(pending, bodies)) {
-        for (const index of all) if (outageBefore(index)) settle(index, 503, outageBefore(index));
-        const batch = all.filter((index) => !outageBefore(index));
+        const batch = all.filter((index) => {
+          const hold = holdOf(index);
+          if (hold) settle(index, hold.status, hold.error);
+          return !hold;
+        });
         if (batch.length === 0) continue;
         const body = `{"${field}":[${batch.map((index) => bodies[index]).join(",")}]}`;
         const reply = await transport
@@ -73,8 +73,11 @@ export async function sendBatches(
           });
         for (const [at, { status, error }] of reply.results.entries())
           settle(batch[at] as number, status, error && new BelfryError(error));
-        for (const index of batch)
-          if (results[index]?.status === 503) interrupted.set(groupAt(index), results[index].error);
+        for (const index of batch) {
+          const result = results[index] as ItemResult;
+          if (result.status === 503 && groupAt(index)) interrupted.set(groupAt(index), result);
+          if (result.status >= 429) unstored ??= result;
+        }
       }
       pending = pending.filter((index) => results[index]?.status === 503);
       if (pending.length === 0 || tries >= transport.retries) break;

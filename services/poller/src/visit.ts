@@ -1,5 +1,5 @@
 import { type Ref, readableId, type Shard } from "@belfry/shared/model";
-import { type Log, StoreFull } from "@belfry/shared/platform";
+import { DeadlineError, type Log, messageOf, StoreFull, StoreUnavailable, withDeadline } from "@belfry/shared/platform";
 import {
   type Claim,
   claim,
@@ -7,8 +7,9 @@ import {
   expireUntaken,
   LEASE_MS,
   park,
-  passOnNews,
+  passOn,
   RENEW_AFTER,
+  readNews,
   reminders,
   requeue,
   type Store,
@@ -81,12 +82,19 @@ async function openHours({ store, counters }: VisitContext, shard: Shard): Promi
   return hasWorked;
 }
 
-async function tellWaiters({ store, deadLetterTopic, counters }: VisitContext, shard: Shard): Promise<boolean> {
-  const told = await passOnNews(store, shard, deadLetterTopic);
-  const dead = told?.filter(({ outcome }) => outcome === "dead") ?? [];
-  counters.woken.inc({ waiting_on: "tasks" }, told?.filter(({ outcome }) => outcome === "woken").length ?? 0);
-  counters.deadByDependency.inc(dead.length);
-  return told !== undefined;
+/** The waiters may be on a node that is silent. That must not hold up this partition, and the news is read again. */
+async function tellWaiters({ store, deadLetterTopic, counters, log }: VisitContext, shard: Shard): Promise<boolean> {
+  const news = await readNews(store, shard);
+  const telling = passOn(store, shard, news ?? [], deadLetterTopic).map(async (passing) => {
+    const heard = await passing;
+    counters.woken.inc({ waiting_on: "tasks" }, heard.filter((one) => one === "woken").length);
+    counters.deadByDependency.inc(heard.filter((one) => one === "dead").length);
+  });
+  await withDeadline(Promise.all(telling), IN_NO_HURRY_MS).catch((error) => {
+    const isAway = error instanceof StoreUnavailable || error instanceof DeadlineError;
+    if (!isAway) log.error(shard, `telling waiters failed: ${messageOf(error)}`);
+  });
+  return news !== undefined;
 }
 
 /** A due task whose host has a line goes straight to its end, with no trip to a worker. Answers the other refs. */

@@ -15,7 +15,8 @@ const hasOldLease = ({ task, attempt }): boolean =>
 /** Hours are closed for a minute. But an opening from before the clock went back stays where it is. */
 const hasOldOpening = ({ task }): boolean => isFarAhead(task.heldUntilMs - MINUTE_MS);
 
-const isNotDue = (entry): boolean => entry.task.state === "scheduled" && (isFarAhead(entry.task.dueAtMs) || hasOldOpening(entry));
+const isNotDue = (entry): boolean =>
+  entry.task.state === "scheduled" && (isFarAhead(entry.task.dueAtMs) || hasOldOpening(entry));
 
 /** Whether its queue or its group has no room for it, because of tasks that rightly wait. */
 function isHeldUp({ name, queue, group, isNotice }, waiting): boolean {

@@ -17,9 +17,13 @@ export interface After {
 export interface Waiting {
   /** New each time that it begins to wait, so that news for an earlier wait is not taken. */
   nonce: string;
-  /** The watches that it has yet to hear from, each with its partition. */
+  /** Its watches give up on it unless it is stored by then. */
+  untilMs: number;
+  /** When it was created or replaced. A redrive leaves that. */
+  acceptedAtMs?: number;
+  /** The watches that it has yet to hear the last of, each with its partition. */
   pending: Record<string, number>;
-  /** How many members have failed, and the full id of the first in each watch. */
+  /** How many members have failed, and the full ids of the first hundred. */
   failed: number;
   failedIds?: string[];
   /** When the last of them ended. */

@@ -15,7 +15,7 @@ const TOO_LONG = new Problem(
   `Too many tasks wait for this one to check that its after closes no cycle: the limit is ${MOST_READ}, in chains of ${MOST_LINKS}. Create a new task instead.`,
 );
 
-const cycleThrough = ({ id }: TaskName): Problem =>
+export const cycleThrough = ({ id }: TaskName): Problem =>
   new Problem("after_cycle", `This task's after would close a cycle, since ${quote(readableId(id))} waits for it.`);
 
 async function read(store: Store, names: TaskName[]): Promise<(Queued | undefined)[]> {
@@ -57,19 +57,30 @@ async function search(store: Store, start: Queued, next: typeof namedBy, closes:
     left -= read;
     tasks = found.filter(({ queue, id, finishedAtMs }) => !finishedAtMs && seen.size < seen.add(`${queue}/${id}`).size);
     const closing = tasks.find(closes);
-    if (closing) return cycleThrough(closing);
+    if (closing) return closing;
     if (left < 0 || links === MOST_LINKS) return TOO_LONG;
   }
   return undefined;
 }
 
+const asProblem = (found: Queued | Problem | undefined): Problem | undefined =>
+  found instanceof Problem ? found : found && cycleThrough(found);
+
 /** For a stored task that is to have this `after`. It goes through those that wait for it, and not through its members, which may be millions. */
-export const refuseCycle = (store: Store, task: Queued, after: After): Promise<Problem | undefined> =>
-  search(store, task, waitersFor, (waiter) => isMember(after, task.queue, waiter));
+export async function refuseCycle(store: Store, task: Queued, after: After): Promise<Problem | undefined> {
+  return asProblem(await search(store, task, waitersFor, (waiter) => isMember(after, task.queue, waiter)));
+}
+
+/** A member of this task that waits for it. It goes by their marks, which a member keeps when it loses its tag. */
+export async function findCycle(store: Store, task: Queued): Promise<Queued | undefined> {
+  const isAwaited = ({ watches }: Queued): boolean =>
+    watches?.some((id) => task.after?.pending[id] !== undefined) ?? false;
+  const found = await search(store, task, waitersFor, isAwaited);
+  return found instanceof Problem ? undefined : found;
+}
 
 /** For a task that has ended. Nothing waits for it any more, but one that it names may have been given an `after` that names it. */
-export function refuseCircularRedrive(store: Store, task: Queued): Promise<Problem | undefined> {
-  return search(store, task, namedBy, ({ queue, spec: { after = {} } }) =>
-    isMember(after, queue, { ...task, tags: [] }),
-  );
+export async function refuseCircularRedrive(store: Store, task: Queued): Promise<Problem | undefined> {
+  const namesIt = ({ queue, spec: { after = {} } }: Queued): boolean => isMember(after, queue, { ...task, tags: [] });
+  return asProblem(await search(store, task, namedBy, namesIt));
 }

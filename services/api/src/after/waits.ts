@@ -1,8 +1,17 @@
 import { badField, Problem, quote } from "@belfry/shared/input";
 import { type After, isMember, limits, readableId, type Task } from "@belfry/shared/model";
-import { hear, type NewWaiting, readRecords, type Store, type TaskName, Watcher } from "@belfry/shared/store";
+import {
+  failuresOf,
+  hear,
+  leaveWatches,
+  type NewWaiting,
+  readRecords,
+  type Store,
+  type TaskName,
+  Watcher,
+} from "@belfry/shared/store";
 import { type Caller, maySee } from "../access/caller.ts";
-import { refuseCircularRedrive, refuseCycle } from "./cycles.ts";
+import { cycleThrough, findCycle, refuseCircularRedrive, refuseCycle } from "./cycles.ts";
 
 const WAITS_FOR_ITSELF = new Problem(
   "after_cycle",
@@ -18,6 +27,8 @@ export const TOO_LATE = new Problem(
   "store_unavailable",
   "The tasks in after took too long to go through. Send the request again.",
 );
+
+const CHANGING = new Problem("store_unavailable", "The tasks in after are just ending. Send the request again.");
 
 const unknown = (queue: string, id: string, advice: string): Problem =>
   new Problem("after_unknown", `Queue ${quote(queue)} has no task ${quote(readableId(id))} to wait for. ${advice}`);
@@ -51,11 +62,11 @@ export class Waits {
   async forNew(name: TaskName, after: After, replaced: Task | undefined): Promise<NewWaiting | Problem> {
     const cycle = replaced?.watches && (await refuseCycle(this.#store, { ...replaced, queue: name.queue }, after));
     if (cycle) return cycle;
-    const watched = await this.#watcher.watch(name, after);
-    if (watched === "too-many") return TOO_MANY;
-    const [missing] = watched.missing;
+    const { waiting, missing, isCrowded } = await this.#watcher.watch(name, after);
+    if (!isCrowded && missing[0] === undefined) return waiting;
+    await leaveWatches(this.#store, name.queue, { id: name.id, spec: { after }, after: waiting });
     const advice = "Create it first, give its group in after.group, or wait for a tag if it may have been trimmed.";
-    return missing ? unknown(after.queue ?? name.queue, missing, advice) : watched.waiting;
+    return missing[0] === undefined ? TOO_MANY : unknown(after.queue ?? name.queue, missing[0], advice);
   }
 
   /** A member that has gone counts as it ended. So one that had failed must still be there. */
@@ -63,22 +74,20 @@ export class Waits {
     const [store, after] = [this.#store, task.spec.after as After];
     const refusal = refuseUnreadable(caller, after) ?? (await refuseCircularRedrive(store, { ...task, queue }));
     if (refusal) return refusal;
-    const watched = await this.#watcher.watch({ queue, id: task.id }, after, task.createdAtMs);
-    if (watched === "too-many") return TOO_MANY;
-    const [theirs, { failedIds = [], pending = {} } = {}] = [after.queue ?? queue, task.after];
+    const { waiting, isCrowded } = await this.#watcher.watch({ queue, id: task.id }, after, task.after?.acceptedAtMs);
+    const [theirs, failedIds] = [after.queue ?? queue, await failuresOf(store, queue, task)];
     const stored = await readRecords(
       store,
-      failedIds.map((id) => ({ queue: theirs, id })),
+      (failedIds ?? []).map((id) => ({ queue: theirs, id })),
     );
-    const isUnheardOf = (id: string): boolean =>
-      Object.values(pending).includes(store.keys.shardOf(theirs, id).partition);
-    const gone = [...failedIds.filter((_, at) => !stored[at]), ...watched.missing.filter(isUnheardOf)];
-    const { waiting } = watched;
-    if (gone[0] === undefined) return waiting;
-    if (!after.always)
-      return unknown(theirs, gone[0], "It had not succeeded. To run this task without it, replace this one with PUT.");
-    const allFailed = [...gone, ...(waiting.failedIds ?? [])].slice(0, limits.afterIds);
-    return { ...waiting, failed: waiting.failed + gone.length, failedIds: allFailed };
+    const gone = (failedIds ?? []).filter((_, at) => !stored[at]);
+    if (failedIds && !isCrowded && (gone[0] === undefined || after.always)) {
+      const allFailed = [...gone, ...(waiting.failedIds ?? [])].slice(0, limits.afterIds);
+      return { ...waiting, failed: waiting.failed + gone.length, failedIds: allFailed[0] ? allFailed : undefined };
+    }
+    await leaveWatches(store, queue, { ...task, after: waiting });
+    const advice = "It had not succeeded. To run this task without it, replace this one with PUT.";
+    return isCrowded ? TOO_MANY : gone[0] === undefined ? CHANGING : unknown(theirs, gone[0], advice);
   }
 
   /**
@@ -86,12 +95,14 @@ export class Waits {
    * and ends as dead, so that nothing waits for ever.
    */
   async breakCycle(queue: string, task: Task): Promise<Problem | undefined> {
-    const { spec, after, watches, id } = task;
-    const cycle = watches && spec.after && (await refuseCycle(this.#store, { ...task, queue }, spec.after));
-    if (!cycle || !after) return undefined;
-    const failure = { queue, id, nonce: after.nonce, untilMs: 0, failed: 1, endedAtMs: 0, isCycle: true };
-    const news = Object.keys(after.pending).map((watchId) => ({ ...failure, watchId }));
+    const { after, watches, id } = task;
+    const member = watches && after && (await findCycle(this.#store, { ...task, queue }));
+    if (!member) return undefined;
+    const failure = { ...after, queue, id, failedIds: [member.id], isOver: false, isCycle: true };
+    const news = Object.keys(after.pending)
+      .slice(0, 1)
+      .map((watchId) => ({ ...failure, watchId }));
     await hear(this.#store, this.#store.keys.shardOf(queue, id), news, this.#deadLetterTopic);
-    return cycle;
+    return cycleThrough(member);
   }
 }

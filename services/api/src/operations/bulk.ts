@@ -7,6 +7,7 @@ import {
   findTasks,
   indexesFor,
   matches,
+  type Position,
   SCRIPT_TASKS,
   type Store,
   type TaskRequest,
@@ -19,7 +20,8 @@ export interface Action {
   states: readonly State[];
   /** The outcome that counts. */
   done: string;
-  /** It has no answer for a task that it leaves as it is. */
+  /** `run` may leave such a task as it is, and then has no answer for it. */
+  mayLeave?(task: Task): boolean;
   run(tasks: Task[], requestFor: (task: Task) => TaskRequest): Promise<Answer<string>[]>;
 }
 
@@ -60,7 +62,7 @@ export async function actOnMatches(
   const filter = { ...given, states: given.states ?? action.states };
   const narrowest = indexesFor(store, queue, filter);
   const indexes = action.name === "cancel" ? await withLinesFirst(store, queue, narrowest, filter.group) : narrowest;
-  const bookmark = new Bookmark(store, [queue, action.name, filter, indexes.length]);
+  const bookmark = new Bookmark<Position & { hasActed?: boolean }>(store, [queue, action.name, filter, indexes.length]);
   const from = dryRun ? undefined : await bookmark.read();
   const isBusy = ({ inAttempt, state, blockedUntilMs = 0 }: Task): boolean =>
     inAttempt || (state === "scheduled" && blockedUntilMs > store.clock.nowMs());
@@ -86,14 +88,15 @@ export async function actOnMatches(
   const tally = (outcome: string): number => served.filter((one) => one.outcome === outcome).length;
   // A task that changed meanwhile may still match, so the next call reads the same stretch again.
   const changedMeanwhile = tally("version-differs") > 0;
-  // Those that were left as they are still match, and must not keep a caller going round.
-  const hasLeftSome = served.length < found.length;
-  if (!changedMeanwhile && (from || hasLeftSome || skipped >= BOOKMARK_AFTER_SKIPPED)) await bookmark.write(next);
-  // One may also have slipped behind the search, as when an attempt fails between the reading of two states.
+  const hasActed = from?.hasActed || served.length > 0;
+  const keepsPlace = from || served.length < found.length || skipped >= BOOKMARK_AFTER_SKIPPED;
+  if (!changedMeanwhile && keepsPlace) await bookmark.write(next && { ...next, hasActed });
+  // One may also have slipped behind the search, as when an attempt fails between the reading of two states. One that was left
+  // as it is has another chance only if the others have changed, or a caller would go round for ever.
+  const isOwed = (task: Task): boolean =>
+    matches(task, filter) && !isBusy(task) && (hasActed || !action.mayLeave?.(task));
   const missedOne = async (): Promise<boolean> =>
-    (await findTasks(store, { indexes, accepts: (task) => matches(task, filter) && !isBusy(task), limit: 1 })).found
-      .length > 0;
-  const hasMore =
-    next !== undefined || changedMeanwhile || (!(hasLeftSome && served.length === 0) && (await missedOne()));
+    (await findTasks(store, { indexes, accepts: isOwed, limit: 1 })).found.length > 0;
+  const hasMore = next !== undefined || changedMeanwhile || (await missedOne());
   return { count: tally(action.done), hasMore, running: running + tally("running") };
 }

@@ -4,6 +4,7 @@ import type { Shard, Task } from "@belfry/shared/model";
 import {
   type Answer,
   cancelTasks,
+  leaveWatches,
   type Move,
   moveTasks,
   outlastHeldRequests,
@@ -41,6 +42,7 @@ export async function change<More extends object>(
   };
   const refusal = refusals[outcome];
   if (refusal) throw conflict(store, queue, task, ...refusal);
+  if (outcome === "cancelled") await leaveWatches(store, queue, task);
   if (task.blockedUntilMs) await outlastHeldRequests(store);
   return { task, outcome };
 }

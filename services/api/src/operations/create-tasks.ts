@@ -1,7 +1,7 @@
 import { badField, check, newTask, Problem, Refusal, readNewId, type TaskInput } from "@belfry/shared/input";
 import { type After, fullId, type Task } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
-import { outlastHeldRequests } from "@belfry/shared/store";
+import { leaveWatches, outlastHeldRequests } from "@belfry/shared/store";
 import type { Caller } from "../access/caller.ts";
 import type { InTurn } from "../admission/batch-turns.ts";
 import { inRuns } from "../after/runs.ts";
@@ -88,13 +88,15 @@ export class TaskCreator {
     const { store, admission } = this.#context;
     const results: (Stored | Problem)[] = [];
     for (const run of inRuns(queue, store.keys.partitions.length, drafts)) {
-      const settled = await this.#prepareWaiters(queue, run, caller);
+      const { settled, replaced } = await this.#prepareWaiters(queue, run, caller);
       const stored = await admission.submit(
         queue,
         run.filter((draft) => !settled.has(draft)),
         this.#writer,
       );
       results.push(...run.map((draft) => settled.get(draft) ?? (stored.shift() as Stored | Problem)));
+      if (replaced?.after && (results.at(-1) as Stored).outcome === "replaced")
+        await leaveWatches(store, queue, replaced);
       // A member that may not have been stored must not be passed over. The repeat of the request goes on from here.
       const unsure = results.slice(-run.length).find((result) => result instanceof Problem && result.status >= 429);
       if (unsure) return drafts.map((_, index) => results[index] ?? unsure);
@@ -103,7 +105,7 @@ export class TaskCreator {
   }
 
   /** Gives each its `waiting`. Answers the results of those that are not to be stored. A repeat needs no member to be there still. */
-  async #prepareWaiters(queue: string, run: Draft[], caller: Caller): Promise<Map<Draft, Stored | Problem>> {
+  async #prepareWaiters(queue: string, run: Draft[], caller: Caller) {
     const { admission, waits } = this.#context;
     const waiters = run.filter(({ spec }) => spec.after);
     const rehearsed = await admission.rehearse(queue, waiters, this.#writer);
@@ -120,7 +122,8 @@ export class TaskCreator {
       return waiting instanceof Problem ? settled.set(draft, waiting) : Object.assign(draft, { waiting });
     });
     await Promise.all(preparing);
-    return settled;
+    // Only a PUT replaces, and that comes alone.
+    return { settled, replaced: (rehearsed[0] as Stored | undefined)?.task };
   }
 
   async #store(
@@ -139,7 +142,7 @@ export class TaskCreator {
     if (onlyIfFree && outcome !== "created") throw conflict(store, queue, task, "version_mismatch", NOT_FREE);
     if (outcome === "id-in-use") throw conflict(store, queue, task, "id_in_use", ID_IN_USE);
     if (outcome === "version-differs") throw conflict(store, queue, task, "version_mismatch", VERSION_MISMATCH);
-    const cycle = outcome === "replaced" && task?.after && (await waits.breakCycle(queue, task));
+    const cycle = outcome !== "created" && task?.waitsOn === "tasks" && (await waits.breakCycle(queue, task));
     if (cycle) throw cycle;
     if (task?.blockedUntilMs) await outlastHeldRequests(store);
     return result as Created;

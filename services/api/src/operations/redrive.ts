@@ -1,6 +1,6 @@
 import { Problem } from "@belfry/shared/input";
 import type { Shard, Task } from "@belfry/shared/model";
-import { type Answer, redriveTasks, type TaskRequest } from "@belfry/shared/store";
+import { type Answer, leaveWatches, redriveTasks, type TaskRequest } from "@belfry/shared/store";
 import type { Caller } from "../access/caller.ts";
 import { inRuns } from "../after/runs.ts";
 import { TOO_LATE } from "../after/waits.ts";
@@ -25,6 +25,7 @@ export async function redriveTask({ store, waits }: ApiContext, caller: Caller, 
     remedy,
   );
   if (second.outcome === "too-late") throw TOO_LATE;
+  await leaveWatches(store, subject.queue, first.task);
   return second;
 }
 
@@ -46,8 +47,10 @@ export function redriveAll(
   return async (tasks, requestFor) => {
     async function withWatches(task: Task): Promise<TaskRequest[]> {
       const waiting = await waits.forRedrive(caller, queue, task);
-      const isHopeless = waiting instanceof Problem || (waiting.failed > 0 && !waiting.always);
-      return isHopeless ? [] : [Object.assign(requestFor(task), { waiting })];
+      if (waiting instanceof Problem) return [];
+      if (!waiting.failedIds || waiting.always) return [Object.assign(requestFor(task), { waiting })];
+      await leaveWatches(store, queue, { ...task, after: waiting });
+      return [];
     }
     const waiters = tasks.filter(({ after }) => after).sort((a, b) => a.createdAtMs - b.createdAtMs);
     const answers: Answer<string>[] = await runInTurn(

@@ -83,7 +83,13 @@ export function bulkRoutes(context: ApiContext): Route[] {
       async handle(request) {
         const delayOf = (id: string): number => spreadMs(groupOf(id) ?? id, request.body.spread ?? 0);
         const run = redriveAll(context, request.caller, request.queue, delayOf);
-        return serve(request, { name: "redrive", states: ["dead", "expired"], done: "redriven", run });
+        return serve(request, {
+          name: "redrive",
+          states: ["dead", "expired"],
+          done: "redriven",
+          run,
+          mayLeave: ({ after }) => after !== undefined,
+        });
       },
     }),
     route({

@@ -11,15 +11,15 @@ local lines = {}
 
 local function nameOf(waitsOn, line) return constants.LINES[waitsOn].mark .. line end
 
-local function timeInGroup(task) return task.stepsAside and task.opensAtMs or task.dueAtMs end
-
 -- Its score in its line's list: when it would be free to start, but for its line.
 function lines.timeOf(task) return math.max(task.waitsOn == "group" and task.dueAtMs or record.startAtMs(task), task.opensAtMs or 0) end
 
 -- A task that has started comes first, and one that waits for the attempt that it replaced comes last. The rest are by
 -- time, and then by arrival. Places compare as text.
 function lines.placeInGroup(task)
-  return string.format(PLACE, task.staysFirst and 0 or task.takesSlot and 2 or 1, timeInGroup(task), task.arrival)
+  local rank = task.staysFirst and 0 or task.takesSlot and 2 or 1
+  if task.stepsAside then return string.format(PLACE, rank, task.opensAtMs, task.dueAtMs) end
+  return string.format(PLACE, rank, task.dueAtMs, task.arrival)
 end
 
 -- A group's line has the name with which its tasks' ids begin, so its entries leave that out. Any other is by priority and time.

@@ -19,6 +19,8 @@ function Tasks.open(shard, hasDeadLetterTopic)
     changedIds = {}, isChanged = {}, filed = filing.open(),
     -- How much it has put into its reply and into notices.
     bytes = 0,
+    -- How many records it has asked for together.
+    fetched = 0,
     -- What a rule remembers during this script, under its name.
     ofRules = {},
   }, Tasks)
@@ -41,6 +43,7 @@ end
 function Tasks:fetch(items)
   local ids = {}
   for index = 1, #items do ids[index] = items[index].id or items[index] end
+  self.fetched = self.fetched + #ids
   local records = #ids > 0 and redis.call("HMGET", self.shard.key.records, unpack(ids))
   for index = 1, #ids do
     if self.byId[ids[index]] == nil then self.unread[ids[index]] = records[index] end
@@ -112,10 +115,14 @@ function Tasks:entriesInLine(waitsOn, line, count)
   return lines.entries(self.shard, waitsOn, line, count)
 end
 
--- The ids at the front of a line.
-function Tasks:firstInLine(waitsOn, line, count)
-  local ids = self:entriesInLine(waitsOn, line, count)
-  for index, entry in ipairs(ids) do ids[index] = lines.read(entry, waitsOn) end
+-- The ids at the front of a line, as far as their times are up to `toMs`.
+function Tasks:firstInLine(waitsOn, line, count, toMs)
+  local ids = {}
+  for index, entry in ipairs(self:entriesInLine(waitsOn, line, count)) do
+    local id, atMs = lines.read(entry, waitsOn)
+    if atMs > (toMs or atMs) then break end
+    ids[index] = id
+  end
   return ids
 end
 

@@ -5,6 +5,8 @@ local lines = require("lines")
 local record = require("record")
 local shards = require("shard")
 
+local MOST_READ, FIRST_FEW = 8 * constants.SCRIPT_TASKS, 8
+
 local bundles = {}
 
 -- One that has been sent before does not wait again.
@@ -17,16 +19,18 @@ function bundles.leavesAtMs(tasks, leader)
   return last and math.min(atMs, (select(2, lines.read(last, "group")))) or atMs
 end
 
--- The leader waits with the priority of the most urgent task that will ride with it. Only a new leader reads them all.
+-- The leader waits with the priority of the most urgent task that will ride with it. Only a new leader reads them, and
+-- a script that has read many looks no further than the first few.
 local function lend(tasks, group, leader, changedIds, leavesAtMs)
   local settings, own = tasks.shard.settings.bundle, leader.priority or constants.DEFAULT_PRIORITY
   local priority, ids = settings and not group.hasNewNext and leader.lentPriority or own, {}
-  if settings and group.hasNewNext then ids = tasks:firstInLine("group", group.name, settings.max - 1) end
+  local toMs, most = math.max(leavesAtMs, leader.dueAtMs, tasks.shard.nowMs), math.max(FIRST_FEW, MOST_READ - tasks.fetched)
+  if settings and group.hasNewNext then ids = tasks:firstInLine("group", group.name, math.min(most, settings.max - 1), toMs) end
   if settings and not group.hasNewNext and group.unfinished <= settings.max then ids = changedIds or ids end
   tasks:fetch(ids)
   for _, id in ipairs(ids) do
     local rider = tasks:get(id)
-    local isRiding = rider and rider.waitsOn == "group" and rider.dueAtMs <= math.max(leavesAtMs, leader.dueAtMs, tasks.shard.nowMs)
+    local isRiding = rider and rider.waitsOn == "group" and rider.dueAtMs <= toMs
     if isRiding then priority = math.min(priority, rider.priority or constants.DEFAULT_PRIORITY) end
   end
   local lent = priority < own and priority or nil

@@ -5,7 +5,7 @@ local groupState = require("group-state")
 local lines = require("lines")
 
 local ARRIVALS = 2 ^ 40
--- After a group has stopped being ordered, this many of its retries go back to their places in one script.
+-- After a group has stopped being ordered, this many of its tasks go back to their places in one script.
 local MOST_RETURNS = 16
 
 local groups = {}
@@ -49,12 +49,10 @@ function groups.noteChange(tasks, task, old)
 
   -- It orders tasks that are due together. A replacement inherits it.
   task.arrival = task.arrival or wasUnfinished and old.arrival or redis.call("INCR", shard.key.last_arrival) % ARRIVALS
-  task.staysFirst, task.hasJustJoined = staysFirst(task, group, shard.nowMs), true
+  task.staysFirst, task.hasJustJoined, task.isInLooseGroup = staysFirst(task, group, shard.nowMs), true, not group.ordered
   -- The attempt of a task that this one replaced keeps its slot, until it reports or its lease lapses.
   -- A request counts once against a concurrency, but holds up a group that has room for one until all of it has ended.
   task.takesSlot = task.state == "running" and not (task.rides and group.concurrency > 1) or task.blockedUntilMs > shard.nowMs
-  -- Where no order is kept, hours of its own hold up no other task.
-  if task.hours then task.stepsAside = not group.ordered end
   if task.blockedUntilMs > shard.nowMs then groupState.wakeAt(shard, id, task.blockedUntilMs) end
   if task.takesSlot then group.running = group.running + 1 end
   if isUnfinished(task.state) then group.unfinished = group.unfinished + 1 end
@@ -65,13 +63,18 @@ local function hasRoom(group, nowMs)
   return not group.isPaused and group.running < group.concurrency and group.nextStartMs <= nowMs + constants.CLAIM_AHEAD_MS
 end
 
+-- It has a place from when its group was ordered.
+local function isMisplaced(task, group, nowMs)
+  return task.staysFirst and not staysFirst(task, group, nowMs) or task.opensAtMs and not (task.stepsAside or group.ordered)
+end
+
 -- The present next competes with whatever has joined the line.
 local function firstOf(tasks, group)
   for _ = 1, MOST_RETURNS do
     local id, present = tasks:firstInLine("group", group.name, 1)[1], group.next and tasks:get(group.next)
     local task = id and tasks:get(id)
     if present and not (task and lines.placeInGroup(task) < lines.placeInGroup(present)) then task = present end
-    if not (task and task.staysFirst) or staysFirst(task, group, tasks.shard.nowMs) then return task end
+    if not (task and isMisplaced(task, group, tasks.shard.nowMs)) then return task end
     tasks:save(task)
   end
   groupState.wakeAt(tasks.shard, group.name, tasks.shard.nowMs)

@@ -5,11 +5,10 @@ local hours = {}
 local function mayHold(shard, task) return shard.settings.hours or task.hours or shard.uses.groupHours end
 
 function hours.ask(tasks, task)
-  if mayHold(tasks.shard, task) and require("openings").of(tasks, task, true) then
-    -- They have closed on it, and so perhaps on a backlog behind it.
-    require("openings").review(tasks.shard, "overdue")
-    return "anew"
-  end
+  if not (mayHold(tasks.shard, task) and require("openings").of(tasks, task, true)) then return end
+  -- They have closed on it, and so perhaps on a backlog behind it.
+  if (task.opensAtMs or 0) <= tasks.shard.nowMs then require("openings").review(tasks.shard, "overdue") end
+  return "anew"
 end
 
 function hours.passes(shard) return shard.settings.hours and math.huge end
@@ -18,7 +17,8 @@ function hours.noteChange(tasks, task)
   if not (task and (task.opensAtMs or mayHold(tasks.shard, task))) then return end
   local opensAtMs = task.state == "scheduled" and require("openings").of(tasks, task) or nil
   if task.opensAtMs and not opensAtMs then task.freeFromMs = math.min(task.opensAtMs, tasks.shard.nowMs) end
-  task.opensAtMs = opensAtMs
+  -- Where its group keeps no order, it takes the place of its opening, and holds up no other.
+  task.opensAtMs, task.stepsAside = opensAtMs, opensAtMs and task.isInLooseGroup
 end
 
 function hours.commit(tasks)

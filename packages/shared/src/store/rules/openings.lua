@@ -51,11 +51,16 @@ function openings.of(tasks, task, isStarting)
   local atMs, zone = math.max(task.dueAtMs, task.letGoAtMs or 0, shard.nowMs), zones.read(shard, hours.zone)
   if not zone then return (isStarting or atMs <= shard.nowMs + WITHOUT_ZONE_MS) and atMs + WITHOUT_ZONE_MS or nil end
   local opensAtMs, forMs = firstOpen(hours, zone, atMs)
-  if opensAtMs and opensAtMs > atMs then return opensAtMs + spread.offsetMs(shard, task, task.id, forMs) end
+  -- Spread to the very end of a stretch, a task could miss it every day.
+  if opensAtMs and opensAtMs > atMs then return opensAtMs + spread.offsetMs(shard, task, task.id, math.ceil(forMs / 2)) end
+  local isSpread = not isStarting and task.opensAtMs and task.opensAtMs > atMs and task.opensAtMs <= atMs + (shard.settings.spreadMs or 0)
+  return isSpread and task.opensAtMs or nil
 end
 
 -- Lines sort by their names, so the first is the next to be woken. A task that expires sooner is woken for that.
 function openings.lineUp(tasks, task)
+  -- Its group may have let it go since its hours were changed.
+  task.opensAtMs = task.arrival and task.opensAtMs > tasks.shard.nowMs and (openings.of(tasks, task) or tasks.shard.nowMs) or task.opensAtMs
   local wakeAtMs = math.min(task.opensAtMs, record.expiresAtMs(task, tasks.shard.settings) + 1)
   if wakeAtMs <= tasks.shard.nowMs then return end
   tasks:waitInLine(task, "hours", string.format("%015.0f", wakeAtMs))
@@ -63,11 +68,14 @@ function openings.lineUp(tasks, task)
 end
 
 -- Has the poller go through "all" of the shard's waiting tasks, or the "overdue" ones, and place each anew.
+-- One that is going through all of them goes round again, since a stream of changes would otherwise keep it at its start.
 function openings.review(shard, which)
-  if which == "all" or redis.call("EXISTS", shard.key.hours_review) == 0 then
-    redis.call("SET", shard.key.hours_review, cjson.encode({ set = 1, toMs = which == "overdue" and shard.nowMs or nil }))
-    timers.request(shard, "hours", shard.nowMs)
-  end
+  local stored = redis.call("GET", shard.key.hours_review)
+  if stored and which == "overdue" then return end
+  local review = stored and cjson.decode(stored)
+  if review and not review.toMs then review.goesAgain = true else review = { set = 1, toMs = which == "overdue" and shard.nowMs or nil } end
+  redis.call("SET", shard.key.hours_review, cjson.encode(review))
+  timers.request(shard, "hours", shard.nowMs)
 end
 
 return openings

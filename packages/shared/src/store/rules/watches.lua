@@ -2,10 +2,11 @@
 -- when watch.lua went through them. Each unfinished member's record names the watch, so other tasks cost it nothing. It
 -- counts a failure as that happens, so a purge changes nothing.
 --
---   `watches`        by id, its state: `source`, `failed`, `failedId`, `endedAtMs`, and `cursor` until it has all members.
+--   `watches`        by id, its state: `source`, `failed`, `failedIds`, `endedAtMs`, and `cursor` until it has all members.
 --                    By source, the id of a watch that is still true of it, which further waiters share.
 --   `watch_index`    its unfinished members, and its waiters
 --   `watch_timers`   when the poller must look at it: see read-news.lua
+local constants = require("constants")
 local record = require("record")
 local sorted = require("sorted")
 local timers = require("timers")
@@ -33,6 +34,13 @@ end
 
 function watches.write(shard, id, watch) redis.call("HSET", shard.key.watches, id, cjson.encode(watch)) end
 
+-- Its members keep their marks and entries, until they end or are watched again.
+function watches.remove(shard, id, watch)
+  redis.call("HDEL", shard.key.watches, id)
+  redis.call("ZREM", shard.key.watch_timers, id)
+  if redis.call("HGET", shard.key.watches, watch.source) == id then redis.call("HDEL", shard.key.watches, watch.source) end
+end
+
 function watches.lookAt(shard, id, atMs)
   redis.call("ZADD", shard.key.watch_timers, atMs, id)
   if atMs < timers.HELD then timers.request(shard, "watches", atMs) end
@@ -40,7 +48,9 @@ end
 
 function watches.noteEnd(watch, task)
   watch.endedAtMs = math.max(watch.endedAtMs, task.finishedAtMs)
-  if task.state ~= "succeeded" then watch.failed, watch.failedId = watch.failed + 1, watch.failedId or task.id end
+  if task.state == "succeeded" then return end
+  watch.failed, watch.failedIds = watch.failed + 1, watch.failedIds or {}
+  if #watch.failedIds < constants.AFTER_IDS then table.insert(watch.failedIds, task.id) end
 end
 
 local function outdate(changes, task)
@@ -69,9 +79,9 @@ local function noteEnds(shard, id, members)
   for index, member in ipairs(members) do entries[index] = watches.sectionOf("m", id) .. member.id end
   redis.call("ZREM", shard.key.watch_index, unpack(entries))
   if not watch then return end
-  local failedBefore = watch.failedId
+  local hadFailed = watch.failedIds
   for _, member in ipairs(members) do watches.noteEnd(watch, member) end
-  if not watch.cursor and (watch.failedId ~= failedBefore or not watches.firstMember(shard, id)) then
+  if not watch.cursor and (watch.failedIds and not hadFailed or not watches.firstMember(shard, id)) then
     watch.telling = nil
     watches.lookAt(shard, id, 0)
   end

@@ -153,11 +153,22 @@ end
 
 local function specAtOf(bytes, contentAt) return string.find(bytes, "\0", contentAt + TAGS_AT - 1, true) + 1 end
 
+-- Where the JSON object that begins at `at` ends. A brace in a string does not count.
+local function endOfObject(bytes, at)
+  local depth, isInString = 0, false
+  for markAt, mark in string.gmatch((string.gsub(string.match(bytes, "^%Z*", at), "\\.", "..")), '()([{}"])') do
+    isInString = isInString ~= (mark == '"')
+    if not isInString and mark ~= '"' then depth = depth + (mark == "{" and 1 or -1) end
+    if depth == 0 then return at + markAt - 1 end
+  end
+end
+
 -- The task's own target as it is stored, or empty.
 function record.targetOf(bytes, contentAt)
   local specAt = specAtOf(bytes, contentAt)
-  local target = string.match(bytes, '^{"target":(%b{})', specAt) or string.match(bytes, "^[^{%z]%Z*", specAt) or ""
-  return string.match(target, '^{"url":"([^"]*)"}$') or target
+  local targetAt = string.match(bytes, '^{"target":()', specAt)
+  if not targetAt then return string.match(bytes, "^[^{%z]%Z*", specAt) or "" end
+  return string.match(bytes, '^{"url":"([^"\\]*)"}', targetAt) or string.sub(bytes, targetAt, endOfObject(bytes, targetAt))
 end
 
 -- The scheme, name and port of the task's own target as they were written, or "topic". Nil if it has none.

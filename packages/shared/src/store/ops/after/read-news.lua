@@ -8,40 +8,38 @@ local watches = require("watches")
 
 local FIRST_REPEAT_MS, LAST_REPEAT_MS = 50, 1000
 
-local function remove(shard, id, watch)
-  redis.call("HDEL", shard.key.watches, id)
-  redis.call("ZREM", shard.key.watch_timers, id)
-  if redis.call("HGET", shard.key.watches, watch.source) == id then redis.call("HDEL", shard.key.watches, watch.source) end
-end
-
 -- Its queue has been deleted, which counts as cancelling what was left.
 local function cancelMembers(shard, id, watch)
   local left = redis.call("ZLEXCOUNT", shard.key.watch_index, "(" .. watches.sectionOf("m", id), "(m" .. id .. "\1")
-  watch.isOver, watch.failed, watch.failedId = true, watch.failed + left, watch.failedId or watches.firstMember(shard, id)
-  if left > 0 then watch.endedAtMs, watch.telling = shard.nowMs, nil end
+  watch.isOver = true
+  if left == 0 then return end
+  watches.noteEnd(watch, { id = watches.firstMember(shard, id), finishedAtMs = shard.nowMs })
+  watch.failed, watch.telling = watch.failed + left - 1, nil
 end
 
--- Answers how many waiters it looked at.
+-- Answers how much of the step it has used.
 local function tell(shard, id, news, count)
   local watch = watches.read(shard, id)
   -- Whoever gathered its members has given up.
-  if watch.cursor then return remove(shard, id, watch) or 0 end
+  if watch.cursor then return watches.remove(shard, id, watch) or 0 end
   if shard.isSideQueue and not watch.isOver then cancelMembers(shard, id, watch) end
   local isOver, telling = watch.isOver or not watches.firstMember(shard, id), watch.telling or { repeatInMs = FIRST_REPEAT_MS }
+  -- Each piece of news names the failures.
+  count = math.ceil(count / math.ceil(#(watch.failedIds or " ") / 10))
   local entries, flagAt = watches.entries(shard, "w", id, count, telling.afterEntry), #watches.sectionOf("w", id) + 1
   for _, entry in ipairs(entries) do
-    if isOver or watch.failedId and string.sub(entry, flagAt, flagAt) == "f" then
-      news[#news + 1] = { entry = entry, watchId = id, failed = watch.failed, failedId = watch.failedId, endedAtMs = watch.endedAtMs }
+    if isOver or watch.failedIds and string.sub(entry, flagAt, flagAt) == "f" then
+      news[#news + 1] = { entry = entry, watchId = id, isOver = isOver, failed = watch.failed, failedIds = watch.failedIds, endedAtMs = watch.endedAtMs }
       telling.hasTold = true
     end
   end
   local againAtMs = #entries == count and 0 or telling.hasTold and shard.nowMs + telling.repeatInMs
-  if not againAtMs and isOver then return remove(shard, id, watch) or #entries end
+  if not againAtMs and isOver then return watches.remove(shard, id, watch) or #entries end
   telling.afterEntry = entries[count]
   watch.telling = againAtMs == 0 and telling or { repeatInMs = math.min(2 * telling.repeatInMs, LAST_REPEAT_MS) }
   watches.write(shard, id, watch)
   redis.call("ZADD", shard.key.watch_timers, againAtMs or timers.HELD, id)
-  return #entries
+  return againAtMs == 0 and math.huge or #entries
 end
 
 return function(shard, input)

@@ -14,29 +14,42 @@ local SHARED_FOR_MS = 2000
 
 -- A task does not wait for itself. Nor, when it is redriven, for those that came later and may be waiting for it.
 local function isLeftOut(task, request)
-  return task.id == request.ownId or request.createdByMs and task.after and task.createdAtMs > request.createdByMs
+  return task.id == request.ownId or request.acceptedAtMs and task.after and task.after.sinceMs > request.acceptedAtMs
+end
+
+local function isCrowded(shard, task)
+  if #(task.watches or "") < constants.WATCHES_ON_TASK then return false end
+  for _, watch in ipairs(redis.call("HMGET", shard.key.watches, unpack(task.watches))) do
+    if not watch then return false end
+  end
+  return true
+end
+
+-- Marks a member with the watch, and takes off those of watches that have gone. Adds to `entries` what to change in the index.
+local function mark(tasks, task, id, isAlive, entries)
+  local kept = {}
+  for _, other in ipairs(task.watches or {}) do
+    if isAlive[other] == nil then isAlive[other] = redis.call("HEXISTS", tasks.shard.key.watches, other) == 1 end
+    if isAlive[other] then kept[#kept + 1] = other else redis.call("ZREM", tasks.shard.key.watch_index, watches.sectionOf("m", other) .. task.id) end
+  end
+  task.watches, kept[#kept + 1], entries[#entries + 1], entries[#entries + 2] = kept, id, "0", watches.sectionOf("m", id) .. task.id
+  tasks:annotate(task)
 end
 
 -- Answers how many it looked at, or false if a member is in too many watches.
 local function gather(tasks, id, watch, request, count)
   local ids, cursor = { request.id }, nil
   if request.tag then ids, cursor = tagged.ids(tasks.shard, request.tag, watch.cursor, count) end
-  local members, entries = {}, {}
+  local members, entries, isAlive = {}, {}, {}
   tasks:fetch(ids)
   for _, memberId in ipairs(ids) do
     local task = tasks:get(memberId)
     if (request.id or tagged.has(task, request.tag)) and not (request.isPrivate and isLeftOut(task, request)) then members[#members + 1] = task end
-    if task and #(task.watches or "") >= constants.WATCHES_ON_TASK then return false end
+    if task and isCrowded(tasks.shard, task) then return false end
   end
   for _, task in ipairs(members) do
-    watch.newestWaiterMs = math.max(watch.newestWaiterMs or 0, task.after and task.createdAtMs or 0)
-    if task.finishedAtMs > 0 then
-      watches.noteEnd(watch, task)
-    else
-      task.watches = task.watches or {}
-      task.watches[#task.watches + 1], entries[#entries + 1], entries[#entries + 2] = id, "0", watches.sectionOf("m", id) .. task.id
-      tasks:annotate(task)
-    end
+    watch.newestWaiterMs = math.max(watch.newestWaiterMs or 0, task.after and task.after.sinceMs or 0)
+    if task.finishedAtMs > 0 then watches.noteEnd(watch, task) else mark(tasks, task, id, isAlive, entries) end
   end
   if #entries > 0 then redis.call("ZADD", tasks.shard.key.watch_index, unpack(entries)) end
   watch.cursor = cursor
@@ -69,12 +82,13 @@ local function serve(tasks, request, budget)
     watches.lookAt(shard, id, lookInMs and shard.nowMs + lookInMs or timers.HELD)
     if watch.cursor then return { outcome = "gathering", watchId = id, isPrivate = request.isPrivate } end
   end
-  if request.tag and (watch.newestWaiterMs or 0) > (request.createdByMs or math.huge) then return { outcome = "gathering", isPrivate = true } end
-  if watch.failedId and not request.always or not watches.firstMember(shard, id) then
-    return { outcome = "ended", failed = watch.failed, failedId = watch.failedId, endedAtMs = watch.endedAtMs }
+  if request.tag and (watch.newestWaiterMs or 0) > (request.acceptedAtMs or math.huge) then return { outcome = "gathering", isPrivate = true } end
+  if not watches.firstMember(shard, id) then
+    return { outcome = "ended", failed = watch.failed, failedIds = watch.failedIds, endedAtMs = watch.endedAtMs }
   end
-  redis.call("ZADD", shard.key.watch_index, "0", watches.sectionOf("w", id) .. (request.always and "a" or "f") .. request.waiter)
-  return { outcome = "watching", watchId = id }
+  -- With the flag "f" it is told of the first failure too, and with "a" only once all have ended.
+  redis.call("ZADD", shard.key.watch_index, "0", watches.sectionOf("w", id) .. ((request.always or watch.failedIds) and "a" or "f") .. request.waiter)
+  return { outcome = "watching", watchId = id, failedIds = watch.failedIds }
 end
 
 return function(shard, input)

@@ -1,23 +1,22 @@
-import { type After, durationMs, memberIdsOf, type Shard, shardKey, type Waiting } from "@belfry/shared/model";
+import { type After, durationMs, limits, memberIdsOf, type Shard, shardKey, type Waiting } from "@belfry/shared/model";
 import { coalesce, randomText, StoreUnavailable } from "@belfry/shared/platform";
 import { GATHER_WITHIN_MS, SCRIPT_TASKS, type Store, sharedScript, TOKEN_LENGTH } from "../../runtime/index.ts";
 import { stepOf } from "../dispatch/pace.ts";
 import type { TaskName } from "../tasks/read.ts";
 import { encodeWaiter } from "./waiters.ts";
 
-export interface Ending extends Pick<Waiting, "failed" | "endedAtMs"> {
-  failedId?: string;
-}
+export type Ending = Pick<Waiting, "failed" | "failedIds" | "endedAtMs">;
 
 type Watched =
-  ({ outcome: "ended" } & Ending) | { outcome: "watching"; watchId: string } | { outcome: "missing" | "too-many" };
+  | ({ outcome: "ended" } & Ending)
+  | { outcome: "watching"; watchId: string; failedIds?: string[] }
+  | { outcome: "missing" | "too-many" };
 type Reply = Watched | { outcome: "gathering"; watchId?: string; isPrivate?: boolean };
 
 /** What a script needs to have a task wait: see waiter.lua. */
 export interface NewWaiting extends Waiting {
   always?: true;
   delayMs?: number;
-  untilMs: number;
   deadLetterTopic: boolean;
 }
 
@@ -40,16 +39,16 @@ export class Watcher {
     });
   }
 
-  /** Also answers the ids that are not stored. `createdByMs` is when a task that is redriven was created. */
+  /** Also answers the ids that are not stored, and whether a member is in too many watches. `acceptedAtMs` is that of a task which is being redriven. */
   async watch(
     waiter: TaskName,
     after: After,
-    createdByMs?: number,
-  ): Promise<{ waiting: NewWaiting; missing: string[] } | "too-many"> {
+    acceptedAtMs?: number,
+  ): Promise<{ waiting: NewWaiting; missing: string[]; isCrowded: boolean }> {
     const { keys, clock } = this.#store;
     const [nonce, untilMs] = [randomText(TOKEN_LENGTH), Math.ceil(clock.nowMs()) + GATHER_WITHIN_MS];
     const { queue = waiter.queue, tag, always, delay } = after;
-    const request = { waiter: encodeWaiter({ ...waiter, nonce, untilMs }), always, createdByMs };
+    const request = { waiter: encodeWaiter({ ...waiter, nonce, untilMs }), always, acceptedAtMs };
     const ownId = queue === waiter.queue ? waiter.id : undefined;
     const parts: { shard: Shard; id?: string; tag?: string; ownId?: string }[] = [
       ...memberIdsOf(after).map((id) => ({ shard: keys.shardOf(queue, id), id })),
@@ -58,9 +57,10 @@ export class Watcher {
     const replies = await Promise.all(
       parts.map(({ shard, ...source }) => this.#watchIn(shard, { ...request, ...source }, untilMs)),
     );
-    if (replies.some(({ outcome }) => outcome === "too-many")) return "too-many";
     const ended = replies.filter((reply) => reply.outcome === "ended");
-    const failedIds = ended.flatMap(({ failedId }) => failedId ?? []);
+    const failedIds = replies
+      .flatMap((reply) => ("failedIds" in reply && reply.failedIds) || [])
+      .slice(0, limits.afterIds);
     const pending = replies.flatMap((reply, at) =>
       reply.outcome === "watching" ? [[reply.watchId, parts[at]?.shard.partition]] : [],
     );
@@ -75,7 +75,12 @@ export class Watcher {
       failedIds: failedIds.length > 0 ? failedIds : undefined,
       endedAtMs: Math.max(0, ...ended.map(({ endedAtMs }) => endedAtMs)),
     };
-    return { waiting, missing: parts.flatMap(({ id }, at) => (id && replies[at]?.outcome === "missing" ? id : [])) };
+    const isCrowded = replies.some(({ outcome }) => outcome === "too-many");
+    return {
+      waiting,
+      isCrowded,
+      missing: parts.flatMap(({ id }, at) => (id && replies[at]?.outcome === "missing" ? id : [])),
+    };
   }
 
   async #watchIn(shard: Shard, request: object, untilMs: number): Promise<Watched> {

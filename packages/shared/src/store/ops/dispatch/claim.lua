@@ -17,13 +17,13 @@ local GROW_UNDER_MS, SHRINK_OVER_MS = 300, 800
 local function review(shard, claimed, window, standing, isLost)
   local pace, drainMs = claims.paceOf(shard), shard.nowMs - (window.fullAtMs or 0)
   if isLost then
-    window.lapses, window.size = window.lapses + 1, math.max(claims.leastWindow(shard), window.size / 2)
+    window.lapses, window.size = window.lapses + 1, math.max(claims.leastWindow(shard), math.floor(window.size / 2))
     window.lapseAtMs = shard.nowMs + math.min(pace.firstLapseMs * 2 ^ window.lapses, pace.maxLapseMs)
     return redis.call("ZRANGE", claimed, 0, -1, "WITHSCORES")
   end
   if window.fullAtMs and standing <= window.size / 2 then
     if drainMs < GROW_UNDER_MS * pace.slowness then window.size = math.min(claims.MAX_WINDOW, window.size * 2) end
-    if drainMs > SHRINK_OVER_MS * pace.slowness then window.size = math.max(claims.leastWindow(shard), window.size / 2) end
+    if drainMs > SHRINK_OVER_MS * pace.slowness then window.size = math.max(claims.leastWindow(shard), math.floor(window.size / 2)) end
   end
   return {}
 end
@@ -75,7 +75,7 @@ return function(shard, input)
   local hasBacklog = false
   for _, priority in ipairs(priorities.inUse(shard)) do
     local window = windows[priority]
-    if isUndone or not window then window = claims.newWindow(shard, window and window.size / 2) end
+    if isUndone or not window then window = claims.newWindow(shard, window and math.floor(window.size / 2)) end
     if hasBacklog then found.hadClaims = true else windows[priority], hasBacklog = claimAt(shard, priority, window, found) end
   end
 

@@ -4,6 +4,7 @@ import { draft, FUTURE, members, put } from "@belfry/tests/store";
 import { range, until } from "@belfry/tests/until";
 import { expect, test } from "vitest";
 import { decodeNoticed } from "../../runtime/record.ts";
+import { shardScript } from "../../runtime/script.ts";
 import { changeQueue } from "../queues/change.ts";
 import { cancelTasks } from "../tasks/change.ts";
 import { createTasks } from "../tasks/create.ts";
@@ -200,6 +201,15 @@ test("a death writes its notices with the whole task, and a notice's death write
     { deadLetterTopic: true },
   );
   expect([await members(store, notices, "records"), await members(store, notices, "due")]).toEqual([[], []]);
+});
+
+test("a window of an odd size stays whole when it is halved", async () => {
+  const copy = (settings) => shardScript("copy")(store, shard, settings, [JSON.stringify(settings)]);
+  await copy({ version: 1, bundle: { max: 75 } });
+  await Promise.all(range(80).map((n) => put(store, shard, `t${n}`)));
+  expect((await claim(store, shard)).refs).toHaveLength(75);
+  await copy({ version: 2 });
+  expect((await claim(store, shard, { republish: true })).refs).toHaveLength(37);
 });
 
 test("one script copies about a megabyte into notices, and leaves the other tasks for the next", async () => {

@@ -40,7 +40,7 @@ local function goOn(tasks, review, step)
     local task = tasks:get(id)
     if openings.of(tasks, task) ~= task.opensAtMs then tasks:save(task) end
   end
-  return sets[review.set] and review
+  return sets[review.set] and review or review.goesAgain and { set = 1 }
 end
 
 return function(shard, input)

@@ -42,6 +42,6 @@ return requests.script(function(tasks, old, request, index)
   spread.place(shard, task, task.id)
   if request.payloadAt then task.payloadApart, task.newPayload = true, shard.attached(request.payloadAt) end
   if old and (old.inAttempt or old.blockedUntilMs > 0) then replaced.inherit(task, old, require("attempts").leaseOf(tasks, old)) end
-  if request.waiting then require("waiter").begin(tasks, task, request.waiting) else tasks:save(task) end
+  if request.waiting then require("waiter").begin(tasks, task, request.waiting, old) else tasks:save(task) end
   return old and request.replaces and "replaced" or "created"
 end)

@@ -13,6 +13,6 @@ return require("requests").scriptForStored(function(tasks, task, request)
   task.expiryFromMs = task.dueAtMs
   -- In a group it goes back to the place of its `runAt`, unless it is to wait.
   if task.arrival and request.delayMs == 0 then task.dueAtMs, task.letGoAtMs = task.runAtMs, tasks.shard.nowMs end
-  if task.after then require("waiter").begin(tasks, task, request.waiting) else tasks:save(task) end
+  if task.after then require("waiter").begin(tasks, task, request.waiting, task) else tasks:save(task) end
   return "redriven"
 end)
