@@ -1,14 +1,15 @@
 // No task starts while a more urgent one has been able to, for longer than news of it takes to get round.
 import { DEFAULT_PRIORITY } from "@belfry/shared/model";
-import { world } from "../world/world.ts";
+import { pause, world } from "../world/world.ts";
 
 const NEWS_MS = 400;
+const RACE_MS = 30;
 /** How long the effects of a fault can outlast it: until a limited queue's lost ref is published again. */
 const SETTLING_MS = 30_000;
 
 const priorityOf = ({ task }): number => task.priority ?? DEFAULT_PRIORITY;
 
-function checkBegin(attempt): void {
+async function checkBegin(attempt): Promise<void> {
   const { queue, task, isNotice, storeMs } = attempt;
   const sinceMs = world.nowMs - NEWS_MS;
   const wasChanged = [queue.settings, world.everything].some(
@@ -27,7 +28,10 @@ function checkBegin(attempt): void {
     Math.max(one.task.dueAtMs, one.task.blockedUntilMs ?? 0) < storeMs - NEWS_MS &&
     one.changedAtMs < sinceMs;
   const [passed] = world.ledger.where((one) => priorityOf(one) < priorityOf(attempt) && couldStart(one));
-  if (passed) world.fail("priority", `it begins before ${passed.key}, which is more urgent`, attempt.key);
+  if (!passed) return;
+  // When a limit lets both go, their workers race.
+  await pause(RACE_MS);
+  if (world.ledger.tasks.get(passed.key) === passed && world.troubles.every(({ toMs }) => toMs < sinceMs)) world.fail("priority", `it begins before ${passed.key}, which is more urgent`, attempt.key);
 }
 
 export const watchPriorities = (): void => world.on("begin", checkBegin);
