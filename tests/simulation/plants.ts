@@ -181,7 +181,7 @@ export const PLANTS = {
   ),
   "a deleted queue tells no waiter": plant(
     `${STORE}/ops/queues/delete.lua`,
-    "if deleted.uses.watches then",
+    "if deleted.uses.after then",
     "if false then",
     "stranded",
     "left-over",

@@ -40,7 +40,8 @@ function checkBegin(attempt, before): void {
     ...attempt.queue.settings.ever("perGroup"),
     ...attempt.queue.groups.get(attempt.group).ever("own"),
   ].some((one) => !one.ordered);
-  const standsAside = ({ task }) => task.waitsOn === "tasks" || (task.heldUntilMs && task.waitsOn !== "bundle" && mayBeUnordered);
+  const standsAside = ({ task }) =>
+    task.waitsOn === "tasks" || (task.heldUntilMs && task.waitsOn !== "bundle" && mayBeUnordered);
   const isAhead = (one) =>
     one.attempt && !one.task.rides
       ? limits.ordered && one.attempt.beganAtMs > limits.sinceMs

@@ -31,7 +31,8 @@ async function checkBegin(attempt): Promise<void> {
   if (!passed) return;
   // When a limit lets both go, their workers race.
   await pause(RACE_MS);
-  if (world.ledger.tasks.get(passed.key) === passed && world.troubles.every(({ toMs }) => toMs < sinceMs)) world.fail("priority", `it begins before ${passed.key}, which is more urgent`, attempt.key);
+  if (world.ledger.tasks.get(passed.key) === passed && world.troubles.every(({ toMs }) => toMs < sinceMs))
+    world.fail("priority", `it begins before ${passed.key}, which is more urgent`, attempt.key);
 }
 
 export const watchPriorities = (): void => world.on("begin", checkBegin);

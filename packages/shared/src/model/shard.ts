@@ -24,7 +24,7 @@ export interface Ref {
 }
 
 /** How many tasks for this host may share a request, whichever their shards. */
-export const bundleSizeOf = (host: string): number => Number(/\*([1-9]\d{0,3})$/.exec(host)?.[1] ?? 1);
+export const bundleSizeOf = (host: string): number => Number((host && /\*([1-9]\d{0,3})$/.exec(host)?.[1]) || 1);
 
 export interface ShardRefs {
   shard: Shard;

@@ -192,9 +192,10 @@ export class Deliverer {
 type Span = ReturnType<Tracing["begin"]>;
 
 function endSpan(span: Span | undefined, ended: Result["ended"]): Result["ended"] {
+  if (!span) return ended;
   const [outcome, status] = [ended?.verdict.kind ?? "withdrawn", ended?.attempt.status];
   const errorType = ended?.errorClass === "status" ? String(status) : ended?.errorClass;
-  span?.end({ "belfry.outcome": outcome, "http.response.status_code": status }, errorType);
+  span.end({ "belfry.outcome": outcome, "http.response.status_code": status }, errorType);
   return ended;
 }
 

@@ -13,6 +13,8 @@ export class Lane implements Reputation {
   /** How many of its tasks share a slot, as one request. */
   readonly perSlot: number;
   readonly tiers = new Tiers();
+  /** The priority among which it last took turns. */
+  turnsAt: number | undefined;
   busySlots = 0;
   /** Those of them that wait for the store, and not for the host. */
   startingSlots = 0;
@@ -32,7 +34,7 @@ export class Lane implements Reputation {
 
   /** How many slots it could fill. A line's length is not known. */
   get waiting(): number {
-    return this.tiers.hasLines ? Number.POSITIVE_INFINITY : Math.ceil(this.tiers.refs / this.perSlot);
+    return this.tiers.lines > 0 ? Number.POSITIVE_INFINITY : Math.ceil(this.tiers.refs / this.perSlot);
   }
 
   /** The same, with its most urgent tasks. */

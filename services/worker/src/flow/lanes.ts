@@ -56,7 +56,7 @@ export class Lanes {
   pressureOn(name: string, host: string): { isOwnSlot: boolean; oldestMs: number; priority?: number } {
     const queue = this.#queueOf(name);
     const lane = queue.laneOf(host);
-    const isWithinShares = !lane.hangs && !lane.tiers.hasLines && queue.room(this.#slots) > 0;
+    const isWithinShares = !lane.hangs && lane.tiers.lines === 0 && queue.room(this.#slots) > 0;
     return {
       isOwnSlot: isWithinShares && !this.isFull,
       oldestMs: lane.tiers.oldestMs,

@@ -1,4 +1,4 @@
-import { DEFAULT_PRIORITY, PRIORITIES, type Ref, type Shard, type ShardRefs } from "@belfry/shared/model";
+import { DEFAULT_PRIORITY, type Ref, type Shard, type ShardRefs } from "@belfry/shared/model";
 import type { Demand, PermitClient, Permits } from "@belfry/shared/permits";
 import { SCRIPT_TASKS } from "@belfry/shared/store";
 import { Lane } from "./lane.ts";
@@ -63,8 +63,9 @@ export class QueueLanes {
   /** After any change to a lane. */
   review(lane: Lane): void {
     const priority = lane.tiers.mostUrgent?.priority;
-    for (const other of PRIORITIES) if (other !== priority) this.#turns[other]?.delete(lane);
+    if (lane.turnsAt && lane.turnsAt !== priority) this.#turns[lane.turnsAt]?.delete(lane);
     if (priority) this.#turns[priority] = (this.#turns[priority] ?? new Set()).add(lane);
+    lane.turnsAt = priority;
     if (lane.waiting + lane.busySlots === 0) this.lanes.delete(lane.host);
   }
 
@@ -102,7 +103,7 @@ export class QueueLanes {
     const most = perSlot > 1 ? perSlot : Math.min(room, this.roomOf(lane, slots));
     const line = tiers.takeLine();
     const parts = line === undefined ? this.#takeRefs(lane, most, isOrdered) : [];
-    const [{ shard, refs } = { shard: { queue: this.queue, partition: line as number }, refs: [] }, ...others] = parts;
+    const { shard, refs } = parts[0] ?? { shard: { queue: this.queue, partition: line as number }, refs: [] };
     const refCount = parts.reduce((sum, part) => sum + part.refs.length, 0);
     const tasks = refCount || Math.min(most, perSlot > 1 ? SCRIPT_TASKS : TASKS_FROM_A_LINE);
     const taken = Math.ceil(tasks / perSlot);
@@ -113,7 +114,7 @@ export class QueueLanes {
     this.#turns[priority]?.delete(lane);
     this.review(lane);
     const permits = this.permits?.take(taken);
-    return { shard, host: lane.host, priority, refs, others: others[0] && others, tasks, slots: taken, permits };
+    return { shard, host: lane.host, priority, refs, others: parts[1] && parts.slice(1), tasks, slots: taken, permits };
   }
 
   /** One partition's, unless they share a request. */

@@ -10,52 +10,55 @@ interface Tier {
   servedLineLast: boolean;
 }
 
+const priorityOf = (ref: Ref): number => ref.priority ?? DEFAULT_PRIORITY;
+const isInUse = ({ backlog, lines }: Tier): boolean => backlog.size + lines.size > 0;
+
 /** What waits in one lane, by priority: refs, and lines in the store. */
 export class Tiers {
-  /** The most urgent first. None is empty. */
-  #tiers: Tier[] = [];
-
-  get refs(): number {
-    return this.#tiers.reduce((sum, { backlog }) => sum + backlog.size, 0);
-  }
-
-  get hasLines(): boolean {
-    return this.#tiers.some(({ lines }) => lines.size > 0);
-  }
+  refs = 0;
+  lines = 0;
+  /** The most urgent first. */
+  readonly #tiers: Tier[] = [];
 
   /** Of its refs. Infinity where it has none. */
   get oldestMs(): number {
-    return Math.min(...this.#tiers.map(({ backlog }) => backlog.oldestMs));
+    return this.#tiers.reduce(
+      (oldestMs, { backlog }) => Math.min(oldestMs, backlog.oldestMs),
+      Number.POSITIVE_INFINITY,
+    );
   }
 
-  get mostUrgent(): Readonly<Tier> | undefined {
-    return this.#tiers[0];
+  get mostUrgent(): Tier | undefined {
+    return this.#tiers.find(isInUse);
   }
 
   /** Keeps at most `room` of them, and `most` in a tier. Answers how many. */
   add(partition: number, refs: Ref[], room: number, most: number): number {
-    let added = 0;
-    for (const [priority, some] of groupBy(refs, (ref) => ref.priority ?? DEFAULT_PRIORITY)) {
-      const { backlog } = this.#tierOf(priority);
-      added += backlog.add(partition, some, Math.min(room - added, most - backlog.size));
+    const before = this.refs;
+    const isMixed = refs.some((ref) => ref.priority !== refs[0]?.priority);
+    for (const some of isMixed ? groupBy(refs, priorityOf).values() : [refs]) {
+      const { backlog } = this.#tierOf(some[0] ? priorityOf(some[0]) : DEFAULT_PRIORITY);
+      this.refs += backlog.add(partition, some, Math.min(room - this.refs + before, most - backlog.size));
     }
-    this.#dropEmpty();
-    return added;
+    return this.refs - before;
   }
 
   /** Answers 1 if it is new, and otherwise 0. */
   addLine(partition: number, priority: number): number {
     const { lines } = this.#tierOf(priority);
-    return -lines.size + lines.add(partition).size;
+    const added = lines.has(partition) ? 0 : 1;
+    lines.add(partition);
+    this.lines += added;
+    return added;
   }
 
   /** The partition whose line is next, if it is not the refs' turn. The start says whether that line goes on. */
   takeLine(): number | undefined {
-    const tier = this.#tiers[0] as Tier;
-    const [partition] = tier.servedLineLast && tier.backlog.size > 0 ? [] : tier.lines;
-    tier.servedLineLast = partition !== undefined;
-    if (partition !== undefined) tier.lines.delete(partition);
-    this.#dropEmpty();
+    const tier = this.mostUrgent as Tier;
+    tier.servedLineLast = tier.lines.size > 0 && !(tier.servedLineLast && tier.backlog.size > 0);
+    if (!tier.servedLineLast) return undefined;
+    const [partition] = tier.lines;
+    this.lines -= Number(tier.lines.delete(partition as number));
     return partition;
   }
 
@@ -63,21 +66,20 @@ export class Tiers {
   takeRefs(most: number, isOrdered: boolean): Taken {
     const { backlog } = this.#tiers.find((tier) => tier.backlog.size > 0) as Tier;
     const taken = isOrdered ? backlog.takeOldest(most) : backlog.takeInTurn(most);
-    this.#dropEmpty();
+    this.refs -= taken.refs.length;
     return taken;
   }
 
   takeAllRefs(): Taken[] {
-    const taken = this.#tiers.flatMap(({ backlog }) => backlog.takeAll());
-    this.#dropEmpty();
-    return taken;
+    this.refs = 0;
+    return this.#tiers.flatMap(({ backlog }) => backlog.takeAll());
   }
 
   /** Answers their partitions. */
   forgetLines(): number[] {
     const partitions = this.#tiers.flatMap(({ lines }) => [...lines]);
     for (const { lines } of this.#tiers) lines.clear();
-    this.#dropEmpty();
+    this.lines = 0;
     return partitions;
   }
 
@@ -85,11 +87,7 @@ export class Tiers {
     const known = this.#tiers.find((tier) => tier.priority === priority);
     if (known) return known;
     const tier = { priority, backlog: new Backlog(), lines: new Set<number>(), servedLineLast: false };
-    this.#tiers = [...this.#tiers, tier].sort((a, b) => a.priority - b.priority);
+    if (this.#tiers.push(tier) > 1) this.#tiers.sort((a, b) => a.priority - b.priority);
     return tier;
-  }
-
-  #dropEmpty(): void {
-    this.#tiers = this.#tiers.filter(({ backlog, lines }) => backlog.size + lines.size > 0);
   }
 }

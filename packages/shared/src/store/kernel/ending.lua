@@ -9,7 +9,7 @@ local ending = {}
 -- Notices are the tasks of a side queue.
 local function openNotices(shard)
   local queue = shard.queue .. ":notices"
-  return Tasks.open(setmetatable({ queue = queue, isSideQueue = true, settings = {}, uses = {}, key = keysOf(shard.prefix, queue) }, { __index = shard }))
+  return Tasks.open(setmetatable({ queue = queue, isSideQueue = true, settings = {}, uses = {}, usesText = "", key = keysOf(shard.prefix, queue) }, { __index = shard }))
 end
 
 -- A notice carries the task's whole record, which the worker renders. A task ends once in each version.

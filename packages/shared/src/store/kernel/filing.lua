@@ -9,7 +9,6 @@ local lines = require("lines")
 local priorities = require("priorities")
 local record = require("record")
 local server = require("server")
-local shards = require("shard")
 local sorted = require("sorted")
 local visits = require("visits")
 
@@ -130,7 +129,6 @@ function filing.write(shard, filed, ids, byId)
   for _, id in ipairs(ids) do
     local old, task, set, score = filed.stored[id], byId[id], nil, nil
     storeRecord(shard, id, old, task, removals, additions)
-    if task and priorities.of(task) ~= constants.DEFAULT_PRIORITY then shards.noteUse(shard, "priorities") end
     if task and not filed.staysPut[id] then set, score = placeOf(task) end
     if old and not (filed.staysPut[id] or set == "running" and old.set == set) then add(removals, old.set, id) end
     if score then

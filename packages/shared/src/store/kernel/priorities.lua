@@ -11,14 +11,14 @@ local priorities = {}
 function priorities.of(task) return task.lentPriority or task.priority or DEFAULT end
 
 -- The most urgent first.
-function priorities.inUse(shard) return shard.uses.priorities and constants.PRIORITIES or ONLY_DEFAULT end
+function priorities.inUse(shard) return shard.uses.priority and constants.PRIORITIES or ONLY_DEFAULT end
 
 function priorities.name(name, priority) return priority == DEFAULT and name or name .. "_" .. priority end
 
 -- Takes such a name apart again.
 function priorities.read(name)
-  local plain, priority = string.match(name, "^(.*)_(%d)$")
-  return plain or name, tonumber(priority or DEFAULT)
+  local priority = string.byte(name, -2) == string.byte("_") and tonumber(string.sub(name, -1))
+  return priority and string.sub(name, 1, -3) or name, priority or DEFAULT
 end
 
 function priorities.key(shard, name, priority) return shard.key[priorities.name(name, priority)] end

@@ -37,7 +37,7 @@ test("no rule requires another", () => {
 test("a new rule is one file and one line, and holds for pushed and pulled tasks", async () => {
   const OPENS_AT_MS = Date.UTC(2090, 0, 1);
   const modules = {
-    rules: readLua("rules").replace('  require("expiry"),', '  require("closed"),\n$&'),
+    rules: readLua("rules").replace('    require("expiry"),', '    require("closed"),\n$&'),
     closed: `return { ask = function(_, task) if task.id == "held" then return "time", "closed", ${OPENS_AT_MS} end end }`,
   };
   const request = {

@@ -7,6 +7,7 @@ local filing = require("filing")
 local lines = require("lines")
 local record = require("record")
 local rules = require("rules")
+local shards = require("shard")
 
 local Tasks = {}
 Tasks.__index = Tasks
@@ -64,6 +65,14 @@ local function put(self, id, task)
   if not self.isChanged[id] then self.isChanged[id], self.changedIds[#self.changedIds + 1] = true, id end
   self.byId[id] = task
   filing.noteChanged(self.filed, id, task)
+end
+
+-- Gives a new task what its request has for the rules, each under its rule's name.
+function Tasks:extend(task, forRules)
+  for name, value in pairs(forRules) do
+    task[name] = value
+    shards.noteUse(self.shard, name)
+  end
 end
 
 -- For a change that is nothing to the rules, and leaves the task waiting as it did.

@@ -1,5 +1,7 @@
 -- A task with `after` waits in a line until it has heard from each of its watches. Those are kept where its members are,
 -- which may be in any shard: see watches.lua.
+local watches = require("watches")
+
 local after = {}
 
 local function isWaiting(task) return task.after and task.state == "scheduled" and next(task.after.pending) end
@@ -14,7 +16,7 @@ end
 function after.passes() end
 
 function after.noteChange(tasks, task, old)
-  if tasks.shard.uses.watches and not tasks.shard.isSideQueue then require("watches").noteChange(tasks, task, old) end
+  watches.noteChange(tasks, task, old)
   if not (task and task.after and task.state == "scheduled") then return end
   if isWaiting(task) then return tasks:waitInLine(task, "tasks", lineOf(task)) end
   -- `endedAtMs` is rounded down, and the whole delay must pass.
@@ -23,7 +25,7 @@ function after.noteChange(tasks, task, old)
 end
 
 function after.commit(tasks)
-  if tasks.ofRules.watches then require("watches").commit(tasks) end
+  if tasks.ofRules.watches then watches.commit(tasks) end
 end
 
 return after

@@ -14,11 +14,11 @@ function bundle.passes() end
 
 function bundle.noteBegin(tasks, task, request)
   if task.waitsOn == "bundle" or request.rides then task.freeFromMs = math.min(task.waitsUntilMs or math.huge, tasks.shard.nowMs) end
-  if task.rides or request.rides or task.lentPriority then task.rides, task.lentPriority = request.rides, nil end
+  task.rides, task.lentPriority = request.rides, nil
 end
 
 function bundle.commit(tasks)
-  if tasks.ofRules.group and (tasks.shard.settings.bundle or tasks.shard.uses.bundles) then require("bundles").review(tasks) end
+  if tasks.ofRules.group then require("bundles").review(tasks) end
 end
 
 return bundle

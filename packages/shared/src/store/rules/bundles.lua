@@ -3,7 +3,6 @@ local constants = require("constants")
 local groups = require("groups")
 local lines = require("lines")
 local record = require("record")
-local shards = require("shard")
 
 local MOST_READ, FIRST_FEW = 8 * constants.SCRIPT_TASKS, 8
 
@@ -41,20 +40,17 @@ end
 
 function bundles.review(tasks)
   local shard, changedIn = tasks.shard, {}
-  -- So that the waits are ended when the queue no longer bundles.
-  shards.noteUse(shard, "bundles")
   for _, id in ipairs(tasks.changedIds) do
     local name = string.match(id, "^(.-)\31") or ""
     changedIn[name] = changedIn[name] or {}
     table.insert(changedIn[name], id)
-    if tasks.byId[id] and tasks.byId[id].priority then shards.noteUse(shard, "priorities") end
   end
   for _, group in ipairs(groups.opened(tasks)) do
     local leader = group.next and tasks:get(group.next)
     local leavesAtMs = leader and bundles.leavesAtMs(tasks, leader)
     local isOff = leader and not leader.line and leavesAtMs ~= leader.waitsUntilMs
     if isOff and (leader.waitsOn == "bundle" or leavesAtMs > record.startAtMs(leader)) then tasks:waitUntil(leader, leavesAtMs, "bundle") end
-    if leader and shard.uses.priorities then lend(tasks, group, leader, changedIn[group.name], leavesAtMs) end
+    if leader and shard.uses.priority then lend(tasks, group, leader, changedIn[group.name], leavesAtMs) end
   end
 end
 

@@ -14,8 +14,7 @@ local openings = {}
 -- `from` and `to` are minutes of the day, and `days` has a bit for each, from Monday on.
 local function combined(tasks, task)
   local shard = tasks.shard
-  local isGrouped = shard.uses.groupHours and string.find(task.id, "\31", 1, true)
-  local own, ofGroup, ofQueue = task.hours or NONE, isGrouped and require("groups").of(tasks, task.id).hours or NONE, shard.settings.hours or NONE
+  local own, ofGroup, ofQueue = task.hours or NONE, task.arrival and require("groups").of(tasks, task.id).hours or NONE, shard.settings.hours or NONE
   local hours = {}
   for _, name in ipairs({ "from", "to", "days", "zone" }) do hours[name] = own[name] or ofGroup[name] or ofQueue[name] end
   return hours.zone and (hours.from or hours.days) and hours

@@ -13,50 +13,60 @@
 --   noteBegin(tasks, task, request)  An attempt begins.
 --   noteChange(tasks, new, old) A task was saved. `old` is false for a new one, and `new` for one that was erased.
 --   commit(tasks)               The script is about to write.
-local RULES = {
-  require("pause"),
-  require("consumer"),
-  require("limit"),
-  require("after"),
-  require("group"),
-  require("time"),
-  require("replaced"),
-  require("expiry"),
-  require("hours"),
-  require("bundle"),
-  require("priority"),
-  require("host"),
-}
-
-local rules, byName = {}, {}
-
-local function functionsNamed(name)
-  if not byName[name] then
-    byName[name] = {}
-    for _, rule in ipairs(RULES) do byName[name][#byName[name] + 1] = rule[name] end
-  end
-  return byName[name]
+--
+-- A rule that few shards need is loaded only for those that have noted its use: see shard.lua.
+local function rulesFor(uses)
+  return {
+    require("pause"),
+    require("consumer"),
+    require("limit"),
+    uses.after and require("after") or {},
+    require("group"),
+    require("time"),
+    require("replaced"),
+    require("expiry"),
+    uses.hours and require("hours") or {},
+    uses.bundle and require("bundle") or {},
+    uses.priority and require("priority") or {},
+    require("host"),
+  }
 end
 
-local function firstAnswer(name, a, b, c)
-  local functions = functionsNamed(name)
+local rules, byUses = {}, {}
+
+local function functionsNamed(shard, name)
+  local known = byUses[shard.usesText]
+  if not known then
+    known = rulesFor(shard.uses)
+    byUses[shard.usesText] = known
+  end
+  if not known[name] then
+    local functions = {}
+    for index = 1, #known do functions[#functions + 1] = known[index][name] end
+    known[name] = functions
+  end
+  return known[name]
+end
+
+local function firstAnswer(functions, a, b, c)
   for index = 1, #functions do
     local answer, waitsOn, detail = functions[index](a, b, c)
     if answer then return answer, waitsOn, detail end
   end
 end
 
-function rules.holdOf(shard, request) return (firstAnswer("hold", shard, request)) end
+function rules.holdOf(shard, request) return (firstAnswer(functionsNamed(shard, "hold"), shard, request)) end
 
 function rules.ask(tasks, task, request)
   if rules.holdOf(tasks.shard, request) then return "stay" end
-  return firstAnswer("ask", tasks, task, request)
+  return firstAnswer(functionsNamed(tasks.shard, "ask"), tasks, task, request)
 end
 
 function rules.passing(shard, request)
-  local isOpen = #functionsNamed("passes") == #functionsNamed("ask") and not rules.holdOf(shard, request)
+  local all = functionsNamed(shard, "passes")
+  local isOpen = #all == #functionsNamed(shard, "ask") and not rules.holdOf(shard, request)
   local fromMs, toMs = isOpen and 0 or math.huge, math.huge
-  for _, passes in ipairs(functionsNamed("passes")) do
+  for _, passes in ipairs(all) do
     local ruleFromMs, ruleToMs = passes(shard, request)
     fromMs, toMs = math.max(fromMs, ruleFromMs or 0), math.min(toMs, ruleToMs or math.huge)
   end
@@ -64,7 +74,7 @@ function rules.passing(shard, request)
 end
 
 function rules.tell(name, tasks, task, more)
-  local functions = functionsNamed(name)
+  local functions = functionsNamed(tasks.shard, name)
   for index = 1, #functions do functions[index](tasks, task, more) end
 end
 

@@ -15,9 +15,6 @@ local EXTENSION, HEAD, TIME, GROUP, STATUS, OUTPUT = ">I3c0", ">I1I1c8I6I6", ">I
 local NO_TOKEN = "........"
 local TAGS_AT = constants.NONCE_LENGTH + constants.DIGEST_LENGTH + 1
 
--- What rules keep in the extension. Each says what it means.
-local EXTENDED = { "waitsUntilMs", "freeFromMs", "priority", "lentPriority", "hours", "opensAtMs", "stepsAside", "after", "watches", "rides" }
-
 local codes = {}
 for code, state in ipairs(constants.STATES) do codes[state] = code end
 local endCodes = {}
@@ -44,11 +41,6 @@ function record.startAtMs(task) return math.max(task.dueAtMs, task.blockedUntilM
 function record.expiresAtMs(task, settings)
   local afterMs = task.expiresAfterMs or settings.expiresAfterMs
   return afterMs and math.max(task.runAtMs, task.expiryFromMs) + afterMs or math.huge
-end
-
--- Gives a new task what its request has for the rules.
-function record.extend(task, fields)
-  for name, value in pairs(fields) do task[name] = value end
 end
 
 local function setFlags(task, flags, values)
@@ -90,22 +82,24 @@ function record.decode(id, bytes)
     task.endReason = constants.END_REASONS[endCode]
   end
   if task.hasOutput then at = readOutput(task, bytes, at) end
-  if extension then record.extend(task, cjson.decode(extension)) end
+  if extension then
+    for name, value in pairs(cjson.decode(extension)) do task[name] = value end
+  end
   task.content, task.savedState, task.bytes = string.sub(bytes, at), task.state, bytes
   return task
 end
 
 -- A group's line has a flag of its own, since many tasks wait there.
 local function extensionOf(task)
-  local fields = task.waitsOn and task.waitsOn ~= "group" and { waitsOn = task.waitsOn, line = task.line }
-  for index = 1, #EXTENDED do
-    if task[EXTENDED[index]] then
-      fields = fields or {}
-      fields[EXTENDED[index]] = task[EXTENDED[index]]
-    end
-  end
-  local json = fields and cjson.encode(fields)
-  return json and struct.pack(EXTENSION, #json, json) or ""
+  local waitsOn = task.waitsOn ~= "group" and task.waitsOn or nil
+  local ofRules = task.priority or task.hours or task.opensAtMs or task.freeFromMs or task.after or task.watches or task.lentPriority or task.rides
+  if not (waitsOn or ofRules) then return "" end
+  local json = cjson.encode({
+    waitsOn = waitsOn, line = waitsOn and task.line, waitsUntilMs = task.waitsUntilMs, freeFromMs = task.freeFromMs,
+    priority = task.priority, hours = task.hours, opensAtMs = task.opensAtMs, stepsAside = task.stepsAside or nil,
+    after = task.after, watches = task.watches, lentPriority = task.lentPriority, rides = task.rides,
+  })
+  return struct.pack(EXTENSION, #json, json)
 end
 
 local function groupPartOf(task)

@@ -3,7 +3,7 @@ local keysOf = require("shard-keys")
 
 -- Beside its copies of queues, a partition has two fields: the version of the pause of everything with "paused" or
 -- "running", and about the latest time at which a timer was set.
--- A shard that has used what few do says so in a field of its own, so that the others need not look for its keys.
+-- A shard that has used `priority`, `hours`, `after` or `bundle` says so in a field of its own, so that the others pay nothing for them.
 local shards = { PAUSE_FIELD = "*", CLOCK_FIELD = "@", USES_MARK = "+" }
 
 function shards.open(shard, queue, index)
@@ -15,7 +15,7 @@ function shards.open(shard, queue, index)
   local settings = copy and cjson.decode(copy) or { version = 0 }
   shard.queue, shard.parentQueue, shard.isSideQueue = queue, parentQueue, parentQueue ~= queue
   shard.settings = shard.isSideQueue and { version = settings.version } or settings
-  shard.pause, shard.seenAtMs, shard.uses = pause, tonumber(seenAtMs or 0), uses and cjson.decode(uses) or {}
+  shard.pause, shard.seenAtMs, shard.usesText, shard.uses = pause, tonumber(seenAtMs or 0), uses or "", uses and cjson.decode(uses) or {}
   -- A partition that has lost its data does not know, and so waits until it is told.
   shard.isAllPaused = not (pause and string.sub(pause, -7) == "running")
   shard.isPaused = shard.isAllPaused or shard.settings.paused
@@ -24,7 +24,8 @@ end
 function shards.noteUse(shard, name)
   if shard.uses[name] then return end
   shard.uses[name] = true
-  redis.call("HSET", shard.key.queue_copies, shard.queue .. shards.USES_MARK, cjson.encode(shard.uses))
+  shard.usesText = cjson.encode(shard.uses)
+  redis.call("HSET", shard.key.queue_copies, shard.queue .. shards.USES_MARK, shard.usesText)
 end
 
 function shards.noteClock(shard)

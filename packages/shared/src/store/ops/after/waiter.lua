@@ -17,7 +17,8 @@ function waiter.begin(tasks, task, waiting, old)
   local nowMs = tasks.shard.nowMs
   waiting.acceptedAtMs = task == old and old.after.acceptedAtMs or nowMs
   waiting.sinceMs = old and (old.after and old.after.sinceMs or old.createdAtMs) or nowMs
-  tasks.hasDeadLetterTopic, task.after, waiting.deadLetterTopic = waiting.deadLetterTopic, waiting, nil
+  tasks.hasDeadLetterTopic, waiting.deadLetterTopic = waiting.deadLetterTopic, nil
+  tasks:extend(task, { after = waiting })
   waiter.save(tasks, task)
 end
 

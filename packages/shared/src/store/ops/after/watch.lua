@@ -75,7 +75,7 @@ local function serve(tasks, request, budget)
     if not count then return { outcome = "too-many" } end
     if isNew and not (watch.cursor or watch.newestWaiterMs) then return { outcome = "ended", failed = 0, endedAtMs = 0 } end
     budget.left = budget.left - count
-    shards.noteUse(shard, "watches")
+    shards.noteUse(shard, "after")
     if isNew and not request.isPrivate then redis.call("HSET", shard.key.watches, watch.source, id) end
     watches.write(shard, id, watch)
     local lookInMs = watch.cursor and constants.GATHER_WITHIN_MS or not watches.firstMember(shard, id) and SHARED_FOR_MS

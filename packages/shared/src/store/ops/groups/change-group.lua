@@ -15,7 +15,7 @@ return function(shard, input)
   group.own, group.isUnsettled = input.own or group.own, true
   if input.isPaused ~= nil then group.isPaused = input.isPaused end
   groupState.applySettings(shard, group)
-  if group.hours then shards.noteUse(shard, "groupHours") end
+  if group.hours then shards.noteUse(shard, "hours") end
   if (group.hours or hadHours) and group.own ~= wasOwn and group.unfinished > 0 then require("openings").review(shard, "all") end
   tasks:commit()
   return "changed"

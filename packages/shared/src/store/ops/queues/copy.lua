@@ -2,6 +2,7 @@
 -- Gives a partition what its scripts must know of a queue's settings, which is attached as text too. The highest version wins.
 local claims = require("claims")
 local priorities = require("priorities")
+local shards = require("shard")
 local sorted = require("sorted")
 local timers = require("timers")
 
@@ -16,6 +17,9 @@ return function(shard, new)
   redis.call("SET", key.barrier, nowMs)
   if old.version >= new.version then return end
   redis.call("HSET", key.queue_copies, shard.queue, shard.attached(1))
+  for _, rule in ipairs({ "hours", "bundle" }) do
+    if new[rule] then shards.noteUse(shard, rule) end
+  end
   if new.paused or new.pull then claims.undoAll(shard) end
   -- Set anew, so that apis hear of it. They forget the time of a shard that they find paused.
   for _, priority in ipairs(priorities.inUse(shard)) do

@@ -37,6 +37,6 @@ return function(shard, input)
   for _, name in ipairs({ "records", "watches", "watch_index", "watch_timers" }) do
     if redis.call("EXISTS", key[name]) == 1 then redis.call("RENAME", key[name], shard.key[name]) end
   end
-  if deleted.uses.watches then timers.request(shard, "watches", shard.nowMs) end
+  if deleted.uses.after then timers.request(shard, "watches", shard.nowMs) end
   timers.request(shard, "tasks", shard.nowMs)
 end

@@ -19,7 +19,7 @@ function occurrences.create(tasks, request, content)
     if not tasks:get(run.id) then
       local task = record.newTask(run.id, run.version, run.atMs, shard.nowMs, run.identity .. content)
       task.expiresAfterMs = request.expiresAfterMs
-      if request.forRules then record.extend(task, request.forRules) end
+      if request.forRules then tasks:extend(task, request.forRules) end
       if payload then task.payloadApart, task.newPayload = true, payload end
       if not run.isTriggered then spread.place(shard, task, request.id) end
       tasks:save(task)

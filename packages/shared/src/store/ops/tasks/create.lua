@@ -38,7 +38,7 @@ return requests.script(function(tasks, old, request, index)
   if request.queueIsFull and not (old and old.finishedAtMs == 0) then return "queue-full" end
   local task = record.newTask(request.id, request.version, runAtMs, createdAtMs, content)
   if request.expiresAfterMs then task.expiresAfterMs = request.expiresAfterMs end
-  if request.forRules then record.extend(task, request.forRules) end
+  if request.forRules then tasks:extend(task, request.forRules) end
   spread.place(shard, task, task.id)
   if request.payloadAt then task.payloadApart, task.newPayload = true, shard.attached(request.payloadAt) end
   if old and (old.inAttempt or old.blockedUntilMs > 0) then replaced.inherit(task, old, require("attempts").leaseOf(tasks, old)) end

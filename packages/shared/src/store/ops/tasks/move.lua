@@ -16,7 +16,8 @@ return require("requests").scriptForStored(function(tasks, task, request)
   if task.inAttempt then return "running" end
 
   if request.runAtMs or request.delayMs then setTime(tasks.shard, task, request) end
-  if request.priority then task.priority, task.lentPriority = request.priority ~= constants.DEFAULT_PRIORITY and request.priority or nil, nil end
+  if request.priority then task.priority, task.lentPriority = nil, nil end
+  if request.priority and request.priority ~= constants.DEFAULT_PRIORITY then tasks:extend(task, { priority = request.priority }) end
   task.version = request.version
   tasks:save(task)
   return "moved"
