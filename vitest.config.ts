@@ -11,7 +11,11 @@ const OF_DISK = [
   "tests/disk/*.test.ts",
 ];
 /** These run on either server. */
-const OF_STORE = ["{packages/shared/src/store,services/poller/src}/**/*.test.ts", "tests/{overview,past-runs}.test.ts"];
+const OF_STORE = [
+  "{packages/shared/src/store,services/poller/src}/**/*.test.ts",
+  "tests/{overview,past-runs}.test.ts",
+  "tests/{rules,endpoints}/*.test.ts",
+];
 const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.ts"];
 /** These keep both cores busy, so each runs with nothing beside it. */
 const ALONE = [

@@ -30,8 +30,7 @@ const runAtOf = (n: number) =>
   zoneOf(n).changes[Math.floor(n / 50) % 2] + (3 * (Math.floor(n / 100) % 16) - 40) * HOUR_MS;
 
 const counter = await startCounter();
-const infra = await startLoneRedis(redisConfig("everysec"));
-infra.env.BELFRY_TEST_CLOCK = "true";
+const infra = { ...(await startLoneRedis(redisConfig("everysec"))), settings: { BELFRY_TEST_CLOCK: "true" } };
 const belfry = await deployOn(infra, "standalone", counter.url, ["standalone"]);
 const queue = belfry.api.queue("bench");
 await queue.configure({ hours: { ...HOURS, timezone: "UTC" }, retention: "500d" }, "PATCH");
@@ -59,7 +58,9 @@ const calls = await belfry.redis.meterCalls();
 const changeDays = [...new Set(ZONES.flatMap(({ changes }) => changes))].sort();
 for (const dayMs of changeDays)
   for (const hours of range(12).map((step) => 8 * step - 40))
-    await belfry.api.send("POST", "/v1/clock/advance", { to: dayMs + hours * HOUR_MS });
+    await belfry.post("/v1/clock/advance", `{"to":${dayMs + hours * HOUR_MS}}`, (text) =>
+      /"now"|never goes back/.test(text),
+    );
 await tally.allArrived();
 const { longestMs } = await calls();
 

@@ -9,7 +9,7 @@ import {
   verify,
 } from "@belfry/client";
 import { useBelfry } from "@belfry/tests/fixture";
-import { range } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 
@@ -95,12 +95,24 @@ test("the client covers every route of the OpenAPI document", async () => {
   expect(await all(groups.list())).toMatchObject([{ ...inGroup, nextTaskId: "g", concurrency: 2 }]);
   expect(await tasks.cancel("g", inGroup)).toEqual(await tasks.get("g", inGroup));
   expect(await schedules.put("s", { every: "1d" }, inGroup)).toEqual(await schedules.get("s", inGroup));
+  await queue.update({ allowedTargets: ["127.0.0.1"] });
+  const target = { url: belfry.receiver.target().url };
+  expect(await groups.compare("e", { target })).toEqual(["target"]);
+  await groups.update("e", { target });
+  expect(await groups.rotateSigningSecret("e")).toEqual(await groups.signingSecrets("e"));
+  expect((await groups.test("e")).succeeded).toBe(true);
+  const succeeds = () => until(async () => (await tasks.get("r", { group: "e" })).state === "succeeded");
+  await tasks.create({ id: "r", group: "e" }).then(succeeds);
+  await tasks.replay("r", { group: "e" }).then(succeeds);
+  expect(await tasks.replayMany({ group: "e" })).toEqual({ count: 1, gone: 0, hasMore: false });
+  await succeeds().then(() => groups.reset("e"));
   await groups.reset(inGroup.group);
   await groups.resume(inGroup.group);
   expect(await all(groups.list())).toEqual([]);
   expect(await client.previewSchedule({ every: "1h", count: 2 })).toHaveLength(2);
   const { id } = await client.createKey({ name: "n", queues: ["*"], access: "read" });
   expect(await all(client.listKeys())).toMatchObject([{ id }]);
+  expect((await client.updateKey(id, { quota: { tasks: 1 } })).quota).toEqual({ tasks: 1 });
   await client.revokeKey(id);
   expect([(await client.cluster()).workers.length, await client.isReady()]).toEqual([1, true]);
   expect(await client.upgrade()).toEqual({ format: 3, previousFormat: 3 });

@@ -10,6 +10,7 @@ import { blocks, read, recipe, shellOn } from "@belfry/tests/manual";
 import { ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
+import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 
 const belfry = useBelfry("standalone");
@@ -100,6 +101,38 @@ test("a reminder has its zone, a report waits for its rows, and a comment for it
   expect(await run("A report after an import")).toContain('"exact":true');
   expect((await target.received(3))[2]).toMatchObject({ id: "report", headers: { "belfry-after-failed": "0" } });
   expect(await run("One mail for ten comments")).toContain('"waitingOn":"bundle"');
+});
+
+test("the guide to webhooks goes from a sign-up to a replay after an outage", async () => {
+  const [queue, target] = [belfry.api.queue("events"), belfry.receiver.target()];
+  const step = (heading, at = 0) => shell(blocks("docs/webhooks.md", heading, "sh")[at], target);
+  const ofCustomer = () => target.deliveries.filter(({ body }) => !/"(task|group)\./.test(body));
+  await step("Set up the queue");
+  const signedUp = await step("A customer signs up");
+  expect(signedUp).toContain('"succeeded":true');
+  await step("Send them events");
+  await queue.counted({ succeeded: 1 });
+
+  const breaker = { failures: 5, cooldown: "50ms", pauseAfter: "1s" };
+  await queue.configure({ retry: { delays: ["1ms"] }, perGroup: { breaker } }, "PATCH");
+  target.answer = ({ id }) => (id.startsWith("lost") ? 503 : 200);
+  await queue.createAll(["lost-1", "lost-2", "lost-3"].map((id) => ({ id, group: "acme", payload: 1 })));
+  await until(() => target.deliveries.some(({ body }) => body.includes("group.paused")));
+  expect(await step("Their server goes down")).toMatch(/"pausedBecause":"failing".*"lost-2".*"lost-1".*"evt-1"/);
+
+  target.answer = () => 200;
+  await step("They come back");
+  await queue.counted({ succeeded: 4 });
+  const before = ofCustomer().length;
+  expect(JSON.parse(await step("They come back", 1))).toEqual({ count: 4, hasMore: false, gone: 0 });
+  await until(() => ofCustomer().length === before + 4);
+  const verifier = new Webhook(/whsec_[^"]+/.exec(signedUp)[0]);
+  expect(
+    ofCustomer()
+      .map(({ body, headers }) => verifier.verify(body, headers))
+      .slice(-4),
+  ).toEqual([{ type: "invoice.paid" }, 1, 1, 1]);
+  expect(await shell(blocks("docs/security.md", "Limits on a key", "sh")[0])).toMatch(/"tasks":100000/);
 });
 
 test("the client's receiver handles a task once, through a failure and a repeat", async () => {
@@ -196,5 +229,12 @@ test("the root package has every dependency of the workspace, at the same versio
   const dirs = ["packages", "services"].flatMap((parent) =>
     readdirSync(join(ROOT, parent)).map((name) => `${parent}/${name}`),
   );
-  expect(new Set(dirs.flatMap(dependencies).map(String))).toEqual(new Set(dependencies(".").map(String)));
+  expect(
+    new Set(
+      dirs
+        .filter((dir) => !dir.endsWith("-python"))
+        .flatMap(dependencies)
+        .map(String),
+    ),
+  ).toEqual(new Set(dependencies(".").map(String)));
 });

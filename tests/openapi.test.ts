@@ -23,15 +23,17 @@ test("every operation accepts its own example, and answers as the document says"
     const pulled = await belfry.pullQueue();
     await pulled.createAll([{ id: "held" }, { id: "free", group: "g", tags: ["t"], payload: 1 }]);
     const [{ token }] = await pulled.take();
-    const queue = await belfry.queue(() => 410);
+    const queue = await belfry.queue(({ id }) => (id === "dead" ? 410 : 200));
     await queue.createAll([
       { id: "waiting", delay: "1h", tags: ["t"], body: "x" },
       { id: "dead", payload: {} },
+      { id: "done" },
     ]);
-    await queue.reaches("dead", "dead");
+    await queue.counted({ dead: 1, succeeded: 1 });
     await queue.send("PUT", "/schedules/waiting", { every: "1h", tags: ["t"], payload: 1 });
     const key = (await belfry.api.send("POST", "/v1/keys", { name: "n", queues: ["*"], access: "read" })).body;
-    const id = { redriveTask: "dead", revokeKey: key.id }[operationId] ?? "waiting";
+    const id =
+      { redriveTask: "dead", replayTask: "done", patchKey: key.id, revokeKey: key.id }[operationId] ?? "waiting";
     const query = { findTasks: "?id=dead", deleteQueue: "?force=true" }[operationId] ?? "";
     const example = requestBody?.content["application/json"].example;
     expect(example === undefined, operationId).toBe(requestBody === undefined);

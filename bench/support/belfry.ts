@@ -24,7 +24,7 @@ export async function startBelfry(mode: "cluster" | "standalone", appendfsync: s
 
 /** The same on servers that run already. It stops them when it stops. */
 export async function deployOn(infra, mode, url: string, roles = CLUSTER, program?: string) {
-  const belfry = await deploy(mode, infra.env, {}, roles, program);
+  const belfry = await deploy(mode, infra.env, infra.settings, roles, program);
   const redis = await watchRedis(infra.env.BELFRY_REDIS_URL);
   const pool = new Pool(belfry.api.url);
   const pids = Object.fromEntries(Object.entries(infra.servers).map(([name, { pid }]) => [name, [pid]]));

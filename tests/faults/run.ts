@@ -3,6 +3,7 @@ import { until } from "@belfry/tests/until";
 import { assertClean, check } from "./checker.ts";
 import { FAULTS, MIXABLE, restartInTurn } from "./faults.ts";
 import { draw, pick, SEED } from "./random.ts";
+import { startRulesLoad } from "./rules-load.ts";
 import { startWorkload } from "./workload.ts";
 
 /** Rescue would hide a path that never recovers. */
@@ -26,7 +27,7 @@ export function requeuedIds(rig, queue: string): string[] {
 export async function runFault(rig, name: string, fault, loadOptions?) {
   const logFrom = new Date().toISOString();
   await rig.recovers();
-  const load = await startWorkload(rig.apis, loadOptions);
+  const [load, withRules] = [await startWorkload(rig.apis, loadOptions), await startRulesLoad(rig.apis)];
   try {
     await load.flows();
     await pause(1000 * draw("begin", name));
@@ -36,7 +37,7 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     await flowsThroughKafka(rig, load);
     // Enough for the checker, however short the fault was.
     await until(() => load.history.tasks.filter(({ create }) => create?.status < 300).length >= 700);
-    const history = await load.finish();
+    const [history] = await Promise.all([load.finish(), withRules.finish()]);
     for (const id of requeuedIds(rig, load.queue)) history.tasks[id].wasRequeued = true;
     const verdict = check(history);
     assertClean(verdict, SEED);
@@ -55,6 +56,7 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     );
   } finally {
     load.close();
+    withRules.close();
   }
 }
 

@@ -78,3 +78,24 @@ test("what is stored gets encrypted, a key can be changed and taken off, and a w
   await (await ownBelfry(withKey(`none,${NEW}`))).stop();
   expect(await dumpOf(plain.env)).toContain("a-header-value");
 });
+
+test("an endpoint that was set with no key is covered once there is one, as a task's own callback is", async () => {
+  const [plain, target] = [await ownBelfry(), receiver.target()];
+  const before = plain.api.queue("q");
+  await before.configure({ allowedTargets: ["127.0.0.1"] });
+  await before.send("PUT", "/groups/a", { target: { url: `${target.url}?in-a-url`, headers: { key: "in-a-header" } } });
+  const [secret] = (await before.send("GET", "/groups/a/signing-secrets")).body.secrets;
+  const [, queuesKey] = /headerKey\W+([\w-]{43})/.exec(await dumpOf(plain.env));
+  await plain.stop();
+
+  const sealed = await ownBelfry({ ...plain.env, BELFRY_SECRETS_KEY: NEW });
+  const onSuccess = { url: target.url, headers: { key: "in-a-callback" } };
+  await sealed.api.queue("q").create({ group: "a", payload: 1, onSuccess });
+  const [delivery, callback] = await target.received(2);
+  expect(new Webhook(secret).verify(delivery.body, delivery.headers)).toBe(1);
+  expect([delivery.headers.key, callback.headers.key]).toEqual(["in-a-header", "in-a-callback"]);
+  const dump = String(await dumpOf(plain.env));
+  expect([secret, queuesKey, "in-a-url", "in-a-header", "in-a-callback"].filter((one) => dump.includes(one))).toEqual(
+    [],
+  );
+});

@@ -105,7 +105,7 @@ export const PLANTS = {
   ),
   "an expiry is reported to nobody": plant(
     `${STORE}/kernel/ending.lua`,
-    '(state == "dead" or state == "expired")',
+    'state == "dead" or state == "expired"',
     'state == "dead"',
     "lost",
   ),
@@ -150,8 +150,8 @@ export const PLANTS = {
   ),
   "an open breaker has no cooldown": plant(
     `${STORE}/ops/limits/permits.lua`,
-    "limiter.probeAtMs <= nowMs",
-    "true",
+    "probeInMs <= 0 and 1 or 0",
+    "1",
     "breaker",
   ),
   "a breaker opens too late": plant(
@@ -191,6 +191,18 @@ export const PLANTS = {
     "if task.rides then return false end",
     "",
     "out-of-order",
+  ),
+  "a group's next task forgets its endpoint": plant(
+    `${STORE}/ops/dispatch/finish.lua`,
+    " endpoints = tasks.endpoints,",
+    "",
+    "misdirected",
+  ),
+  "a probe does not put off the next": plant(
+    `${STORE}/rules/health.lua`,
+    "own.lastMs + breaker.cooldownMs + 1",
+    "own.openedMs + breaker.cooldownMs + 1",
+    "breaker",
   ),
   "a callback is lost after a clock step": plant(`${STORE}/ops/queues/copy.ts`, "    createdAtMs,\n", "", "lost"),
 };

@@ -50,7 +50,6 @@ export const RARE = [
   "ops/upkeep/sweep.lua: not inUse[entry] -> false",
   "ops/upkeep/trim.lua: lastClosedMs and lastClosedMs ~= tonumber(passedMs) -> true",
   "ops/upkeep/trim.lua: isEarly and task.closesId -> true",
-  "rules/groups.lua: not (task and task.staysFirst) or staysFirst(task, group, tasks.shard.nowMs) -> false",
   "rules/replaced.lua: task.blockedUntilMs > tasks.shard.nowMs -> true",
   "rules/rules.lua: rules.holdOf(tasks.shard, request) -> true",
   "catch: services/poller/src/ownership/etcd.ts #2",

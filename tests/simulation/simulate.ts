@@ -6,6 +6,7 @@ import { watchWaiters } from "./checks/after.ts";
 import { watchBreakers } from "./checks/breaker.ts";
 import { watchBundles } from "./checks/bundles.ts";
 import { expectCountsToAgree, expectEachInOneSet } from "./checks/counts.ts";
+import { expectLogsToAgree, watchEndpoints } from "./checks/endpoints.ts";
 import { expectDueToEnd } from "./checks/ends.ts";
 import { watchGroups } from "./checks/groups.ts";
 import { watchHours } from "./checks/hours.ts";
@@ -23,7 +24,7 @@ import { stepClock } from "./faults/of-servers.ts";
 import { EtcdServer } from "./stand-ins/etcd3.ts";
 import { THEMES } from "./themes.ts";
 import { call, mustCall } from "./workload/client.ts";
-import { operate, pauseEverything, Queue } from "./workload/queues.ts";
+import { keepResuming, operate, pauseEverything, Queue } from "./workload/queues.ts";
 import { runSchedule } from "./workload/schedules.ts";
 import { Settings } from "./workload/settings.ts";
 import { answerRequest, consume } from "./workload/targets.ts";
@@ -91,7 +92,13 @@ async function clearOut(queues: Queue[]): Promise<void> {
   }
   await expectDueToEnd();
   for (const queue of queues) {
-    for (const [group, { values }] of queue.groups) if (values.own) await queue.setGroup(group);
+    queue.isClearedOut = true;
+    await queue.resuming;
+    await expectLogsToAgree(queue);
+    // So that no timer pauses a group again.
+    await mustCall("patchQueue", { queue: queue.name, body: { perGroup: null } });
+    for (const group of queue.groups.keys())
+      for (const name of ["resetGroup", "resumeGroup"]) await mustCall(name, { queue: queue.name, group });
     await queue.inBulk("purgeTasks", { state: "dead" });
   }
   const deletes = world.random.has("deletes its queues");
@@ -107,7 +114,7 @@ async function clearOut(queues: Queue[]): Promise<void> {
 async function story(): Promise<void> {
   const lastChecks = [watchLosses(), watchSchedules()];
   for (const watch of [watchTimes, watchRepeats, watchLimits, watchBreakers, watchGroups, watchLateness]) watch();
-  for (const watch of [watchPriorities, watchHours, watchWaiters, watchBundles]) watch();
+  for (const watch of [watchPriorities, watchHours, watchWaiters, watchBundles, watchEndpoints]) watch();
   world.on("request", answerRequest);
   world.theme = world.random.chance(0.6) ? world.random.pick(THEMES) : undefined;
   if (world.theme) world.random.stress(world.theme.features);
@@ -116,6 +123,7 @@ async function story(): Promise<void> {
   await beBusy(queues);
   world.note("the faults are over");
   world.isCalm = true;
+  for (const queue of queues) queue.resuming = keepResuming(queue);
   await expectDueToEnd();
   for (const queue of queues) await Promise.all([expectCountsToAgree(queue), expectEachInOneSet(queue)]);
   world.isAsleep = false;

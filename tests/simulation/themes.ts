@@ -85,6 +85,10 @@ export const THEMES = [
     aims: ["start", "finish", "request"],
   },
   { features: ["priorities", "concurrency", "rate", "a backlog", "batches", "slow work"], aims: ["permits"] },
+  {
+    features: ["groups", "endpoints", "perGroup", "group breakers", "pauses on dead", "failures", "refusals", "logs"],
+    aims: ["change-group", "finish", "start"],
+  },
   // Faults excuse much of what limits get wrong, so this one brings none.
   { features: ["breaker", "failures", "outages of targets"], aims: ["permits"] },
 ];

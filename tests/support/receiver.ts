@@ -10,7 +10,7 @@ export async function startReceiver({ host = "127.0.0.1" } = {}) {
     request.on("data", (chunk) => chunks.push(chunk)).on("end", () => receive(request, response, atMs, chunks));
   });
   async function receive(request, response, atMs, chunks) {
-    const target = targets.get(request.url?.split("?")[0]);
+    const target = targets.get(/^\/\d+/.exec(request.url)?.[0]);
     if (!target) return response.writeHead(404).end();
     const { headers, method, url } = request;
     const delivery = {
@@ -22,6 +22,7 @@ export async function startReceiver({ host = "127.0.0.1" } = {}) {
       id: decodeURIComponent(String(headers["belfry-task-id"])),
       attempt: Number(headers["belfry-attempt"]),
       latenessMs: atMs - Date.parse(String(headers["belfry-run-at"])),
+      bytes: Buffer.concat(chunks),
       body: Buffer.concat(chunks).toString(),
     };
     target.deliveries.push(delivery);

@@ -17,15 +17,6 @@ export function firstBatchOf(bodies: string[]): number {
   return unfit < 0 ? bodies.length : unfit;
 }
 
-function* split(indexes: number[], bodies: string[]): Generator<number[]> {
-  for (let at = 0; at < indexes.length; ) {
-    const next = indexes.slice(at, at + MAX_ITEMS);
-    const count = firstBatchOf(next.map((index) => bodies[index] as string));
-    yield next.slice(0, count);
-    at += count;
-  }
-}
-
 /** Sends any number of items in requests that fit, and again those that met an outage. It throws if any failed. */
 export async function sendBatches(
   transport: Transport,
@@ -51,7 +42,10 @@ export async function sendBatches(
       let unstored: ItemResult | undefined;
       const holdOf = (index: number): ItemResult | undefined =>
         (items[index]?.after && unstored) || interrupted.get(groupAt(index));
-      for (const all of split(pending, bodies)) {
+      for (let at = 0; at < pending.length; ) {
+        const next = pending.slice(at, at + MAX_ITEMS);
+        const all = next.slice(0, firstBatchOf(next.map((index) => bodies[index] as string)));
+        at += all.length;
         const batch = all.filter((index) => {
           const hold = holdOf(index);
           if (hold) settle(index, hold.status, hold.error);
@@ -71,8 +65,11 @@ export async function sendBatches(
             for (const index of batch) settle(index, error.status, error);
             return { results: [] };
           });
-        for (const [at, { status, error }] of reply.results.entries())
-          settle(batch[at] as number, status, error && new BelfryError(error));
+        // A key's rate cuts a batch short. The rest lead the next, which waits for the rate.
+        const cutAt = transport.retries > 0 ? reply.results.findIndex(({ error }) => error?.retryAfterMs) : -1;
+        if (cutAt > 0) at -= all.length - all.indexOf(batch.splice(cutAt)[0] as number);
+        for (const [place, { status, error }] of reply.results.slice(0, batch.length).entries())
+          settle(batch[place] as number, status, error && new BelfryError(error));
         for (const index of batch) {
           const result = results[index] as ItemResult;
           if (result.status === 503 && groupAt(index)) interrupted.set(groupAt(index), result);
@@ -97,12 +94,15 @@ export async function sendBatches(
 /** Far more than any store holds, at 1,000 or more a call. */
 const MAX_CALLS = 1_000_000;
 
-/** Repeats a bulk action until it has no more. The answer is the last reply, with the whole count. */
-export async function untilDone<Reply extends BulkResult>(call: () => Promise<Reply>, once = false): Promise<Reply> {
-  let count = 0;
+/** Repeats a bulk action until it has no more. The answer is the last reply, with the whole counts. */
+export async function untilDone<Reply extends BulkResult & { gone?: number }>(
+  call: () => Promise<Reply>,
+  once = false,
+): Promise<Reply> {
+  let [count, gone] = [0, 0];
   for (let calls = 1; ; calls++) {
     const reply = await call();
-    count += reply.count;
-    if (!reply.hasMore || once || calls === MAX_CALLS) return { ...reply, count };
+    [count, gone] = [count + reply.count, gone + (reply.gone ?? 0)];
+    if (!reply.hasMore || once || calls === MAX_CALLS) return { ...reply, count, ...("gone" in reply && { gone }) };
   }
 }

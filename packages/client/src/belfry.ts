@@ -6,6 +6,7 @@ import type {
   AuditEntry,
   AuditFilter,
   Caller,
+  Changes,
   Cluster,
   Duration,
   Explanation,
@@ -14,6 +15,7 @@ import type {
   NewKey,
   Overview,
   Queue,
+  Quota,
   Rule,
   Task,
   Time,
@@ -104,6 +106,14 @@ export class Belfry {
 
   listKeys(): Listing<Key> {
     return this.#transport.pages("/v1/keys");
+  }
+
+  /** `null` takes a limit away, and `quota` merges by field. */
+  async updateKey(
+    id: string,
+    changes: Changes<{ expiresAt: Time; timezone: string; quota: Changes<Quota> }>,
+  ): Promise<Key> {
+    return this.#transport.json("PATCH", path`/v1/keys/${id}`, { body: changes, repeatable: true });
   }
 
   async revokeKey(id: string): Promise<void> {

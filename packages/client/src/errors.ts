@@ -18,6 +18,8 @@ export type ErrorCode =
   | "task_running"
   | "task_finished"
   | "queue_not_empty"
+  | "group_not_empty"
+  | "payload_gone"
   | "after_unknown"
   | "after_cycle"
   | "not_pull"
@@ -27,6 +29,7 @@ export type ErrorCode =
   | "version_mismatch"
   | "too_large"
   | "queue_full"
+  | "quota_exceeded"
   | "internal_error"
   | "store_unavailable"
   | "overloaded"
@@ -38,6 +41,7 @@ export interface Problem {
   detail: string;
   errors?: { path: string; message: string }[];
   task?: Task;
+  retryAfterMs?: number;
 }
 
 /** Belfry answered with an error. */
@@ -48,15 +52,18 @@ export class BelfryError extends Error {
   readonly errors: { path: string; message: string }[];
   /** The stored task, where the error is a conflict with it. */
   readonly task: Task | undefined;
+  /** Where the key has spent its rate: how long until it has room again. */
+  readonly retryAfterMs: number | undefined;
   /** After a `create`: the id to try again with. */
   taskId?: string;
 
-  constructor({ status, code, detail, errors = [], task }: Problem) {
+  constructor({ status, code, detail, errors = [], task, retryAfterMs }: Problem) {
     super(detail);
     this.status = status;
     this.code = code;
     this.errors = errors;
     this.task = task;
+    this.retryAfterMs = retryAfterMs;
   }
 }
 
@@ -69,7 +76,8 @@ export class ConnectionError extends Error {
 
 /** Whether the same request may succeed later. */
 export const mayPass = (error: unknown): boolean =>
-  error instanceof ConnectionError || (error instanceof BelfryError && error.status >= 500);
+  error instanceof ConnectionError ||
+  (error instanceof BelfryError && (error.status >= 500 || error.retryAfterMs !== undefined));
 
 /** Belfry would refuse the same content again. */
 export const isRefusedContent = (error: unknown): boolean =>

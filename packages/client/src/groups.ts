@@ -1,5 +1,6 @@
+import { readSecrets, rotateSecret } from "./secrets.ts";
 import { path, type Transport } from "./transport.ts";
-import type { Group, GroupSettings, Listing } from "./types.ts";
+import type { Changes, Group, GroupSettings, Listing, Rotation, TestResult } from "./types.ts";
 
 export class Groups {
   readonly #transport: Transport;
@@ -24,7 +25,32 @@ export class Groups {
     return this.#transport.json("PUT", this.#path + path`/${group}`, { body: settings, repeatable: true });
   }
 
-  /** Takes its own settings away. Its tasks and its pause stay. */
+  /** The paths of the fields that `put` would change, masked ones included. */
+  async compare(group: string | number, settings: GroupSettings): Promise<string[]> {
+    const call = { query: { dryRun: true }, body: settings, repeatable: true };
+    return (await this.#transport.json<{ changed: string[] }>("PUT", this.#path + path`/${group}`, call)).changed;
+  }
+
+  /** Changes some of them. `null` resets one. */
+  async update(group: string | number, changes: Changes<GroupSettings>): Promise<Group> {
+    return this.#transport.json("PATCH", this.#path + path`/${group}`, { body: changes, repeatable: true });
+  }
+
+  /** Newest first. It has some once it has a target. */
+  async signingSecrets(group: string | number): Promise<string[]> {
+    return readSecrets(this.#transport, this.#path + path`/${group}`);
+  }
+
+  async rotateSigningSecret(group: string | number, rotation: Rotation = {}): Promise<string[]> {
+    return rotateSecret(this.#transport, this.#path + path`/${group}`, rotation);
+  }
+
+  /** Sends one signed delivery at once, through any pause or breaker. */
+  async test(group: string | number, content: { payload?: unknown } = {}): Promise<TestResult> {
+    return this.#transport.json("POST", this.#path + path`/${group}/test`, { body: content, isPlain: true });
+  }
+
+  /** Takes its own settings and secrets away. Its tasks and its pause stay. */
   async reset(group: string | number): Promise<Group> {
     return this.#transport.json("DELETE", this.#path + path`/${group}`, { repeatable: true });
   }

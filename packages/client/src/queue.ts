@@ -1,8 +1,18 @@
 import { Groups } from "./groups.ts";
 import { Schedules } from "./schedules.ts";
+import { readSecrets, rotateSecret } from "./secrets.ts";
 import { Tasks } from "./tasks.ts";
 import { type Call, path, type Transport } from "./transport.ts";
-import type { CountedQueue, Duration, QueueSettings, TakenTask, TakeOptions, Time } from "./types.ts";
+import type {
+  Changes,
+  CountedQueue,
+  Duration,
+  QueueSettings,
+  Rotation,
+  TakenTask,
+  TakeOptions,
+  Time,
+} from "./types.ts";
 import type { Handler, WorkOptions } from "./work/handler.ts";
 import { work } from "./work/work.ts";
 
@@ -39,7 +49,7 @@ export class QueueClient {
   }
 
   /** Changes some settings. `null` resets one. */
-  update(settings: { [Name in keyof QueueSettings]?: QueueSettings[Name] | null }): Promise<CountedQueue> {
+  update(settings: Changes<QueueSettings>): Promise<CountedQueue> {
     return this.#transport.json("PATCH", this.#path, { body: settings, repeatable: true });
   }
 
@@ -84,13 +94,11 @@ export class QueueClient {
   }
 
   /** Newest first. */
-  async signingSecrets(): Promise<string[]> {
-    return (await this.#transport.json<{ secrets: string[] }>("GET", `${this.#path}/signing-secrets`)).secrets;
+  signingSecrets(): Promise<string[]> {
+    return readSecrets(this.#transport, this.#path);
   }
 
-  async rotateSigningSecret(options: { secret?: string; overlap?: Duration } = {}): Promise<string[]> {
-    const call = { body: options, repeatable: options.secret !== undefined };
-    return (await this.#transport.json<{ secrets: string[] }>("POST", `${this.#path}/signing-secrets/rotate`, call))
-      .secrets;
+  rotateSigningSecret(rotation: Rotation = {}): Promise<string[]> {
+    return rotateSecret(this.#transport, this.#path, rotation);
   }
 }

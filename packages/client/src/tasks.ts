@@ -123,14 +123,22 @@ export class Tasks {
     });
   }
 
-  async redrive(id: string | number, { group, ifMatch }: Conditions = {}): Promise<Task> {
-    return this.#transport.json("POST", this.#path + path`/${id}/redrive`, {
-      query: { group },
-      headers: { "if-match": ifMatch },
-    });
+  /** For a dead or expired task. */
+  async redrive(id: string | number, conditions: Conditions = {}): Promise<Task> {
+    return this.#again(path`/${id}/redrive`, conditions);
   }
 
-  list(filter: Filter = {}): Listing<Task> {
+  /** For a succeeded one. */
+  async replay(id: string | number, conditions: Conditions = {}): Promise<Task> {
+    return this.#again(path`/${id}/replay`, conditions);
+  }
+
+  #again(route: string, { group, ifMatch }: Conditions): Promise<Task> {
+    return this.#transport.json("POST", this.#path + route, { query: { group }, headers: { "if-match": ifMatch } });
+  }
+
+  /** With `order: "newest"` it has only finished tasks, the last to finish first. */
+  list(filter: Filter & { order?: "newest" } = {}): Listing<Task> {
     return hasNoIds(filter) ? nothing() : this.#transport.pages(this.#path, filter);
   }
 
@@ -150,18 +158,23 @@ export class Tasks {
     return this.#bulk("cancel", filter);
   }
 
-  /** Without `finishedTo` it stops at the tasks that have ended by Belfry's present time, so that none is redriven twice. */
-  async redriveMany(filter: BulkFilter & { spread?: Duration }): Promise<BulkResult> {
-    if (filter.finishedTo) return this.#bulk("redrive", filter);
+  redriveMany(filter: BulkFilter & { spread?: Duration }): Promise<BulkResult> {
+    return this.#upToNow("redrive", filter);
+  }
+
+  /** `gone` counts those whose payload was dropped. */
+  replayMany(filter: BulkFilter & { spread?: Duration }): Promise<BulkResult & { gone: number }> {
+    return this.#upToNow("replay", filter);
+  }
+
+  /** Without `finishedTo` it stops at the tasks that have ended by Belfry's present time, so that none runs twice. */
+  async #upToNow<Reply extends BulkResult>(action: string, filter: BulkFilter): Promise<Reply> {
+    if (filter.finishedTo) return this.#bulk(action, filter);
     // As it was given first, so that Belfry refuses a filter with no condition.
-    const counted = await this.#bulk("redrive", { ...filter, dryRun: true });
+    const counted = await this.#bulk<Reply>(action, { ...filter, dryRun: true });
     if (filter.dryRun || !(counted.hasMore || counted.count > 0)) return counted;
-    const { steps } = await this.#transport.json<{ steps: [{ at: string }] }>(
-      "GET",
-      this.#path.replace(/tasks$/, "forecast"),
-      { query: { step: "1d" } },
-    );
-    return this.#bulk("redrive", { ...filter, finishedTo: steps[0].at });
+    const { now } = await this.#transport.json<{ now: string }>("GET", "/v1/clock");
+    return this.#bulk(action, { ...filter, finishedTo: now });
   }
 
   purge(filter: BulkFilter & Required<Pick<Filter, "state">>): Promise<BulkResult> {

@@ -72,6 +72,8 @@ const either = (one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined
   one && other ? AbortSignal.any([one, other]) : (one ?? other);
 
 const OVERLOAD_PATIENCE_MS = 10 * 60_000;
+/** A caller whose rate has no room for longer than this would rather know. */
+const LONGEST_RATE_WAIT_MS = 60_000;
 
 const isOverloaded = (outcome: unknown): boolean => outcome instanceof BelfryError && outcome.code === "overloaded";
 
@@ -128,13 +130,15 @@ export class Transport {
     return wait(jittered(Math.min(250 * 2 ** tries, 5000)), signal);
   }
 
-  /** An overloaded api has stored nothing, and works through its callers in turn. So any request may wait for it. */
+  /** An api that is overloaded, or that holds a key to its rate, has stored nothing. So any request may wait for it. */
   async #tryUntilThereIsRoom(outgoing: Outgoing, retries: number): Promise<string | BelfryError | ConnectionError> {
     const giveUpAtMs = performance.now() + (retries > 0 ? OVERLOAD_PATIENCE_MS : 0);
     for (let waitMs = 2000; ; waitMs = Math.min(2 * waitMs, 30_000)) {
       const outcome = await this.#try(outgoing);
-      if (!isOverloaded(outcome) || performance.now() >= giveUpAtMs) return outcome;
-      await wait(jittered(waitMs), outgoing.signal);
+      const askedMs = (outcome as BelfryError).retryAfterMs ?? Number.POSITIVE_INFINITY;
+      const mayWait = isOverloaded(outcome) || askedMs <= LONGEST_RATE_WAIT_MS;
+      if (!mayWait || performance.now() >= giveUpAtMs) return outcome;
+      await wait(isOverloaded(outcome) ? jittered(waitMs) : askedMs, outgoing.signal);
     }
   }
 

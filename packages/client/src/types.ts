@@ -12,7 +12,7 @@ export type Target =
   | { url: string; method?: "POST" | "PUT" | "PATCH" | "DELETE" | "GET"; headers?: Record<string, string> }
   | { topic: string; key?: string; headers?: Record<string, string> };
 
-/** A queue's target may also say how to prove who Belfry is. Replies mask `clientSecret` and `key`. */
+/** A queue's or a group's target may also say how to prove who Belfry is. Replies mask `clientSecret` and `key`. */
 export type QueueTarget = Target & {
   oauth2?: {
     tokenUrl: string;
@@ -88,7 +88,14 @@ export interface Content extends Defaults {
   /** Any JSON value. A RawJson is sent as it is written. */
   payload?: unknown;
   body?: string;
+  /** Any bytes, in place of either. */
+  bodyBase64?: string;
   contentType?: string;
+  /** Is appended to the URL of its group or queue. */
+  path?: string;
+  /** In place of the queue's. */
+  onFailure?: Target;
+  onSuccess?: Target;
   tags?: string[];
 }
 
@@ -137,7 +144,7 @@ export interface Task extends Content {
   /** A final cancel has closed its id. */
   final?: true;
   /** The last request that changed it. `key` is a key's name, `admin`, or null where there are no keys. */
-  changedBy?: { action: "cancel" | "move" | "replace" | "redrive"; at: string; key: string | null };
+  changedBy?: { action: "cancel" | "move" | "replace" | "redrive" | "replay"; at: string; key: string | null };
   finishedAt?: string;
   endReason?: "exhausted" | "refused" | "interrupted" | "forbidden" | "expired" | "cancelled" | "dependency";
   history?: Attempt[];
@@ -145,6 +152,8 @@ export interface Task extends Content {
   progress?: unknown;
   /** What its open attempt succeeded with. */
   result?: unknown;
+  /** The answer that it succeeded with, where its queue has `keepResponse`. */
+  response?: string;
   payloadOmitted?: true;
 }
 
@@ -163,7 +172,17 @@ export interface Item
   extends Trace,
     Pick<
       Task,
-      "id" | "group" | "scheduleId" | "runAt" | "webhookId" | "priority" | "tags" | "payload" | "body" | "contentType"
+      | "id"
+      | "group"
+      | "scheduleId"
+      | "runAt"
+      | "webhookId"
+      | "priority"
+      | "tags"
+      | "payload"
+      | "body"
+      | "bodyBase64"
+      | "contentType"
     > {
   /** From 1. */
   attempt: number;
@@ -281,10 +300,29 @@ export interface GroupLimits {
   concurrency?: number;
   ordered?: boolean;
   rate?: { limit: number; per: Duration };
+  breaker?: { failures: number; cooldown: Duration; pauseAfter?: Duration };
+  pauseOnDead?: boolean;
 }
 
 export interface GroupSettings extends GroupLimits {
   hours?: Hours;
+  /** Makes it a customer's endpoint, with secrets of its own. By default it must be a public address. */
+  target?: QueueTarget;
+}
+
+/** With `null` for each setting that is to be reset. */
+export type Changes<Settings> = { [Name in keyof Settings]?: Settings[Name] | null };
+
+export interface Rotation {
+  /** Made up when absent. */
+  secret?: string;
+  /** How long older secrets go on signing beside it. 24 hours by default. */
+  overlap?: Duration;
+}
+
+export interface TestResult extends Attempt {
+  succeeded: boolean;
+  webhookId: string;
 }
 
 /** With its own settings, if it has any. */
@@ -292,6 +330,11 @@ export interface Group extends GroupSettings {
   group: string;
   unfinished: number;
   paused: boolean;
+  /** Where Belfry itself has paused it. */
+  pausedBecause?: "failing" | "dead";
+  failingSince?: string;
+  breakerOpenedAt?: string;
+  nextProbeAt?: string;
   nextTaskId: string | null;
   /** That task's. */
   waitingOn?: Wait;
@@ -314,6 +357,10 @@ export interface QueueSettings extends Defaults {
   /** Sends up to `max` tasks in one request. A group's request waits for `wait` to fill. */
   bundle?: { max: number; wait?: Duration };
   spread?: Duration;
+  /** Where any target in the queue may lead, such as "public" or "*.example.com". */
+  allowedTargets?: string[];
+  keepPayloads?: boolean;
+  keepResponse?: boolean;
   maxTasks?: number;
 }
 
@@ -332,7 +379,18 @@ export interface CountedQueue extends Queue {
   nextProbeAt?: string;
 }
 
+export interface Quota {
+  /** Unfinished tasks and schedules, in all the queues that the key covers. */
+  tasks?: number;
+  queues?: number;
+  /** Requests, and one more for each further item of a batch. */
+  rate?: { limit: number; per: Duration };
+}
+
 export interface NewKey {
+  expiresAt?: Time;
+  timezone?: string;
+  quota?: Quota;
   name: string;
   queues: string[];
   access: "read" | "write" | "manage";
@@ -341,6 +399,8 @@ export interface NewKey {
 export interface Key extends NewKey {
   id: string;
   createdAt: string;
+  expiresAt?: string;
+  lastUsedAt: string | null;
 }
 
 export interface AuditFilter {
@@ -419,7 +479,7 @@ export interface Overview {
   minutes?: { at: string; succeeded: number; failed: number; latenessP50Ms?: number; latenessP99Ms?: number }[];
 }
 
-export interface Caller {
+export interface Caller extends Pick<Key, "expiresAt" | "quota"> {
   name?: string;
   access: NewKey["access"] | "admin";
   queues: string[];

@@ -80,7 +80,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   const stopping = new AbortController();
   const context = openContext(options, stopping.signal);
   const routes = allRoutes(context, authenticator);
-  mountRoutes(app, routes, authenticator, auditor(options));
+  mountRoutes(app, routes, authenticator, context.rates, auditor(options));
 
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async () => {

@@ -1,5 +1,7 @@
+import type { Attempt, Endpoint, Queue } from "@belfry/shared/model";
 import type { Log, TargetGuard, Tracing } from "@belfry/shared/platform";
 import type { Store } from "@belfry/shared/store";
+import { KeyRates } from "./access/rates.ts";
 import { Admission } from "./admission/admission.ts";
 import { BatchTurns } from "./admission/batch-turns.ts";
 import { Waits } from "./after/waits.ts";
@@ -12,6 +14,14 @@ export interface ApiParts {
   guard: TargetGuard;
   /** Dead tasks are also reported to Kafka. */
   deadLetterTopic: boolean;
+  /** Makes one attempt as a worker would, at a task that is stored nowhere. */
+  sendTest(test: {
+    queue: Queue;
+    group: string;
+    endpoint: Endpoint | undefined;
+    payload: string;
+    timeout: string;
+  }): Promise<{ succeeded: boolean; webhookId: string; attempt: Attempt }>;
   adminKey?: string;
   /** Absent while spans are off. */
   tracing?: Tracing;
@@ -21,6 +31,7 @@ export interface ApiParts {
 /** What its routes share. */
 export interface ApiContext extends ApiParts {
   cursors: Cursors;
+  rates: KeyRates;
   admission: Admission;
   waits: Waits;
   batches: BatchTurns;
@@ -30,10 +41,12 @@ export interface ApiContext extends ApiParts {
 }
 
 export function openContext(parts: ApiParts, stopping: AbortSignal): ApiContext {
+  const rates = new KeyRates(parts.store);
   return {
+    rates,
     ...parts,
     stopping,
-    admission: new Admission(parts.store),
+    admission: new Admission(parts.store, parts.guard, rates),
     waits: new Waits(parts.store, parts.deadLetterTopic),
     batches: new BatchTurns(),
     cursors: new Cursors(parts.adminKey),

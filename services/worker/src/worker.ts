@@ -13,6 +13,7 @@ import type { Batch } from "./flow/queue-lanes.ts";
 import { Intake } from "./intake/intake.ts";
 import { rescueStalls } from "./intake/rescue.ts";
 
+export { testSender } from "./delivery/test-delivery.ts";
 export { warmUp } from "./delivery/warm-up.ts";
 
 export interface WorkerOptions extends DelivererOptions {

@@ -79,7 +79,7 @@ export class Ledger {
 
   #noteRequest(request) {
     const { headers, body, by } = request;
-    if (body.startsWith('{"type":"task.')) return this.#noteNotice(request);
+    if (body.startsWith('{"type":"')) return this.#noteNotice(request);
     if (headers["belfry-bundle"]) return this.#noteBundle(request);
     const id = fullId(decodeURIComponent(headers["belfry-task-id"]), headers["belfry-group"]);
     const key = keyOf(headers["belfry-queue"], id);
@@ -166,7 +166,16 @@ export class Ledger {
       this.lives.push(
         Object.assign(after, {
           attempt: undefined,
-          life: { ...content, members: undefined, key, name, task, attempts: [], bornAtMs: world.nowMs },
+          life: {
+            ...content,
+            hasSucceeded: false,
+            members: undefined,
+            key,
+            name,
+            task,
+            attempts: [],
+            bornAtMs: world.nowMs,
+          },
         }).life,
       );
       if (isNew && !isUnfinished(before)) after.arrival = ++this.#arrivals;

@@ -60,7 +60,7 @@ function reasonAgainst(before, after, script: string): string | false {
   if (before.task.webhookId !== after.task.webhookId)
     return before.task.state !== "cancelled" && !isAsked(before, "putTask") && "another task takes its place";
   if (!isUnfinished(before)) {
-    const isRedriven = /dead|expired/.test(before.task.state) && script === "redrive";
+    const isRedriven = /dead|expired|succeeded/.test(before.task.state) && script === "redrive";
     return before.task.state !== after.task.state && !isRedriven && `it had ended, and is now ${after.task.state}`;
   }
   const reason = after.task.endReason ?? after.task.state;
@@ -71,7 +71,7 @@ export function watchLosses() {
   const notices = new Set<string>();
   const noteNotice = (place: string, json: string) => {
     const { task } = JSON.parse(json);
-    notices.add(`${place} ${task.webhookId} ${task.version} ${task.state}`);
+    if (task) notices.add(`${place} ${task.webhookId} ${task.version} ${task.state}`);
   };
   world.on("notice", noteNotice);
   world.on("record", (_, { value }) => noteNotice("topic", String(value)));

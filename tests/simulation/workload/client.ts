@@ -58,7 +58,7 @@ export async function call(name: string, request = {}, about = request.queue) {
   const text = JSON.stringify({ ...request.query, ...request.body }).replace(/x{20,}/g, "x…");
   world.note(`sends ${name} ${text.length > 300 ? `${text.slice(0, 300)}…` : text}`, about, "user");
   const onItsWay = { atMs: world.nowMs };
-  if (/^(create|put|redrive)Task/.test(name)) world.calls.add(onItsWay);
+  if (/^(create|put|redrive|replay)Task/.test(name)) world.calls.add(onItsWay);
   for (let tries = 1; ; tries++) {
     const answer = await send(name, request);
     if (isUnsettled(answer)) await pause(world.random.between(10, 400));

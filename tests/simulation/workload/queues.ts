@@ -3,7 +3,7 @@ import { pause, world } from "../world/world.ts";
 import { call, mustCall } from "./client.ts";
 import { drawHours } from "./hours.ts";
 import { Settings } from "./settings.ts";
-import { CALLBACKS, HOSTS } from "./targets.ts";
+import { CALLBACKS, CUSTOMERS, HOSTS } from "./targets.ts";
 
 const GROUPS = ["g1", "g2", "g3"];
 
@@ -12,6 +12,13 @@ function drawGroupLimits() {
   const concurrency = pick([1, 1, 2, 4]);
   const rate = sometimes("group rates", 0.6) ? { limit: pick([2, 10, 50]), per: "1s" } : undefined;
   return { concurrency, ordered: concurrency === 1 && pick([true, true, false]), rate };
+}
+
+/** Only the queue's `perGroup` has these. */
+function drawHealth() {
+  const { pick, has } = world.random;
+  const breaker = { failures: pick([1, 2]), cooldown: pick(["300ms", "1500ms"]), pauseAfter: pick([undefined, "1s"]) };
+  return { breaker: has("group breakers", 0.3) ? breaker : undefined, pauseOnDead: has("pauses on dead", 0.15) };
 }
 
 const drawGroupSettings = () => ({
@@ -24,7 +31,9 @@ const CHANGING = {
   concurrency: ({ pick }) => pick([1, 1, 2, 2, 5, 12]),
   rate: ({ pick }) => ({ limit: pick([5, 20, 100]), per: "1s" }),
   breaker: ({ pick }) => ({ failures: pick([1, 3]), cooldown: pick(["500ms", "2s"]) }),
-  perGroup: drawGroupLimits,
+  perGroup: () => ({ ...drawGroupLimits(), ...drawHealth() }),
+  keepPayloads: () => true,
+  keepResponse: () => true,
   expiresAfter: ({ pick }) => pick(["800ms", "3s", "1d"]),
   spread: () => "500ms",
   retention: ({ pick }) => pick(["1s", "4s"]),
@@ -57,7 +66,7 @@ export class Queue {
     if (world.random.sometimes("groups", 0.9)) for (const group of GROUPS) this.groups.set(group, new Settings());
   }
 
-  create(): Promise<void> {
+  async create(): Promise<void> {
     const { random } = world;
     const callback = (name) => (random.sometimes("callbacks", 0.7) ? { url: `${CALLBACKS}/${name}` } : undefined);
     const body = {
@@ -65,23 +74,45 @@ export class Queue {
       lease: this.isPull || random.sometimes("202", 0.8) ? random.pick(["1s", "2s"]) : undefined,
       timeout: random.pick(this.isPull ? [undefined, "2s"] : ["1s", "3s"]),
       retry: { maxAttempts: random.pick([1, 3, 12]), initialDelay: random.pick(["0ms", "100ms"]), maxDelay: "600ms" },
+      allowedTargets: ["*.test"],
       onFailure: callback("onFailure"),
       onSuccess: callback("onSuccess"),
     };
     this.#names = Object.keys(CHANGING).filter((name) => hasSetting(name) && !(name === "bundle" && body.lease));
     for (const name of this.#names) if (random.sometimes(name, 0.8)) body[name] = CHANGING[name](random);
-    return this.settings.change(body, () => this.#send("putQueue", { body }));
+    await this.settings.change(body, () => this.#send("putQueue", { body }));
+    for (const group of this.groups.keys()) if (random.sometimes("endpoints", 0.7)) await this.setEndpoint(group);
+  }
+
+  /** Each has a URL and a secret that none has had before. */
+  async setEndpoint(group: string): Promise<void> {
+    if (this.isPull) return;
+    const [settings, number] = [this.groups.get(group), ++world.revisions];
+    const url = `${world.random.pick(CUSTOMERS)}/${number}`;
+    const secret = `whsec_${btoa(String(number).padStart(24))}`;
+    await settings.change({ endpoint: { url, secret }, forgiven: true }, async () => {
+      await this.#send("patchGroup", { group, body: { target: { url } } });
+      await this.#send("rotateGroupSigningSecret", { group, body: { secret, overlap: "0s" } });
+    });
+  }
+
+  /** Those that Belfry has paused. */
+  async resumeGroups(): Promise<void> {
+    for (const group of this.groups.keys())
+      if ((await call("getGroup", { queue: this.name, group })).body.pausedBecause) await this.setPaused(false, group);
   }
 
   setPaused(paused: boolean, group?: string): Promise<void> {
     const name = (paused ? "pause" : "resume") + (group ? "Group" : "Queue");
-    return (this.groups.get(group) ?? this.settings).change({ paused }, () => this.#send(name, { group }));
+    return (this.groups.get(group) ?? this.settings).change({ paused, ...(group && { forgiven: true }) }, () =>
+      this.#send(name, { group }),
+    );
   }
 
   setGroup(group: string, own?: object): Promise<void> {
-    return this.groups
-      .get(group)
-      .change({ own }, () => this.#send(own ? "putGroup" : "resetGroup", { group, body: own }));
+    const url = this.groups.get(group).values.endpoint?.url;
+    const body = url ? { ...own, target: { url } } : own;
+    return this.groups.get(group).change({ own }, () => this.#send(body ? "putGroup" : "resetGroup", { group, body }));
   }
 
   changeSetting(): Promise<void> | undefined {
@@ -100,7 +131,9 @@ export class Queue {
     );
     await Promise.all([
       this.settings.change({ ...body, paused: false }, () => remade),
-      ...[...this.groups.values()].map((group) => group.change({ own: undefined, paused: false }, () => remade)),
+      ...[...this.groups.values()].map((group) =>
+        group.change({ own: undefined, paused: false, endpoint: undefined, forgiven: true }, () => remade),
+      ),
     ]);
   }
 
@@ -138,6 +171,10 @@ const OPERATIONS = {
   "pauses of groups": (queue, group = someGroup(queue)) => group && forAWhile((isOn) => queue.setPaused(isOn, group)),
   "settings of groups": (queue, group = someGroup(queue)) =>
     group && queue.setGroup(group, world.random.chance(0.8) ? drawGroupSettings() : undefined),
+  endpoints: (queue, group = someGroup(queue)) => group && queue.setEndpoint(group),
+  "resumes of groups": (queue) => queue.resumeGroups(),
+  logs: (queue) => call("listTasks", { queue: queue.name, query: { order: "newest", group: someGroup(queue) } }),
+  "bulk replays": (queue) => queue.inBulk("replayTasks", { ...someTasks(queue), limit: 5 }),
   "outages of targets": (queue) => forAWhile((isOn) => (queue.isFailing = isOn)),
   "bulk cancels": (queue) => queue.inBulk("cancelTasks", { ...someTasks(queue), limit: 5 }),
   "bulk redrives": (queue) => {
@@ -160,6 +197,14 @@ export async function operate(queue: Queue): Promise<void> {
     await pause(between(0, 1200));
     await OPERATIONS[pick(names)](queue);
   }
+}
+
+/** For the rest of the run, once no operator pauses anything. */
+export async function keepResuming(queue: Queue): Promise<void> {
+  const mayPause = queue.settings
+    .ever("perGroup")
+    .some(({ breaker, pauseOnDead }) => breaker?.pauseAfter ?? pauseOnDead);
+  while (mayPause && !queue.isClearedOut) await queue.resumeGroups().then(() => pause(1500));
 }
 
 export async function pauseEverything(): Promise<void> {

@@ -7,13 +7,18 @@ import { call, send } from "./client.ts";
 export const HOSTS = ["http://queue.test", "http://other.test", "http://slow.test"];
 export const CALLBACKS = "http://callbacks.test";
 
-function drawOutcome(queue) {
+/** Groups' own targets, whose snoozes count for nothing. */
+export const CUSTOMERS = ["http://a.customer.test", "http://b.customer.test"];
+
+function drawOutcome(queue, origin?: string) {
   const { sometimes, pick } = world.random;
   if (world.isCalm) return { kind: "succeeded" };
   if (queue.isFailing || sometimes("failures", 0.2))
-    return { kind: "failed", waitMs: sometimes("Retry-After", 0.2) ? 1000 : 0 };
+    return { kind: "failed", waitMs: !CUSTOMERS.includes(origin) && sometimes("Retry-After", 0.2) ? 1000 : 0 };
   if (sometimes("refusals", 0.08)) return { kind: "refused" };
-  return sometimes("snoozes", 0.15) ? { kind: "snoozed", waitMs: pick([100, 900]) } : { kind: "succeeded" };
+  return !CUSTOMERS.includes(origin) && sometimes("snoozes", 0.15)
+    ? { kind: "snoozed", waitMs: pick([100, 900]) }
+    : { kind: "succeeded" };
 }
 
 function drawWorkMs(origin?: string): number {
@@ -61,7 +66,7 @@ async function holdOpen(attempt, token: string): Promise<void> {
 /** In an ordered group the receiver stops at the first that fails. */
 async function answerBundle({ origin, attempts }, respond): Promise<void> {
   const { chance } = world.random;
-  const whole = drawOutcome(attempts[0].queue);
+  const whole = drawOutcome(attempts[0].queue, origin);
   const failed =
     whole.kind === "succeeded" ? attempts.filter(({ queue }) => drawOutcome(queue).kind === "failed") : attempts;
   await pause(drawWorkMs(origin));
@@ -89,7 +94,7 @@ export async function answerRequest(request, respond): Promise<void> {
   const isHeld = token && world.random.chance(0.6);
   attempt.isHeld = isHeld;
   if (isHeld) void holdOpen(attempt, token);
-  const outcome = drawOutcome(attempt.queue);
+  const outcome = drawOutcome(attempt.queue, origin);
   await pause(drawWorkMs(origin));
   if (isHeld) attempt.isLeftOpen = respond(202);
   else if (!world.isCalm && world.random.sometimes("broken connections", 0.05)) {

@@ -137,6 +137,7 @@ class Subject {
     replacements: (subject) => subject.store("putTask", { maxWait: world.random.pick([undefined, "1s"]) }),
     "reused ids": (subject) => subject.store("createTask"),
     redrives: (subject) => subject.#call("redriveTask", { headers: subject.#condition() }),
+    replays: (subject) => subject.#call("replayTask", {}),
   };
 
   /** Each change comes at any time, or just as the task begins an attempt. */

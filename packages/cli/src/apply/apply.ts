@@ -20,7 +20,7 @@ export interface ApplyOptions {
 const SIGNS = { create: "+", update: "~", delete: "-" };
 const SECRET = /\.(headers\..*|oauth2\.(clientSecret|params.*)|tls\..*)$/;
 /** An earlier file may have filled these from the environment. */
-const HIDES_OLD_VALUE = /^(target|onFailure|onSuccess|payload|body|tags)\b/;
+const HIDES_OLD_VALUE = /^(target|onFailure|onSuccess|path|payload|body|bodyBase64|tags)\b/;
 
 const valueAt = (root: unknown, path: string[]): unknown =>
   path.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], root);
@@ -41,7 +41,8 @@ function describe(
   file: SettingsFile,
   { action, queue, schedule, group, changed, path = [], before, explanation }: Step,
 ): string {
-  const name = schedule === undefined ? `queue ${queue}` : `schedule ${schedule} of ${queue}`;
+  const ofSchedule = `schedule ${schedule} of ${queue}${group ? `, in the group ${group}` : ""}`;
+  const name = schedule !== undefined ? ofSchedule : group ? `group ${group} of ${queue}` : `queue ${queue}`;
   const fields = changed.flatMap((field) => {
     // A header's name may have dots.
     const names = /^(\w+)\.(headers)\.(.*)$/.exec(field)?.slice(1) ?? field.split(".");
@@ -49,7 +50,7 @@ function describe(
     return before || written !== undefined ? linesOf(field, valueAt(before, names), written) : [];
   });
   const lines = [
-    `${SIGNS[action]} ${name}${group ? `, in the group ${group}` : ""}${explanation ? `: ${explanation.description}` : ""}`,
+    `${SIGNS[action]} ${name}${explanation ? `: ${explanation.description}` : ""}`,
     ...fields.map((line) => `    ${line}`),
   ];
   return lines.map((line) => `${printable(line, 200)}\n`).join("");
@@ -62,7 +63,7 @@ async function read(name: string, encoding: string | undefined): Promise<string>
   return text(decode(Readable.from([bytes]), encoding));
 }
 
-/** Makes queues and schedules match a file. Nothing changes until the api has passed all of it. */
+/** Makes queues, groups and schedules match a file. Nothing changes until the api has passed all of it. */
 export async function apply(
   { belfry, out }: Session,
   { file: name, dryRun, prune, encoding }: ApplyOptions,

@@ -1,12 +1,12 @@
 import { type Belfry, BelfryError, type Explanation, type QueueClient, type Schedule } from "@belfry/client";
-import { fullId } from "@belfry/shared/model";
+import { changedPaths, fullId } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import type { SettingsFile } from "./file.ts";
-import { mistakeIn, type WantedQueue, type WantedSchedule } from "./wanted.ts";
+import { mistakeIn, type WantedGroup, type WantedQueue, type WantedSchedule } from "./wanted.ts";
 
 const AT_ONCE = 16;
 
-/** What is to happen to one queue or schedule. */
+/** What is to happen to one queue, group or schedule. */
 export interface Step {
   action: "create" | "update" | "delete";
   queue: string;
@@ -28,7 +28,7 @@ const orNone = (error: unknown): undefined => {
 
 /** A pause comes before the other changes, and a resume after them. So nothing runs on settings that were meant to wait. */
 function stepFor(
-  { path, paused }: WantedQueue | WantedSchedule,
+  { path, paused }: WantedQueue | WantedGroup | WantedSchedule,
   before: { paused: boolean } | undefined,
   changed: string[],
   act: Record<"put" | "pause" | "resume", () => Promise<unknown>>,
@@ -59,6 +59,20 @@ async function planSchedule(belfry: Belfry, { schedules }: QueueClient, wanted: 
     .explainSchedule({ cron, dialect, every, rrule, timezone, startAt, count: 1 })
     .catch((error) => (error.status === 400 ? undefined : Promise.reject(error)));
   return { ...step, schedule: id, group, explanation };
+}
+
+/** Where its queue is yet to be made or changed, the api may refuse it now and take it then. */
+async function planGroup({ groups }: QueueClient, wanted: WantedGroup, isQueueReady: boolean) {
+  const { name, settings } = wanted;
+  const changed = await groups
+    .compare(name, settings)
+    .catch((error) => (isQueueReady || error.status > 404 ? Promise.reject(error) : changedPaths({}, settings)));
+  const step = stepFor(wanted, await groups.get(name).catch(orNone), changed, {
+    put: () => groups.put(name, settings),
+    pause: () => groups.pause(name),
+    resume: () => groups.resume(name),
+  });
+  return step && { ...step, group: name };
 }
 
 async function* planPruning({ schedules }: QueueClient, wanted: WantedQueue) {
@@ -98,6 +112,8 @@ export async function plan(
         resume: () => queue.resume(),
       }),
     );
+    const isQueueReady = before !== undefined && !changed.some((path) => /^(allowedTargets|perGroup|pull)/.test(path));
+    for (const one of wanted.groups) add(await planGroup(queue, one, isQueueReady).catch(blame(one.path)));
     // First, so that a schedule which was renamed is never there twice.
     if (prunes && before) for await (const step of planPruning(queue, wanted)) add(step);
     for (const some of chunks(wanted.schedules, AT_ONCE))

@@ -1,8 +1,9 @@
-import { type NewSchedule, type QueueSettings, RawJson } from "@belfry/client";
+import { type GroupSettings, type NewSchedule, type QueueSettings, RawJson } from "@belfry/client";
 import {
   check,
   fields,
   flag,
+  groupBody,
   newSchedule,
   Problem,
   Refusal,
@@ -15,7 +16,7 @@ import { z } from "zod";
 import { toJson } from "../manage/output.ts";
 import type { SettingsFile } from "./file.ts";
 
-/** A queue or a schedule, as the file has it. */
+/** A queue, a group or a schedule, as the file has it. */
 interface Part<Settings> {
   path: string[];
   settings: Settings;
@@ -24,12 +25,14 @@ interface Part<Settings> {
 }
 
 export type WantedSchedule = Part<NewSchedule> & { id: string; group?: string };
-export type WantedQueue = Part<QueueSettings> & { name: string; schedules: WantedSchedule[] };
+export type WantedGroup = Part<GroupSettings> & { name: string };
+export type WantedQueue = Part<QueueSettings> & { name: string; groups: WantedGroup[]; schedules: WantedSchedule[] };
 
 const anyFields = z.record(z.string(), z.unknown());
 const byName = z.record(z.string(), anyFields.nullable());
 const whole = fields({ queues: byName });
-const ownFields = z.looseObject({ paused: flag("").nullish(), schedules: byName.nullish() });
+const withPause = z.looseObject({ paused: flag("").nullish() });
+const ownFields = withPause.extend({ groups: byName.nullish(), schedules: byName.nullish() });
 
 /** The first field that a problem names, as a mistake at its line. */
 export function mistakeIn(
@@ -57,11 +60,19 @@ export function readWanted(file: SettingsFile): WantedQueue[] {
     const refusal = readNewId(id);
     if (refusal instanceof Refusal) throw file.mistake(path, `A schedule's id ${refusal.message}`);
     if (queue.pull && target) throw file.mistake([...path, "target"], "A schedule of a pull queue has no target");
-    if (!queue.pull && !target && !queue.target)
+    if (!queue.pull && !target && !queue.target && !group)
       throw file.mistake(path, `${id} needs a target, since its queue has none`);
     // As the client takes them, with every digit of the payload.
     const settings = { ...JSON.parse(json), payload: payload && new RawJson(payload.text), group: group ?? undefined };
     return { path, id, group: group ?? undefined, settings, paused: paused ?? undefined };
+  }
+
+  function readGroup(path: string[], name: string, given: object): WantedGroup {
+    const refusal = readNewId(name);
+    if (refusal instanceof Refusal) throw file.mistake(path, `A group's name ${refusal.message}`);
+    const { paused, ...rest } = checkAt(path, withPause, given);
+    const settings = JSON.parse(JSON.stringify(checkAt(path, groupBody, readApiJson(toJson(rest)))));
+    return { path, name, settings, paused: paused ?? undefined };
   }
 
   if (file.content === null) throw file.mistake([], 'The file is empty. It needs "queues"');
@@ -71,13 +82,16 @@ export function readWanted(file: SettingsFile): WantedQueue[] {
     const path = ["queues", name];
     if (!QUEUE_NAME.test(name))
       throw file.mistake(path, "A queue's name is 1 to 100 of A-Z a-z 0-9 . _ -, starting with a letter or digit");
-    const { paused, schedules, ...rest } = checkAt(path, ownFields, given ?? {});
+    const { paused, groups, schedules, ...rest } = checkAt(path, ownFields, given ?? {});
     const checked = checkAt(path, settingsBody, readApiJson(toJson(rest))) as QueueSettings;
     return {
       path,
       name,
       settings: JSON.parse(JSON.stringify(checked)),
       paused: paused ?? undefined,
+      groups: Object.entries(groups ?? {}).map(([group, one]) =>
+        readGroup([...path, "groups", group], group, one ?? {}),
+      ),
       schedules: Object.entries(schedules ?? {}).map(([id, one]) =>
         readSchedule([...path, "schedules", id], id, one ?? {}, checked),
       ),

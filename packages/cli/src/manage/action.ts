@@ -43,7 +43,7 @@ function explain(error: unknown): [exit: number, message: string] {
   if (error instanceof Problem) return [EXIT.usage, error.detail];
   if (!(error instanceof BelfryError))
     return [error instanceof SetupError || error instanceof TypeError ? EXIT.usage : EXIT.failed, messageOf(error)];
-  if (error.status === 401 && !error.message.includes("the token"))
+  if (error.status === 401 && !/the token|expired/.test(error.message))
     return [EXIT.denied, "The key is missing, wrong or revoked. Put a valid one in BELFRY_API_KEY."];
   const exits: Record<number, number> = {
     401: EXIT.denied,

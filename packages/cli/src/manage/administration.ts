@@ -1,8 +1,6 @@
-import type { NewKey } from "@belfry/client";
-import { ACCESS_LEVELS } from "@belfry/shared/store";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { type Define, EXIT, type Session } from "./action.ts";
-import { limitOption, repeated } from "./options.ts";
+import { addKeyCommands } from "./keys.ts";
 import { warn, write } from "./output.ts";
 import { upgrade } from "./upgrade.ts";
 
@@ -27,33 +25,7 @@ async function status({ belfry, settings: { url }, out }: Session): Promise<numb
 }
 
 export function addAdministrationCommands(program: Command, define: Define): void {
-  const keys = program.command("keys").description("make, list and revoke keys; it needs the admin key");
-
-  define(
-    keys,
-    "create <name>",
-    "make a key, and print its secret this once",
-    "belfry keys create 'billing service' --queue 'billing-*' --access write",
-    async ({ belfry, out }, name: string, { queue, access }: { queue: string[]; access: NewKey["access"] }) =>
-      out.one(await belfry.createKey({ name, queues: queue, access })),
-  )
-    .requiredOption("-q, --queue <pattern>", "the queues that it covers; may be repeated", repeated)
-    .addOption(new Option("--access <level>", "what it may do").choices(ACCESS_LEVELS).makeOptionMandatory());
-
-  define(keys, "list", "list keys", "belfry keys list", ({ belfry, out }, { limit }: { limit?: number }) =>
-    out.many(belfry.listKeys(), ["id", "name", "access", "queues", "createdAt"], limit),
-  ).addOption(limitOption());
-
-  define(
-    keys,
-    "revoke <id>",
-    "revoke a key",
-    "belfry keys revoke 0123456789abcdef",
-    async ({ belfry, out }, id: string) => {
-      await belfry.revokeKey(id);
-      await out.one({ id, revoked: true }, `${id} is revoked.`);
-    },
-  );
+  addKeyCommands(program, define);
 
   define(
     program,

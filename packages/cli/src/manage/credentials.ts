@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import type { QueueTarget } from "@belfry/client";
 import { OAUTH2_AUTHS } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { fileBytes } from "./options.ts";
 
 export interface CredentialOptions {
   tokenUrl?: string;
@@ -15,15 +15,10 @@ export interface CredentialOptions {
   tlsCa?: string;
   tlsCert?: string;
   tlsKey?: string;
+  replaceTarget?: boolean;
 }
 
-function fileText(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch (error) {
-    throw new InvalidArgumentError(`It cannot be read: ${(error as NodeJS.ErrnoException).code}.`);
-  }
-}
+const fileText = (path: string): string => String(fileBytes(path));
 
 function param(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -43,7 +38,30 @@ export function withCredentials(command: Command): Command {
     .option("--token-param <name=value>", "a further field for that token; may be repeated", param)
     .option("--tls-ca <file>", "the only authority to trust for --url", fileText)
     .option("--tls-cert <file>", "a client certificate", fileText)
-    .option("--tls-key <file>", "its private key", fileText);
+    .option("--tls-key <file>", "its private key", fileText)
+    .option("--replace-target", "let --url drop what the target has and is not given again, such as headers");
+}
+
+export const withRotation = (command: Command): Command =>
+  command
+    .option("--rotate", "make a new one first")
+    .option("--overlap <duration>", "how long the old ones then go on signing; 24h by default");
+
+/** The paths of what a target has and its replacement lacks. */
+function partsLost(before: object | undefined, after: object): string[] {
+  return Object.entries(before ?? {}).flatMap(([name, value]) => {
+    const next = Object.entries(after).find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1];
+    if (next === undefined) return name;
+    return typeof value === "object" ? partsLost(value, next ?? {}).map((path) => `${name}.${path}`) : [];
+  });
+}
+
+export function refuseLoss(before: object | undefined, after: object | undefined, options: CredentialOptions): void {
+  const dropped = after && !options.replaceTarget ? partsLost(before, after) : [];
+  if (dropped.length > 0)
+    throw new SetupError(
+      `A target is replaced whole, and this one would lose its ${dropped.join(", ")}. Give them again, or add --replace-target.`,
+    );
 }
 
 /** The api says what is missing from either. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { type Content, type Hours, RawJson } from "@belfry/client";
 import { WEEKDAYS } from "@belfry/shared/model";
 import { messageOf, SetupError } from "@belfry/shared/platform";
@@ -23,6 +24,18 @@ export function countPer(text: string): [count: number, duration: string] {
 export function rateOf(text: string): { limit: number; per: string } {
   const [limit, per] = countPer(text);
   return { limit, per };
+}
+
+/** For a PATCH. Each name may be written as its option is. */
+export const resetsOf = (names: string[] = []): Record<string, null> =>
+  Object.fromEntries(names.map((name) => [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), null]));
+
+export function fileBytes(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be read: ${(error as NodeJS.ErrnoException).code}.`);
+  }
 }
 
 export function header(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -80,13 +93,21 @@ export interface DeliveryOptions {
 export interface ContentOptions extends DeliveryOptions {
   priority?: number;
   payload?: string;
+  bodyFile?: Buffer;
+  contentType?: string;
+  path?: string;
+  onFailure?: string;
+  onSuccess?: string;
   tag?: string[];
 }
 
-export function withDelivery(command: Command): Command {
-  return command
+export const withTarget = (command: Command): Command =>
+  command
     .option("--url <url>", "the URL to call")
-    .option("--header <name: value>", "a header to send to that URL; may be repeated", header)
+    .option("--header <name: value>", "a header to send to that URL; may be repeated", header);
+
+export function withDelivery(command: Command): Command {
+  return withTarget(command)
     .option("--timeout <duration>", "for each attempt")
     .option("--expires-after <duration>", "start no attempt later than this after its time")
     .option("--max-attempts <count>", "give up after this many", wholeNumber(1, 10_000))
@@ -96,6 +117,11 @@ export function withDelivery(command: Command): Command {
 export function withContent(command: Command): Command {
   return withDelivery(command)
     .option("--payload <json>", "the JSON to deliver")
+    .option("--body-file <file>", "deliver this file's bytes instead", fileBytes)
+    .option("--content-type <type>", "of those bytes")
+    .option("--path <path>", "append this to the URL of its group or queue")
+    .option("--on-failure <url>", "report there if it ends as dead or expired")
+    .option("--on-success <url>", "report there if it succeeds")
     .option("--tag <tag>", "may be repeated", repeated)
     .addOption(priorityOption("1 starts first; 3 by default"));
 }
@@ -110,7 +136,9 @@ export function contentOf({
   priority,
   payload,
   tag,
+  ...more
 }: ContentOptions): Content {
+  const targetAt = (address?: string): Content["target"] => (address === undefined ? undefined : { url: address });
   if (headers && url === undefined) throw new SetupError("--header needs --url, because a target is replaced whole.");
   return {
     target: url === undefined ? undefined : { url, headers },
@@ -120,6 +148,11 @@ export function contentOf({
     hours,
     priority,
     tags: tag,
+    path: more.path,
+    onFailure: targetAt(more.onFailure),
+    onSuccess: targetAt(more.onSuccess),
+    bodyBase64: more.bodyFile?.toString("base64"),
+    contentType: more.contentType,
     payload: jsonOf("--payload", payload),
   };
 }

@@ -1,10 +1,19 @@
 import type { GroupSettings, Queue, QueueSettings } from "@belfry/client";
 import { readJson } from "@belfry/shared/input";
-import { SetupError } from "@belfry/shared/platform";
 import type { Command } from "commander";
 import { type Define, wholeNumber } from "./action.ts";
-import { addCredentials, type CredentialOptions, withCredentials } from "./credentials.ts";
-import { contentOf, countPer, type DeliveryOptions, limitOption, rateOf, repeated, withDelivery } from "./options.ts";
+import { addCredentials, type CredentialOptions, refuseLoss, withCredentials, withRotation } from "./credentials.ts";
+import { breakerOf } from "./groups.ts";
+import {
+  contentOf,
+  countPer,
+  type DeliveryOptions,
+  limitOption,
+  rateOf,
+  repeated,
+  resetsOf,
+  withDelivery,
+} from "./options.ts";
 import { toJson } from "./output.ts";
 
 interface SetOptions
@@ -12,16 +21,28 @@ interface SetOptions
     CredentialOptions,
     Pick<
       QueueSettings,
-      "concurrency" | "rate" | "spread" | "retention" | "deadRetention" | "maxTasks" | "pull" | "lease"
+      | "concurrency"
+      | "rate"
+      | "spread"
+      | "retention"
+      | "deadRetention"
+      | "maxTasks"
+      | "pull"
+      | "lease"
+      | "keepPayloads"
+      | "keepResponse"
     > {
   groupConcurrency?: number;
   groupRate?: GroupSettings["rate"];
   groupOrdered?: boolean;
+  groupBreaker?: [number, string];
+  groupPauseAfter?: string;
+  groupPauseOnDead?: boolean;
+  allowTarget?: string[];
   breaker?: [number, string];
   bundle?: number;
   bundleWait?: string;
   settings?: string;
-  replaceTarget?: boolean;
   reset?: string[];
 }
 
@@ -32,7 +53,10 @@ function settingsOf(
     bundle,
     bundleWait,
     settings = "{}",
-    reset = [],
+    reset,
+    keepPayloads,
+    keepResponse,
+    allowTarget: allowedTargets,
     concurrency,
     spread,
     retention,
@@ -48,28 +72,26 @@ function settingsOf(
   before: QueueSettings | undefined,
 ): QueueSettings {
   const perGroup = JSON.parse(
-    JSON.stringify({ concurrency: groupConcurrency, rate: groupRate, ordered: groupOrdered }),
+    JSON.stringify({
+      concurrency: groupConcurrency,
+      rate: groupRate,
+      ordered: groupOrdered,
+      pauseOnDead: delivery.groupPauseOnDead,
+      breaker: breakerOf(delivery.groupBreaker, delivery.groupPauseAfter, before?.perGroup?.breaker),
+    }),
   );
   const content = contentOf(delivery);
   const given = {
     ...content,
     target: addCredentials(content.target, delivery),
     ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
+    ...{ keepPayloads, keepResponse, allowedTargets },
     perGroup: Object.keys(perGroup).length > 0 ? { ...before?.perGroup, ...perGroup } : undefined,
     bundle: (bundle ?? bundleWait) && { max: bundle ?? before?.bundle?.max, wait: bundleWait ?? before?.bundle?.wait },
     breaker: breaker && { failures: breaker[0], cooldown: breaker[1] },
-    ...Object.fromEntries(reset.map((name) => [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), null])),
+    ...resetsOf(reset),
   };
   return { ...JSON.parse(toJson(readJson(settings))), ...JSON.parse(JSON.stringify(given)) };
-}
-
-/** The paths of what a target has and its replacement lacks. */
-function partsLost(before: object | undefined, after: object): string[] {
-  return Object.entries(before ?? {}).flatMap(([name, value]) => {
-    const next = Object.entries(after).find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1];
-    if (next === undefined) return name;
-    return typeof value === "object" ? partsLost(value, next ?? {}).map((path) => `${name}.${path}`) : [];
-  });
 }
 
 async function* withShortTargets(queues: AsyncIterable<Queue>): AsyncGenerator<Queue> {
@@ -108,11 +130,7 @@ export function addQueueCommands(program: Command, define: Define): void {
           .get()
           .catch((error) => (error.code === "queue_not_found" ? undefined : Promise.reject(error)));
         const settings = settingsOf(options, before);
-        const dropped = settings.target ? partsLost(before?.target, settings.target) : [];
-        if (dropped.length > 0 && !options.replaceTarget)
-          throw new SetupError(
-            `A target is replaced whole, and this one would lose its ${dropped.join(", ")}. Give them again, or add --replace-target.`,
-          );
+        refuseLoss(before?.target, settings.target, options);
         await out.one(
           await queue
             .update(settings)
@@ -122,7 +140,6 @@ export function addQueueCommands(program: Command, define: Define): void {
     ),
   );
   withCredentials(set)
-    .option("--replace-target", "let --url drop what the target has and is not given again, such as headers")
     .option("--pull", "deliver nothing, and let `belfry work` or your own processes take the tasks")
     .option("--no-pull", "deliver to a target")
     .option("--lease <duration>", "how long an open attempt lasts without a heartbeat")
@@ -133,6 +150,13 @@ export function addQueueCommands(program: Command, define: Define): void {
     .option("--group-rate <count/duration>", "the most starts of one group in that long", rateOf)
     .option("--group-ordered", "a task that has started keeps its group waiting until it ends")
     .option("--no-group-ordered", "a group goes on while a task waits for its retry")
+    .option("--group-breaker <failures/cooldown>", "hold a group's tasks after that many failures in a row", countPer)
+    .option("--group-pause-after <duration>", "pause a group whose breaker has seen only failures for this long")
+    .option("--group-pause-on-dead", "pause a group when one of its tasks dies")
+    .option("--no-group-pause-on-dead", "a group goes on past a dead task")
+    .option("--allow-target <entry>", "where targets may lead, such as public; repeat it for the whole list", repeated)
+    .option("--keep-payloads", "succeeded tasks keep large payloads too, for a replay")
+    .option("--keep-response", "succeeded tasks keep their answers")
     .option("--bundle <count>", "send up to this many tasks in one request", wholeNumber(2, 1000))
     .option("--bundle-wait <duration>", "how long a group's request waits to fill")
     .option("--spread <duration>", "scatter new tasks over this long")
@@ -171,20 +195,18 @@ export function addQueueCommands(program: Command, define: Define): void {
     .option("--step <duration>", "such as 1h")
     .option("--timezone <zone>", "places a time that has no offset");
 
-  define(
+  const secrets = define(
     queues,
     "secrets <name>",
     "print the secrets that sign its deliveries, newest first",
     "belfry queues secrets orders\nbelfry queues secrets orders --rotate --overlap 1h",
     async ({ belfry, out }, name: string, { rotate, overlap }: { rotate?: boolean; overlap?: string }) => {
-      const secrets = await (rotate
-        ? belfry.queue(name).rotateSigningSecret({ overlap })
-        : belfry.queue(name).signingSecrets());
-      await out.one({ secrets }, secrets.join(" "));
+      const queue = belfry.queue(name);
+      const inUse = await (rotate ? queue.rotateSigningSecret({ overlap }) : queue.signingSecrets());
+      await out.one({ secrets: inUse }, inUse.join(" "));
     },
-  )
-    .option("--rotate", "make a new one first")
-    .option("--overlap <duration>", "how long the old ones then go on signing; 24h by default");
+  );
+  withRotation(secrets);
 
   define(
     queues,

@@ -85,14 +85,15 @@ const withBulk = (command: Command): Command =>
 
 function report(
   { out }: Session,
-  result: BulkResult & { running?: number },
+  result: BulkResult & { running?: number; gone?: number },
   { dryRun }: BulkFilter,
   done: string,
 ): Promise<void> {
   const left = result.running ? ` ${result.running} had an attempt in progress, and stay.` : "";
+  const gone = result.gone ? ` ${result.gone} have no payload any more.` : "";
   return out.one(
     result,
-    `${result.hasMore ? "At least " : ""}${result.count} ${dryRun ? "would be " : ""}${done}.${left}`,
+    `${result.hasMore ? "At least " : ""}${result.count} ${dryRun ? "would be " : ""}${done}.${left}${gone}`,
   );
 }
 
@@ -101,7 +102,7 @@ function refuseFilterWithId({ group: _group, ...filter }: BulkFilter): void {
 }
 
 export function addTaskCommands(program: Command, define: Define): void {
-  const tasks = program.command("tasks").description("create, find, move, cancel, redrive and purge tasks");
+  const tasks = program.command("tasks").description("create, find, move, cancel, redrive, replay and purge tasks");
 
   const create = define(
     tasks,
@@ -153,7 +154,9 @@ export function addTaskCommands(program: Command, define: Define): void {
       ({ belfry, out }, { queue, limit, ...filter }: In<Filter & { limit?: number }>) =>
         out.many(belfry.queue(queue).tasks.list(filter), COLUMNS, limit),
     ),
-  ).addOption(limitOption());
+  )
+    .addOption(new Option("--order <order>", "only finished ones, the last to finish first").choices(["newest"]))
+    .addOption(limitOption());
 
   withFilter(
     define(
@@ -215,20 +218,25 @@ export function addTaskCommands(program: Command, define: Define): void {
     .option("--force", "with an id: accept an attempt in progress as the last")
     .option("--final", "with an id: keep it closed to new tasks, even if it has none yet");
 
-  withBulk(
-    define(
-      tasks,
-      "redrive [id]",
-      "schedule a dead or expired task again, or those that match",
-      "belfry tasks redrive -q orders --state dead --spread 10m",
-      async (session, id: string | undefined, { queue, ...filter }: In<BulkFilter>) => {
-        const { tasks: inIt } = session.belfry.queue(queue);
-        if (id === undefined) return report(session, await inIt.redriveMany(filter), filter, "redriven");
-        refuseFilterWithId(filter);
-        return session.out.one(await inIt.redrive(id, { group: filter.group }));
-      },
-    ),
-  ).option("--spread <duration>", "scatter their starts over this long");
+  for (const [action, which, example, done] of [
+    ["redrive", "dead or expired", "--state dead --spread 10m", "redriven"],
+    ["replay", "succeeded", "--group customer-7 --finished-from 2031-03-04T00:00Z", "replayed"],
+  ] as const) {
+    withBulk(
+      define(
+        tasks,
+        `${action} [id]`,
+        `schedule a ${which} task again, or those that match`,
+        `belfry tasks ${action} -q orders ${example}`,
+        async (session, id: string | undefined, { queue, ...filter }: In<BulkFilter>) => {
+          const { tasks: inIt } = session.belfry.queue(queue);
+          if (id === undefined) return report(session, await inIt[`${action}Many`](filter), filter, done);
+          refuseFilterWithId(filter);
+          return session.out.one(await inIt[action](id, { group: filter.group }));
+        },
+      ),
+    ).option("--spread <duration>", "scatter their starts over this long");
+  }
 
   withBulk(
     define(

@@ -95,7 +95,8 @@ export async function runProgram(
   });
   children.add(child);
   // A program need not read its input.
-  child.stdin.on("error", () => undefined).end(task.body ?? (task.payload as RawJson | undefined)?.text);
+  const bytes = task.bodyBase64 && Buffer.from(task.bodyBase64, "base64");
+  child.stdin.on("error", () => undefined).end(bytes ?? task.body ?? (task.payload as RawJson | undefined)?.text);
   let tail = "";
   const passed = passOnErrors(child.stderr, (text) => {
     tail = (tail + text).slice(-TAIL_LENGTH);

@@ -1,5 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { setFlagsFromString } from "node:v8";
+import type { ApiOptions } from "@belfry/api/api";
 import {
   aborted,
   exportProcess,
@@ -105,8 +106,17 @@ async function listenAsApi(
 ): Promise<Front> {
   const { startApi } = await import("@belfry/api/api");
   const { listen = DEFAULT_LISTEN, adminKey, allowedHosts, keepAliveMs } = settings;
-  return startApi({ ...context, listen, adminKey, allowedHosts, keepAliveMs, isOpen, ...signals }).catch((error) =>
-    explainListenError(error, listen),
+  const { guard, store } = context;
+  let sender: Promise<ApiOptions["sendTest"]> | undefined;
+  // Few apis ever send one, so the worker's code is loaded only then.
+  const sendTest: ApiOptions["sendTest"] = async (test) => {
+    sender ??= import("@belfry/worker/worker").then(({ testSender }) =>
+      testSender({ guard, namespace: settings.namespace, proxy: settings.proxy }, store.clock),
+    );
+    return (await sender)(test);
+  };
+  return startApi({ ...context, sendTest, listen, adminKey, allowedHosts, keepAliveMs, isOpen, ...signals }).catch(
+    (error) => explainListenError(error, listen),
   );
 }
 

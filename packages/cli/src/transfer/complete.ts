@@ -13,7 +13,7 @@ import {
   toTiming,
   toWhen,
 } from "@belfry/shared/input";
-import { MASK } from "@belfry/shared/model";
+import { MASK, TARGETS } from "@belfry/shared/model";
 import { type Defaults, type Good, itemOf, type Row } from "./row.ts";
 
 const payloadText = ({ payload }: Content): string | undefined =>
@@ -62,8 +62,8 @@ export function complete(row: Row, { url, timezone, header, dateOrder }: Default
   if ("error" in row) return row.error;
   const item = itemOf(row);
   item.timezone ??= timezone;
-  item.target ??= url === undefined ? undefined : { url };
-  const masked = unmask(item.target?.headers, header);
+  item.target ??= url === undefined || item.path ? undefined : { url };
+  const masked = TARGETS.map((name) => unmask(item[name]?.headers, header)).find(Boolean);
   if (masked) return `the header ${masked} was masked in the export; give its value with --header '${masked}: …'`;
   if (!("task" in row)) return undefined;
 

@@ -1,10 +1,11 @@
 import type { Content, Filter, QueueClient, Schedule, State, Task } from "@belfry/client";
 import { checked, preview, readJson, refuseSpent, toTiming } from "@belfry/shared/input";
-import { hasEnded, RESERVED_ID_PREFIX, remainderOf } from "@belfry/shared/model";
+import { hasEnded, RESERVED_ID_PREFIX, remainderOf, TARGETS } from "@belfry/shared/model";
 import { stringify } from "csv-stringify/sync";
 import type { Session } from "../manage/action.ts";
 import { textOf, toJson, warn, write } from "../manage/output.ts";
 import { membersFirst } from "./members-first.ts";
+import { LATER_FIELDS } from "./row.ts";
 
 export const CSV_COLUMNS = [
   "id",
@@ -19,6 +20,7 @@ export const CSV_COLUMNS = [
   "priority",
   "hours",
   "after",
+  "path",
 ];
 
 export interface ExportOptions {
@@ -30,23 +32,14 @@ export interface ExportOptions {
 }
 
 function contentOf(item: Task | Schedule): object {
-  const { group, target, retry, timeout, expiresAfter, priority, hours, tags, contentType, body, payload } = item;
-  const after = "after" in item ? item.after : undefined;
+  const { group, target, retry, timeout, expiresAfter, tags, contentType, body, payload } = item;
+  const later = [...LATER_FIELDS, "bodyBase64" as const].map((name) => [name, (item as Task)[name]]);
   // Where a row says nothing of its content, an import would make these its payload.
-  const noBody = (group ?? priority ?? hours ?? after) !== undefined && payload === undefined ? null : undefined;
+  const needsBody = payload === undefined && (group !== undefined || later.some(([, value]) => value !== undefined));
   return {
-    group,
-    target,
-    retry,
-    timeout,
-    expiresAfter,
-    priority,
-    hours,
-    after,
-    tags,
-    contentType,
-    body: body ?? noBody,
-    payload,
+    ...{ group, target, retry, timeout, expiresAfter },
+    ...Object.fromEntries(later),
+    ...{ tags, contentType, body: body ?? (needsBody ? null : undefined), payload },
   };
 }
 
@@ -94,6 +87,7 @@ function csvLine({
   priority,
   hours,
   after,
+  path,
 }: Task): string {
   const rules = [priority, hours, after].map((value) => (value ? toJson(value) : ""));
   const url = target && "url" in target ? target.url : undefined;
@@ -101,7 +95,16 @@ function csvLine({
     asText(textOf(cell)),
   );
   return stringify(
-    [[...cells, String(attempts), asText(history?.at(-1)?.error ?? ""), asText(group ?? ""), ...rules]],
+    [
+      [
+        ...cells,
+        String(attempts),
+        asText(history?.at(-1)?.error ?? ""),
+        asText(group ?? ""),
+        ...rules,
+        asText(path ?? ""),
+      ],
+    ],
     {
       quoted_match: /[;\t]|^\s|\s$/,
     },
@@ -114,13 +117,14 @@ export async function exportQueue(
 ): Promise<void> {
   const queue = belfry.queue(name);
   const { schedules } = await queue.get();
-  const counts = { tasks: 0, schedules: 0, masked: 0 };
+  const counts = { tasks: 0, schedules: 0, masked: 0, partial: 0 };
   // The byte-order mark tells Excel that it is UTF-8.
   if (format === "csv") await write(`\ufeff${CSV_COLUMNS.join()}\n`);
   let lines = "";
-  async function add(kind: "tasks" | "schedules", { target }: Content, line: string): Promise<void> {
+  async function add(kind: "tasks" | "schedules", item: Content, line: string): Promise<void> {
     counts[kind]++;
-    if (target?.headers) counts.masked++;
+    if (TARGETS.some((name) => item[name]?.headers)) counts.masked++;
+    if (item.bodyBase64 ?? item.onFailure ?? item.onSuccess) counts.partial++;
     lines += line;
     if (lines.length < 65_536) return;
     await write(lines);
@@ -144,6 +148,8 @@ export async function exportQueue(
 
   warn(`Exported tasks: ${counts.tasks}. Schedules: ${counts.schedules}.`);
   if (format === "csv" && schedules > 0) warn("CSV leaves out the schedules. JSON Lines has them.");
+  if (format === "csv" && counts.partial > 0)
+    warn(`CSV leaves out bytes and callbacks, which JSON Lines has. Tasks with those: ${counts.partial}.`);
   if (counts.masked > 0)
     warn(
       `With target headers, whose values Belfry never gives out: ${counts.masked}. ${format === "csv" ? "CSV leaves them out." : "They are masked, and import needs each again as --header 'Name: value'."}`,

@@ -44,7 +44,7 @@ export const GROUP_IN_PAYLOAD =
   "With no payload given, group becomes part of the payload. To make it the task's group, add --groups.";
 
 /** Later releases added these. Each is a field only in a row that has a payload, since it would otherwise have been part of that. */
-export const RULE_FIELDS = ["priority", "hours", "after"] as const;
+export const LATER_FIELDS = ["priority", "hours", "after", "path", "onFailure", "onSuccess"] as const;
 
 export const BY_COLUMN = 'holds a data frame, and no list of tasks. Write it with to_json(orient="records")';
 

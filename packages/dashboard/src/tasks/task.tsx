@@ -10,7 +10,7 @@ import { useSession } from "../session.ts";
 import { TaskActions } from "./actions.tsx";
 import { storyOf } from "./story.ts";
 
-const CHANGES = { cancel: "Cancelled", move: "Moved", replace: "Replaced", redrive: "Redriven" };
+const CHANGES = { cancel: "Cancelled", move: "Moved", replace: "Replaced", redrive: "Redriven", replay: "Replayed" };
 
 const ATTEMPTS: Columns<Attempt> = {
   Started: ({ startedAt }) => <Time at={startedAt} />,

@@ -6,7 +6,15 @@ export { quote, Refusal } from "./refusal.ts";
 export { readTaskId } from "./schemas/after.ts";
 export { failure, heartbeat, snooze, success, takeBody } from "./schemas/attempt.ts";
 export { check, checked, field, fields } from "./schemas/check.ts";
-export { groupBody, groupName, inGroup, ORDER_NEEDS_ONE } from "./schemas/group.ts";
+export {
+  type GivenGroup,
+  type GroupInput,
+  groupBody,
+  groupName,
+  inGroup,
+  ORDER_NEEDS_ONE,
+  rateFields,
+} from "./schemas/group.ts";
 export { type GivenSettings, mergeSettings, settingsBody } from "./schemas/queue.ts";
 export {
   documentedScheduleBatch,
@@ -17,6 +25,7 @@ export {
   scheduleDeletion,
 } from "./schemas/schedule.ts";
 export {
+  anyJson,
   documentedTaskBatch,
   movedTask,
   newTask,
@@ -28,7 +37,18 @@ export {
   toRetry,
   toWhen,
 } from "./schemas/task.ts";
-export { flag, list, milliseconds, number, readName, readNewId, tag, time, timezone } from "./schemas/values.ts";
+export {
+  flag,
+  list,
+  milliseconds,
+  number,
+  readName,
+  readNewId,
+  tag,
+  time,
+  timezone,
+  withoutNulls,
+} from "./schemas/values.ts";
 export { type Decoder, decodeBody, decoderFor, wouldGarble } from "./text.ts";
 export { readBounds } from "./time/bounds.ts";
 export { readDuration } from "./time/duration.ts";

@@ -21,6 +21,8 @@ export const PROBLEMS = {
   after_unknown: 409,
   after_cycle: 409,
   queue_not_empty: 409,
+  group_not_empty: 409,
+  payload_gone: 409,
   not_pull: 409,
   attempt_over: 409,
   not_a_test_clock: 409,
@@ -28,6 +30,7 @@ export const PROBLEMS = {
   version_mismatch: 412,
   too_large: 413,
   queue_full: 429,
+  quota_exceeded: 429,
   internal_error: 500,
   store_unavailable: 503,
   overloaded: 503,
@@ -45,19 +48,27 @@ export class Problem {
   readonly status: number;
   readonly detail: string;
   readonly errors: FieldError[] | undefined;
+  /** When the same request may pass, if that is known. */
+  readonly retryAfterMs: number | undefined;
   readonly #taskJson: string | undefined;
 
-  constructor(code: keyof typeof PROBLEMS, detail: string, more: { errors?: FieldError[]; taskJson?: string } = {}) {
+  constructor(
+    code: keyof typeof PROBLEMS,
+    detail: string,
+    more: { errors?: FieldError[]; taskJson?: string; retryAfterMs?: number } = {},
+  ) {
     this.code = code;
     this.status = PROBLEMS[code];
     this.detail = detail;
     this.errors = more.errors;
+    this.retryAfterMs = more.retryAfterMs;
     this.#taskJson = more.taskJson;
   }
 
   json(): string {
-    const { status, code, detail, errors } = this;
-    const json = JSON.stringify({ type: "about:blank", title: STATUS_CODES[status], status, code, detail, errors });
+    const { status, code, detail, errors, retryAfterMs } = this;
+    const title = STATUS_CODES[status];
+    const json = JSON.stringify({ type: "about:blank", title, status, code, detail, errors, retryAfterMs });
     return this.#taskJson ? `${json.slice(0, -1)},"task":${this.#taskJson}}` : json;
   }
 }

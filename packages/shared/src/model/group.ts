@@ -1,14 +1,33 @@
 import type { Duration } from "./duration.ts";
 import type { Hours } from "./hours.ts";
+import type { QueueSettings, SigningSecret } from "./queue.ts";
+import type { HttpTarget } from "./task.ts";
 
 /** A queue's `perGroup`, or one group's own. */
 export interface GroupSettings {
   concurrency?: number;
   ordered?: boolean;
   rate?: { limit: number; per: Duration };
+  breaker?: { failures: number; cooldown: Duration; pauseAfter?: Duration };
+  pauseOnDead?: boolean;
   /** Only a group's own settings have them. */
   hours?: Hours;
 }
+
+/** Why Belfry itself has paused a group. */
+export const PAUSE_REASONS = ["failing", "dead"] as const;
+
+/** What makes a group a customer's endpoint. It may be given secrets before it has a target. */
+export interface Endpoint {
+  target?: HttpTarget;
+  /** Newest first. */
+  secrets: SigningSecret[];
+}
+
+const ONLY_PUBLIC = ["public"];
+
+/** Where a group's target may lead. It is a stranger's URL. */
+export const allowedForGroups = ({ allowedTargets }: QueueSettings): string[] => allowedTargets ?? ONLY_PUBLIC;
 
 /*
  * An id is unique only within its group. So a task or schedule is stored under its full id: the group, this separator

@@ -4,11 +4,22 @@ export { type After, isMember, memberIdsOf, type Waiting } from "./after.ts";
 export { changedPaths } from "./changes.ts";
 export { type Duration, durationMs, formatDuration, isDuration } from "./duration.ts";
 export { errorKindOf, lastErrorOf } from "./error-kind.ts";
-export { fullId, GROUP_END, type GroupSettings, groupOf, ownId, readableId } from "./group.ts";
+export {
+  allowedForGroups,
+  type Endpoint,
+  fullId,
+  GROUP_END,
+  type GroupSettings,
+  groupOf,
+  ownId,
+  PAUSE_REASONS,
+  readableId,
+} from "./group.ts";
 export { type Hours, WEEKDAYS } from "./hours.ts";
 export { itemJson } from "./item.ts";
 export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SECOND_MS } from "./limits.ts";
 export { nearestName } from "./nearest.ts";
+export { joinPath, leavesItsBase } from "./path.ts";
 export {
   currentSecrets,
   DEFAULT_LEASE,
@@ -31,7 +42,15 @@ export {
   WAITS,
   type Wait,
 } from "./queue.ts";
-export { afterFailure, backoffMs, isFailure, type Retry, type RetryPolicy, retryPolicy } from "./retry.ts";
+export {
+  afterFailure,
+  backoffMs,
+  isFailure,
+  longestWaitMs,
+  type Retry,
+  type RetryPolicy,
+  retryPolicy,
+} from "./retry.ts";
 export { dialectsTaking } from "./schedule/cron/describe.ts";
 export { DIALECTS } from "./schedule/cron/dialects.ts";
 export { isAwsRule } from "./schedule/cron/read.ts";
@@ -70,6 +89,7 @@ export {
   type Spec,
   STATES,
   type State,
+  TARGETS,
   type Target,
   type Task,
   type Tls,

@@ -1,7 +1,7 @@
 import { groupOf, ownId } from "./group.ts";
 import { scheduleIdOf } from "./schedule/occurrence.ts";
 import type { Task } from "./task.ts";
-import { isoTime, withRaw } from "./view.ts";
+import { bodyFields, isoTime, withRaw } from "./view.ts";
 
 /** A started task as a take or a bundle gives it. A take adds the fields of its `lease`. */
 export function itemJson(task: Task, lease?: object): string {
@@ -20,8 +20,7 @@ export function itemJson(task: Task, lease?: object): string {
     afterFailed: after?.always && task.after?.failed,
     traceparent,
     tracestate,
-    contentType,
-    body: contentType && content,
+    ...(contentType && bodyFields(task.spec, content)),
   });
   return contentType ? json : withRaw(json, "payload", content);
 }

@@ -24,6 +24,7 @@ export const limits = {
   urlBytes: 4096,
   headers: 50,
   headerBytes: 16 * 1024,
+  allowedTargets: 100,
   pemBytes: 64 * 1024,
   attempts: 10_000,
   retryDelays: 100,

@@ -25,6 +25,9 @@ export interface QueueSettings {
   maxTasks?: number;
   hours?: Hours;
   bundle?: { max: number; wait?: Duration };
+  allowedTargets?: string[];
+  keepPayloads?: boolean;
+  keepResponse?: boolean;
 }
 
 /** What may keep a queue's due tasks from starting. */
@@ -56,7 +59,7 @@ export interface QueueDocument {
   settings: QueueSettings;
   /** Newest first. */
   secrets: SigningSecret[];
-  /** Encrypts the headers of its tasks' and schedules' own targets. Only a store that encrypts makes one. */
+  /** Encrypts its groups' endpoints. In a store that encrypts, it does so for the headers of its tasks and schedules too. */
   headerKey?: string;
   paused?: boolean;
   /** `closing`: a deletion or a change of `pull` is checking that the queue is empty, and a new task calls it off. `deleting`: decided. */
@@ -72,8 +75,8 @@ export const DEFAULT_RETENTION: Duration = "24h";
 
 export const SECRET_PREFIX = "whsec_";
 
-export function currentSecrets(queue: QueueDocument, nowMs: number): SigningSecret[] {
-  return queue.secrets.filter(({ expiresAtMs }) => expiresAtMs === undefined || expiresAtMs > nowMs);
+export function currentSecrets(secrets: SigningSecret[], nowMs: number): SigningSecret[] {
+  return secrets.filter(({ expiresAtMs }) => expiresAtMs === undefined || expiresAtMs > nowMs);
 }
 
 /*

@@ -50,6 +50,9 @@ export function backoffMs(policy: RetryPolicy, attempt: number, random: () => nu
   return Math.ceil(policy.jitter ? (waitMs * (1 + random())) / 2 : waitMs);
 }
 
+export const longestWaitMs = ({ delays = [], maxDelay }: RetryPolicy): number =>
+  Math.max(...[maxDelay, ...delays].map(durationMs));
+
 /** What follows when attempt number `attempt` has failed. `askedMs` can only lengthen the wait. */
 export function afterFailure(
   policy: RetryPolicy,

@@ -23,7 +23,7 @@ export type EndReason = (typeof END_REASONS)[number];
 export const PRIORITIES = [1, 2, 3, 4, 5];
 export const DEFAULT_PRIORITY = 3;
 
-export const CHANGES = ["cancel", "move", "replace", "redrive"] as const;
+export const CHANGES = ["cancel", "move", "replace", "redrive", "replay"] as const;
 
 export const METHODS = ["POST", "PUT", "PATCH", "DELETE", "GET"] as const;
 
@@ -53,7 +53,7 @@ export interface HttpTarget {
   url: string;
   method?: (typeof METHODS)[number];
   headers?: Record<string, string>;
-  /** Only a queue's target has these two. */
+  /** Only a queue's or a group's target has these two. */
   oauth2?: OAuth2;
   tls?: Tls;
 }
@@ -66,6 +66,9 @@ export interface TopicTarget {
 
 export type Target = HttpTarget | TopicTarget;
 
+/** Where a task, a schedule and a queue have one. */
+export const TARGETS = ["target", "onFailure", "onSuccess"] as const;
+
 /** A W3C trace context. */
 export interface Trace {
   traceparent?: string;
@@ -74,7 +77,9 @@ export interface Trace {
 
 /** What a task says about its own delivery. Whatever is absent comes from its queue when an attempt starts. */
 export interface Spec extends Trace {
+  /** It has at most one of these two. Scripts find that at the start of its JSON. */
   target?: Target;
+  path?: string;
   retry?: Retry;
   timeout?: Duration;
   expiresAfter?: Duration;
@@ -84,8 +89,14 @@ export interface Spec extends Trace {
   after?: After;
   /** Present when the payload is a `body`, which is sent as it is. */
   contentType?: string;
+  /** That body is kept as base64, and sent as its bytes. */
+  isBase64?: true;
+  onFailure?: Target;
+  onSuccess?: Target;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
   notice?: "topic" | "onFailure" | "onSuccess";
+  /** The notice is about this group, and its payload is its body. */
+  aboutGroup?: string;
   /** Tells a notice's queue from a later one of the same name, whatever the clock has done. A queue that is as format 2 left it gives none. */
   queueCreatedAtMs?: number;
 }
@@ -169,11 +180,13 @@ export interface Task {
   /** As JSON text, from its last open attempt. A large result is absent unless it was asked for. */
   progress?: string;
   result?: string;
+  /** The start of the answer with which it succeeded, in a queue that keeps those. It is stored as a result is. */
+  response?: string;
   tags: string[];
   spec: Spec;
   /** Empty when there is none, when it was dropped, and when a large one was not asked for. */
   payload: Buffer;
-  /** Its payload is large, and so stored beside the record. Once it has succeeded, this is about its result. */
+  /** Its payload is large, and so stored beside the record. Once that has been dropped, this is about its result. */
   payloadApart: boolean;
   payloadOmitted: boolean;
   /** A final cancel has closed its id: while it is kept, no request creates another task under it. */

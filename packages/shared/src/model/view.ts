@@ -37,22 +37,27 @@ export const isDue = (task: Task, nowMs: number): boolean => task.state === "sch
 export const withRaw = (json: string, name: string, text: string | undefined): string =>
   text ? `${json.slice(0, -1)},"${name}":${text}}` : json;
 
+/** A payload that is no JSON, under the name that it came with. */
+export function bodyFields({ contentType, isBase64 }: Spec, text: string | undefined): object {
+  return { contentType, [isBase64 ? "bodyBase64" : "body"]: text };
+}
+
 /** Adds what a task or schedule delivers. */
 export function withContent(
   fields: Record<string, unknown>,
   { spec, tags, payload }: { spec: Spec; tags: string[]; payload: Buffer },
 ): string {
-  const hasBody = spec.contentType !== undefined;
   fields.target = maskTarget(spec.target);
+  fields.path = spec.path;
+  fields.onFailure = maskTarget(spec.onFailure);
+  fields.onSuccess = maskTarget(spec.onSuccess);
   fields.retry = spec.retry;
   fields.timeout = spec.timeout;
   fields.expiresAfter = spec.expiresAfter;
   fields.hours = spec.hours;
   fields.tags = tags.length > 0 ? tags : undefined;
-  fields.contentType = spec.contentType;
-  fields.body = hasBody && !fields.payloadOmitted ? payload.toString() : undefined;
-  const json = JSON.stringify(fields);
-  return hasBody ? json : withRaw(json, "payload", payload.toString());
+  if (spec.contentType === undefined) return withRaw(JSON.stringify(fields), "payload", payload.toString());
+  return JSON.stringify({ ...fields, ...bodyFields(spec, fields.payloadOmitted ? undefined : payload.toString()) });
 }
 
 /** What a task's record cannot say of its wait. */
@@ -107,6 +112,7 @@ export function taskJson(queue: string, task: Task, nowMs: number, cause: Cause 
       task.history.length > 0
         ? task.history.map(({ startedAtMs, ...rest }) => ({ startedAt: isoTime(startedAtMs), ...rest }))
         : undefined,
+    response: task.response,
     payloadOmitted: task.payloadOmitted || undefined,
   };
   return withRaw(withRaw(withContent(fields, task), "progress", task.progress), "result", task.result);

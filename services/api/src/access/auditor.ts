@@ -23,7 +23,7 @@ export function auditor({ store, log }: Pick<ApiContext, "store" | "log">): Audi
   });
   return async (entry) => {
     log.info({ audit: entry }, `audit: ${entry.action}`);
-    await append(trailOf(entry.action), { ...entry, detail: bounded(entry.detail) }).catch((error) => {
+    await append(trailOf(entry), { ...entry, detail: bounded(entry.detail) }).catch((error) => {
       unstored.inc();
       log.warn(`an audit entry may be only in this log: ${messageOf(error)}`);
     });

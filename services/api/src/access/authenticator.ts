@@ -1,7 +1,7 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { Problem } from "@belfry/shared/input";
-import { limits } from "@belfry/shared/model";
-import { type ApiKey, readApiKey, type Store } from "@belfry/shared/store";
+import { isoTime, limits } from "@belfry/shared/model";
+import { type ApiKey, readApiKey, type Store, useApiKey } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { Caller } from "./caller.ts";
 
@@ -24,6 +24,9 @@ export class Authenticator {
   readonly #adminDigest: Buffer | undefined;
   readonly #trusted = new LRUCache<string, ApiKey>({ max: limits.apiKeys, ttl: TRUST_FOR_MS, ttlResolution: 0 });
 
+  /** Those of them whose use has been noted. */
+  readonly #noted = new WeakSet<ApiKey>();
+
   constructor(store: Store, adminKey: string | undefined) {
     this.#store = store;
     this.#adminDigest = adminKey === undefined ? undefined : digest(adminKey);
@@ -41,8 +44,13 @@ export class Authenticator {
     if (timingSafeEqual(given, this.#adminDigest)) return "admin";
     const id = SECRET.exec(secret)?.[1];
     const key = id && (await this.#find(id));
-    if (key && timingSafeEqual(given, Buffer.from(key.secretHash, "hex"))) return key;
-    throw new Problem("unauthorized", "The key is not valid, or has been revoked.");
+    if (!key || !timingSafeEqual(given, Buffer.from(key.secretHash, "hex")))
+      throw new Problem("unauthorized", "The key is not valid, or has been revoked.");
+    if (key.expiresAtMs !== undefined && key.expiresAtMs <= this.#store.clock.nowMs())
+      throw new Problem("unauthorized", `The key expired at ${isoTime(key.expiresAtMs)}.`);
+    if (!this.#noted.has(key)) useApiKey(this.#store, key).catch(() => undefined);
+    this.#noted.add(key);
+    return key;
   }
 
   nameOf(caller: Caller): string | undefined {

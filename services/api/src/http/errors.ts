@@ -8,7 +8,8 @@ import { storeProblem } from "./store-problems.ts";
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 
 export function sendProblem(reply: FastifyReply, problem: Problem): void {
-  if (problem.status === 503 || problem.status === 429) reply.header("retry-after", "1");
+  if (problem.status === 503 || problem.status === 429)
+    reply.header("retry-after", Math.ceil((problem.retryAfterMs ?? 1) / 1000));
   if (problem.status === 401) reply.header("www-authenticate", "Bearer");
   reply.code(problem.status).type(PROBLEM_TYPE).send(problem.json());
 }

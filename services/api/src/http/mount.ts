@@ -14,6 +14,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Auditor } from "../access/auditor.ts";
 import type { Authenticator } from "../access/authenticator.ts";
 import { type Caller, refuseCaller, STRANGER } from "../access/caller.ts";
+import type { KeyRates } from "../access/rates.ts";
 import { id as idSchema } from "../tasks/filter.ts";
 import { Bodies } from "./bodies.ts";
 import type { Answer, Route } from "./route.ts";
@@ -87,6 +88,7 @@ export function mountRoutes(
   app: FastifyInstance,
   routes: Route[],
   authenticator: Authenticator,
+  rates: KeyRates,
   record: Auditor,
 ): void {
   app.decorateRequest("caller");
@@ -109,6 +111,10 @@ export function mountRoutes(
         request.caller = await (route.access === "token" ? identifying.catch(() => STRANGER) : identifying);
         const refusal = route.access !== "token" && refuseCaller(request.caller, route.access, queue);
         if (refusal) throw refusal;
+        // A report is never put off, since its attempt would be lost.
+        const isPaced = route.access !== "token" && request.caller !== "admin" && request.caller.quota?.rate;
+        const overRate = isPaced && (await rates.take(request.caller, 1)).refusal;
+        if (overRate) throw overRate;
         if (queue !== undefined && !QUEUE_NAME.test(queue)) {
           throw badField(
             "queue",

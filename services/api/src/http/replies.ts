@@ -7,6 +7,7 @@ import {
   MISFIRES,
   OAUTH2_AUTHS,
   OVERLAPS,
+  PAUSE_REASONS,
   STATES,
   WAITS,
   WEEKDAYS,
@@ -126,6 +127,9 @@ export const task = z
         .strictObject({ action: z.enum(CHANGES), at: time, key: keyName })
         .meta({ title: "ChangedBy", description: "The last request that changed it." }),
       target,
+      path: z.string(),
+      onFailure: target,
+      onSuccess: target,
       retry,
       timeout: z.string(),
       expiresAfter: z.string(),
@@ -133,10 +137,14 @@ export const task = z
       history: z.array(attempt).describe("The last 10 attempts, oldest first."),
       progress: z.unknown().describe("From the last heartbeat of its last open attempt."),
       result: z.unknown().describe("What its open attempt succeeded with."),
+      response: z.string().describe("Up to 64 KiB of the answer that it succeeded with, under `keepResponse`."),
       payload: z.unknown(),
       body: z.string(),
+      bodyBase64: z.string(),
       contentType: z.string(),
-      payloadOmitted: z.literal(true).describe("A succeeded task drops a payload above 1 KiB."),
+      payloadOmitted: z
+        .literal(true)
+        .describe("A succeeded task drops a payload above 1 KiB, unless its queue has `keepPayloads`."),
     }),
   })
   .meta({
@@ -164,7 +172,11 @@ export const problem = z
     status: count,
     code: z.enum(Object.keys(PROBLEMS)),
     detail: z.string().describe("The cause and the remedy."),
-    ...optional({ errors: z.array(z.strictObject({ path: z.string(), message: z.string() })), task }),
+    ...optional({
+      errors: z.array(z.strictObject({ path: z.string(), message: z.string() })),
+      task,
+      retryAfterMs: count.describe("Until a key's rate has room again."),
+    }),
   })
   .meta({ title: "Problem" });
 
@@ -190,6 +202,7 @@ export const takenTask = task
     scheduleId: true,
     payload: true,
     body: true,
+    bodyBase64: true,
     contentType: true,
   })
   .extend({
@@ -234,6 +247,9 @@ export const schedule = task
     group: true,
     createdAt: true,
     target: true,
+    path: true,
+    onFailure: true,
+    onSuccess: true,
     retry: true,
     timeout: true,
     expiresAfter: true,
@@ -242,6 +258,7 @@ export const schedule = task
     tags: true,
     payload: true,
     body: true,
+    bodyBase64: true,
     contentType: true,
   })
   .extend({
@@ -292,20 +309,41 @@ export const bulkCancelResult = bulkResult.extend({
   running: count.describe("Matching tasks with an attempt in progress."),
 });
 
+export const bulkReplayResult = bulkResult.extend({
+  gone: count.describe("Matching tasks whose payload was dropped."),
+});
+
 const rate = z.strictObject({ limit: count, per: z.string() }).meta({ title: "Rate" });
+const breaker = z.strictObject({ failures: count, cooldown: z.string() }).meta({ title: "Breaker" });
+const groupBreaker = breaker.extend({ pauseAfter: z.string().optional() }).meta({ title: "GroupBreaker" });
 const groupSettings = z
-  .strictObject(optional({ concurrency: count, ordered: z.boolean(), rate }))
+  .strictObject(
+    optional({ concurrency: count, ordered: z.boolean(), rate, breaker: groupBreaker, pauseOnDead: z.boolean() }),
+  )
   .meta({ title: "GroupSettings" });
 export const group = groupSettings
   .extend({
     group: z.string(),
-    hours: hours.optional(),
     unfinished: count.describe("Its scheduled and running tasks."),
     paused: z.boolean(),
     nextTaskId: z.string().nullable().describe("The task that is to start next."),
-    waitingOn: wait.describe("That task's.").optional(),
+    ...optional({
+      hours,
+      target: queueTarget,
+      pausedBecause: z.enum(PAUSE_REASONS).describe("Where Belfry itself has paused it."),
+      waitingOn: wait.describe("That task's."),
+      failingSince: time.describe("The first of its failures in a row, where it has a breaker."),
+      breakerOpenedAt: time.describe("Present while its breaker is open."),
+      nextProbeAt: time.describe("No attempt starts sooner."),
+    }),
   })
   .meta({ title: "Group" });
+
+export const groupOrChanges = z.union([group, changes]);
+
+export const testResult = attempt
+  .extend({ succeeded: z.boolean(), webhookId: z.string() })
+  .meta({ title: "TestResult" });
 
 export const queue = z
   .strictObject({
@@ -326,10 +364,13 @@ export const queue = z
       concurrency: count,
       rate,
       perGroup: groupSettings,
-      breaker: z.strictObject({ failures: count, cooldown: z.string() }).meta({ title: "Breaker" }),
+      breaker,
       spread: z.string(),
       hours,
       bundle: z.strictObject({ max: count, wait: z.string().optional() }).meta({ title: "Bundle" }),
+      allowedTargets: z.array(z.string()),
+      keepPayloads: z.boolean(),
+      keepResponse: z.boolean(),
       maxTasks: count,
     }),
   })
@@ -353,13 +394,20 @@ export const deletedQueue = z.strictObject({ name: z.string(), deleted: z.litera
 export const signingSecrets = z.strictObject({ secrets: z.array(z.string()).describe("Newest first.") });
 export const forecast = z.strictObject({ steps: z.array(z.strictObject({ at: time, count })) });
 
+const keyLimits = optional({
+  expiresAt: time,
+  quota: z.strictObject(optional({ tasks: count, queues: count, rate })).meta({ title: "Quota" }),
+});
+
 export const apiKey = z
   .strictObject({
     id: z.string(),
     name: z.string(),
     queues: z.array(z.string()),
     access,
+    ...keyLimits,
     createdAt: time,
+    lastUsedAt: time.nullable().describe("To within a few seconds."),
   })
   .meta({ title: "ApiKey" });
 export const newApiKey = apiKey.extend({
@@ -464,6 +512,7 @@ export const caller = z.strictObject({
   name: z.string().optional(),
   access: z.enum([...ACCESS_LEVELS, "admin"]),
   queues: z.array(z.string()),
+  ...keyLimits,
 });
 
 export function pageOf(item: z.ZodType): z.ZodType {

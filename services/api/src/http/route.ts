@@ -66,3 +66,4 @@ export function audited(reply: Answer, action: string, detail: object = {}): Ans
 }
 
 export const QUEUE_PATH = "/v1/queues/{queue}";
+export const GROUP_PATH = `${QUEUE_PATH}/groups/{group}`;

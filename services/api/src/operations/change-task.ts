@@ -11,6 +11,8 @@ import {
   type Store,
   type TaskRequest,
 } from "@belfry/shared/store";
+import type { Caller } from "../access/caller.ts";
+import { queueRoomOf } from "../admission/quota.ts";
 import { conflict, taskNotFound, VERSION_MISMATCH } from "../tasks/problems.ts";
 import { cancelFinally } from "./final-cancel.ts";
 
@@ -38,6 +40,7 @@ export async function change<More extends object>(
     "version-differs": ["version_mismatch", VERSION_MISMATCH],
     scheduled: ["task_scheduled", "The task is already scheduled. To run it sooner, move it with PATCH."],
     running: ["task_running", `An attempt is, or may be, in progress. ${remedy.running}`],
+    gone: ["payload_gone", "Its payload was dropped when it succeeded. The queue setting keepPayloads keeps them."],
     finished: ["task_finished", `The task has already ended as ${task.state}. ${remedy.finished}`],
   };
   const refusal = refusals[outcome];
@@ -54,10 +57,13 @@ export function moveTask(store: Store, subject: Subject, to: Move): Promise<Chan
 
 export function cancelTask(
   store: Store,
+  caller: Caller,
   subject: Subject,
   { force, final }: { force?: boolean; final?: boolean },
 ): Promise<Changed> {
   const running = `${final ? "The id is still open. " : ""}Add force=true to make this attempt the last.`;
   const remedy = { running, finished: "There is nothing to cancel." };
-  return change(store, subject, final ? cancelFinally : cancelTasks, { force, final }, remedy);
+  const closing: typeof cancelTasks = (_, shard, requests) =>
+    cancelFinally(store, shard, requests, queueRoomOf(store, caller));
+  return change(store, subject, final ? closing : cancelTasks, { force, final }, remedy);
 }

@@ -52,10 +52,11 @@ export class TaskCreator {
 
   /** Each item succeeds or fails alone. Answers each one's id or problem, and what came of those with an id. */
   async createAll(queue: string, items: unknown[], origin: Origin, inTurn: InTurn, dryRun?: boolean) {
-    const { admission } = this.#context;
+    const { admission, rates } = this.#context;
+    const { count, refusal } = await rates.takeForItems(origin.caller, items.length);
     const drafts = await Promise.all(
       items.map((item, position) => {
-        const input = check(newTask, item);
+        const input = position < count ? check(newTask, item) : (refusal as Problem);
         return input instanceof Problem ? input : this.#draft(input, origin, `:${position}`);
       }),
     );
@@ -80,7 +81,7 @@ export class TaskCreator {
     const hasWaiters = drafts.some(({ spec }) => spec.after);
     return hasWaiters
       ? this.#submitInRuns(queue, drafts, caller)
-      : this.#context.admission.submit(queue, drafts, this.#writer);
+      : this.#context.admission.submit(queue, drafts, this.#writer, caller);
   }
 
   /** A task's members include those before it in its batch, so they are stored first. */
@@ -93,6 +94,7 @@ export class TaskCreator {
         queue,
         run.filter((draft) => !settled.has(draft)),
         this.#writer,
+        caller,
       );
       results.push(...run.map((draft) => settled.get(draft) ?? (stored.shift() as Stored | Problem)));
       if (replaced?.after && (results.at(-1) as Stored).outcome === "replaced")

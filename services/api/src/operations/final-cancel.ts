@@ -8,6 +8,7 @@ import {
   confirmQueues,
   ensureQueue,
   groupsWithTask,
+  type QueueRoom,
   type Store,
 } from "@belfry/shared/store";
 import { tooManyQueues } from "../tasks/problems.ts";
@@ -17,6 +18,7 @@ export async function cancelFinally(
   store: Store,
   shard: Shard,
   requests: CancelRequest[],
+  room?: QueueRoom,
 ): Promise<Answer<CancelOutcome>[]> {
   // A task that exists comes first, since that also works on a full Redis.
   const answers = await cancelTasks(store, shard, requests);
@@ -26,7 +28,7 @@ export async function cancelFinally(
   // The caller may have left out the group, or named the wrong one, and must not be told that the task is cancelled.
   const id = ownId((requests[0] as CancelRequest).id);
   if ((await groupsWithTask(store, shard.queue, id, 1, ({ closesId }) => !closesId)).length > 0) return answers;
-  if ((await ensureQueue(store, shard.queue)) === "too-many") throw tooManyQueues();
+  if ((await ensureQueue(store, shard.queue, room)) === "too-many") throw tooManyQueues();
   await confirmQueues(store);
   return closeIds(store, shard, requests);
 }

@@ -1,5 +1,5 @@
-import { badField, type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
-import { changedPaths, limits, type QueueSettings } from "@belfry/shared/model";
+import { type GivenSettings, mergeSettings, Problem } from "@belfry/shared/input";
+import { changedPaths, limits, type QueueSettings, TARGETS } from "@belfry/shared/model";
 import {
   changeQueue,
   countQueues,
@@ -9,29 +9,17 @@ import {
   readQueue,
   supplyZone,
 } from "@belfry/shared/store";
+import { queueRoomOf } from "../admission/quota.ts";
 import type { ApiContext } from "../context.ts";
 import { type Answer, answer, audited, type Request } from "../http/route.ts";
 import { queueNotFound, tooManyQueues } from "../tasks/problems.ts";
+import { refuseUnusable } from "./targets.ts";
 import { countedQueueAnswer, withDefaults } from "./view.ts";
-
-const TARGETS = ["target", "onFailure", "onSuccess"] as const;
 
 const PULL_NEEDS_EMPTY = new Problem(
   "queue_not_empty",
   "The request would change `pull`, and the queue has unfinished tasks or schedules. Keep `pull` as it is, or let the tasks end and delete the schedules.",
 );
-
-async function refuseUnusable({ guard }: ApiContext, given: GivenSettings): Promise<void> {
-  for (const path of TARGETS) {
-    const target = given[path];
-    const refusal = target && (await guard.refusal(target));
-    if (refusal) throw badField(path, refusal);
-    if (!target || "topic" in target) continue;
-    const url = target.oauth2?.tokenUrl;
-    const ofEndpoint = url && ((await guard.refusal({ url })) ?? (await guard.refusalOfSecrets(url))?.message);
-    if (ofEndpoint) throw badField(`${path}.oauth2.tokenUrl`, ofEndpoint);
-  }
-}
 
 const changesBetween = (before: QueueSettings, after: QueueSettings): string[] =>
   changedPaths(withDefaults(before), withDefaults(after));
@@ -49,8 +37,13 @@ export async function configureQueue(
   { queue: name, body: given, caller }: Request<unknown, GivenSettings>,
   { creates = false, replaces = false, dryRun = false },
 ): Promise<Answer> {
-  const { store } = context;
-  await refuseUnusable(context, given);
+  const { store, guard } = context;
+  const [room, stored] = [queueRoomOf(store, caller), await readQueue(store, name)];
+  const wanted = { ...(!replaces && stored?.settings), ...given };
+  for (const path of TARGETS) {
+    const target = (given[path] ?? given.allowedTargets) && wanted[path];
+    if (target) await refuseUnusable(guard, path, target, wanted.allowedTargets ?? undefined);
+  }
   function revised(before: QueueSettings): QueueSettings {
     // A tenant's PUT that leaves out its quota keeps it.
     const kept = caller === "admin" ? {} : { maxTasks: before.maxTasks };
@@ -61,9 +54,9 @@ export async function configureQueue(
   }
 
   if (dryRun) {
-    const queue = await readQueue(store, name);
-    if (!queue && (await countQueues(store)) >= limits.queues) throw tooManyQueues();
-    const before = queue?.settings ?? (await keptQuota(store, name));
+    if (!stored && (await countQueues(store)) >= limits.queues) throw tooManyQueues();
+    if (!stored) await room?.();
+    const before = stored?.settings ?? (await keptQuota(store, name));
     const changed = changesBetween(before, revised(before));
     if (changed.includes("pull") && !hasNoWork(await countTasks(store, name))) throw PULL_NEEDS_EMPTY;
     return answer({ changed });
@@ -72,6 +65,7 @@ export async function configureQueue(
   if (given.hours?.timezone) await supplyZone(store, given.hours.timezone);
   const saved = await changeQueue(store, name, (queue) => ({ ...queue, settings: revised(queue.settings) }), {
     creates,
+    room,
   });
   if (saved === "holds-tasks") throw PULL_NEEDS_EMPTY;
   if (typeof saved === "string") throw saved === "missing" ? queueNotFound(name) : tooManyQueues();

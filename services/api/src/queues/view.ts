@@ -6,18 +6,16 @@ import {
   type Hold,
   isoTime,
   limits,
-  MASK,
-  maskTarget,
   type Queue,
   type QueueSettings,
   retryPolicy,
-  type Target,
 } from "@belfry/shared/model";
 import { type Counts, countTasks, readFlow, type Store } from "@belfry/shared/store";
 import type { z } from "zod";
-import { type Caller, refuseCaller } from "../access/caller.ts";
+import type { Caller } from "../access/caller.ts";
 import type * as replies from "../http/replies.ts";
 import { type Answer, answer } from "../http/route.ts";
+import { targetViewer } from "./targets.ts";
 
 /** Its secrets are not masked. */
 export function withDefaults(settings: QueueSettings) {
@@ -30,24 +28,11 @@ export function withDefaults(settings: QueueSettings) {
   };
 }
 
-/** A URL's path or query may be its secret, as with a chat's hook. So may a further field for a token endpoint. */
-function forReaders(given: Target | undefined): Target | undefined {
-  const target = maskTarget(given);
-  if (!target || "topic" in target) return target;
-  const { url, oauth2 } = target;
-  const params = oauth2?.params && Object.fromEntries(Object.keys(oauth2.params).map((name) => [name, MASK]));
-  return {
-    ...target,
-    url: new URL(url).origin,
-    oauth2: oauth2 && { ...oauth2, tokenUrl: new URL(oauth2.tokenUrl).origin, params },
-  };
-}
-
 export function queueView(
   { name, createdAtMs, settings, paused = false }: Queue,
   caller: Caller,
 ): z.input<typeof replies.queue> {
-  const show = refuseCaller(caller, "manage", name) ? forReaders : maskTarget;
+  const show = targetViewer(caller, name);
   return {
     name,
     createdAt: isoTime(createdAtMs),

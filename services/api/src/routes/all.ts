@@ -25,6 +25,7 @@ import { secretRoutes } from "./secrets.ts";
 import { tagRoutes } from "./tags.ts";
 import { takeRoutes } from "./take.ts";
 import { taskRoutes } from "./task.ts";
+import { testGroupRoutes } from "./test-group.ts";
 
 /** Every route under /v1, in the order of the OpenAPI document. */
 export function allRoutes(context: ApiContext, authenticator: Authenticator): Route[] {
@@ -43,6 +44,7 @@ export function allRoutes(context: ApiContext, authenticator: Authenticator): Ro
     ...attemptRoutes(context, reports, timeouts),
     ...queueRoutes(context),
     ...groupRoutes(context),
+    ...testGroupRoutes(context),
     ...secretRoutes(context),
     ...overviewRoutes(context),
     ...clusterRoutes(context),

@@ -26,7 +26,7 @@ function readStretch(body: z.output<typeof stretchBody>, zone: string, nowMs: nu
   return [fromMs, toMs];
 }
 
-export function backfillRoutes({ store }: ApiContext): Route[] {
+export function backfillRoutes({ store, admission }: ApiContext): Route[] {
   return [
     route({
       method: "POST",
@@ -39,7 +39,7 @@ export function backfillRoutes({ store }: ApiContext): Route[] {
       query: inGroup,
       body: stretchBody,
       replies: { 200: ["How many were created.", replies.bulkResult] },
-      async handle({ queue, id, body }) {
+      async handle({ queue, id, body, caller }) {
         const stored = await readSchedule(store, queue, id);
         if (!stored) throw await scheduleNotFound(store, queue, id);
         const nowMs = Math.floor(store.clock.nowMs());
@@ -53,7 +53,9 @@ export function backfillRoutes({ store }: ApiContext): Route[] {
         const bookmark = new Bookmark<number>(store, [queue, "backfill", id, stored.schedule.rule, fromMs, toMs]);
         stretch.fromMs = (await bookmark.read()) ?? fromMs;
         await refuseIfFull(store, await existingQueue(store, queue));
-        const { count, nextMs } = await backfill(store, queue, stored, stretch);
+        const { count, nextMs } = await backfill(store, queue, stored, stretch, (tasks) =>
+          admission.roomFor(caller, tasks),
+        );
         await bookmark.write(nextMs);
         const detail = { ...aboutSchedule(id), from: isoTime(fromMs), to: isoTime(toMs), count };
         return audited(answer({ count, hasMore: nextMs !== undefined }), "schedule.backfill", detail);

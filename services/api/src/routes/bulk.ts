@@ -5,8 +5,8 @@ import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { type Action, actOnMatches, runInTurn } from "../operations/bulk.ts";
-import { redriveAll } from "../operations/redrive.ts";
+import { type Action, actOnMatches, runInTurn, type Step } from "../operations/bulk.ts";
+import { type Again, redriveAll } from "../operations/redrive.ts";
 import { bulkFields, inPlainWords, toFilter } from "../tasks/filter.ts";
 import { spreadMs } from "../tasks/spread.ts";
 
@@ -14,6 +14,11 @@ type BulkRequest = Request<unknown, z.output<z.ZodObject<typeof bulkFields>>>;
 
 const DESCRIPTION =
   "Does bounded work: repeat the request until `hasMore` is false. With no condition it needs `all: true`.";
+
+const againFields = {
+  ...bulkFields,
+  spread: milliseconds("Start them scattered over this long.", "10m").nullish(),
+};
 
 export function bulkRoutes(context: ApiContext): Route[] {
   const { store, batches } = context;
@@ -24,19 +29,26 @@ export function bulkRoutes(context: ApiContext): Route[] {
 
   async function serve(request: BulkRequest, action: Action): Promise<Answer> {
     const { ids } = request.body;
-    const { count, hasMore, running } = await (ids
+    const { count, hasMore, running, gone } = await (ids
       ? batches.hold(ids.length, request.hangUp(), (inTurn) => inTurn(() => act(request, action)))
       : act(request, action));
-    const reply = answer({ count, hasMore, running: action.name === "cancel" ? running : undefined });
+    const reply = answer({
+      count,
+      hasMore,
+      running: action.name === "cancel" ? running : undefined,
+      gone: action.name === "replay" ? gone : undefined,
+    });
     return request.body.dryRun
       ? reply
       : audited(reply, `tasks.${action.name}`, { ...inPlainWords(request.body), count });
   }
 
-  async function act(
-    { queue, body, by }: BulkRequest,
-    action: Action,
-  ): Promise<{ count: number; hasMore: boolean; running: number }> {
+  const again = (kind: Again) => (request: Request<unknown, z.output<z.ZodObject<typeof againFields>>>) => {
+    const delayOf = (id: string): number => spreadMs(groupOf(id) ?? id, request.body.spread ?? 0);
+    return serve(request, redriveAll(context, request.caller, request.queue, kind, delayOf));
+  };
+
+  async function act({ queue, body, by }: BulkRequest, action: Action): Promise<Step> {
     const given = toFilter(body);
     if (!body.all && Object.values(given).every((condition) => condition === undefined)) {
       throw badField(
@@ -73,24 +85,23 @@ export function bulkRoutes(context: ApiContext): Route[] {
       summary: "Schedule the dead or expired tasks that match again",
       description: DESCRIPTION,
       access: "write",
-      body: fields({
-        ...bulkFields,
-        spread: milliseconds("Start them scattered over this long.", "10m").nullish(),
-      }).meta({
+      body: fields(againFields).meta({
         examples: [{ state: "dead", finishedFrom: "2031-03-04T00:00:00Z", spread: "10m" }],
       }),
       replies: { 200: ["How many were scheduled.", replies.bulkResult] },
-      async handle(request) {
-        const delayOf = (id: string): number => spreadMs(groupOf(id) ?? id, request.body.spread ?? 0);
-        const run = redriveAll(context, request.caller, request.queue, delayOf);
-        return serve(request, {
-          name: "redrive",
-          states: ["dead", "expired"],
-          done: "redriven",
-          run,
-          mayLeave: ({ after }) => after !== undefined,
-        });
-      },
+      handle: again("redrive"),
+    }),
+    route({
+      method: "POST",
+      path: `${QUEUE_PATH}/tasks/replay`,
+      name: "replayTasks",
+      group: "Tasks",
+      summary: "Schedule the succeeded tasks that match again",
+      description: `${DESCRIPTION} Those repeats pass each task once.`,
+      access: "write",
+      body: fields(againFields).meta({ examples: [{ group: "customer-7", finishedFrom: "2031-03-04T00:00:00Z" }] }),
+      replies: { 200: ["How many were scheduled.", replies.bulkReplayResult] },
+      handle: again("replay"),
     }),
     route({
       method: "POST",

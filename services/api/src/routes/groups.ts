@@ -1,26 +1,23 @@
-import { badField, fields, groupBody, ORDER_NEEDS_ONE } from "@belfry/shared/input";
-import { ownId, waitingOn } from "@belfry/shared/model";
-import { StoreUnavailable } from "@belfry/shared/platform";
-import {
-  changeGroup,
-  copyQueue,
-  type Group,
-  type GroupChange,
-  listGroups,
-  readGroup,
-  readRecords,
-  supplyZone,
-} from "@belfry/shared/store";
+import { fields, flag, groupBody } from "@belfry/shared/input";
+import { changedPaths, type Queue } from "@belfry/shared/model";
+import { listGroups, readGroup } from "@belfry/shared/store";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
+import { configureGroup, editGroup, inputOf, setGroupPause } from "../groups/edit.ts";
+import { groupViews } from "../groups/view.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
-import { causeFinder } from "../tasks/causes.ts";
+import {
+  type Answer,
+  answer,
+  audited,
+  GROUP_PATH,
+  QUEUE_PATH,
+  type Request,
+  type Route,
+  route,
+} from "../http/route.ts";
 import { DEFAULT_PAGE_ITEMS, pageFields } from "../tasks/filter.ts";
 import { existingQueue } from "../tasks/problems.ts";
-
-const GROUP_PATH = `${QUEUE_PATH}/groups/{group}`;
-const MOST_TRIES = 10;
 
 const position = z.object({
   partition: z.int().min(0),
@@ -28,58 +25,28 @@ const position = z.object({
   after: z.string().optional(),
 });
 
-export function groupRoutes({ store, cursors }: ApiContext): Route[] {
-  async function views(queue: string, groups: Group[]): Promise<z.input<typeof replies.group>[]> {
-    const causeOf = causeFinder(store);
-    const nextTasks = await readRecords(
-      store,
-      groups.flatMap(({ nextId }) => (nextId ? { queue, id: nextId } : [])),
-    );
-    return Promise.all(
-      groups.map(async ({ name, unfinished, isPaused, nextId, settings }) => {
-        const next = nextId ? nextTasks.shift() : undefined;
-        return {
-          group: name,
-          unfinished,
-          paused: isPaused,
-          nextTaskId: nextId ? ownId(nextId) : null,
-          waitingOn: next && waitingOn(next, store.clock.nowMs(), await causeOf(queue, next)),
-          ...settings,
-        };
-      }),
-    );
+type Asked = Request<unknown, unknown>;
+
+const NOT_EMPTY: [string, z.ZodType] = ["`group_not_empty`, where it would lose its target.", replies.problem];
+
+export function groupRoutes(context: ApiContext): Route[] {
+  const { store, cursors } = context;
+
+  async function show(queue: Queue, { group, caller }: Asked): Promise<Answer> {
+    return answer((await groupViews(store, queue, caller, [await readGroup(store, queue, group)]))[0]);
   }
 
-  async function show(queue: string, group: string): Promise<Answer> {
-    return answer((await views(queue, [await readGroup(store, queue, group)]))[0]);
+  /** Of a target the audit trail has only the paths that changed, since even a URL may hold a secret. */
+  async function change(request: Asked, action: string, edit: Parameters<typeof editGroup>[3]): Promise<Answer> {
+    const { queue, before, after } = await editGroup(store, request.queue, request.group, edit);
+    const changed = changedPaths(inputOf(before), inputOf(after));
+    return audited(await show(queue, request), action, { group: request.group, changed, settings: after.settings });
   }
 
-  async function change(
-    { queue: name, group }: Request<unknown, unknown>,
-    action: string,
-    asked: GroupChange,
-  ): Promise<Answer> {
-    if (asked.settings?.hours?.timezone) await supplyZone(store, asked.settings.hours.timezone);
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const queue = await existingQueue(store, name);
-      const inherited = queue.settings.perGroup?.concurrency ?? 1;
-      if (asked.settings?.ordered && (asked.settings.concurrency ?? inherited) > 1)
-        throw badField(
-          "ordered",
-          `${ORDER_NEEDS_ONE}, and the queue's perGroup has ${inherited}; add "concurrency": 1`,
-        );
-      const { ordered, concurrency = 1 } = asked.settings ?? {};
-      if (queue.settings.perGroup?.ordered && concurrency > 1 && ordered !== false)
-        throw badField(
-          "concurrency",
-          'above 1 would end the order that the queue\'s perGroup asks for; add "ordered": false if you mean that',
-        );
-      const outcome = await changeGroup(store, queue, group, asked);
-      if (outcome === "changed") return audited(await show(name, group), action, { group, settings: asked.settings });
-      if (outcome === "unknown-queue") await copyQueue(store, queue);
-    }
-    throw new StoreUnavailable("the queue keeps changing");
-  }
+  const setPause = (isPaused: boolean) => async (request: Asked) => {
+    const queue = await setGroupPause(store, request.queue, request.group, isPaused);
+    return audited(await show(queue, request), isPaused ? "group.pause" : "group.resume", { group: request.group });
+  };
 
   return [
     route({
@@ -92,10 +59,10 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       access: "read",
       query: fields(pageFields),
       replies: { 200: ["A page.", replies.pageOf(replies.group)] },
-      async handle({ queue, query: { cursor, limit = DEFAULT_PAGE_ITEMS } }) {
-        await existingQueue(store, queue);
+      async handle({ queue: name, caller, query: { cursor, limit = DEFAULT_PAGE_ITEMS } }) {
+        const queue = await existingQueue(store, name);
         const { groups, next } = await listGroups(store, queue, limit, cursors.decode(cursor, position));
-        return answer({ items: await views(queue, groups), nextCursor: cursors.encode(next) });
+        return answer({ items: await groupViews(store, queue, caller, groups), nextCursor: cursors.encode(next) });
       },
     }),
     route({
@@ -107,10 +74,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       description: "A group is never created or missing: one that nothing has named is empty.",
       access: "read",
       replies: { 200: ["The group.", replies.group] },
-      async handle({ queue, group }) {
-        await existingQueue(store, queue);
-        return show(queue, group);
-      },
+      handle: async (request) => show(await existingQueue(store, request.queue), request),
     }),
     route({
       method: "PUT",
@@ -118,22 +82,42 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       name: "putGroup",
       group: "Groups",
       summary: "Give a group its own settings",
-      description: "They replace those that it had. What they leave out comes from the queue's `perGroup`.",
+      description:
+        "They replace those that it had. What they leave out comes from the queue. With a `target`, the group is a customer's endpoint.",
       access: "manage",
       body: groupBody,
-      replies: { 200: ["Changed.", replies.group] },
-      handle: (request) => change(request, "group.update", { settings: request.body }),
+      query: fields({ dryRun: flag("Change nothing, and answer which fields would change.").optional() }),
+      replies: { 200: ["Changed. For a dry run, only `changed`.", replies.groupOrChanges], 409: NOT_EMPTY },
+      async handle(request) {
+        const edit = configureGroup(context, request.body, true);
+        if (!request.query.dryRun) return change(request, "group.update", edit);
+        const queue = await existingQueue(store, request.queue);
+        const before = await readGroup(store, queue, request.group);
+        return answer({ changed: changedPaths(inputOf(before), inputOf(await edit(before, queue))) });
+      },
+    }),
+    route({
+      method: "PATCH",
+      path: GROUP_PATH,
+      name: "patchGroup",
+      group: "Groups",
+      summary: "Change some of a group's own settings",
+      description: "`null` resets a setting, and each is replaced whole.",
+      access: "manage",
+      body: groupBody,
+      replies: { 200: ["Changed.", replies.group], 409: NOT_EMPTY },
+      handle: (request) => change(request, "group.update", configureGroup(context, request.body, false)),
     }),
     route({
       method: "DELETE",
       path: GROUP_PATH,
       name: "resetGroup",
       group: "Groups",
-      summary: "Take a group's own settings away",
+      summary: "Take a group's own settings and secrets away",
       description: "Its tasks and its pause stay.",
       access: "manage",
-      replies: { 200: ["It has the queue's `perGroup` again.", replies.group] },
-      handle: (request) => change(request, "group.reset", { settings: {} }),
+      replies: { 200: ["It has the queue's `perGroup` again.", replies.group], 409: NOT_EMPTY },
+      handle: (request) => change(request, "group.reset", () => ({})),
     }),
     route({
       method: "POST",
@@ -144,7 +128,7 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       description: "After the answer none of its attempts starts, until it is resumed. It still accepts tasks.",
       access: "manage",
       replies: { 200: ["Paused.", replies.group] },
-      handle: (request) => change(request, "group.pause", { isPaused: true }),
+      handle: setPause(true),
     }),
     route({
       method: "POST",
@@ -152,9 +136,10 @@ export function groupRoutes({ store, cursors }: ApiContext): Route[] {
       name: "resumeGroup",
       group: "Groups",
       summary: "Resume a group",
+      description: "That also closes its breaker.",
       access: "manage",
       replies: { 200: ["Running.", replies.group] },
-      handle: (request) => change(request, "group.resume", { isPaused: false }),
+      handle: setPause(false),
     }),
   ];
 }

@@ -1,6 +1,6 @@
 import { isoTime } from "@belfry/shared/model";
 import { type Census, QUEUES_AT_ONCE, queueNames, readActivity, type Store, takeCensusOf } from "@belfry/shared/store";
-import { type Caller, maySee } from "../access/caller.ts";
+import { type Caller, limitsOf, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
@@ -80,7 +80,7 @@ export function overviewRoutes({ store, survey }: ApiContext): Route[] {
         answer(
           caller === "admin"
             ? { access: "admin", queues: ["*"] }
-            : { name: caller.name, access: caller.access, queues: caller.queues },
+            : { name: caller.name, access: caller.access, queues: caller.queues, ...limitsOf(caller) },
         ),
     }),
   ];

@@ -19,7 +19,7 @@ import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
 import type { InTurn } from "../admission/batch-turns.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
-import { type Answer, answer, audited, QUEUE_PATH, type Route, route } from "../http/route.ts";
+import { type Answer, answer, audited, QUEUE_PATH, type Request, type Route, route } from "../http/route.ts";
 import { scheduleChanges } from "../schedules/changes.ts";
 import type { Edited, ScheduleEditor } from "../schedules/editor.ts";
 import { type ScheduleDraft, toScheduleDraft } from "../schedules/revise.ts";
@@ -27,7 +27,7 @@ import { aboutSchedule, scheduleJson } from "../schedules/view.ts";
 import { asksForFreeId } from "../tasks/problems.ts";
 
 export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): Route[] {
-  const { store, admission, batches } = context;
+  const { store, admission, batches, rates } = context;
 
   async function draftOfItem(item: unknown, headers: IncomingHttpHeaders): Promise<ScheduleDraft | Problem> {
     try {
@@ -42,16 +42,20 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
   }
 
   async function putBatch(
-    queue: string,
+    { queue, headers, caller }: Request<unknown, unknown>,
     items: unknown[],
-    headers: IncomingHttpHeaders,
     inTurn: InTurn,
     dryRun?: boolean,
   ): Promise<Answer> {
-    const drafts = await Promise.all(items.map((item) => draftOfItem(item, headers)));
+    const { count, refusal } = await rates.takeForItems(caller, items.length);
+    const drafts = await Promise.all(
+      items.map((item, at) => (at < count ? draftOfItem(item, headers) : (refusal as Problem))),
+    );
     const valid = drafts.filter((draft): draft is ScheduleDraft => !(draft instanceof Problem));
     const results = (
-      await inTurn(() => (dryRun ? admission.rehearse(queue, valid, editor) : admission.submit(queue, valid, editor)))
+      await inTurn(() =>
+        dryRun ? admission.rehearse(queue, valid, editor) : admission.submit(queue, valid, editor, caller),
+      )
     ).map((result) => {
       if (result instanceof Problem) return result;
       return result.outcome === "created" ? "created" : result.outcome === "saved" ? "replaced" : "duplicates";
@@ -84,10 +88,10 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         201: ["Created.", replies.schedule],
         200: ["Replaced, or unchanged. For a dry run, only `changed`.", replies.scheduleOrChanges],
       },
-      async handle({ queue, id, query, body, headers }) {
+      async handle({ queue, id, query, body, headers, caller }) {
         const draft = await toScheduleDraft(context, idInPath(id, body), body, asksForFreeId(headers));
         if (query.dryRun) return answer({ changed: await scheduleChanges(store, queue, draft) });
-        const [result] = (await admission.submit(queue, [draft], editor)) as [Edited | Problem];
+        const [result] = (await admission.submit(queue, [draft], editor, caller)) as [Edited | Problem];
         if (result instanceof Problem) throw result;
         const json = scheduleJson(queue, {
           ...draft,
@@ -114,8 +118,12 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       body: scheduleBatch,
       documentedBody: documentedScheduleBatch,
       replies: { 200: ["One result for each schedule, in order.", replies.scheduleBatchResult] },
-      handle: ({ queue, query, body: { schedules }, headers, hangUp }) =>
-        batches.hold(schedules.length, hangUp(), (inTurn) => putBatch(queue, schedules, headers, inTurn, query.dryRun)),
+      handle(request) {
+        const { query, body, hangUp } = request;
+        return batches.hold(body.schedules.length, hangUp(), (inTurn) =>
+          putBatch(request, body.schedules, inTurn, query.dryRun),
+        );
+      },
     }),
     route({
       method: "POST",

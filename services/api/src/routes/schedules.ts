@@ -24,7 +24,7 @@ import { existingQueue, taskAnswer, taskNotFound } from "../tasks/problems.ts";
 
 const SCHEDULE_PATH = `${QUEUE_PATH}/schedules/{id}`;
 
-export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleEditor): Route[] {
+export function scheduleRoutes({ store, cursors, admission }: ApiContext, editor: ScheduleEditor): Route[] {
   async function show(queue: string, id: string): Promise<Answer> {
     const stored = await readSchedule(store, queue, id);
     if (!stored) throw await scheduleNotFound(store, queue, id);
@@ -140,17 +140,19 @@ export function scheduleRoutes({ store, cursors }: ApiContext, editor: ScheduleE
       access: "write",
       query: inGroup,
       replies: { 201: ["The new task.", replies.task] },
-      async handle({ queue, id }) {
-        const edited = await editor.edit(queue, id, (old, nowMs) => {
-          if (!old) return {};
-          // Two in one millisecond would have one id.
-          const atMs = Math.max(nowMs, (old.lastRunAtMs ?? 0) + 1);
-          return {
-            schedule: { ...old, lastRunAtMs: atMs, lastWasTriggered: true },
-            runAtMs: [atMs],
-            isTriggered: true,
-          };
-        });
+      async handle({ queue, id, caller }) {
+        const trigger = () =>
+          editor.edit(queue, id, (old, nowMs) => {
+            if (!old) return {};
+            // Two in one millisecond would have one id.
+            const atMs = Math.max(nowMs, (old.lastRunAtMs ?? 0) + 1);
+            return {
+              schedule: { ...old, lastRunAtMs: atMs, lastWasTriggered: true },
+              runAtMs: [atMs],
+              isTriggered: true,
+            };
+          });
+        const edited = await admission.letOne(caller, trigger);
         if (edited instanceof Problem || edited.outcome === "missing") throw await scheduleNotFound(store, queue, id);
         const taskId = lastTaskIdOf(edited.schedule as Schedule) as string;
         const task = await readTask(store, { queue, id: taskId });

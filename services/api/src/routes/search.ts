@@ -7,6 +7,8 @@ import {
   forecast,
   groupedIdIndex,
   indexesFor,
+  isFinished,
+  logFor,
   matches,
   readTask,
   type Search,
@@ -66,8 +68,11 @@ export function searchRoutes({ store, cursors }: ApiContext): Route[] {
       replies: { 200: ["A page.", replies.pageOf(replies.task)] },
       async handle({ queue, query }) {
         const filter = toFilter(query);
+        if (query.order && query.state && !isFinished(query.state))
+          throw badField("order", `lists finished tasks, so it cannot be given with the state ${query.state}`);
         await existingQueue(store, queue);
-        return page({ indexes: indexesFor(store, queue, filter), accepts: (task) => matches(task, filter) }, query);
+        const indexes = query.order ? [logFor(store, queue, filter)] : indexesFor(store, queue, filter);
+        return page({ indexes, accepts: (task) => matches(task, filter) }, query);
       },
     }),
     route({

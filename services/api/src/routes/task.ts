@@ -79,7 +79,7 @@ export function taskRoutes(context: ApiContext): Route[] {
         202: ["Forced: the attempt in progress is the last.", replies.task],
         409: ["`task_running` or `task_finished`.", replies.problem],
       },
-      handle: (request) => change(request, (task) => cancelTask(store, task, request.query)),
+      handle: (request) => change(request, (task) => cancelTask(store, request.caller, task, request.query)),
     }),
     route({
       method: "POST",
@@ -95,7 +95,23 @@ export function taskRoutes(context: ApiContext): Route[] {
         200: ["Scheduled.", replies.task],
         409: ["`task_scheduled`, `task_running`, `task_finished`, `after_unknown` or `after_cycle`.", replies.problem],
       },
-      handle: (request) => change(request, (task) => redriveTask(context, request.caller, task)),
+      handle: (request) => change(request, (task) => redriveTask(context, request.caller, task, "redrive")),
+    }),
+    route({
+      method: "POST",
+      path: `${TASK_PATH}/replay`,
+      name: "replayTask",
+      group: "Tasks",
+      summary: "Schedule a succeeded task again",
+      description: "It gets fresh attempts, and keeps its `webhookId`.",
+      access: "write",
+      headers: ["If-Match"],
+      query: inGroup,
+      replies: {
+        200: ["Scheduled.", replies.task],
+        409: ["`payload_gone`, or as for a redrive.", replies.problem],
+      },
+      handle: (request) => change(request, (task) => redriveTask(context, request.caller, task, "replay")),
     }),
   ];
 }

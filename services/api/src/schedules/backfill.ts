@@ -10,6 +10,8 @@ import {
   type StoredSchedule,
 } from "@belfry/shared/store";
 
+import type { Room } from "../admission/quota.ts";
+
 /** What one request looks at, and about what it creates. */
 const MOST_TIMES = 10_000;
 const MOST_TASKS = limits.batchTasks;
@@ -42,6 +44,7 @@ export async function backfill(
   queue: string,
   { schedule, payload }: StoredSchedule,
   { fromMs, toMs, dryRun }: Stretch,
+  admit?: (tasks: number) => Promise<Room>,
 ): Promise<{ count: number; nextMs?: number }> {
   const timing = reachingBack(schedule, fromMs);
   await warmUpRule(timing);
@@ -61,8 +64,17 @@ export async function backfill(
     const times: number[] = [];
     const wanted = Math.min(perScript, most - count, MOST_TIMES - looked);
     for (; nextMs !== undefined && times.length < wanted; nextMs = await timeAfter(nextMs)) times.push(nextMs);
-    looked += times.length;
-    count += await (dryRun ? countMissing(times) : createOccurrences(store, queue, schedule, times));
+    const room = await admit?.(times.length);
+    const [refusedMs] = times.splice(room?.count ?? times.length);
+    let created = 0;
+    try {
+      if (times.length === 0 && looked === 0) throw room?.refusal;
+      created = await (dryRun ? countMissing(times) : createOccurrences(store, queue, schedule, times));
+    } finally {
+      room?.release(created);
+    }
+    [looked, count] = [looked + times.length, count + created];
+    if (refusedMs !== undefined) return { count, nextMs: refusedMs };
   }
   return { count, nextMs };
 }

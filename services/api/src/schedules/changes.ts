@@ -1,10 +1,10 @@
 import { compactJson, Problem } from "@belfry/shared/input";
-import { changedPaths } from "@belfry/shared/model";
+import { changedPaths, TARGETS } from "@belfry/shared/model";
 import { openHeaders, readQueue, readSchedule, type Store } from "@belfry/shared/store";
 import { revise, type ScheduleDraft } from "./revise.ts";
 
 /** All that a PUT sets, with its secrets. */
-function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "onlyIfFree">): object {
+function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "id" | "onlyIfFree">): object {
   const { kind, rule, dialect, timezone, startAtMs, endAtMs, maxRuns, overlap, misfire } = schedule;
   const isJson = spec.contentType === undefined && payload !== "";
   return {
@@ -13,7 +13,8 @@ function definitionOf({ schedule, spec, tags, payload }: Omit<ScheduleDraft, "on
     ...spec,
     tags: tags.length > 0 ? tags.toSorted() : undefined,
     payload: isJson ? compactJson(payload) : undefined,
-    body: spec.contentType && payload,
+    isBase64: undefined,
+    [spec.isBase64 ? "bodyBase64" : "body"]: spec.contentType && payload,
   };
 }
 
@@ -24,6 +25,7 @@ export async function scheduleChanges(store: Store, queue: string, draft: Schedu
   if (revised instanceof Problem) throw revised;
   if (revised === "unchanged") return [];
   if (!old) return changedPaths({}, definitionOf(draft));
-  const spec = { ...old.spec, target: openHeaders(await readQueue(store, queue), old.spec.target) };
+  const [document, spec] = [await readQueue(store, queue), { ...old.spec }];
+  for (const name of TARGETS) spec[name] = openHeaders(document, spec[name]);
   return changedPaths(definitionOf({ ...old, spec, payload: String(old.payload) }), definitionOf(draft));
 }

@@ -1,8 +1,9 @@
 import { Problem, warmUpRule } from "@belfry/shared/input";
-import { type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
+import { groupOf, type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, inSlice, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
   adds,
+  readGroup,
   readScheduleHeads,
   SCRIPT_BYTES,
   SCRIPT_TASKS,
@@ -14,6 +15,7 @@ import {
   sealHeaders,
 } from "@belfry/shared/store";
 import type { Writer } from "../admission/admission.ts";
+import { needsEndpoint } from "../admission/fit.ts";
 import { revise, type ScheduleDraft } from "./revise.ts";
 
 type Edit = Omit<ScheduleChange, "id" | "ifStamp">;
@@ -66,14 +68,17 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
       return {
         queueVersion: queue.version,
         queueIsFull,
+        needsEndpoint: needsEndpoint(draft.spec, queue),
         ...(schedule !== "unchanged" && { schedule, content }),
       };
     });
   }
 
-  async rehearse(draft: ScheduleDraft, queue: string): Promise<Edited | Problem> {
+  async rehearse(draft: ScheduleDraft, queue: Queue): Promise<Edited | Problem> {
     const { id } = draft.schedule;
-    const old = (await this.#read(this.#store.keys.shardOf(queue, id), id))?.schedule;
+    const group = needsEndpoint(draft.spec, queue) && (await readGroup(this.#store, queue, groupOf(id) as string));
+    if (group && !group.endpoint?.target) return { outcome: "no-target" };
+    const old = (await this.#read(this.#store.keys.shardOf(queue.name, id), id))?.schedule;
     if (old) await warmUpRule(old);
     const schedule = await inSlice(() => decidePut(old, draft, Math.floor(this.#store.clock.nowMs())));
     if (schedule instanceof Problem) return schedule;

@@ -6,7 +6,7 @@ import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
 
 /** A schedule that is valid in itself, as it would be if it were new. */
-export interface ScheduleDraft extends Pick<Draft, "tags" | "spec" | "payload"> {
+export interface ScheduleDraft extends Pick<Draft, "id" | "tags" | "spec" | "payload"> {
   schedule: Schedule;
   /** It may not replace a different one. */
   onlyIfFree: boolean;
@@ -40,7 +40,7 @@ export async function toScheduleDraft(
     paused: input.paused || undefined,
     runs: 0,
   };
-  return { schedule, tags, spec, payload, onlyIfFree };
+  return { id, schedule, tags, spec, payload, onlyIfFree };
 }
 
 /** What a PUT makes of the stored schedule. The same rule keeps its place and its count of runs, and a new one begins now. */

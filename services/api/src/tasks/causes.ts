@@ -4,7 +4,7 @@ import { awaitedBy, readFlow, readGroup, readQueue, readRecords, type Store } fr
 /** For a task in its group's line: whether the one that leads it waits for their bundle. */
 async function bundleHold(store: Store, queue: Queue | undefined, task: Task): Promise<Wait | undefined> {
   if (!queue?.settings.bundle?.wait || task.waitsOn !== "group") return undefined;
-  const { nextId } = await readGroup(store, queue.name, groupOf(task.id) as string);
+  const { nextId } = await readGroup(store, queue, groupOf(task.id) as string);
   const [leader] = nextId ? await readRecords(store, [{ queue: queue.name, id: nextId }]) : [];
   return leader?.waitsOn === "bundle" && (leader.heldUntilMs ?? 0) > store.clock.nowMs() ? "bundle" : undefined;
 }

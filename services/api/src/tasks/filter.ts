@@ -75,7 +75,11 @@ export const filterParameters = {
   }).optional(),
 };
 
-export const listQuery = fields({ ...filterParameters, ...pageFields });
+export const listQuery = fields({
+  ...filterParameters,
+  order: z.enum(["newest"]).meta({ description: "Only finished tasks, the last to finish first." }).optional(),
+  ...pageFields,
+});
 
 export const bulkFields = {
   ...conditions,

@@ -11,6 +11,7 @@ import {
   sealHeaders,
 } from "@belfry/shared/store";
 import type { TurnedAway, Writer } from "../admission/admission.ts";
+import { needsEndpoint } from "../admission/fit.ts";
 import type { Draft } from "./draft.ts";
 
 export type Stored = Answer<Exclude<CreateOutcome, TurnedAway["outcome"]>> & { queue?: Queue };
@@ -45,14 +46,15 @@ export class TaskWriter implements Writer<Draft, Stored> {
     const task = draft as NewTask;
     task.queueVersion = queue.version;
     task.sealedSpec = sealHeaders(this.#store, queue, draft.spec);
+    task.needsEndpoint = needsEndpoint(draft.spec, queue) || undefined;
     task.queueIsFull = queueIsFull || undefined;
     const stored = this.#create(this.#store.keys.shardOf(queue.name, draft.id), task);
     return task.wantsTask ? stored.then((answer) => Object.assign(answer, { queue })) : stored;
   }
 
-  rehearse(draft: Draft, queue: string): Promise<Stored> {
-    const task = { ...draft, isDryRun: true, queueVersion: 0 };
-    return this.#compare(this.#store.keys.shardOf(queue, draft.id), task) as Promise<Stored>;
+  rehearse(draft: Draft, queue: Pick<Queue, "name" | "settings">): Promise<Stored | TurnedAway> {
+    const task = { ...draft, isDryRun: true, queueVersion: 0, needsEndpoint: needsEndpoint(draft.spec, queue) };
+    return this.#compare(this.#store.keys.shardOf(queue.name, draft.id), task) as Promise<Stored | TurnedAway>;
   }
 
   /**

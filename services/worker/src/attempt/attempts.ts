@@ -19,6 +19,7 @@ import {
   type ForGroup,
   finish,
   leastStoreMs,
+  openEndpoint,
   paceOf,
   QueueCache,
   type QueueHold,
@@ -37,6 +38,7 @@ import {
 } from "@belfry/shared/store";
 import { LRUCache } from "lru-cache";
 import type { StartedTask } from "../delivery/deliverer.ts";
+import { goesToEndpoint } from "../delivery/plan.ts";
 import type { Batch } from "../flow/queue-lanes.ts";
 import { HeldRequests } from "./held-requests.ts";
 import type { Journal } from "./journal.ts";
@@ -170,11 +172,10 @@ export class Attempts {
   async finish(attempt: OwnAttempt, ended: Result["ended"], forGroup?: ForGroup): Promise<NextInGroup | undefined> {
     const { shard, id, token } = attempt.lease;
     try {
-      const isSilent = ended?.verdict.kind === "succeeded" && !attempt.queue?.settings.onSuccess;
-      const [noticeBytes, mayWaitMs] = [
-        isSilent ? 0 : attempt.task.payload.length,
-        this.#mayWaitMs(attempt.task, isSilent),
-      ];
+      const { task, queue: ofTask } = attempt;
+      const isSilent = ended?.verdict.kind === "succeeded" && !(task.spec.onSuccess ?? ofTask?.settings.onSuccess);
+      const noticeBytes = (isSilent ? 0 : task.payload.length) + (ended?.response?.length ?? 0);
+      const mayWaitMs = this.#mayWaitMs(task, isSilent);
       const result = { id, token, ended, noticeBytes, mayWaitMs, ...forGroup };
       const { outcome, successor, facts, nextToken, refs } = await this.#finish(shard, result);
       if (outcome === "recorded") this.#options.journal.note(attempt, ended);
@@ -274,13 +275,28 @@ export class Attempts {
     return queue;
   }
 
-  #hold(shard: Shard, task: Task, token: string, facts: StartFacts, queue: Queue | undefined): OwnAttempt {
+  #hold(shard: Shard, task: Task, token: string, facts: StartFacts, known: Queue | undefined): OwnAttempt {
+    const group = facts.endpoints && groupOf(task.id);
+    const sealed = group && facts.endpoints?.get(group);
+    const endpoint = sealed ? openEndpoint(known, group, sealed) : undefined;
+    // A queue that cannot open it only has the name of the task's own, whose tasks must not go to its target.
+    const queue = sealed && !endpoint ? undefined : known;
     const lease = this.#options.leases.hold(shard, task.id, token, facts.sentAtMs);
     const startedAtMs = Math.max(facts.nowMs, task.dueAtMs);
-    const openFor = !task.spec.notice && queue?.settings.lease;
+    const openFor =
+      queue?.settings.lease && !task.spec.notice && !goesToEndpoint(task, endpoint) && queue.settings.lease;
     const holding = openFor && { queue: shard.queue, id: task.id, token, startedAtMs, leaseMs: durationMs(openFor) };
     const opening = holding ? { token: tokenFor(this.#options.store, holding), leaseMs: holding.leaseMs } : undefined;
-    return { task, queueName: parentOf(shard.queue), queue, startedAtMs, opening, lease, reading: facts.reading };
+    return {
+      task,
+      queueName: parentOf(shard.queue),
+      queue,
+      endpoint,
+      startedAtMs,
+      opening,
+      lease,
+      reading: facts.reading,
+    };
   }
 
   /** Repeats a call through an outage of the store, for up to `forMs`. */

@@ -22,7 +22,7 @@ export function requestsOf<Started extends StartedTask>(all: Started[]): Started
     }
     const { task, queue } = started;
     const group = groupOf(task.id);
-    const key = `${group ?? ""}\0${task.spec.target ? JSON.stringify(task.spec.target) : ""}`;
+    const key = `${group ?? ""}\0${task.spec.target ? JSON.stringify(task.spec.target) : `\0${task.spec.path ?? ""}`}`;
     started.item = itemJson(task);
     const bytes = Buffer.byteLength(started.item) + 1;
     let last = group === undefined || task.rides ? open.get(key) : undefined;

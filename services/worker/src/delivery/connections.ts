@@ -12,7 +12,10 @@ type Addressed = Pick<Dispatcher.DispatchOptions, "origin" | "path"> & { headers
 /** After this, new requests get new connections. So a busy queue follows its host's name to a new address. */
 const MAX_AGE_MS = 30_000;
 
-/** Keeps connections to targets. Those of one `tls` are apart from all others, so no queue can borrow a certificate. */
+/**
+ * Keeps connections to targets. Those of one `tls` and one allow-list are apart from all others, so no queue can borrow a
+ * certificate, nor a connection that its own list would refuse.
+ */
 export class Connections {
   readonly guard: TargetGuard;
   readonly #proxy: DeliveryProxy | undefined;
@@ -32,13 +35,13 @@ export class Connections {
   }
 
   /** With `alsoPublic`, it trusts the public authorities beside the `ca`. */
-  agentFor(tls: Tls | undefined, alsoPublic = false): Dispatcher {
-    const key = tls ? `${alsoPublic} ${digestOf(tls)}` : "";
+  agentFor(tls: Tls | undefined, allowed?: string[], alsoPublic = false): Dispatcher {
+    const key = (tls ? `${alsoPublic} ${digestOf(tls)} ` : "") + (allowed ? digestOf(allowed) : "");
     const known = this.#agents.get(key);
     if (known) return known;
     const ca = alsoPublic && tls?.ca ? [tls.ca, ...rootCertificates] : tls?.ca;
     // OpenSSL would otherwise trust an authority only together with its root.
-    const agent = this.#newAgent(tls && createSecureContext({ ...tls, ca, allowPartialTrustChain: true }));
+    const agent = this.#newAgent(allowed, tls && createSecureContext({ ...tls, ca, allowPartialTrustChain: true }));
     this.#agents.set(key, agent);
     return agent;
   }
@@ -67,15 +70,15 @@ export class Connections {
     return this.#proxy && !bypasses(this.#proxy, addressOf(url)) ? this.#proxy : undefined;
   }
 
-  #newAgent(secureContext?: ReturnType<typeof createSecureContext>): Agent {
+  #newAgent(allowed: string[] | undefined, secureContext?: ReturnType<typeof createSecureContext>): Agent {
     return new Agent({
       factory: (origin) => {
         const url = new URL(origin);
         const proxy = this.#proxyTo(url);
         return new Pool(origin, {
           connect: proxy
-            ? proxyConnector(url, this.guard, proxy, secureContext)
-            : directConnector(url, this.guard, secureContext),
+            ? proxyConnector(url, () => this.guard.checkBehindProxy(addressOf(url), allowed), proxy, secureContext)
+            : directConnector(url, () => this.guard.addressesToCall(addressOf(url), allowed), secureContext),
           // Below the 2 s after which some servers close an idle socket, perhaps just as it is used again.
           keepAliveTimeout: 1500,
           keepAliveMaxTimeout: 1500,

@@ -1,6 +1,6 @@
 import { isIP, type LookupFunction, type Socket } from "node:net";
 import type { SecureContext, TLSSocket } from "node:tls";
-import { addressOf, type DeliveryProxy, formatAddress, type TargetGuard } from "@belfry/shared/platform";
+import { addressOf, type DeliveryProxy, formatAddress } from "@belfry/shared/platform";
 import { buildConnector, Client } from "undici";
 import { watchReplyHeads } from "./reply-heads.ts";
 
@@ -54,11 +54,15 @@ function afterCheck(check: () => Promise<unknown>, connect: Connector): Connecto
 }
 
 /** Connects only to addresses that the guard has passed. It wraps the connector because an IP literal skips `lookup`. */
-export function directConnector(origin: URL, guard: TargetGuard, secureContext?: SecureContext): Connector {
+export function directConnector(
+  origin: URL,
+  addressesToCall: () => Promise<string[]>,
+  secureContext?: SecureContext,
+): Connector {
   let passed: { address: string; family: number }[] = [];
   const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, passed);
   async function check(): Promise<void> {
-    passed = (await guard.addressesToCall(addressOf(origin))).map((address) => ({ address, family: isIP(address) }));
+    passed = (await addressesToCall()).map((address) => ({ address, family: isIP(address) }));
   }
   const options = { lookup, secureContext, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: CONNECT_TO_ONE_MS };
   return afterCheck(
@@ -70,7 +74,7 @@ export function directConnector(origin: URL, guard: TargetGuard, secureContext?:
 /** An https target gets a tunnel. For an http one this connects to the proxy, and each request must name its whole URL. */
 export function proxyConnector(
   origin: URL,
-  guard: TargetGuard,
+  check: () => Promise<void>,
   proxy: DeliveryProxy,
   secureContext?: SecureContext,
 ): Connector {
@@ -101,5 +105,5 @@ export function proxyConnector(
 
   const build = (allowH2: boolean): Connector =>
     origin.protocol === "https:" ? tunnel.bind(undefined, buildConnector({ secureContext, allowH2 })) : plain;
-  return afterCheck(() => guard.checkBehindProxy(addressOf(origin)), preferringHttp1(origin, build));
+  return afterCheck(check, preferringHttp1(origin, build));
 }

@@ -1,6 +1,9 @@
 import { Refusal, readDuration } from "@belfry/shared/input";
 import {
   type Attempt,
+  type Endpoint,
+  joinPath,
+  limits,
   type Queue,
   retryPolicy,
   spanAttributes,
@@ -17,11 +20,11 @@ import {
 import { openHeaders, type Result, type StoreClock } from "@belfry/shared/store";
 import { outcomesOf } from "./bundle.ts";
 import { Connections } from "./connections.ts";
-import { excerptOf, secretsIn } from "./excerpt.ts";
+import { excerptOf, responseOf, secretsIn } from "./excerpt.ts";
 import { failureOf } from "./failure.ts";
 import { sendOverHttp } from "./http.ts";
 import { accept, judge, type Outcome } from "./judge.ts";
-import { type Delivery, deliveryHeaders, planBundle, planDelivery } from "./plan.ts";
+import { type Delivery, deliveryHeaders, planBundle, planDelivery, planNotice } from "./plan.ts";
 import type { Reply, SendControl } from "./reply.ts";
 import { type TokenSource, tokenSources } from "./tokens.ts";
 import { type RecordProducer, type SendToTopic, topicSender } from "./topic.ts";
@@ -39,6 +42,8 @@ export interface StartedTask {
   task: Task;
   queueName: string;
   queue: Queue | undefined;
+  /** Its group's. */
+  endpoint?: Endpoint;
   startedAtMs: number;
   /** Where its receiver may keep it open. */
   opening?: { token: string; leaseMs: number };
@@ -105,8 +110,9 @@ export class Deliverer {
     return this.#connections.close();
   }
 
-  #plan({ task, queueName, queue }: StartedTask): Delivery {
-    return planDelivery(task, queueName, queue, this.#options.namespace);
+  #plan({ task, queueName, queue, endpoint }: StartedTask): Delivery {
+    const { namespace } = this.#options;
+    return task.spec.notice ? planNotice(task, queueName, queue, namespace) : planDelivery(task, queue, endpoint);
   }
 
   #beginSpan({ task, queueName }: StartedTask, { target }: Delivery): Span | undefined {
@@ -127,15 +133,16 @@ export class Deliverer {
   ): Promise<Exchanged | undefined> {
     const { task, queueName, queue, opening } = started;
     const beganAtMs = performance.now();
-    const { target, timeoutMs } = delivery;
-    const tokens = target && "url" in target && target.oauth2 && this.#tokenSourceOf(target.oauth2, target.tls);
+    const { target, timeoutMs, allowed } = delivery;
+    const tokens =
+      target && "url" in target && target.oauth2 && this.#tokenSourceOf(target.oauth2, target.tls, allowed);
     let reply: Reply;
     let token: string | undefined;
     try {
       token = tokens ? await tokenWithin(tokens, timeoutMs, control) : undefined;
       if (tokens && token === undefined) return undefined;
       delivery.target = openHeaders(queue, target);
-      const headers = deliveryHeaders(delivery, task, queueName, queue, this.#clock);
+      const headers = deliveryHeaders(delivery, task, queueName, this.#clock);
       if (opening) headers["belfry-attempt-token"] = opening.token;
       if (traceparent) headers.traceparent = traceparent;
       if (token) headers.authorization = `Bearer ${token}`;
@@ -145,9 +152,10 @@ export class Deliverer {
     }
     if (reply.kind === "withdrawn") return undefined;
     if (tokens && token && reply.kind === "answered" && reply.status === 401) tokens.discard(token);
+    if (delivery.isStrangers && reply.kind === "answered") reply.snooze = undefined;
     const secrets = (): string[] => [
       ...Object.values(delivery.target?.headers ?? {}),
-      ...(target && "url" in target && target !== task.spec.target ? secretsIn(target.url) : []),
+      ...(target && "url" in target && !delivery.isOwn ? secretsIn(target.url) : []),
       token ?? "",
       this.#options.proxy?.authorization ?? "",
     ];
@@ -163,27 +171,33 @@ export class Deliverer {
   ): Result["ended"] {
     const status = ofRequest.kind === "answered" ? ofRequest.status : undefined;
     const accepted = accept(reply, opening?.leaseMs);
-    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status } };
+    const keeps = delivery.keepsResponse && accepted?.kind === "succeeded" && ofRequest.kind === "answered";
+    const response = keeps ? responseOf(ofRequest.body ?? ofRequest.excerpt ?? "", secrets()) : undefined;
+    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status }, response };
+    const policy = retryPolicy(...delivery.retries);
     return {
-      verdict: judge(
-        reply,
-        task.attemptsEnded + 1,
-        retryPolicy(...delivery.retries),
-        this.#clock.realMs(),
-        Math.random,
-      ),
+      verdict: judge(reply, task.attemptsEnded + 1, policy, this.#clock.realMs(), Math.random, delivery.isStrangers),
       attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, secrets()) },
       errorClass: reply.kind === "failed" ? reply.errorClass : "status",
     };
   }
 
   #send(delivery: Delivery, headers: Record<string, string>, control: SendControl): Promise<Reply> | Reply {
-    const { target, body, timeoutMs, answerBytes } = delivery;
+    const { target, path, body, timeoutMs, answerBytes, allowed } = delivery;
     if (!target) throw new Error("neither the task nor its queue has a target; give the queue one");
-    if ("url" in target)
-      return sendOverHttp(this.#connections, target, { headers, body, timeoutMs, answerBytes }, control);
+    if ("url" in target) {
+      const keepBytes = delivery.keepsResponse ? limits.resultBytes : undefined;
+      const whole = path ? { ...target, url: joinPath(target.url, path) } : target;
+      return sendOverHttp(
+        this.#connections,
+        whole,
+        { headers, body, timeoutMs, answerBytes, keepBytes, allowed },
+        control,
+      );
+    }
+    if (path) throw new Error("it has a path, and its queue's target is now a topic");
     if (!this.#sendToTopic) throw new Error("a topic needs Kafka, and this Belfry runs without it");
-    const refusal = delivery.isDeadLetter ? undefined : this.#options.guard.topicRefusal(target.topic);
+    const refusal = delivery.isDeadLetter ? undefined : this.#options.guard.topicRefusal(target.topic, allowed);
     if (refusal) return { kind: "failed", errorClass: "forbidden", error: refusal };
     return this.#sendToTopic(target.topic, { key: target.key, value: body, headers }, timeoutMs, control);
   }

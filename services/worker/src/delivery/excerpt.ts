@@ -1,5 +1,5 @@
 import { unescape as decodeLeniently } from "node:querystring";
-import { MASK } from "@belfry/shared/model";
+import { limits, MASK } from "@belfry/shared/model";
 
 const EXCERPT_LENGTH = 256;
 /** Shorter values, such as "1", would blank out ordinary text, and guard nothing. */
@@ -13,8 +13,16 @@ export function secretsIn(url: string): string[] {
   return [pathname, ...longParts, search.slice(1), ...new URLSearchParams(search).values()];
 }
 
-/** The start of a failed reply, for the task's history. Error pages often echo the request's headers, so `hidden` go. */
-export function excerptOf(text: string, hidden: string[]): string | undefined {
+/** The start of a failed reply, for the task's history. */
+export const excerptOf = (text: string, hidden: string[]): string | undefined =>
+  masked(text, hidden).slice(0, EXCERPT_LENGTH).toWellFormed() || undefined;
+
+/** The start of a good one. A character that the limit cuts is left out. */
+export const responseOf = (text: string, hidden: string[]): string =>
+  new TextDecoder().decode(Buffer.from(masked(text, hidden)).subarray(0, limits.resultBytes), { stream: true });
+
+/** Answers often echo the request's headers, so `hidden` go. */
+function masked(text: string, hidden: string[]): string {
   // "Bearer abc" may come back as just "abc", and either may come back escaped.
   const secrets = hidden
     .flatMap((value) => [value, ...value.split(/[ ;,]+/).slice(1)])
@@ -27,6 +35,5 @@ export function excerptOf(text: string, hidden: string[]): string | undefined {
     ])
     .filter((value) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
-  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
-  return masked.slice(0, EXCERPT_LENGTH).toWellFormed() || undefined;
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }

@@ -17,6 +17,10 @@ export interface Message {
   timeoutMs: number;
   /** The body of a 2xx counts, if it has no more than this, and comes within the timeout. */
   answerBytes?: number;
+  /** This much of a 2xx's body is wanted, if it comes within the timeout. */
+  keepBytes?: number;
+  /** Where the queue lets it lead. */
+  allowed?: string[];
 }
 
 export function sendOverHttp(
@@ -28,7 +32,7 @@ export function sendOverHttp(
   return new Promise((resolve) => {
     const { origin, path, headers } = connections.address(url, message.headers);
     const request = { origin, path, method, headers, body: message.body };
-    connections.agentFor(tls).dispatch(request, new Exchange(message, control, resolve));
+    connections.agentFor(tls, message.allowed).dispatch(request, new Exchange(message, control, resolve));
   });
 }
 
@@ -43,7 +47,11 @@ class Exchange implements Dispatcher.DispatchHandler {
   /** Until the status shows that the body does not count. */
   #answerBytes: number | undefined;
 
-  constructor({ timeoutMs, answerBytes }: Message, control: SendControl, resolve: (reply: Reply) => void) {
+  /** For the excerpt. */
+  #keepBytes: number;
+
+  constructor({ timeoutMs, answerBytes, keepBytes }: Message, control: SendControl, resolve: (reply: Reply) => void) {
+    this.#keepBytes = keepBytes ? keepBytes + KEEP_BYTES : 0;
     this.#answerBytes = answerBytes;
     this.#control = control;
     this.#resolve = resolve;
@@ -66,16 +74,16 @@ class Exchange implements Dispatcher.DispatchHandler {
       ? { kind: "answered", status, retryAfter: first("retry-after"), belfryRetry: first("belfry-retry") }
       : { kind: "answered", status };
     if (headers["belfry-snooze"] !== undefined) this.#answer.snooze = String(headers["belfry-snooze"]);
-    if (failed) this.#answerBytes = undefined;
-    if (headers["content-length"] === "0" || this.#answerBytes) return;
+    if (failed) [this.#answerBytes, this.#keepBytes] = [undefined, KEEP_BYTES];
+    if (headers["content-length"] === "0" || (!failed && this.#isBodyWanted)) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#cut(), READ_MS);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
-    if (this.#answerBytes || (this.#bytes < KEEP_BYTES && (this.#answer?.status ?? 0) >= 300)) this.#kept.push(chunk);
+    if (this.#answerBytes || this.#bytes < this.#keepBytes) this.#kept.push(chunk);
     this.#bytes += chunk.length;
-    if (this.#bytes > (this.#answerBytes ?? READ_BYTES)) this.#cut();
+    if (this.#bytes > (this.#answerBytes ?? Math.max(READ_BYTES, this.#keepBytes))) this.#cut();
   }
 
   onResponseEnd(): void {
@@ -88,10 +96,14 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.#settle((this.#request && answerBehind(error)) ?? failureOf(error, "connection"));
   }
 
+  get #isBodyWanted(): boolean {
+    return Boolean(this.#answerBytes ?? this.#keepBytes);
+  }
+
   /** After a stall, timers run before sockets are read, and an answer may be waiting in one. */
   #timeOut(timeoutMs: number): void {
     setImmediate(() => {
-      if (this.#resolve && (!this.#answer || this.#answerBytes))
+      if (this.#resolve && (!this.#answer || this.#isBodyWanted))
         this.#cut({ kind: "failed", errorClass: "timeout", error: `no answer within ${timeoutMs} ms` });
     });
   }
@@ -105,7 +117,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   #settle(otherwise: Reply = { kind: "failed", errorClass: "connection", error: "the reply had no status" }): void {
     clearTimeout(this.#timer);
     if (this.#answer && this.#kept.length > 0 && !this.#answerBytes)
-      this.#answer.excerpt = Buffer.concat(this.#kept).toString("utf8", 0, KEEP_BYTES);
+      this.#answer.excerpt = Buffer.concat(this.#kept).toString("utf8", 0, this.#keepBytes);
     this.#resolve?.(this.#answer ?? otherwise);
     this.#resolve = undefined;
   }

@@ -1,5 +1,5 @@
 import { readDuration } from "@belfry/shared/input";
-import { afterFailure, type RetryPolicy, type Verdict } from "@belfry/shared/model";
+import { afterFailure, longestWaitMs, type RetryPolicy, type Verdict } from "@belfry/shared/model";
 import type { Reply } from "./reply.ts";
 
 export type Outcome = Exclude<Reply, { kind: "withdrawn" }>;
@@ -21,13 +21,14 @@ export function accept(outcome: Outcome, leaseMs?: number): Verdict | undefined 
   return outcome.status >= 200 && outcome.status < 300 ? { kind: "succeeded" } : undefined;
 }
 
-/** The verdict on a failure. */
+/** The verdict on a failure. A stranger cannot ask for a longer wait than the policy has. */
 export function judge(
   outcome: Outcome,
   attemptNumber: number,
   policy: RetryPolicy,
   nowMs: number,
   random: () => number,
+  isFromStranger = false,
 ): Verdict {
   const errorClass = outcome.kind === "failed" && outcome.errorClass;
   if (errorClass === "forbidden") return { kind: "dead", reason: "forbidden" };
@@ -38,7 +39,13 @@ export function judge(
     return { kind: "dead", reason: "refused" };
   }
   // Retry-After only lengthens a wait. A target that always said 0 would otherwise use up every attempt at once.
-  return afterFailure(policy, attemptNumber, random, retryAfterMs(answer?.retryAfter?.trim() ?? "", nowMs));
+  const askedMs = retryAfterMs(answer?.retryAfter?.trim() ?? "", nowMs);
+  return afterFailure(
+    policy,
+    attemptNumber,
+    random,
+    isFromStranger ? Math.min(askedMs, longestWaitMs(policy)) : askedMs,
+  );
 }
 
 /** Seconds or an HTTP date. Anything else asks for nothing. */

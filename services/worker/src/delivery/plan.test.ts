@@ -1,7 +1,7 @@
 import { changeQueue, claim, finish, start } from "@belfry/shared/store";
 import { openStore, put } from "@belfry/tests/store";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { planDelivery } from "./plan.ts";
+import { planNotice } from "./plan.ts";
 
 test("once its queue is deleted, a dead letter still goes out, and a later queue of that name hears nothing", async () => {
   const store = await openStore(inject("servers").BELFRY_REDIS_URL);
@@ -22,7 +22,7 @@ test("once its queue is deleted, a dead letter still goes out, and a later queue
   const notices = (await startAll({ ...shard, queue: "q:notices" })).map(({ task }) => task);
 
   const targets = (current) =>
-    Object.fromEntries(notices.map((task) => [task.spec.notice, planDelivery(task, "q", current, "ns").target]));
+    Object.fromEntries(notices.map((task) => [task.spec.notice, planNotice(task, "q", current, "ns").target]));
   const topic = { topic: "ns.dead", key: "q/a" };
   expect(targets(queue)).toEqual({ topic, onFailure });
   expect(targets(undefined)).toEqual({ topic });

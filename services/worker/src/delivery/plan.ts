@@ -1,8 +1,11 @@
 import {
+  allowedForGroups,
   currentSecrets,
   DEFAULT_TIMEOUT,
   deadTopic,
   durationMs,
+  type Endpoint,
+  fullId,
   groupOf,
   isoTime,
   limits,
@@ -10,6 +13,7 @@ import {
   type Queue,
   type Retry,
   readableId,
+  type SigningSecret,
   scheduleIdOf,
   type Target,
   type Task,
@@ -24,8 +28,17 @@ import { sign } from "./sign.ts";
 export interface Delivery {
   /** Absent when the task relied on its queue's, and the queue has none now. */
   target?: Target;
+  /** To be appended to the target's URL. */
+  path?: string;
+  /** The target is the task's own, so whoever reads the task knows its URL. */
+  isOwn?: boolean;
+  /** The target is its group's. It gets no say in when it is called again, and no token. */
+  isStrangers?: boolean;
   /** Belfry's own dead-letter topic, which the guard refuses to everyone else. */
   isDeadLetter?: boolean;
+  /** Where the queue lets it lead. */
+  allowed?: string[];
+  secrets?: SigningSecret[];
   taskId: string;
   body: Buffer;
   contentType?: string;
@@ -34,38 +47,65 @@ export interface Delivery {
   /** How many tasks it holds, where it is a bundle. */
   items?: number;
   answerBytes?: number;
+  keepsResponse?: boolean;
 }
 
 /** Dead letters are promised at least once, so they outlast any outage of Kafka. */
 const DEAD_LETTER_RETRY: Retry = { maxAttempts: Number.POSITIVE_INFINITY, maxDelay: "10s" };
 
-/** `queue` is absent once it has been deleted; its dead letters still go out. */
-export function planDelivery(task: Task, queueName: string, queue: Queue | undefined, namespace: string): Delivery {
+export const goesToEndpoint = ({ spec }: Task, endpoint: Endpoint | undefined): boolean =>
+  endpoint?.target !== undefined && !spec.target;
+
+/** `queue` is absent once it has been deleted. `endpoint` is that of the task's group. */
+export function planDelivery(task: Task, queue: Queue | undefined, endpoint?: Endpoint): Delivery {
   const { spec } = task;
   const settings = queue?.settings ?? {};
-  if (!spec.notice) {
-    return {
-      target: queue && (spec.target ?? settings.target),
-      taskId: task.id,
-      body: task.payload,
-      contentType: spec.contentType ?? (task.payload.length > 0 ? "application/json" : undefined),
-      // It may have a longer one from a time when its queue pulled.
-      timeoutMs: Math.min(durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT), limits.timeoutMs),
-      retries: [settings.retry, spec.retry],
-    };
+  const isStrangers = goesToEndpoint(task, endpoint);
+  return {
+    target: queue && (spec.target ?? endpoint?.target ?? settings.target),
+    path: spec.path,
+    isOwn: spec.target !== undefined,
+    isStrangers,
+    allowed: isStrangers ? allowedForGroups(settings) : settings.allowedTargets,
+    secrets: endpoint?.target ? endpoint.secrets : queue?.secrets,
+    taskId: task.id,
+    body: spec.isBase64 ? Buffer.from(task.payload.toString(), "base64") : task.payload,
+    contentType: spec.contentType ?? (task.payload.length > 0 ? "application/json" : undefined),
+    // It may have a longer one from a time when its queue pulled.
+    timeoutMs: Math.min(durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT), limits.timeoutMs),
+    retries: [settings.retry, spec.retry],
+    keepsResponse: settings.keepResponse,
+  };
+}
+
+/** What a notice reports: the task that has ended, or none for a group. */
+function subjectOf(notice: Task, queueName: string): { taskId: string; json: string; ended?: Task } {
+  const { aboutGroup: group } = notice.spec;
+  if (group !== undefined) {
+    const json = JSON.stringify({ type: "group.paused", queue: queueName, group, reason: String(notice.payload) });
+    return { taskId: fullId("", group), json };
   }
-  const ended = decodeNoticed(task);
+  const ended = decodeNoticed(notice);
+  const json = `{"type":"task.${ended.state}","task":${taskJson(queueName, ended, notice.createdAtMs)}}`;
+  return { taskId: ended.id, json, ended };
+}
+
+/** A deleted queue's dead letters still go out. */
+export function planNotice(notice: Task, queueName: string, queue: Queue | undefined, namespace: string): Delivery {
+  const { notice: kind = "topic", queueCreatedAtMs } = notice.spec;
+  const { taskId, json, ended } = subjectOf(notice, queueName);
   // A queue that was made later only has the same name.
   const isSameQueue =
-    queue &&
-    (spec.queueCreatedAtMs ? queue.createdAtMs === spec.queueCreatedAtMs : queue.createdAtMs <= task.createdAtMs);
-  const callback = isSameQueue && spec.notice !== "topic" ? settings[spec.notice] : undefined;
-  const isDeadLetter = spec.notice === "topic";
+    queue && (queueCreatedAtMs ? queue.createdAtMs === queueCreatedAtMs : queue.createdAtMs <= notice.createdAtMs);
+  const isDeadLetter = kind === "topic";
+  const callback = isSameQueue && !isDeadLetter ? (ended?.spec[kind] ?? queue.settings[kind]) : undefined;
   return {
-    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(ended.id)}` } : callback,
+    target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(taskId)}` } : callback,
     isDeadLetter,
-    taskId: ended.id,
-    body: Buffer.from(`{"type":"task.${ended.state}","task":${taskJson(queueName, ended, task.createdAtMs)}}`),
+    allowed: queue?.settings.allowedTargets,
+    secrets: queue?.secrets,
+    taskId,
+    body: Buffer.from(json),
     contentType: "application/json",
     timeoutMs: durationMs(DEFAULT_TIMEOUT),
     retries: [isDeadLetter ? DEAD_LETTER_RETRY : undefined],
@@ -86,6 +126,7 @@ export function planBundle(deliveries: Delivery[], items: string[]): Delivery {
 
 /** A bundle's items say this of themselves. */
 function taskHeaders({ taskId }: Delivery, task: Task): Record<string, string> {
+  if (task.spec.aboutGroup !== undefined) return { "webhook-id": task.webhookId };
   const headers: Record<string, string> = {
     "webhook-id": task.webhookId,
     "belfry-task-id": encodeURIComponent(ownId(taskId)),
@@ -104,7 +145,6 @@ export function deliveryHeaders(
   delivery: Delivery,
   task: Task,
   queueName: string,
-  queue: Queue | undefined,
   clock: Pick<StoreClock, "nowMs" | "realMs">,
 ): Record<string, string> {
   const timestamp = String(Math.floor(clock.realMs() / 1000));
@@ -114,7 +154,7 @@ export function deliveryHeaders(
   headers["webhook-timestamp"] = timestamp;
   headers["belfry-queue"] = queueName;
   headers["user-agent"] = "Belfry";
-  const secrets = queue && currentSecrets(queue, clock.nowMs());
+  const secrets = delivery.secrets && currentSecrets(delivery.secrets, clock.nowMs());
   if (secrets) headers["webhook-signature"] = sign(secrets, headers["webhook-id"] as string, timestamp, delivery.body);
   if (delivery.contentType) headers["content-type"] = delivery.contentType;
   const group = groupOf(delivery.taskId);

@@ -18,6 +18,12 @@ export interface Granted {
   login: Login;
 }
 
+/** Those of the target that the token is for. */
+interface Way {
+  tls?: Tls;
+  allowed?: string[];
+}
+
 const grant = z.object({
   access_token: z.string().regex(/^[\x21-\x7e]+$/),
   expires_in: z.coerce.number().positive().optional().catch(undefined),
@@ -46,12 +52,12 @@ function requestOf({ tokenUrl, clientId, clientSecret, scope, audience, params }
   };
 }
 
-async function post(connections: Connections, oauth2: OAuth2, tls: Tls | undefined, login: Login) {
+async function post(connections: Connections, oauth2: OAuth2, { tls, allowed }: Way, login: Login) {
   const { headers, body, secrets } = requestOf(oauth2, login);
   const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
   try {
     const request = { ...connections.address(oauth2.tokenUrl, headers), method: "POST", body, signal };
-    const reply = await connections.agentFor(tls, true).request(request);
+    const reply = await connections.agentFor(tls, allowed, true).request(request);
     let bytes = Buffer.alloc(0);
     for await (const chunk of reply.body) {
       bytes = Buffer.concat([bytes, chunk]);
@@ -78,7 +84,7 @@ function readGrant(text: string): z.output<typeof grant> {
 export async function requestToken(
   connections: Connections,
   oauth2: OAuth2,
-  tls: Tls | undefined,
+  way: Way,
   first: Login = "basic",
 ): Promise<Granted> {
   // The api has refused this too, unless the name led elsewhere then.
@@ -86,7 +92,7 @@ export async function requestToken(
   if (refusal) throw new Error(`the token endpoint's URL ${refusal.message}`, { cause: refusal.cause });
   const complaints = new Set<string>();
   for (const login of oauth2.auth ? [oauth2.auth] : ([first, first === "basic" ? "form" : "basic"] as const)) {
-    const { status, text, secrets } = await post(connections, oauth2, tls, login);
+    const { status, text, secrets } = await post(connections, oauth2, way, login);
     if (status < 300) {
       const { access_token: token, expires_in: seconds } = readGrant(text);
       return { token, login, lifeMs: seconds ? seconds * SECOND_MS : DEFAULT_LIFE_MS };

@@ -68,11 +68,12 @@ export class TokenSource {
 }
 
 /** Only targets whose credentials are all the same share a token. */
-export function tokenSources(connections: Connections): (oauth2: OAuth2, tls?: Tls) => TokenSource {
+export function tokenSources(connections: Connections): (oauth2: OAuth2, tls?: Tls, allowed?: string[]) => TokenSource {
   const sources = new LRUCache<string, TokenSource>({ max: limits.queues });
-  return (oauth2, tls) => {
-    const key = `${digestOf(oauth2)} ${tls && digestOf(tls)}`;
-    const source = sources.get(key) ?? new TokenSource((first) => requestToken(connections, oauth2, tls, first));
+  return (oauth2, tls, allowed) => {
+    const key = [oauth2, tls, allowed].map((part) => part && digestOf(part)).join();
+    const source =
+      sources.get(key) ?? new TokenSource((first) => requestToken(connections, oauth2, { tls, allowed }, first));
     sources.set(key, source);
     return source;
   };

@@ -1,6 +1,6 @@
 import type { NewTask } from "@belfry/client";
 import { CSV_COLUMNS } from "../export.ts";
-import { GROUP_IN_PAYLOAD, plainName, type Reading, RULE_FIELDS } from "../row.ts";
+import { GROUP_IN_PAYLOAD, LATER_FIELDS, plainName, type Reading } from "../row.ts";
 import { atTimeOfDay, isTimeOfDay, jsonIn, payloadOf, tagsOf } from "./cells.ts";
 import type { Field, Header } from "./csv-header.ts";
 
@@ -8,7 +8,7 @@ import type { Field, Header } from "./csv-header.ts";
 export const isExport = ({ names }: Header): boolean =>
   names.includes("lastError") && names.join() === CSV_COLUMNS.slice(0, names.length).join();
 
-type Column = Field | "group" | (typeof RULE_FIELDS)[number];
+type Column = Field | "group" | (typeof LATER_FIELDS)[number];
 
 /** A tool may have taken a column of ids for numbers. */
 function checkName(field: string, text: string | undefined, warn: Reading["warn"]): void {
@@ -33,7 +33,7 @@ export function taskReader(
   if (groupAt >= 0 && !hasGroups) warn(GROUP_IN_PAYLOAD);
   const columnOf: Partial<Record<Column, number>> = { ...header.columnOf, group: hasGroups ? groupAt : undefined };
   for (const [column, name] of header.columnOf.payload === undefined ? [] : names.entries())
-    for (const field of RULE_FIELDS) if (plainName(name) === field) columnOf[field] = column;
+    for (const field of LATER_FIELDS) if (plainName(name) === field) columnOf[field] = column;
   const others = [...names.entries()].filter(
     ([column, name]) => name !== "" && !Object.values(columnOf).includes(column),
   );
@@ -60,7 +60,10 @@ export function taskReader(
       delay: cell("delay"),
       timezone: cell("timezone"),
     };
-    for (const field of RULE_FIELDS) if (cell(field)) task[field] = jsonIn(field, cell(field) as string);
+    for (const field of LATER_FIELDS) {
+      const text = cell(field);
+      if (text) Object.assign(task, { [field]: field === "path" ? text : jsonIn(field, text) });
+    }
     if (url) task.target = { url };
     if (tags) task.tags = tagsOf(tags);
     if (payload) task.payload = payloadOf(payload);

@@ -3,7 +3,7 @@ import { ExactNumber, Problem, readJson } from "@belfry/shared/input";
 import { RULE_KINDS } from "@belfry/shared/model";
 import { messageOf } from "@belfry/shared/platform";
 import { toJson } from "../../manage/output.ts";
-import { BY_COLUMN, GROUP_IN_PAYLOAD, namesRule, plainName, type Reading, type Row, RULE_FIELDS } from "../row.ts";
+import { BY_COLUMN, GROUP_IN_PAYLOAD, LATER_FIELDS, namesRule, plainName, type Reading, type Row } from "../row.ts";
 import { atTimeOfDay, isTimeOfDay, tagsOf } from "./cells.ts";
 import type { Cutter, Item } from "./json-items.ts";
 
@@ -15,12 +15,13 @@ const CONTENT = [
   "target",
   "payload",
   "body",
+  "bodyBase64",
   "contentType",
   "tags",
   "retry",
   "timeout",
   "expiresAfter",
-  ...RULE_FIELDS,
+  ...LATER_FIELDS,
 ];
 const byPlainName = (names: string[]): Map<string, string> => new Map(names.map((name) => [plainName(name), name]));
 const TASK_FIELDS = byPlainName([...CONTENT, "runAt", "delay"]);
@@ -48,11 +49,12 @@ function toRow(where: string, text: string, { groups, timezone, warn }: Reading)
   const others: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(given)) {
     const field = (isSchedule ? SCHEDULE_FIELDS : TASK_FIELDS).get(plainName(name));
-    const isPayload = field === "group" ? !hasGroup : !hasPayload && RULE_FIELDS.some((rule) => rule === field);
+    const isPayload =
+      field === "group" ? !hasGroup : !hasPayload && [...LATER_FIELDS, "bodyBase64"].includes(field ?? "");
     if (!field || isPayload) others[name] = value;
     else if (field in fields) throw new Error(`it gives ${field} twice`);
     else if (field === "payload") fields.payload = new RawJson(toJson(value));
-    else if (field === "body" || (value !== null && value !== ""))
+    else if (field.startsWith("body") || (value !== null && value !== ""))
       fields[field] = value instanceof ExactNumber ? value.text.replace(/^(\d+)\.0+$/, "$1") : value;
   }
   if (/^"[{[]/.test((fields.payload as RawJson | undefined)?.text ?? ""))

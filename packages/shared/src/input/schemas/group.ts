@@ -1,6 +1,7 @@
-import { DAY_MS, type GroupSettings } from "@belfry/shared/model";
+import { DAY_MS, type GroupSettings, type HttpTarget } from "@belfry/shared/model";
 import type { z } from "zod";
 import { field, fields, ignored } from "./check.ts";
+import { queueTarget } from "./credentials.ts";
 import { hours } from "./hours.ts";
 import { duration, flag, NAME_TYPE, number, readNewId, withoutNulls } from "./values.ts";
 
@@ -23,36 +24,43 @@ const limitFields = {
     "A task that has started keeps its group waiting until it ends, through its retries. On by default where `concurrency` is 1.",
   ).nullish(),
   rate: rateFields.meta({ description: "For one group. Starts are paced evenly." }).nullish(),
+  breaker: fields({
+    failures: number(1, 1_000_000, "After this many failed attempts in a row, the group holds its tasks."),
+    cooldown: duration("It then sends one probe in this long, until one succeeds.", "5m", 1, 366 * DAY_MS),
+    pauseAfter: duration("It is paused once it has failed for this long.", "5d", 1, 366 * DAY_MS).nullish(),
+  })
+    .meta({ title: "GroupBreakerInput" })
+    .transform(({ failures, cooldown, pauseAfter }) => ({ failures, cooldown, ...withoutNulls({ pauseAfter }) }))
+    .nullish(),
+  pauseOnDead: flag("A task that dies pauses its group, so that nothing passes it.").nullish(),
 };
 
 export const ORDER_NEEDS_ONE = "needs a concurrency of 1, because attempts that run at once keep no order";
 
-type Given = z.output<z.ZodObject<typeof limitFields>> & { hours?: GroupSettings["hours"] | null };
+export const perGroup = fields(limitFields)
+  .meta({ title: "PerGroupInput", description: "Applies to each group by itself, within the queue's own limits." })
+  .refine(({ ordered, concurrency }) => !ordered || (concurrency ?? 1) === 1, {
+    path: ["ordered"],
+    message: ORDER_NEEDS_ONE,
+  })
+  .transform((given): GroupSettings => withoutNulls(given));
 
-function toSettings(schema: z.ZodType<Given, unknown>): z.ZodType<GroupSettings, unknown> {
-  return schema
-    .refine(({ ordered, concurrency }) => !ordered || (concurrency ?? 1) === 1, {
-      path: ["ordered"],
-      message: ORDER_NEEDS_ONE,
-    })
-    .transform(({ concurrency, ordered, rate, hours }) => withoutNulls({ concurrency, ordered, rate, hours }));
-}
+const READ_ONLY = [
+  ...["group", "unfinished", "paused", "pausedBecause", "nextTaskId", "waitingOn"],
+  ...["failingSince", "breakerOpenedAt", "nextProbeAt"],
+];
 
-export const perGroup = toSettings(
-  fields(limitFields).meta({
-    title: "PerGroupInput",
-    description: "Applies to each group by itself, within the queue's own limits.",
-  }),
-);
+export type GroupInput = GroupSettings & { target?: HttpTarget };
+/** With its nulls, which a PATCH needs. */
+export type GivenGroup = { [Name in keyof GroupInput]?: GroupInput[Name] | null };
 
-const READ_ONLY = ["group", "unfinished", "paused", "nextTaskId", "waitingOn"];
-
-export const groupBody = toSettings(
-  fields({
-    ...limitFields,
-    hours: hours.nullish(),
-    ...(Object.fromEntries(READ_ONLY.map((name) => [name, ignored])) as object),
-  }).meta({
-    examples: [{ concurrency: 10, rate: { limit: 100, per: "1s" } }],
-  }),
-);
+export const groupBody = fields({
+  ...limitFields,
+  hours: hours.nullish(),
+  target: queueTarget.refine((target) => "url" in target, "must have a url; a group cannot have a topic").nullish(),
+  ...(Object.fromEntries(READ_ONLY.map((name) => [name, ignored])) as object),
+})
+  .meta({ title: "GroupInput", examples: [{ concurrency: 10, rate: { limit: 100, per: "1s" } }] })
+  .transform(
+    (given) => Object.fromEntries(Object.entries(given).filter(([name]) => !READ_ONLY.includes(name))) as GivenGroup,
+  );

@@ -1,13 +1,15 @@
 import { DAY_MS, durationMs, limits, type QueueSettings } from "@belfry/shared/model";
+import { parseAllowList } from "@belfry/shared/platform";
 import type { z } from "zod";
 import { badField } from "../problem.ts";
+import { Refusal } from "../refusal.ts";
 import { lease } from "./attempt.ts";
-import { fields, ignored } from "./check.ts";
+import { field, fields, ignored } from "./check.ts";
 import { queueTarget } from "./credentials.ts";
 import { perGroup, rateFields } from "./group.ts";
 import { queueHours } from "./hours.ts";
 import { deliveryFields, refuseTimeout, toRetry } from "./task.ts";
-import { duration, flag, number, withoutNulls } from "./values.ts";
+import { duration, flag, list, number, withoutNulls } from "./values.ts";
 
 const READ_ONLY = [
   "name",
@@ -20,6 +22,13 @@ const READ_ONLY = [
   "breakerOpenedAt",
   "nextProbeAt",
 ];
+
+function readAllowed(value: unknown): string | Refusal {
+  const entry = typeof value === "string" && value.length <= 300 ? value.trim() : "";
+  return "unreadable" in parseAllowList([entry])
+    ? new Refusal('must be one entry, like "public", "*.example.com", "orders:8080", "10.0.0.0/8" or "topic:orders.*"')
+    : entry;
+}
 
 const settingFields = {
   ...deliveryFields,
@@ -61,6 +70,11 @@ const settingFields = {
     .meta({ title: "BundleInput", description: "Sends several tasks in one request, as `{items: [...]}`." })
     .transform(({ max, wait }) => (wait ? { max, wait } : { max }))
     .nullish(),
+  allowedTargets: list(field(readAllowed, { type: "string", examples: ["public"] }), 1, limits.allowedTargets)
+    .meta({ description: "Where any target in the queue may lead. Without it, a group's may only be `public`." })
+    .nullish(),
+  keepPayloads: flag("A succeeded task keeps a payload above 1 KiB too, so that it can be replayed.").nullish(),
+  keepResponse: flag("A pushed task that succeeds keeps up to 64 KiB of the answer.").nullish(),
   maxTasks: number(1, 1e12, "About the most unfinished tasks and schedules. Only the admin sets it.").nullish(),
 };
 

@@ -1,4 +1,4 @@
-import { limits, MASK, METHODS, type Target } from "@belfry/shared/model";
+import { leavesItsBase, limits, MASK, METHODS, type Target } from "@belfry/shared/model";
 import { z } from "zod";
 import { numberText } from "../json.ts";
 import { quote, Refusal } from "../refusal.ts";
@@ -24,6 +24,24 @@ export function readUrl(value: unknown): string | Refusal {
     return new Refusal("has a user name or password in it; send those in an Authorization header, which stays masked");
   return text;
 }
+
+function readPath(value: unknown): string | Refusal {
+  const text = typeof value === "string" ? value.trim() : "";
+  if (text === "" || /^[a-z][a-z\d+.-]*:\/\//i.test(text))
+    return new Refusal('must be a path, like "/orders/42?x=1"; a whole URL goes in target');
+  if (Buffer.byteLength(text) > limits.urlBytes)
+    return new Refusal(`is longer than the limit of ${limits.urlBytes} bytes`);
+  if (/[\p{Cc}\p{Cs}#]/u.test(text)) return new Refusal("has a control character or a #; percent-encode it");
+  return leavesItsBase(text)
+    ? new Refusal('cannot have a backslash, or a "." or ".." between its slashes, in any spelling')
+    : text;
+}
+
+export const path = field(readPath, {
+  type: "string",
+  description: "Is appended to the URL of its group or queue, whose headers and credentials it keeps.",
+  examples: ["/orders/42/expire"],
+});
 
 function readHeaders(value: unknown): Record<string, string> | Refusal {
   if (Object.getPrototypeOf(value) !== Object.prototype)
@@ -99,7 +117,7 @@ export function toTarget(
 /** A task's or a schedule's own. */
 export const target = fields(targetFields, (name) =>
   name === "oauth2" || name === "tls"
-    ? "can only be in a queue's target; leave out the task's own to use that"
+    ? "can only be in a queue's or a group's target; leave out the task's own to use that"
     : undefined,
 )
   .meta({

@@ -8,7 +8,7 @@ import { after } from "./after.ts";
 import { field, fields } from "./check.ts";
 import { groupName } from "./group.ts";
 import { hours } from "./hours.ts";
-import { HEADER_VALUE, target } from "./target.ts";
+import { HEADER_VALUE, path, target } from "./target.ts";
 import {
   duration,
   flag,
@@ -71,7 +71,7 @@ export const timeFields = {
   timezone: timezone.nullish(),
 };
 
-function refuseOversized(text: string, maxBytes: number = limits.payloadBytes): Refusal | undefined {
+function refuseOversized(text: string | Buffer, maxBytes: number = limits.payloadBytes): Refusal | undefined {
   const bytes = Buffer.byteLength(text);
   return bytes > maxBytes
     ? new Refusal(`has ${bytes} bytes, and the limit is ${maxBytes / 1024} KiB (${maxBytes} bytes)`, true)
@@ -96,6 +96,14 @@ function readBody(value: unknown): string | Refusal {
     : new Refusal("has half of a surrogate pair, which UTF-8 cannot hold");
 }
 
+/** In either alphabet, with or without padding and line breaks. It answers the one usual form. */
+function readBase64(value: unknown): string | Refusal {
+  const text = typeof value === "string" ? value.replace(/[\r\n]/g, "").replace(/={1,2}$/, "") : "=";
+  if (!/^[\w+/-]*$/.test(text) || text.length % 4 === 1) return new Refusal('must be base64, like "aGk="');
+  const bytes = Buffer.from(text, "base64");
+  return refuseOversized(bytes) ?? bytes.toString("base64");
+}
+
 function readContentType(value: unknown): string | Refusal {
   const valid =
     typeof value === "string" && value.length <= 200 && HEADER_VALUE.test(value) && /^[\w.+-]+\/[\w.+-]+/.test(value);
@@ -118,7 +126,14 @@ export const taskFields = {
   after: after.nullish(),
   payload: anyJson(limits.payloadBytes, "It is delivered exactly as written.").optional(),
   body: field(readBody, { type: "string", description: "Text to deliver as it is, in place of `payload`." }).nullish(),
-  contentType: field(readContentType, { type: "string", description: "Of `body`; text/plain by default." }).nullish(),
+  bodyBase64: field(readBase64, { type: "string", description: "Any bytes to deliver, in place of either." }).nullish(),
+  contentType: field(readContentType, {
+    type: "string",
+    description: "By default text/plain for `body`, and application/octet-stream for `bodyBase64`.",
+  }).nullish(),
+  path: path.nullish(),
+  onFailure: target.nullish(),
+  onSuccess: target.nullish(),
   tags: list(tag, 0, limits.tags).nullish(),
 };
 
@@ -130,7 +145,7 @@ const example = {
 };
 
 const ONLY_IN_REPLIES =
-  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|waitingFor|finishedAt|endReason|final|history|progress|result|payloadOmitted)$/;
+  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|waitingFor|finishedAt|endReason|final|history|progress|result|response|payloadOmitted)$/;
 
 function explainTaskField(name: string): string | undefined {
   if (name === "maxWait") return "applies only to PUT /tasks/{id}";

@@ -1,22 +1,25 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
-
-export type Ip = ipaddr.IPv4 | ipaddr.IPv6;
+import type { Ip } from "./addresses.ts";
 
 export interface AllowList {
   hosts: { pattern: string; port?: number }[];
   ranges: { range: [Ip, number]; port?: number }[];
   topics: string[];
+  /** Every address on the internet. */
+  hasPublic: boolean;
 }
 
-/** Reads BELFRY_ALLOWED_TARGETS. Answers the first entry that it cannot read, if there is one. */
+/** Reads BELFRY_ALLOWED_TARGETS, or a queue's `allowedTargets`. Answers the first entry that it cannot read, if there is one. */
 export function parseAllowList(entries: string[]): AllowList | { unreadable: string } {
-  const list: AllowList = { hosts: [], ranges: [], topics: [] };
+  const list: AllowList = { hosts: [], ranges: [], topics: [], hasPublic: false };
   for (const entry of entries) {
     const [, bracketed, plain, portText] = /^(?:\[(.+)\]|([\w*.-]+))(?::(\d{1,5}))?$/.exec(entry) ?? [];
     const host = isIP(entry) ? entry : (bracketed ?? plain);
     const port = portText === undefined ? undefined : Number(portText);
-    if (/^topic:[\w*.-]+$/.test(entry)) {
+    if (entry.toLowerCase() === "public") {
+      list.hasPublic = true;
+    } else if (/^topic:[\w*.-]+$/.test(entry)) {
       list.topics.push(entry.slice("topic:".length));
     } else if (isIP(entry.split("/")[0] as string) && ipaddr.isValidCIDR(entry)) {
       list.ranges.push({ range: ipaddr.parseCIDR(entry) });

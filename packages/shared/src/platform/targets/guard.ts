@@ -6,8 +6,9 @@ import { MINUTE_MS, type Target } from "@belfry/shared/model";
 import { LRUCache } from "lru-cache";
 import type { Address } from "../address.ts";
 import { withDeadline } from "../wait.ts";
-import type { AllowList } from "./allow-list.ts";
-import { type HostRules, isPrivate, refuseHost, refuseTopic } from "./refusal.ts";
+import { isPrivate } from "./addresses.ts";
+import { type AllowList, parseAllowList } from "./allow-list.ts";
+import { type AllowLists, type HostRules, refuseHost, refuseTopic } from "./refusal.ts";
 
 export class ForbiddenTarget extends Error {}
 
@@ -31,7 +32,10 @@ export function addressOf(url: URL): Address {
   };
 }
 
-/** Applies the rules of refusal.ts: when a target is given, and again to the addresses that a connection will use. */
+/**
+ * Applies the rules of refusal.ts: when a target is given, and again to the addresses that a connection will use.
+ * `ofQueue` is the list that the target's queue adds, if any.
+ */
 export class TargetGuard {
   readonly #settings: GuardSettings;
   readonly #localAddresses = Object.values(networkInterfaces()).flatMap((all = []) =>
@@ -41,8 +45,8 @@ export class TargetGuard {
     max: REMEMBER_ORIGINS,
     ttl: REMEMBER_MS,
     ttlResolution: 0,
-    memoMethod: (origin) => this.#judge(addressOf(new URL(origin))),
   });
+  readonly #parsed = new WeakMap<string[], AllowList>();
   readonly #unresolvable = new LRUCache<string, true>({ max: REMEMBER_ORIGINS, ttl: MINUTE_MS });
   readonly #lookups = new Map<string, Promise<string[]>>();
 
@@ -50,10 +54,16 @@ export class TargetGuard {
     this.#settings = settings;
   }
 
-  /** Why a target cannot be accepted, if so. It asks DNS only where an allow-list of ranges makes that necessary. */
-  refusal(target: Target): Promise<string | undefined> | string | undefined {
-    if ("topic" in target) return this.topicRefusal(target.topic);
-    return this.#verdicts.memo(new URL(target.url).origin);
+  /** Why a target cannot be accepted, if so. It asks DNS only where a list goes by addresses. */
+  refusal(target: Target, ofQueue?: string[]): Promise<string | undefined> | string | undefined {
+    if ("topic" in target) return this.topicRefusal(target.topic, ofQueue);
+    const url = new URL(target.url);
+    const key = ofQueue ? `${url.origin} ${ofQueue}` : url.origin;
+    const known = this.#verdicts.get(key);
+    if (known) return known;
+    const verdict = this.#judge(addressOf(url), ofQueue);
+    this.#verdicts.set(key, verdict);
+    return verdict;
   }
 
   /** Why a secret must not be sent to a URL, if so. */
@@ -67,23 +77,26 @@ export class TargetGuard {
     return new Error(message, { cause: found });
   }
 
-  topicRefusal(topic: string): string | undefined {
-    const { hasKafka, namespace, allowed } = this.#settings;
+  topicRefusal(topic: string, ofQueue?: string[]): string | undefined {
+    const { hasKafka, namespace } = this.#settings;
     return hasKafka
-      ? refuseTopic(topic, namespace, allowed)
+      ? refuseTopic(topic, namespace, this.#lists(ofQueue))
       : "a topic needs Kafka, and this Belfry runs without it; give a url";
   }
 
   /** The addresses to connect to. Connect to these and no others: a second lookup could answer differently. */
-  async addressesToCall(target: Address): Promise<string[]> {
+  async addressesToCall(target: Address, ofQueue?: string[]): Promise<string[]> {
     const rivals = this.#settings.ownServers().filter(({ port }) => port === target.port);
-    const byName = refuseHost(this.#rules(rivals), target);
+    const byName = refuseHost(this.#rules(rivals, ofQueue), target);
     if (byName && byName !== "unresolved") throw new ForbiddenTarget(byName);
 
     const addresses = await this.#resolve(target.host);
     const rivalHosts = await Promise.all(rivals.map(({ host }) => this.#resolve(host).catch(() => [])));
     const refusal = refuseHost(
-      this.#rules(rivalHosts.flat().map((host) => ({ host, port: target.port }))),
+      this.#rules(
+        rivalHosts.flat().map((host) => ({ host, port: target.port })),
+        ofQueue,
+      ),
       target,
       addresses,
     );
@@ -95,32 +108,36 @@ export class TargetGuard {
    * For a host that a proxy will resolve and call. Its addresses are judged as this machine sees them. Where it sees none,
    * as behind many proxies, the name alone is judged.
    */
-  async checkBehindProxy(target: Address): Promise<void> {
-    const byName = refuseHost(this.#rules(this.#settings.ownServers()), target);
-    if (byName === "unresolved") return void (await this.addressesToCall(target));
+  async checkBehindProxy(target: Address, ofQueue?: string[]): Promise<void> {
+    const byName = refuseHost(this.#rules(this.#settings.ownServers(), ofQueue), target);
+    if (byName === "unresolved") return void (await this.addressesToCall(target, ofQueue));
     if (byName) throw new ForbiddenTarget(byName);
     if (this.#unresolvable.has(target.host)) return;
-    await withDeadline(this.addressesToCall(target), RESOLVE_BEHIND_PROXY_MS).catch((error) => {
+    await withDeadline(this.addressesToCall(target, ofQueue), RESOLVE_BEHIND_PROXY_MS).catch((error) => {
       if (error instanceof ForbiddenTarget) throw error;
       this.#unresolvable.set(target.host, true);
     });
   }
 
-  async #judge(target: Address): Promise<string | undefined> {
-    const rules = this.#rules(this.#settings.ownServers());
+  async #judge(target: Address, ofQueue?: string[]): Promise<string | undefined> {
+    const rules = this.#rules(this.#settings.ownServers(), ofQueue);
     const refusal = refuseHost(rules, target);
     if (refusal !== "unresolved") return refusal;
-    const addresses = await this.#resolveSoon(target.host).catch(() => undefined);
-    if (addresses) return refuseHost(rules, target, addresses);
-    return `${target.host} fits no name in BELFRY_ALLOWED_TARGETS, and could not be resolved to an address`;
+    return refuseHost(rules, target, await this.#resolveSoon(target.host).catch(() => []));
   }
 
   #resolveSoon(host: string): Promise<string[]> {
     return withDeadline(this.#resolve(host), 2000);
   }
 
-  #rules(ownServers: Address[]): HostRules {
-    return { allowed: this.#settings.allowed, ownServers, localAddresses: this.#localAddresses };
+  #lists(entries: string[] | undefined): AllowLists {
+    // The api has read a queue's list before it stored it.
+    if (entries && !this.#parsed.has(entries)) this.#parsed.set(entries, parseAllowList(entries) as AllowList);
+    return { allowed: this.#settings.allowed, ofQueue: entries && this.#parsed.get(entries) };
+  }
+
+  #rules(ownServers: Address[], ofQueue: string[] | undefined): HostRules {
+    return { ...this.#lists(ofQueue), ownServers, localAddresses: this.#localAddresses };
   }
 
   /** One lookup a name at a time: they share a few threads, which one slow name must not fill. */

@@ -74,7 +74,7 @@ test("an allow-list admits its names, ports, ranges and topics, and nothing else
     true,
     false,
   ]);
-  expect(["orders-eu", "billing"].map((topic) => refuseTopic(topic, "belfry", allowed) === undefined)).toEqual([
+  expect(["orders-eu", "billing"].map((topic) => refuseTopic(topic, "belfry", { allowed }) === undefined)).toEqual([
     true,
     false,
   ]);
@@ -85,7 +85,7 @@ test.each(["10.0.*", "10.0.0.0/33", "http://example.com", "topic:"])("the entry 
 );
 
 test.each(["belfry.ready", "belfry.dead", "__consumer_offsets"])("the topic %s is refused", (topic) =>
-  expect(refuseTopic(topic, "belfry", parseAllowList(["topic:*"]))).toMatch(/own topics/),
+  expect(refuseTopic(topic, "belfry", { allowed: parseAllowList(["topic:*"]) })).toMatch(/own topics/),
 );
 
 test("a name that passed at creation is refused once it resolves to a forbidden address", async () => {

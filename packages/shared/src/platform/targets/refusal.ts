@@ -3,42 +3,29 @@ import { deadTopic, readyTopic } from "@belfry/shared/model";
 import ipaddr from "ipaddr.js";
 import type { Address } from "../address.ts";
 import { matchesPattern } from "../pattern.ts";
-import type { AllowList, Ip } from "./allow-list.ts";
+import { isMetadata, isPrivate, isPublic, within } from "./addresses.ts";
+import type { AllowList } from "./allow-list.ts";
 
-export interface HostRules {
+/** A target must be in both. */
+export interface AllowLists {
+  /** The installation's. */
   allowed?: AllowList;
+  ofQueue?: AllowList;
+}
+
+export interface HostRules extends AllowLists {
   /** Belfry's Redis, etcd and Kafka, by name and by address. */
   ownServers: Address[];
   /** This machine's addresses, which reach the same servers as loopback does. */
   localAddresses: string[];
 }
 
-const LINK_LOCAL_AND_METADATA = [
-  "169.254.0.0/16",
-  "fe80::/10",
-  "fd00:ec2::/32", // AWS
-  "fd20:ce::254/128", // Google Cloud
-  "168.63.129.16/32", // Azure
-  "100.100.100.200/32", // Alibaba Cloud
-  "192.0.0.192/32", // Oracle Cloud
-  "fd00:c1::a9fe:a9fe/128", // Oracle Cloud
-].map((range) => ipaddr.parseCIDR(range));
 const METADATA_NAMES = ["metadata.google.internal", "metadata.goog", "instance-data.ec2.internal"];
 
-/** IPv6 prefixes that carry an IPv4 address, and the byte at which it begins: mapped, NAT64, 6to4 and compatible. */
-const CARRIERS = [
-  { range: ipaddr.parseCIDR("::ffff:0:0/96"), at: 12 },
-  { range: ipaddr.parseCIDR("64:ff9b::/32"), at: 12 },
-  { range: ipaddr.parseCIDR("2002::/16"), at: 2 },
-  { range: ipaddr.parseCIDR("::/96"), at: 12 },
+const named = ({ allowed, ofQueue }: AllowLists): [setting: string, list: AllowList | undefined][] => [
+  ["the queue's allowedTargets", ofQueue],
+  ["BELFRY_ALLOWED_TARGETS", allowed],
 ];
-
-const within = (ip: Ip, range: [Ip, number]): boolean => ip.kind() === range[0].kind() && ip.match(range);
-
-function carried(ip: Ip): Ip {
-  const at = CARRIERS.find(({ range }) => within(ip, range))?.at;
-  return at === undefined ? ip : ipaddr.fromByteArray(ip.toByteArray().slice(at, at + 4));
-}
 
 /** One spelling for each host, and "localhost" for every way to reach this machine. */
 function identity(host: string, rules: HostRules): string {
@@ -52,9 +39,23 @@ function identity(host: string, rules: HostRules): string {
   return isLocal ? "localhost" : ip.toString();
 }
 
+/** Undefined where only the name's addresses can tell. A name that has none is public unless it looks private. */
+function isListed(list: AllowList, rules: HostRules, { host, port }: Address, addresses?: string[]) {
+  const onPort = (entry: { port?: number }): boolean => (entry.port ?? port) === port;
+  if (list.hosts.some((entry) => onPort(entry) && matchesPattern(entry.pattern, host))) return true;
+  const ranges = list.ranges.filter(onPort);
+  if (!addresses) return ranges.length > 0 || list.hasPublic ? undefined : false;
+  if (addresses.length === 0) return list.hasPublic && !isPrivate(host);
+  return addresses.every(
+    (address) =>
+      ranges.some(({ range }) => within(ipaddr.process(address), range)) ||
+      (list.hasPublic && isPublic(address) && identity(address, rules) !== "localhost"),
+  );
+}
+
 /**
- * Why a host must not be called, if so. `resolved` is every address of a name; before it is known, an allow-list of
- * ranges answers "unresolved".
+ * Why a host must not be called, if so. `resolved` is every address of a name. Before that is known, a list that goes
+ * by addresses answers "unresolved".
  */
 export function refuseHost(
   rules: HostRules,
@@ -63,11 +64,7 @@ export function refuseHost(
 ): string | "unresolved" | undefined {
   const name = host.toLowerCase().replace(/\.$/, "");
   const addresses = isIP(host) ? [host] : resolved;
-  const ips = addresses?.map((address) => ipaddr.process(address)) ?? [];
-
-  const isMetadata = (ip: Ip): boolean =>
-    LINK_LOCAL_AND_METADATA.some((range) => within(ip, range) || within(carried(ip), range));
-  if (METADATA_NAMES.includes(name) || ips.some(isMetadata)) {
+  if (METADATA_NAMES.includes(name) || addresses?.some((address) => isMetadata(ipaddr.process(address)))) {
     return `${host} is a link-local or cloud metadata address, which Belfry never calls`;
   }
   const identities = [host, ...(addresses ?? [])].map((spelling) => identity(spelling, rules));
@@ -75,30 +72,23 @@ export function refuseHost(
     return `${host}:${port} is one of Belfry's own servers, which it never calls`;
   }
 
-  if (!rules.allowed) return undefined;
-  const onPort = (entry: { port?: number }): boolean => (entry.port ?? port) === port;
-  if (rules.allowed.hosts.some((entry) => onPort(entry) && matchesPattern(entry.pattern, name))) return undefined;
-  const ranges = rules.allowed.ranges.filter(onPort);
-  if (!addresses && ranges.length > 0) return "unresolved";
-  const inRanges = ips.length > 0 && ips.every((ip) => ranges.some(({ range }) => within(ip, range)));
-  return inRanges ? undefined : `${host}:${port} is not in BELFRY_ALLOWED_TARGETS`;
+  let isUnresolved = false;
+  for (const [setting, list] of named(rules)) {
+    const verdict = !list || isListed(list, rules, { host: name, port }, addresses);
+    isUnresolved ||= verdict === undefined;
+    if (verdict !== false) continue;
+    if (list?.hasPublic) return `${host}:${port} is not a public address, and is not in ${setting}`;
+    return addresses?.length === 0
+      ? `${host} fits no name in ${setting}, and could not be resolved to an address`
+      : `${host}:${port} is not in ${setting}`;
+  }
+  return isUnresolved ? "unresolved" : undefined;
 }
 
-const PRIVATE_RANGES = ["loopback", "unspecified", "private", "uniqueLocal", "carrierGradeNat"];
-/** One label, or an ending that no public name has. */
-const PRIVATE_NAME = /^[^.]+\.?$|\.(localhost|internal|local|svc|lan|home\.arpa|test)\.?$/i;
-
-/** Whether what is sent to a host stays off the internet. One that has no `addresses` is judged by its name. */
-export function isPrivate(host: string, addresses?: string[]): boolean {
-  return addresses?.every((one) => PRIVATE_RANGES.includes(ipaddr.process(one).range())) ?? PRIVATE_NAME.test(host);
-}
-
-export function refuseTopic(topic: string, namespace: string, allowed?: AllowList): string | undefined {
+export function refuseTopic(topic: string, namespace: string, lists: AllowLists = {}): string | undefined {
   if (topic === readyTopic(namespace) || topic === deadTopic(namespace) || topic.startsWith("__")) {
     return `${topic} is one of Belfry's or Kafka's own topics`;
   }
-  if (allowed && !allowed.topics.some((pattern) => matchesPattern(pattern, topic))) {
-    return `topic:${topic} is not in BELFRY_ALLOWED_TARGETS`;
-  }
-  return undefined;
+  const lacking = named(lists).find(([, list]) => list?.topics.every((pattern) => !matchesPattern(pattern, topic)));
+  return lacking && `topic:${topic} is not in ${lacking[0]}`;
 }

@@ -24,6 +24,7 @@ function attempts.lease(tasks, task, request)
   task.bytes = record.encode(task)
   local whole = task.payloadApart and task.bytes .. tasks:largePayload(task) or task.bytes
   tasks.bytes = tasks.bytes + #whole
+  if task.arrival and tasks.shard.uses.endpoints then require("endpoints").handOut(tasks, task) end
   return whole
 end
 

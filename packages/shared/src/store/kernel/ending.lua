@@ -1,31 +1,16 @@
--- How a task ends, and the notices that report it. They are written by the same script, so none is lost.
+-- How a task ends.
 local constants = require("constants")
 local record = require("record")
-local keysOf = require("shard-keys")
-local Tasks = require("tasks")
 
 local ending = {}
 
--- Notices are the tasks of a side queue.
-local function openNotices(shard)
-  local queue = shard.queue .. ":notices"
-  return Tasks.open(setmetatable({ queue = queue, isSideQueue = true, settings = {}, uses = {}, usesText = "", key = keysOf(shard.prefix, queue) }, { __index = shard }))
+local function notify(tasks, kind, task, isWanted)
+  if isWanted or task.callbacks and task.callbacks[kind] then require("notices").addForTask(tasks, kind, task) end
 end
 
--- A notice carries the task's whole record, which the worker renders. A task ends once in each version.
-local function addNotice(tasks, kind, task)
-  local nonce = string.sub(redis.sha1hex(kind .. record.nonceOf(task.content) .. task.version), 1, constants.NONCE_LENGTH)
-  local id = "belfry:" .. kind .. ":" .. task.version .. ":" .. task.id
-  local spec = cjson.encode({ notice = kind, queueCreatedAtMs = tasks.shard.settings.createdAtMs })
-  local content = nonce .. record.digestOf(task.content) .. "\0" .. spec .. "\0"
-  local notice = record.newTask(id, task.version, tasks.shard.nowMs, tasks.shard.nowMs, content)
-  notice.payloadApart, notice.newPayload = true, record.encode(task) .. (tasks:largePayload(task) or "")
-  tasks.notices, tasks.bytes = tasks.notices or openNotices(tasks.shard), tasks.bytes + #notice.newPayload
-  tasks.notices:save(notice)
-end
-
--- A succeeded task drops a large payload, and a large result takes that place.
-local function shrink(task)
+-- A succeeded task drops a large payload, and a large result takes that place. Beside one that is kept, the result stays in the record.
+local function shrink(task, keepsPayloads)
+  if task.payloadApart and keepsPayloads then task.isPayloadKept = true; return end
   if task.payloadApart then task.payloadApart, task.payloadOmitted = false, true end
   if task.result and #task.result > constants.INLINE_BYTES then task.payloadApart, task.newPayload, task.result = true, task.result, nil end
 end
@@ -37,10 +22,10 @@ function ending.endTask(tasks, task, state, reason)
   task.state, task.endReason, task.finishedAtMs = state, reason, tasks.shard.nowMs
   task.inAttempt, task.cancelAsked, task.isOpenAttempt = false, false, false
   tasks:save(task)
-  if state == "succeeded" and settings.hasOnSuccess then addNotice(tasks, "onSuccess", task) end
-  if state == "succeeded" then return shrink(task) end
-  if state == "dead" and tasks.hasDeadLetterTopic then addNotice(tasks, "topic", task) end
-  if (state == "dead" or state == "expired") and settings.hasOnFailure then addNotice(tasks, "onFailure", task) end
+  if state == "succeeded" then notify(tasks, "onSuccess", task, settings.hasOnSuccess) end
+  if state == "succeeded" then return shrink(task, settings.keepPayloads) end
+  if state == "dead" then notify(tasks, "topic", task, tasks.hasDeadLetterTopic) end
+  if state == "dead" or state == "expired" then notify(tasks, "onFailure", task, settings.hasOnFailure) end
 end
 
 -- For a task that a rule ends. It is too late for an interrupted attempt to report, too.

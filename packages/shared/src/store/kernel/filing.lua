@@ -26,13 +26,16 @@ local function isOpen(task) return task.state == "running" and task.isOpenAttemp
 
 -- By id: how each task is stored, its score and its entry in `lines`, the tasks whose entries are out of date, and those of
 -- which only the record has changed.
-function filing.open() return { stored = {}, scores = {}, entries = {}, toLine = {}, staysPut = {} } end
+function filing.open(shard)
+  return { stored = {}, scores = {}, entries = {}, toLine = {}, staysPut = {}, log = shard.uses.log and require("log") }
+end
 
 function filing.noteLoaded(filed, task)
   local set, score = placeOf(task)
   filed.stored[task.id] = { set = set, content = task.content, bytes = task.bytes, isOpen = isOpen(task) }
   filed.scores[task.id] = score
   if task.line then filed.entries[task.id] = lines.entryOf(task) end
+  if filed.log then filed.stored[task.id].logEntry = filed.log.entryOf(task) end
   if task.payloadApart then filed.stored[task.id].payloadApart = true end
 end
 
@@ -58,6 +61,15 @@ function filing.writeLines(shard, filed)
   end
   if batches.left then redis.call("ZREM", shard.key.lines, unpack(batches.left)) end
   if batches.joined then redis.call("ZADD", shard.key.lines, unpack(batches.joined)) end
+end
+
+-- For tasks that had finished before the log was begun.
+function filing.addToLog(shard, tasks)
+  local batches = {}
+  for _, task in ipairs(tasks) do
+    if task.arrival then add(batches, "log", "0", require("log").entryOf(task)) end
+  end
+  if batches.log then redis.call("ZADD", shard.key.log, unpack(batches.log)) end
 end
 
 local function storeRecord(shard, id, old, task, removals, additions)
@@ -129,6 +141,9 @@ function filing.write(shard, filed, ids, byId)
   for _, id in ipairs(ids) do
     local old, task, set, score = filed.stored[id], byId[id], nil, nil
     storeRecord(shard, id, old, task, removals, additions)
+    local oldEntry, entry = old and old.logEntry, filed.log and task and filed.log.entryOf(task)
+    if oldEntry and oldEntry ~= entry then add(removals, "log", oldEntry) end
+    if entry and oldEntry ~= entry then add(additions, "log", "0", entry) end
     if task and not filed.staysPut[id] then set, score = placeOf(task) end
     if old and not (filed.staysPut[id] or set == "running" and old.set == set) then add(removals, old.set, id) end
     if score then

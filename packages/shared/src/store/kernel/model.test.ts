@@ -68,7 +68,7 @@ class Model {
     const task = { state: "scheduled", content, isDue, askedDue: isDue, runAtDue: isDue, attempts: 0, lapses: 0 };
     this.#change(task, { replaced: old?.attempt ?? old?.replaced, blocked: old?.state === "running" || old?.blocked });
     this.tasks.set(id, task);
-    return old && replaces ? "replaced" : "created";
+    return old && replaces ? (["scheduled", "running"].includes(old.state) ? "replaced" : "revived") : "created";
   }
 
   move(task, { isDue }) {

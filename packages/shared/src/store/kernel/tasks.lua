@@ -17,7 +17,7 @@ function Tasks.open(shard, hasDeadLetterTopic)
     shard = shard, hasDeadLetterTopic = hasDeadLetterTopic,
     -- Records that were fetched and not decoded, and tasks. False is one that is not there.
     unread = {}, byId = {},
-    changedIds = {}, isChanged = {}, filed = filing.open(),
+    changedIds = {}, isChanged = {}, filed = filing.open(shard),
     -- How much it has put into its reply and into notices.
     bytes = 0,
     -- How many records it has asked for together.

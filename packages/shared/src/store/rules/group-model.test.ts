@@ -5,7 +5,7 @@ import { afterAll, expect, inject, test } from "vitest";
 import { claim } from "../ops/dispatch/claim.ts";
 import { finish, heartbeat } from "../ops/dispatch/finish.ts";
 import { start } from "../ops/dispatch/start.ts";
-import { changeGroup } from "../ops/groups/change-group.ts";
+import { changeGroup, pauseGroup } from "../ops/groups/change-group.ts";
 import { readGroup } from "../ops/groups/read-groups.ts";
 import { copyQueue } from "../ops/queues/copy.ts";
 import { cancelTasks, moveTasks, purgeTasks, redriveTasks } from "../ops/tasks/change.ts";
@@ -209,7 +209,7 @@ async function startPlay() {
       seen.add("lapsed");
     },
     async configure({ group, settings }) {
-      await changeGroup(store, queue, group, { settings });
+      await changeGroup(store, queue, { name: group }, { settings });
       model.groups[group].own = settings;
     },
     async configureQueue({ settings }) {
@@ -218,7 +218,7 @@ async function startPlay() {
       model.perGroup = settings;
     },
     async pause({ group, isPaused }) {
-      await changeGroup(store, queue, group, { isPaused });
+      await pauseGroup(store, queue, group, isPaused);
       model.groups[group].isPaused = isPaused;
     },
   };
@@ -235,7 +235,7 @@ async function startPlay() {
     expect(sets.flat().sort(), "each id in one set").toEqual([...model.tasks.keys()].sort());
     for (const name of GROUPS) {
       const unfinished = [...model.tasks.values()].filter((task) => groupOf(task.id) === name && isUnfinished(task));
-      const group = await readGroup(store, queue.name, name);
+      const group = await readGroup(store, queue, name);
       expect([group.unfinished, group.nextId]).toEqual([unfinished.length, model.line(name)[0]?.id]);
     }
   }

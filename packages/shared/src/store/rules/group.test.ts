@@ -47,5 +47,5 @@ test.each([
     expect(starts[0].kind).toBe("started");
     await requeue(store, shard, {});
   }
-  expect((await readGroup(store, shard.queue, "g")).nextId).toBe(fullId(next, "g"));
+  expect((await readGroup(store, { name: shard.queue }, "g")).nextId).toBe(fullId(next, "g"));
 });

@@ -46,6 +46,7 @@ function groups.noteChange(tasks, task, old)
   if group.next == id then group.next = nil end
   group.isUnsettled = true
   if not task then return end
+  if group.pauseOnDead and wasUnfinished and task.state == "dead" then require("health").pause(tasks, group, "dead") end
 
   -- It orders tasks that are due together. A replacement inherits it.
   task.arrival = task.arrival or wasUnfinished and old.arrival or redis.call("INCR", shard.key.last_arrival) % ARRIVALS
@@ -60,7 +61,7 @@ function groups.noteChange(tasks, task, old)
 end
 
 local function hasRoom(group, nowMs)
-  return not group.isPaused and group.running < group.concurrency and group.nextStartMs <= nowMs + constants.CLAIM_AHEAD_MS
+  return not group.pause and group.running < group.concurrency and groupState.freeAtMs(group) <= nowMs + constants.CLAIM_AHEAD_MS
 end
 
 -- It has a place from when its group was ordered.
@@ -77,15 +78,15 @@ local function firstOf(tasks, group)
     if not (task and isMisplaced(task, group, tasks.shard.nowMs)) then return task end
     tasks:save(task)
   end
-  groupState.wakeAt(tasks.shard, group.name, tasks.shard.nowMs)
+  group.returnsAtMs = tasks.shard.nowMs
 end
 
 -- Its time in `due` is when the group let it go. So its wait counts as nobody's lateness, and busy groups take turns.
--- Only the group's rate makes that later than now, so a clock that has gone back holds nothing up.
+-- Only the group's rate or breaker makes that later than now, so a clock that has gone back holds nothing up.
 local function letGo(tasks, group, task)
   local nowMs, wasInLine = tasks.shard.nowMs, task.waitsOn == "group" and task.line
   local freeFromMs = wasInLine and not task.hasJustJoined and nowMs or math.min(task.letGoAtMs or 0, nowMs)
-  local atMs = math.max(math.ceil(group.nextStartMs), freeFromMs)
+  local atMs = math.max(math.ceil(groupState.freeAtMs(group)), freeFromMs)
   local letGoAtMs = atMs > task.dueAtMs and atMs or nil
   if not wasInLine and letGoAtMs == task.letGoAtMs then return end
   task.letGoAtMs, group.hasNewNext = letGoAtMs, true
@@ -94,6 +95,7 @@ end
 
 function groups.settle(tasks, group)
   if not group.isUnsettled then return group end
+  if group.health then require("health").review(tasks, group) end
   local first = hasRoom(group, tasks.shard.nowMs) and group.unfinished > 0 and firstOf(tasks, group)
   if group.next and group.next ~= (first and first.id) then tasks:waitInLine(tasks:get(group.next), "group", group.name) end
   if first then letGo(tasks, group, first) end
@@ -104,21 +106,25 @@ end
 -- The task's group, by the settings and the clock as they are now. They may have changed since its `next` was chosen.
 function groups.checked(tasks, task)
   local group, nowMs = groups.of(tasks, task.id), tasks.shard.nowMs
-  if group.next ~= task.id or not hasRoom(group, nowMs) or (task.letGoAtMs or 0) > nowMs then group.isUnsettled = true end
+  if group.next ~= task.id or not hasRoom(group, nowMs) or (task.letGoAtMs or 0) > nowMs or group.health then group.isUnsettled = true end
   return groups.settle(tasks, group)
 end
 
 -- Starts are one interval apart. One that comes a little late does not put off those that follow.
 function groups.noteStart(tasks, task)
   local group = groups.of(tasks, task.id)
+  if group.health then require("health").noteStart(tasks.shard, group) end
   if not group.pace then return end
   group.nextStartMs = math.max(group.nextStartMs, tasks.shard.nowMs - group.pace.catchUpMs) + group.pace.intervalMs
 end
 
--- A request that left late puts off the next start.
-function groups.noteSend(tasks, task, atMs)
-  local group = groups.of(tasks, task.id)
-  if not group.pace then return end
+-- A breaker counts requests, and so no rider's failure. A request that left late puts off the next start.
+function groups.noteResult(tasks, task, result)
+  local group, atMs = groups.of(tasks, task.id), result.sentAtMs
+  if group.health and result.kind == "succeeded" then require("health").clear(group) end
+  local isFailure = result.kind == "retry" or result.reason == "exhausted"
+  if group.breaker and isFailure and not task.rides then require("health").noteFailure(tasks.shard, group) end
+  if not (group.pace and atMs) then return end
   group.nextStartMs = math.max(group.nextStartMs, math.min(atMs, tasks.shard.nowMs) - group.pace.catchUpMs + group.pace.intervalMs)
 end
 

@@ -23,7 +23,7 @@ function host.of(shard, id, content, contentAt)
   if bundle and origin ~= "topic" and not string.find(id, "\31", 1, true) then
     return shortHash(record.targetOf(content, contentAt or 1)) .. "*" .. bundle.max
   end
-  if not origin then return "" end
+  if not origin then return shard.uses.endpoints and string.find(id, "\31", 1, true) and require("endpoints").hostOf(shard, id) or "" end
   normals[origin] = normals[origin] or normal(origin)
   return normals[origin] == shard.settings.origin and "" or shortHash(normals[origin])
 end

@@ -93,11 +93,13 @@ end
 local function extensionOf(task)
   local waitsOn = task.waitsOn ~= "group" and task.waitsOn or nil
   local ofRules = task.priority or task.hours or task.opensAtMs or task.freeFromMs or task.after or task.watches or task.lentPriority or task.rides
+    or task.callbacks or task.isPayloadKept
   if not (waitsOn or ofRules) then return "" end
   local json = cjson.encode({
     waitsOn = waitsOn, line = waitsOn and task.line, waitsUntilMs = task.waitsUntilMs, freeFromMs = task.freeFromMs,
     priority = task.priority, hours = task.hours, opensAtMs = task.opensAtMs, stepsAside = task.stepsAside or nil,
     after = task.after, watches = task.watches, lentPriority = task.lentPriority, rides = task.rides,
+    callbacks = task.callbacks, isPayloadKept = task.isPayloadKept,
   })
   return struct.pack(EXTENSION, #json, json)
 end
@@ -157,11 +159,11 @@ local function endOfObject(bytes, at)
   end
 end
 
--- The task's own target as it is stored, or empty.
+-- The task's own target or path as it is stored, or empty.
 function record.targetOf(bytes, contentAt)
   local specAt = specAtOf(bytes, contentAt)
   local targetAt = string.match(bytes, '^{"target":()', specAt)
-  if not targetAt then return string.match(bytes, "^[^{%z]%Z*", specAt) or "" end
+  if not targetAt then return string.match(bytes, "^[^{%z]%Z*", specAt) or string.match(bytes, '^{"path":"[^"]*', specAt) or "" end
   return string.match(bytes, '^{"url":"([^"\\]*)"}', targetAt) or string.sub(bytes, targetAt, endOfObject(bytes, targetAt))
 end
 

@@ -4,6 +4,9 @@ import * as stored from "./constants.ts";
 
 const { FLAG, GROUP_FLAG, INLINE_BYTES, MARK } = stored;
 
+/** A pushed task has no result, and keeps an answer in that place. No JSON begins like this. */
+export const RESPONSE_MARK = ">";
+
 class Reader {
   at = 0;
   readonly #bytes: Buffer;
@@ -61,7 +64,9 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
   const identity = read.text(stored.NONCE_LENGTH + stored.DIGEST_LENGTH);
   const { tags, spec, payload } = decodeContent(record, read.at);
   const state = stored.STATES[(marks % MARK.isReported) - 1] as State;
-  const largeResult = state === "succeeded" ? apart?.toString() : undefined;
+  const largeResult = state === "succeeded" && !extension?.isPayloadKept ? apart?.toString() : undefined;
+  const result = largeResult ?? output?.result;
+  const isResponse = result?.startsWith(RESPONSE_MARK);
   return {
     id,
     state,
@@ -89,7 +94,8 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
     isSnoozed: (marks & MARK.isSnoozed) !== 0,
     changedBy: output?.changedBy,
     progress: output?.progress,
-    result: largeResult ?? output?.result,
+    result: isResponse ? undefined : result,
+    response: isResponse ? result?.slice(RESPONSE_MARK.length) : undefined,
     tags,
     spec,
     payload: apart && !largeResult ? apart : payload,

@@ -33,6 +33,15 @@ function server.page(key, fromScore, afterMember, toScore, count)
   return last >= first and redis.call("ZRANGE", key, first, last, "WITHSCORES") or {}
 end
 
+-- The same backwards, from `toScore` down. With `beforeMember` they begin before that entry.
+function server.pageBack(key, toScore, beforeMember, fromScore, count)
+  local last = firstRank(key, beforeMember and toScore or toScore + 1, beforeMember) - 1
+  local entry = beforeMember and last >= 0 and redis.call("ZRANGE", key, last, last, "WITHSCORES") or {}
+  if entry[1] == beforeMember and tonumber(entry[2]) == toScore then last = last - 1 end
+  local first, size = math.max(last - count + 1, firstRank(key, fromScore)), redis.call("ZCARD", key)
+  return last >= first and redis.call("ZRANGE", key, size - 1 - last, size - 1 - first, "REV", "WITHSCORES") or {}
+end
+
 -- Adds to `counts` the entries in each step from `from` up to, but not including, `to`.
 function server.countSteps(key, from, to, step, counts)
   local left = redis.call("ZCOUNT", key, from, to - 1)

@@ -3,7 +3,7 @@ local keysOf = require("shard-keys")
 
 -- Beside its copies of queues, a partition has two fields: the version of the pause of everything with "paused" or
 -- "running", and about the latest time at which a timer was set.
--- A shard that has used `priority`, `hours`, `after` or `bundle` says so in a field of its own, so that the others pay nothing for them.
+-- A shard that has used what few do, such as `priority`, `hours` or endpoints, says so in a field of its own, so that the others pay nothing for them.
 local shards = { PAUSE_FIELD = "*", CLOCK_FIELD = "@", USES_MARK = "+" }
 
 function shards.open(shard, queue, index)

@@ -1,8 +1,14 @@
 #!lua flags=allow-oom
--- Stores an API key, or with no document removes it. Answers whether it did.
+-- Stores an API key, or with no document removes it. With `ifDocument` it only replaces that one. Answers whether it did.
 return function(meta, input)
   local key = meta.key
   redis.call("SET", key.barrier, input.id)
-  if not input.document then return redis.call("HDEL", key.access_keys, input.id) == 1 end
-  return redis.call("HLEN", key.access_keys) < input.maxKeys and redis.call("HSET", key.access_keys, input.id, input.document) == 1
+  if not input.document then
+    redis.call("HDEL", key.key_uses, input.id)
+    return redis.call("HDEL", key.access_keys, input.id) == 1
+  end
+  if redis.call("HGET", key.access_keys, input.id) ~= (input.ifDocument or false) then return false end
+  if not input.ifDocument and redis.call("HLEN", key.access_keys) >= input.maxKeys then return false end
+  redis.call("HSET", key.access_keys, input.id, input.document)
+  return true
 end

@@ -7,8 +7,8 @@ const append = metaScript<object>("append-audit", { acknowledges: true });
 const TRAILS = ["audit", "audit_of_work"] as const;
 export type Trail = (typeof TRAILS)[number];
 
-export const trailOf = (action: string): Trail =>
-  /^(schedules?|tasks|group)\./.test(action) ? "audit_of_work" : "audit";
+export const trailOf = ({ action, detail }: AuditEntry): Trail =>
+  /^(schedules?|tasks)\./.test(action) || "group" in detail ? "audit_of_work" : "audit";
 
 export interface AuditEntry {
   /** Null where there are no keys. */

@@ -71,7 +71,7 @@ local function decide(tasks, result, isReport)
   if isReport and tasks.bytes > constants.SCRIPT_BYTES then return "no-room" end
 
   result.isNew = true
-  if result.sentAtMs and task.arrival then require("groups").noteSend(tasks, task, result.sentAtMs) end
+  if task.arrival then require("groups").noteResult(tasks, task, result) end
   if leaseUntilMs then leaveOpen(tasks, task, leaseUntilMs) else endAttempt(tasks, task, result, isReport) end
   return "recorded"
 end
@@ -88,6 +88,6 @@ return function(shard, input)
   tasks:commit()
   return {
     nowMs = shard.nowMs, micros = shard.micros, queueVersion = shard.settings.version,
-    nextRefs = nextRefs, outcomes = outcomes, raw = begun,
+    nextRefs = nextRefs, endpoints = tasks.endpoints, outcomes = outcomes, raw = begun,
   }
 end

@@ -1,5 +1,5 @@
 import type { Attempt, ErrorClass, Shard, Task, Verdict } from "@belfry/shared/model";
-import { decodeRecord, encodeAttempt, type Store, sharedScript } from "../../runtime/index.ts";
+import { decodeRecord, encodeAttempt, RESPONSE_MARK, type Store, sharedScript } from "../../runtime/index.ts";
 import { LEASE_MS } from "./pace.ts";
 import { type FactsReply, readFacts, type StartFacts } from "./start.ts";
 
@@ -22,7 +22,7 @@ export interface ForGroup {
 
 export interface Result extends Lease, ForGroup {
   /** Absent when the worker gives the attempt back with no result. It then runs again under the same number. */
-  ended?: { verdict: Verdict; attempt: Attempt; errorClass?: ErrorClass };
+  ended?: { verdict: Verdict; attempt: Attempt; errorClass?: ErrorClass; response?: string };
   /** What a succeeded task is to show as its `result`. */
   json?: string;
 }
@@ -52,7 +52,8 @@ const RELEASED = { kind: "released" };
 
 type AnyVerdict = { kind: string; waitMs?: number; atMs?: number; leaseMs?: number; reason?: string };
 
-function encodeResult({ id, token, ended, json, sentAtMs, slotFor, waitingPriority }: Result): object {
+function encodeResult({ id, token, ended, json: result, sentAtMs, slotFor, waitingPriority }: Result): object {
+  const json = ended?.response === undefined ? result : RESPONSE_MARK + ended.response;
   const { kind, waitMs, atMs, leaseMs, reason }: AnyVerdict = ended?.verdict ?? RELEASED;
   const attempt = ended && encodeAttempt(ended.attempt);
   return { id, token, kind, waitMs, atMs, leaseMs, reason, json, sentAtMs, slotFor, waitingPriority, attempt };

@@ -33,6 +33,7 @@ return function(shard, request)
   end
   reply.nextRefs = tasks.ofRules.group and require("successors").claim(tasks)
   tasks:commit()
+  reply.endpoints = tasks.endpoints
   -- Stale refs are no sign that a backlog drains.
   claims.noteStart(shard, tasks.bytes + #tasks.changedIds > 0 and request.oldestMs or math.huge)
 

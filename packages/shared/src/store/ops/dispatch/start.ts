@@ -27,13 +27,21 @@ export interface StartFacts {
   queueVersion: number;
   /** Tasks that their groups have let go, claimed for this worker. */
   nextRefs: Ref[];
+  /** Those of the begun tasks' groups, by their names, and still sealed. */
+  endpoints?: Map<string, string>;
 }
 
-export type FactsReply = Pick<StartFacts, "nowMs" | "queueVersion"> & { micros: number; nextRefs?: string };
+export type FactsReply = Pick<StartFacts, "nowMs" | "queueVersion"> & {
+  micros: number;
+  nextRefs?: string;
+  endpoints?: object;
+};
 
-export function readFacts(store: Store, { nowMs, micros, queueVersion, nextRefs }: FactsReply, sentAtMs: number) {
+export function readFacts(store: Store, reply: FactsReply, sentAtMs: number): StartFacts {
+  const { nowMs, micros, queueVersion } = reply;
   const reading = store.clock.noteReading(nowMs + micros / 1000, sentAtMs);
-  return { nowMs, sentAtMs, reading, queueVersion, nextRefs: readRefs(nextRefs) } satisfies StartFacts;
+  const endpoints = reply.endpoints && new Map(Object.entries(reply.endpoints));
+  return { nowMs, sentAtMs, reading, queueVersion, nextRefs: readRefs(reply.nextRefs), endpoints };
 }
 
 /** `riders` go in the same request as `task`, behind it. */

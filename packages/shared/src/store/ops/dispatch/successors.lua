@@ -38,7 +38,7 @@ end
 
 -- A group with room for several gets refs to those behind its next too. They stay in line, and `start` takes them in order.
 local function inviteFollowers(tasks, group, atMs, found)
-  if tasks.shard.settings.bundle then return end
+  if tasks.shard.settings.bundle or group.probeAtMs > 0 then return end
   local nowMs, count = tasks.shard.nowMs, math.min(group.concurrency - group.running - 1, MOST_FOLLOWERS - #found)
   if group.pace then
     count = math.min(count, math.floor((nowMs - math.max(group.nextStartMs, nowMs - group.pace.catchUpMs)) / group.pace.intervalMs))

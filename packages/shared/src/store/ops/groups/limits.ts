@@ -8,8 +8,17 @@ const MAX_MARGIN_MS = 100;
 const CATCH_UP_SHARE = 1 / 2;
 
 /** Settings as group-state.lua reads them. */
-export function storedLimits(given: GroupSettings): GroupSettings & { pace?: object; openHours?: object } {
-  const settings = { ...given, openHours: storedHours(given.hours) };
+export function storedLimits(given: GroupSettings): object {
+  const { breaker } = given;
+  const settings = {
+    ...given,
+    openHours: storedHours(given.hours),
+    breakerMs: breaker && {
+      failures: breaker.failures,
+      cooldownMs: durationMs(breaker.cooldown),
+      pauseAfterMs: breaker.pauseAfter && durationMs(breaker.pauseAfter),
+    },
+  };
   if (!settings.rate) return settings;
   const perMs = durationMs(settings.rate.per);
   const marginMs = Math.min(MARGIN_SHARE * perMs, MAX_MARGIN_MS);

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- Describes `input.group`, or else the groups of a stretch of the shard's hash. Those come in the steps of a scan, each
 -- with the cursor that led to it, and then comes the cursor that follows them.
+local endpoints = require("endpoints")
 local groupState = require("group-state")
 local lines = require("lines")
 
@@ -8,7 +9,12 @@ local function describe(shard, name)
   local group = groupState.read(shard, name)
   local first = not group.next and lines.entries(shard, "group", name, 1)[1]
   local nextId = first and lines.read(first, "group") or group.next
-  return { name = name, unfinished = group.unfinished, isPaused = group.isPaused, own = group.own, nextId = nextId }
+  local endpoint, health = endpoints.of(shard, name), group.health
+  return {
+    name = name, unfinished = group.unfinished, pause = group.pause, own = group.own, nextId = nextId,
+    sealed = endpoint or nil, stamp = groupState.stampOf(group, endpoint), failingSinceMs = health and health.sinceMs,
+    open = group.probeAtMs > 0 and { sinceMs = health.openedMs, probeAtMs = group.probeAtMs } or nil,
+  }
 end
 
 return function(shard, input)

@@ -9,7 +9,7 @@ local MARGIN_SHARE, MAX_MARGIN_MS = 0.07, 100
 local CATCH_UP_MS = 25
 -- How far late requests can put off the next.
 local MAX_PUT_OFF_MS = 1000
--- How long a start is left to a holder that has older tasks.
+-- How long a start is left to a holder that has older or more urgent tasks.
 local YIELD_MS = 15
 -- Of a concurrency's permits that nobody wants, a holder may keep this share at hand.
 local SPARE_SHARE = 1 / 8
@@ -92,8 +92,8 @@ return function(shard, input)
 
   judgeBreaker(shard, limiter, input)
   if limiter.openedAtMs then
-    local mayProbe = limiter.probeAtMs <= nowMs
-    limitTo(mayProbe and 1 or 0, "breaker", mayProbe and settings.cooldownMs or limiter.probeAtMs - nowMs)
+    local probeInMs = limiter.probeAtMs - nowMs + (others.first and others.first.priority < me.priority and YIELD_MS or 0)
+    limitTo(probeInMs <= 0 and 1 or 0, "breaker", probeInMs <= 0 and settings.cooldownMs or probeInMs)
   end
   -- A holder that is far away gets its slots that much ahead, and waits for each itself.
   local intervalMs, untilMs = settings.intervalMs, nowMs + (input.aheadMs or 0) - (others.wantedBefore > 0 and YIELD_MS or 0)

@@ -1,14 +1,17 @@
-import type { Queue, QueueDocument } from "@belfry/shared/model";
+import { limits, type Queue, type QueueDocument } from "@belfry/shared/model";
 import { StoreUnavailable, sleep } from "@belfry/shared/platform";
 import type { Store } from "../../runtime/index.ts";
-import { lacksHeaderKey, withHeaderKey } from "../../secrets/own-headers.ts";
+import { lacksHeaderKey, withHeaderKey, withNewKey } from "../../secrets/own-headers.ts";
 import { newSecret } from "../../secrets/signing.ts";
 import { outlastHeldRequests } from "../dispatch/pace.ts";
 import { type Counts, countTasks } from "../reports/counts.ts";
 import { copyQueue } from "./copy.ts";
-import { keptQuota, readQueue, saveQueue } from "./document.ts";
+import { countQueues, keptQuota, readQueue, saveQueue } from "./document.ts";
 
 type Edit = (queue: QueueDocument) => QueueDocument;
+
+/** How many more queues the caller may make, where that is limited. It throws if it is none. */
+export type QueueRoom = () => Promise<number>;
 
 /** Runs `turn` on the current document until no other writer gets in between. It first finishes a deletion in progress. */
 async function withQueue<Result>(
@@ -40,18 +43,33 @@ async function saveAndCopy(
   return saved;
 }
 
+/** Others may make queues while the caller's are counted. It then counts again, since some of those may be its own. */
+async function saveNew(store: Store, name: string, document: QueueDocument, needsCopies: boolean, room?: QueueRoom) {
+  const most = room ? Math.min(limits.queues, (await countQueues(store)) + (await room())) : limits.queues;
+  const saved = await saveQueue(store, name, 0, document, needsCopies, most);
+  if (needsCopies && typeof saved !== "string") await copyQueue(store, saved);
+  return saved === "too-many" && most < limits.queues ? "changed" : saved;
+}
+
 async function blankQueue(store: Store, name: string): Promise<QueueDocument> {
   const [createdAtMs, settings] = [Math.floor(store.clock.nowMs()), await keptQuota(store, name)];
   return withHeaderKey(store, { createdAtMs, settings, secrets: [{ secret: newSecret() }] });
 }
 
 /** The queue that a new task goes into. The partitions get their copies of a new one with that task. */
-export function ensureQueue(store: Store, name: string): Promise<Queue | "too-many"> {
+export function ensureQueue(store: Store, name: string, room?: QueueRoom): Promise<Queue | "too-many"> {
   return withQueue<Queue | "too-many">(store, name, async (queue) => {
-    if (!queue) return saveQueue(store, name, 0, await blankQueue(store, name), false);
+    if (!queue) return saveNew(store, name, await blankQueue(store, name), false, room);
     if (!queue.phase && !lacksHeaderKey(store, queue)) return queue;
     return saveAndCopy(store, name, queue.version, withHeaderKey(store, { ...queue, phase: undefined }));
   });
+}
+
+/** Gives a queue the key that its groups' endpoints need, unless it has that or is gone. */
+export async function ensureKey(store: Store, name: string): Promise<void> {
+  await withQueue(store, name, async (queue) =>
+    queue && !queue.headerKey ? saveAndCopy(store, name, queue.version, withNewKey(queue)) : queue,
+  );
 }
 
 /**
@@ -79,14 +97,21 @@ export type Changed = { queue: Queue; before?: Queue } | "missing" | "too-many" 
  * Answers once every partition has the change, and no request is held that started without it. Only a queue with no
  * work may change `pull`.
  */
-export function changeQueue(store: Store, name: string, edit: Edit, { creates = false } = {}): Promise<Changed> {
+export function changeQueue(
+  store: Store,
+  name: string,
+  edit: Edit,
+  { creates, room }: { creates?: boolean; room?: QueueRoom } = {},
+): Promise<Changed> {
   return withQueue<Changed>(store, name, async (queue) => {
     if (!queue && !creates) return "missing";
     const document = { ...edit(queue ?? (await blankQueue(store, name))), phase: undefined };
     const changesPull = queue && queue.settings.pull !== document.settings.pull;
     const version = changesPull ? await closeIfEmpty(store, queue, hasNoWork) : (queue?.version ?? 0);
     if (typeof version === "string") return version;
-    const saved = await saveAndCopy(store, name, version, document);
+    const saved = await (queue
+      ? saveAndCopy(store, name, version, document)
+      : saveNew(store, name, document, true, room));
     if (typeof saved === "string") return saved;
     if (queue) await outlastHeldRequests(store);
     return { queue: saved, before: queue };

@@ -22,6 +22,7 @@ export async function copyQueue(store: Store, queue: Queue): Promise<void> {
     expiresAfterMs: settings.expiresAfter && durationMs(settings.expiresAfter),
     hasOnFailure: settings.onFailure && true,
     hasOnSuccess: settings.onSuccess && true,
+    keepPayloads: settings.keepPayloads,
     pull: settings.pull,
     opensAttempts: opensAttempts(settings) || undefined,
     spreadMs: settings.spread && durationMs(settings.spread),

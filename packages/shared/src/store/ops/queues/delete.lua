@@ -8,7 +8,9 @@ local shards = require("shard")
 local sorted = require("sorted")
 local timers = require("timers")
 
-local OTHER_KEYS = { "schedules", "upcoming", "schedule_index", "lines", "reminded_to", "groups", "group_timers", "hours_review" }
+local OTHER_KEYS = {
+  "schedules", "upcoming", "schedule_index", "lines", "reminded_to", "groups", "group_timers", "hours_review", "endpoints", "log", "log_begun",
+}
 
 return function(shard, input)
   local queue, deleted = shard.parentQueue, { nowMs = shard.nowMs }

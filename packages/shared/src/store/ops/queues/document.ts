@@ -72,9 +72,10 @@ export async function saveQueue(
   readVersion: number,
   { createdAtMs, settings, secrets, headerKey, paused, phase }: QueueDocument,
   needsCopies: boolean,
+  maxQueues: number = limits.queues,
 ): Promise<Queue | "changed" | "too-many"> {
   const document = { createdAtMs, settings, secrets, headerKey, paused, phase };
   const sealed = store.keyring.seal(name, JSON.stringify(document));
-  const reply = await save(store, { name, readVersion, document: sealed, needsCopies, maxQueues: limits.queues });
+  const reply = await save(store, { name, readVersion, document: sealed, needsCopies, maxQueues });
   return typeof reply === "number" ? { ...document, name, version: reply } : reply;
 }

@@ -27,6 +27,7 @@ local function decide(tasks, request)
   if request.ifStamp and request.ifStamp ~= (stored and string.sub(stored, 1, 8) or "") then return "changed" end
   if request.ifTag and not redis.call("ZSCORE", key.schedule_index, request.ifTag .. "\0" .. id) then return "changed" end
   if not stored and not request.contentAt then return "missing" end
+  if request.needsEndpoint and not require("endpoints").hostOf(shard, id) then return "no-target" end
   if not stored and request.queueIsFull then return "queue-full" end
   if request.isBackfill then return occurrences.create(tasks, request, occurrences.contentOf(stored)) end
   if not (request.head or request.removes) then return "unchanged" end

@@ -36,10 +36,19 @@ export interface ScheduleChange {
   /** As for a new task. */
   queueVersion?: number;
   queueIsFull?: boolean;
+  needsEndpoint?: boolean;
 }
 
 export type ScheduleOutcome =
-  "created" | "saved" | "unchanged" | "changed" | "missing" | "stale-queue" | "unknown-queue" | "queue-full";
+  | "created"
+  | "saved"
+  | "unchanged"
+  | "changed"
+  | "missing"
+  | "stale-queue"
+  | "unknown-queue"
+  | "queue-full"
+  | "no-target";
 
 /** Whether it adds something to the store. */
 export const adds = ({ content, runAtMs }: ScheduleChange): boolean => Boolean(content ?? runAtMs?.length);

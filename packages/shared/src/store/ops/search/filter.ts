@@ -14,6 +14,7 @@ import {
 import type { Store } from "../../runtime/index.ts";
 import { groupedIdIndex, lineIndex, waitersIndex } from "./group-indexes.ts";
 import { type Index, idIndex, stateIndex, tagIndex } from "./indexes.ts";
+import { groupLogIndex, queueLogIndex } from "./log-indexes.ts";
 
 /** Every condition must hold. Both ends of a range are included. */
 export interface Filter {
@@ -56,6 +57,20 @@ export function matches(task: Task, filter: Filter): boolean {
   );
 }
 
+export const isFinished = (state: State): boolean => state !== "scheduled" && state !== "running";
+
+/** The finished tasks that may match, newest first. */
+export function logFor(store: Store, queue: string, filter: Filter): Index {
+  const states = (filter.states ?? STATES).filter(isFinished);
+  const [bounds, ids] = [{ fromMs: filter.finishedFrom, toMs: filter.finishedTo }, filter.ids && new Set(filter.ids)];
+  return {
+    ...(filter.group === undefined
+      ? queueLogIndex(store, queue, states, bounds)
+      : groupLogIndex(store, queue, filter.group, states, bounds)),
+    only: (task) => isFinished(task.state) && (ids?.has(ownId(task.id)) ?? true),
+  };
+}
+
 /** The narrowest indexes for a filter. States go in the order of a task's life, so one that moves on is not missed. */
 export function indexesFor(store: Store, queue: string, filter: Filter): Index[] {
   const { ids, group, tag } = filter;
@@ -65,7 +80,7 @@ export function indexesFor(store: Store, queue: string, filter: Filter): Index[]
   if (tag !== undefined) return [tagIndex(store, tag, queue, group)];
   const onlyFinished = filter.finishedFrom !== undefined || filter.finishedTo !== undefined;
   return STATES.filter((state) => filter.states?.includes(state) ?? true).flatMap((state) => {
-    if (state !== "scheduled" && state !== "running") {
+    if (isFinished(state)) {
       return stateIndex(store, queue, state, { fromMs: filter.finishedFrom, toMs: filter.finishedTo }, group);
     }
     if (onlyFinished) return [];

@@ -109,8 +109,9 @@ export function merge(
   pages: Item[][],
   fullLength: number,
   name: (member: string) => TaskName,
+  direction: 1 | -1 = 1,
 ): { entries: Entry[]; done: boolean } {
-  const compare = (a: Item, b: Item): number => a.score - b.score || a.bytes.compare(b.bytes);
+  const compare = (a: Item, b: Item): number => direction * (a.score - b.score || a.bytes.compare(b.bytes));
   const [horizon] = pages.flatMap((page) => page[fullLength - 1] ?? []).sort(compare);
   const items = pages.flat().filter((item) => !horizon || compare(item, horizon) <= 0);
   const entries = items.sort(compare).map(({ score, bytes }) => {

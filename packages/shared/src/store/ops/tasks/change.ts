@@ -31,8 +31,8 @@ export type Move = Partial<When> & { isExact?: boolean; priority?: number };
 export const moveTasks = change<Move, "moved">("move");
 
 export const redriveTasks = change<
-  { delayMs: number; waiting?: NewWaiting },
-  "redriven" | "scheduled" | "needs-watches" | "too-late"
+  { delayMs: number; waiting?: NewWaiting; isReplay?: boolean },
+  "redriven" | "replayed" | "gone" | "scheduled" | "needs-watches" | "too-late"
 >("redrive");
 
 export const purgeTasks = requestScript<TaskRequest, "purged" | Refusal>("purge");

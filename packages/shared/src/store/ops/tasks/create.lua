@@ -32,6 +32,7 @@ return requests.script(function(tasks, old, request, index)
     end
   end
 
+  if request.needsEndpoint and not require("endpoints").hostOf(shard, request.id) then return "no-target" end
   if request.isDryRun then return "created" end
   if request.waiting and require("waiter").isTooLate(shard, request.waiting) then return "too-late" end
   if request.storeIsFull then return "store-full" end
@@ -43,5 +44,5 @@ return requests.script(function(tasks, old, request, index)
   if request.payloadAt then task.payloadApart, task.newPayload = true, shard.attached(request.payloadAt) end
   if old and (old.inAttempt or old.blockedUntilMs > 0) then replaced.inherit(task, old, require("attempts").leaseOf(tasks, old)) end
   if request.waiting then require("waiter").begin(tasks, task, request.waiting, old) else tasks:save(task) end
-  return old and request.replaces and "replaced" or "created"
+  return old and request.replaces and (old.finishedAtMs == 0 and "replaced" or "revived") or "created"
 end)

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { durationMs, type Shard, type Spec, type When } from "@belfry/shared/model";
+import { durationMs, type Shard, type Spec, type Target, type When } from "@belfry/shared/model";
 import { randomText, StoreFull } from "@belfry/shared/platform";
 import {
   DIGEST_LENGTH,
@@ -32,6 +32,8 @@ export interface NewTask extends TaskRequest {
   queueVersion: number;
   /** It may only repeat, or replace a task that is unfinished. */
   queueIsFull?: boolean;
+  /** Only its group can give it a target. */
+  needsEndpoint?: boolean;
   replaces?: boolean;
   /** It is only compared with what is stored. */
   isDryRun?: boolean;
@@ -41,17 +43,26 @@ export interface NewTask extends TaskRequest {
 }
 
 /** What a record has of a spec, since scripts do not read that. */
-export const forRules = ({ priority, hours }: Spec): object | undefined =>
-  (priority ?? hours) ? { priority, hours: storedHours(hours) } : undefined;
+export function forRules({ priority, hours, onFailure, onSuccess }: Spec): object | undefined {
+  const callbacks = (onFailure ?? onSuccess) && { onFailure: originOf(onFailure), onSuccess: originOf(onSuccess) };
+  return (priority ?? hours ?? callbacks) ? { priority, hours: storedHours(hours), callbacks } : undefined;
+}
+
+/** Scripts put it into JSON as it is, and a host's name may have a quote. */
+const originOf = (target: Target | undefined): string | undefined =>
+  target && ("url" in target ? new URL(target.url).origin.replaceAll('"', "") : "topic");
 
 export type CreateOutcome =
   | "created"
   | "duplicate"
   | "id-in-use"
   | "replaced"
+  /** It has replaced one that had finished. */
+  | "revived"
   | "unchanged"
   | "version-differs"
   | "too-late"
+  | "no-target"
   | "store-full"
   | "queue-full"
   | "stale-queue"
@@ -79,6 +90,7 @@ export function createTasks(
       queueVersion: task.queueVersion,
       needsNoCopy: !needsCopy || undefined,
       queueIsFull: task.queueIsFull,
+      needsEndpoint: task.needsEndpoint,
       replaces: task.replaces,
       isDryRun: task.isDryRun,
       maxWaitMs: task.maxWaitMs,

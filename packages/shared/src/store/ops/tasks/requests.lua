@@ -5,7 +5,9 @@ local Tasks = require("tasks")
 local requests = {}
 
 -- The outcomes that change a task which was there.
-local ACTIONS = { cancelled = "cancel", cancelling = "cancel", moved = "move", replaced = "replace", redriven = "redrive" }
+local ACTIONS = {
+  cancelled = "cancel", cancelling = "cancel", moved = "move", replaced = "replace", revived = "replace", redriven = "redrive", replayed = "replay",
+}
 
 -- `ifVersions` lists the versions that the caller accepts, "*" being any.
 function requests.versionDiffers(request, task)

@@ -11,6 +11,11 @@ function server.page(key, fromScore, afterMember, toScore, count)
   return position.toReply(sortedSet.read(key, from, position.ofScoreBound(toScore, true), count), true)
 end
 
+function server.pageBack(key, toScore, beforeMember, fromScore, count)
+  local to = beforeMember and position.of(toScore, beforeMember) or position.of(toScore + 1)
+  return position.toReply(require("section").readReversed(sortedSet.onlySection(key), position.of(fromScore), to, count), true)
+end
+
 function server.countSteps(key, ...) require("count-steps")(sortedSet.open(key), ...) end
 
 return server

@@ -4,7 +4,8 @@ local position = require("position")
 local section = require("section")
 
 -- By the last part of their keys. These sets have several sections: see sections.lua.
-local SECTION_PATTERNS = { tags = "^%Z*%z", schedule_index = "^%Z*%z", lines = "^%Z*%z", watch_index = "^%Z*%z", group_lines = "^[^\31]*\31" }
+local BY_TAG, BY_GROUP = "^%Z*%z", "^[^\31]*\31"
+local SECTION_PATTERNS = { tags = BY_TAG, schedule_index = BY_TAG, lines = BY_TAG, watch_index = BY_TAG, group_lines = BY_GROUP, log = BY_GROUP }
 -- These hold nearly every task, so they save the index by member. Scripts add to them only what is not there, and know
 -- the score of what they remove. Members of a set with sections all have the score 0, so those need none either.
 local UNINDEXED = { due = true, due_1 = true, due_2 = true, due_4 = true, due_5 = true, succeeded = true, dead = true, cancelled = true, expired = true }
