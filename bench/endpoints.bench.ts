@@ -11,7 +11,7 @@ import { inGroups, store } from "./support/loads.ts";
 import { startCounter } from "./support/receiver.ts";
 import { meterCpu, peakResidentMiB, podLimitMiB } from "./support/usage.ts";
 
-const [ENDPOINTS, HOSTS, PER_SECOND, SECONDS] = [100_000, 3000, 500, 75];
+const [ENDPOINTS, HOSTS, PER_SECOND, SECONDS] = [100_000, 3000, 500, 60];
 const SETTINGS = { allowedTargets: ["127.0.0.0/8"], perGroup: { breaker: { failures: 5, cooldown: "1m" } } };
 
 let receive = (_request, _response) => undefined;
@@ -33,30 +33,27 @@ async function setEndpoint(queue: string, group: string, url: string) {
   if (status !== 200) throw new Error(text);
 }
 
-/** `fateOf` an endpoint is 200, 500 or "hangs". */
-async function stream(name: string, endpoints: number, fateOf) {
-  const lateMs = [];
+const fates = new Map();
+let called = 0;
+
+/** Each task is for an endpoint that has had none. `fateOf` that is 200, 500 or "hangs". */
+async function stream(name: string, fateOf) {
+  const [lateMs, fromMs] = [[], Date.now() + 5000];
   receive = ({ url, headers }, response) => {
-    const fate = fateOf(Number(url.slice(1)));
+    const fate = fates.get(Number(url.slice(1)));
     if (fate === 200) lateMs.push(Date.now() - Date.parse(headers["belfry-run-at"]));
     if (fate !== "hangs") response.writeHead(fate).end();
   };
-  const fromMs = Date.now() + 5000;
-  const tasks = range(PER_SECOND * SECONDS).map((n) => ({
-    n: (n * 7919) % endpoints,
-    runAtMs: fromMs + (1000 * n) / PER_SECOND,
-  }));
-  for (const some of chunks(tasks, 1000))
-    await belfry
-      .into("crowd")
-      .add(some.map(({ n, runAtMs }) => ({ id: runAtMs, group: n, runAtMs })).map(withGroupName));
-  await until(() => lateMs.length === tasks.filter(({ n }) => fateOf(n) === 200).length, 1000 * (SECONDS + 60));
-  await belfry.api.queue("crowd").send("POST", "/tasks/cancel", { all: true, limit: 10_000 });
+  const numbers = range(PER_SECOND * SECONDS).map(() => (called++ * 7919) % ENDPOINTS);
+  for (const n of numbers) fates.set(n, fateOf(n));
+  const tasks = numbers.map((n, id) => ({ id, group: `customer-${n}`, runAtMs: fromMs + (1000 * id) / PER_SECOND }));
+  for (const some of chunks(tasks, 1000)) await belfry.into("crowd").add(some);
+  const healthy = numbers.filter((n) => fateOf(n) === 200).length;
+  await until(() => lateMs.length === healthy, 1000 * (SECONDS + 60));
   const [p50, p99, worst] = [0.5, 0.99, 1].map((share) => percentile(lateMs, share));
   const memory = `${Math.round(peakResidentMiB(belfry.pids.worker[0]))} of its pod's ${podLimitMiB("worker")} MiB`;
   return [name, `The healthy ones: p50 ${p50} ms, p99 ${p99} ms, worst ${worst} ms. The worker: at most ${memory}.`];
 }
-const withGroupName = (task) => ({ ...task, group: `customer-${task.group}` });
 
 async function crowd() {
   await belfry.queue("crowd", SETTINGS);
@@ -71,8 +68,8 @@ async function crowd() {
   const scattered = (n) => (n % 101 === 0 ? "hangs" : n % 101 <= 5 ? 500 : 200);
   return [
     ["Setting up 100,000", `${figure(perSecond)} a second, and ${figure(bytes / ENDPOINTS)} bytes each`],
-    await stream("5% fail and 1% hang", ENDPOINTS, scattered),
-    await stream("A tenth of the hosts hang", ENDPOINTS, (n) => ((n % HOSTS) % 10 === 0 ? "hangs" : 200)),
+    await stream("5% fail and 1% hang", scattered),
+    await stream("After that, a tenth of the hosts hang too", (n) => ((n % HOSTS) % 10 === 0 ? "hangs" : 200)),
   ];
 }
 
@@ -145,7 +142,7 @@ async function log() {
 const rows = [];
 for (const part of [backlog, log, crowd].filter(({ name }) => name === (process.argv[2] ?? name)))
   rows.push(...(await part()));
+printTable(["case", "result"], rows);
 await belfry.stop();
 counter.close();
 for (const server of servers) server.close().closeAllConnections();
-printTable(["case", "result"], rows);
