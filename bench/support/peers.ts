@@ -1,11 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { launch, launchServer } from "@belfry/cli/servers/child";
-import { freePort } from "@belfry/cli/servers/ports";
-import { provideProgram, run } from "@belfry/cli/servers/programs";
+import { run } from "@belfry/cli/servers/programs";
+import { startPostgres } from "@belfry/tests/postgres";
 import { ROOT } from "@belfry/tests/processes";
 import { scratchDir, startLoneRedis, tools } from "@belfry/tests/servers";
 import { range } from "@belfry/tests/until";
@@ -16,47 +15,24 @@ import { watchRedis } from "./usage.ts";
 const PEERS = join(ROOT, "bench/peers");
 const WORKERS = 2;
 
-async function startPostgres(appendfsync: string) {
-  const version = { args: ["--version"], pattern: /\) (\d+)/, least: 18 };
-  // PostgreSQL refuses to run as root, and another user cannot read root's cache.
-  const isRoot = process.getuid() === 0;
-  const toolbox = isRoot ? { ...tools, cacheDir: join(tmpdir(), "belfry-bench") } : tools;
-  const postgres = await provideProgram("postgres", { title: "PostgreSQL 18", version, conda: "postgresql" }, toolbox);
-  const asUser = isRoot ? ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] : ["env"];
-  const [dir, port] = [scratchDir(), await freePort()];
-  chmodSync(dir, 0o777);
-  const [command, ...prefix] = asUser;
-  const initdb = [join(dirname(postgres), "initdb"), "-D", "data", "-U", "bench", "--no-sync"];
-  await run({ ...tools, cwd: dir }, command, [...prefix, ...initdb]);
-  const settings = [
-    `port=${port}`,
-    "listen_addresses=127.0.0.1",
-    "unix_socket_directories=",
-    "shared_buffers=1GB",
-    "max_wal_size=4GB",
-    // Off, it may lose the last moments in a crash, as `everysec` may.
-    `synchronous_commit=${appendfsync === "always" ? "on" : "off"}`,
-  ];
-  const args = [...prefix, postgres, "-D", "data", ...settings.flatMap((setting) => ["-c", setting])];
-  const server = await launchServer(
-    "PostgreSQL",
-    { command, args, cwd: dir, logFile: join(dir, "log") },
-    /ready to accept/,
-  );
-  return {
-    url: `postgres://bench@127.0.0.1:${port}/postgres`,
-    stop: () => server.stop("SIGQUIT").then(() => rmSync(dir, { recursive: true })),
-  };
-}
+/** With no `synchronous_commit` it may lose the last moments in a crash, as `everysec` may. */
+const postgresSettings = (appendfsync: string) => [
+  "shared_buffers=1GB",
+  "max_wal_size=4GB",
+  `synchronous_commit=${appendfsync === "always" ? "on" : "off"}`,
+];
 
 /** As many as Belfry's cluster has. */
-export async function startWorkers(name: string, storeUrl: string, counterUrl: string) {
+export async function startWorkers(
+  name: string,
+  storeUrl: string,
+  counterUrl: string,
+  program = [process.execPath, "--v8-pool-size=0", join(PEERS, "worker.ts"), name],
+) {
   const dir = scratchDir();
-  const args = ["--v8-pool-size=0", join(PEERS, "worker.ts"), name, storeUrl, counterUrl];
+  const [command, ...args] = [...program, storeUrl, counterUrl];
   const workers = await Promise.all(
-    range(WORKERS).map((n) =>
-      launchServer(name, { command: process.execPath, args, logFile: join(dir, `${n}.log`) }, /^working/m),
-    ),
+    range(WORKERS).map((n) => launchServer(name, { command, args, logFile: join(dir, `${n}.log`) }, /^working/m)),
   );
   return {
     pids: workers.map(({ pid }) => pid),
@@ -75,7 +51,9 @@ export async function startPeer(
 ) {
   if (!existsSync(join(PEERS, "node_modules", name)))
     await run({ ...tools, cwd: PEERS }, "npm", ["install", "--ignore-scripts", "--no-package-lock"]);
-  const server = await (name.endsWith("mq") ? startLoneRedis(redisConfig(appendfsync)) : startPostgres(appendfsync));
+  const server = await (name.endsWith("mq")
+    ? startLoneRedis(redisConfig(appendfsync))
+    : startPostgres(postgresSettings(appendfsync)));
   const storeUrl = server.url ?? server.env.BELFRY_REDIS_URL;
   const producer = await (await import(`../peers/${name}.ts`)).producer(storeUrl, PAYLOAD);
   const redis = name === "bullmq" ? await watchRedis(storeUrl) : undefined;

@@ -1,13 +1,12 @@
 """Schedules a call to the URL in the first argument."""
 
+import os
 import sys
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta
 
-from belfry import post
+from belfry import Belfry
 
-run_at = datetime.now(timezone.utc) + timedelta(seconds=3)
-task = post(
-    "/v1/queues/orders/tasks",
-    {"runAt": run_at.isoformat(), "target": {"url": sys.argv[1]}, "payload": {"orderId": 42}},
-)
-print(task["id"], "runs at", task["runAt"])
+belfry = Belfry(os.environ.get("BELFRY_URL", "http://localhost:8080"), api_key=os.environ.get("BELFRY_API_KEY"))
+orders = belfry.queue("orders")
+task = orders.tasks.create(delay=timedelta(seconds=3), target={"url": sys.argv[1]}, payload={"orderId": 42})
+print(task.id, "runs at", task.run_at)

@@ -35,6 +35,15 @@ worker:
     requests: { cpu: 250m, memory: 256Mi }
     limits: { memory: 1Gi }
 
+# Sends the rows of an outbox in your PostgreSQL. docs/outbox.md has the steps.
+relay:
+  # A secret of yours, with BELFRY_RELAY_FROM and BELFRY_API_KEY. With none, no relay runs.
+  secret: ""
+  replicas: 2
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
 # With `bundled`, the chart runs three of a server. For your own, put BELFRY_REDIS_URL in the secret belfry-servers,
 # and BELFRY_KAFKA_BROKERS and BELFRY_ETCD_ENDPOINTS in `settings`.
 redis:

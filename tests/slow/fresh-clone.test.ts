@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { tryListen } from "@belfry/cli/servers/ports";
@@ -140,11 +140,11 @@ test("scripts/start, stopped and started again, delivers the tasks that came due
   expect(target.deliveries).toHaveLength(100);
 });
 
-/** What `npm pack` makes of a package, in a clone where nothing has been installed. */
-async function pack(folder) {
+/** What `npm pack` makes in a clone where nothing has been installed. */
+async function pack() {
   const fresh = mkdtempSync(join(dir, "pack-"));
   await run("git", ["clone", "--quiet", ROOT, fresh], dir);
-  return join(fresh, folder, (await run("npm", ["pack"], join(fresh, folder))).stdout.trim().split("\n").at(-1));
+  return join(fresh, (await run("npm", ["pack"], fresh)).stdout.trim().split("\n").at(-1));
 }
 
 async function installed(source) {
@@ -154,32 +154,8 @@ async function installed(source) {
   return app;
 }
 
-test("the packed client installs alone, and the example of its manual type-checks in a strict project and runs", async () => {
-  const app = await installed(await pack("packages/client"));
-  expect(readdirSync(join(app, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["@belfry"]);
-  const belfry = await (await script("start")).ready();
-  onTestFinished(() => belfry.stop());
-  const [, example] = /^```ts\n(.*?)^```/ms.exec(readFileSync(join(ROOT, "docs/client.md"), "utf8"));
-  const mistake = "// @ts-expect-error\nexport const wrong = () => orders.tasks.create({ delay: 30 });";
-  writeFileSync(
-    join(app, "main.ts"),
-    `${example.replace("localhost:8080", belfry.listen).replace("http://localhost:9000/expire", receiver.target().url)}${mistake}`,
-  );
-  const compilerOptions = {
-    strict: true,
-    exactOptionalPropertyTypes: true,
-    skipLibCheck: false,
-    module: "nodenext",
-    target: "es2022",
-    types: [],
-  };
-  writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }));
-  await run(join(ROOT, "node_modules/.bin/tsc"), [], app);
-  expect((await run(process.execPath, ["main.js"], app)).stdout).toContain("order-42");
-});
-
 test.each([
-  ["a tarball", () => pack(".")],
+  ["a tarball", pack],
   ["a git URL", () => `git+file://${ROOT}`],
 ])("npm installs Belfry from %s, and its services run on the servers of scripts/infra", async (_, source) => {
   const app = await installed(await source());

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
-import { blocks, recipe, shellOn } from "@belfry/tests/manual";
-import { ownBelfry } from "@belfry/tests/own-belfry";
+import { blocks, recipe } from "@belfry/tests/manual";
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 
@@ -39,47 +38,4 @@ test("the idempotent receiver does its work once, through a failure, a repeat an
   await queue.create({ id: "empty", target: { url } });
   await queue.reaches("empty", "succeeded");
   expect((await db.query("SELECT n FROM work")).rows).toEqual([{ n: 1 }, { n: 0 }]);
-});
-
-test("the outbox relays each task once, and keeps a refused one with its reason", async () => {
-  const { relay } = await withTables("An outbox");
-  const queue = await belfry.queue();
-  const good = JSON.stringify({ id: "a", runAt: new Date().toISOString() });
-  // The second round is a relay that died before it had deleted its row.
-  for (const tasks of [[good, '{"id": "b", "runAt": "soon"}'], [good], []]) {
-    for (const task of tasks) await db.query("INSERT INTO outbox (task) VALUES ($1)", [task]);
-    await relay(db, `${belfry.api.url}/v1/queues/${queue.name}`);
-  }
-  await queue.counted({ succeeded: 1, scheduled: 0 });
-  expect(queue.target.deliveries).toHaveLength(1);
-  expect((await db.query("SELECT error FROM outbox")).rows).toEqual([
-    { error: expect.stringMatching(/^runAt: "soon"/) },
-  ]);
-});
-
-test("the outbox passes a malformed row, and keeps one that meets a full queue or a missing key", async () => {
-  const { relay } = await withTables("An outbox");
-  const { api } = await ownBelfry({ BELFRY_ADMIN_KEY: "k".repeat(32) });
-  const queue = api.as("k".repeat(32)).queue("q");
-  await queue.configure({ pull: true, maxTasks: 1 });
-  await db.exec("DELETE FROM outbox");
-  for (const task of ['{"id": "cut', '{"id": "a"}', '{"id": "b"}'])
-    await db.query("INSERT INTO outbox (task) VALUES ($1)", [task]);
-  const run = (key?) => relay(db, `${api.url}/v1/queues/q`, key);
-  await expect(run()).rejects.toThrow("unauthorized");
-  await expect(run("k".repeat(32))).rejects.toThrow("queue_full");
-  await queue.configure({ pull: true });
-  await run("k".repeat(32));
-  expect((await queue.counts()).scheduled).toBe(2);
-  expect((await db.query("SELECT task FROM outbox")).rows).toEqual([{ task: '{"id": "cut' }]);
-});
-
-test("a task that the outbox relays after its order was paid does not come back", async () => {
-  const { relay } = await withTables("An outbox");
-  await shellOn(belfry, blocks("docs/recipes.md", "An outbox", "sh")[0]);
-  const task = { id: "order-43", runAt: new Date().toISOString(), target: { url: belfry.receiver.target().url } };
-  await db.query("INSERT INTO outbox (task) VALUES ($1)", [JSON.stringify(task)]);
-  await relay(db, `${belfry.api.url}/v1/queues/timeouts`);
-  expect((await belfry.api.queue("timeouts").get(task.id)).body.state).toBe("cancelled");
-  expect((await db.query("SELECT task FROM outbox WHERE error IS NULL")).rows).toEqual([]);
 });

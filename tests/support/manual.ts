@@ -1,13 +1,13 @@
 // Takes the examples out of the manual, so that tests can run them.
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { BELFRY, cleanEnv, ROOT } from "./processes.ts";
 
-export const read = (file) => readFileSync(join(ROOT, file), "utf8");
+export const read = (file) => readFileSync(resolve(ROOT, file), "utf8");
 
 export function blocks(file, heading, language) {
   const section = read(file)

@@ -20,6 +20,13 @@ const PROGRAMS = {
     conda: "python",
     brew: "python",
   },
+  // The oldest that the client takes.
+  "python3.10": {
+    title: "Python 3.10",
+    version: { args: ["--version"], pattern: / 3\.(\d+)/, least: 10 },
+    conda: "python=3.10",
+    brew: "python@3.10",
+  },
   go: {
     title: "Go 1.26 or later",
     version: { args: ["version"], pattern: /go1\.(\d+)/, least: 26 },

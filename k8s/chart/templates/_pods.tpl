@@ -9,8 +9,8 @@ allowPrivilegeEscalation: false
 capabilities: { drop: [ALL] }
 {{- end }}
 
-{{/* The start of a pod that runs Belfry's image, up to its container's `env`. */}}
-{{- define "belfry.ownPod" -}}
+{{/* The start of a pod that runs Belfry's image. */}}
+{{- define "belfry.imagePod" -}}
 {{ include "belfry.pod" . }}
 securityContext:
   runAsNonRoot: true
@@ -21,6 +21,11 @@ containers:
     securityContext:
       {{- include "belfry.confined" . | nindent 6 }}
       readOnlyRootFilesystem: true
+{{- end }}
+
+{{/* The same with the services' settings, up to its container's `env`. */}}
+{{- define "belfry.ownPod" -}}
+{{ include "belfry.imagePod" . }}
     envFrom:
       - configMapRef: { name: belfry, optional: true }
       - configMapRef: { name: belfry-restore, optional: true }

@@ -89,6 +89,15 @@ program
   .option("--status <code>", "answer with this status, to try out retries", wholeNumber(200, 599), 200)
   .action((options) => invoke("listen", (invocation) => listen(invocation, options)));
 
+program
+  .command("relay")
+  .description("send the rows of the table belfry_outbox to the api at BELFRY_URL, and delete them")
+  .option("--from <url>", "the PostgreSQL database, by default BELFRY_RELAY_FROM")
+  .option("--install", "make the table, and exit")
+  .action((options) =>
+    invoke("relay", async (invocation) => (await import("./relay/relay.ts")).relay(invocation, options)),
+  );
+
 const define = definer(() => readSettings(process.env));
 for (const add of [
   addTaskCommands,

@@ -1,6 +1,7 @@
 import { Attempts } from "./attempts.ts";
 import { BelfryError } from "./errors.ts";
 import { QueueClient } from "./queue.ts";
+import type { Schema } from "./schema.ts";
 import { type Options, path, Transport } from "./transport.ts";
 import type {
   AuditEntry,
@@ -33,8 +34,11 @@ export class Belfry {
   }
 
   /** It sends nothing. A queue comes to exist by its `put`, or with its first task or schedule. */
-  queue(name: string): QueueClient {
-    return new QueueClient(this.#transport, name);
+  queue<Payload = unknown, Parsed = Payload>(
+    name: string,
+    options?: { schema?: Schema<Payload, Parsed> },
+  ): QueueClient<Payload, Parsed> {
+    return new QueueClient(this.#transport, name, options?.schema);
   }
 
   listQueues(filter: { prefix?: string } = {}): Listing<Queue> {

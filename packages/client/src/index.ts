@@ -4,6 +4,10 @@ export { BatchError, BelfryError, ConnectionError, type ErrorCode, type ItemResu
 export { RawJson } from "./json.ts";
 export { handleOnce, type OnceStore } from "./once.ts";
 export type { QueueClient } from "./queue.ts";
+export type { HandlerOptions, ReceivedTask } from "./receive/answer.ts";
+export { handler, nodeHandler, type Receive } from "./receive/handlers.ts";
+export { PayloadError, type Schema, type Stored, type Typed } from "./schema.ts";
+export { type SignOptions, sign } from "./sign.ts";
 export { newId } from "./tasks.ts";
 export type { Options } from "./transport.ts";
 export type * from "./types.ts";

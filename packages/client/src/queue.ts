@@ -1,5 +1,8 @@
 import { Groups } from "./groups.ts";
+import type { HandlerOptions } from "./receive/answer.ts";
+import { handler, nodeHandler, type Receive } from "./receive/handlers.ts";
 import { Schedules } from "./schedules.ts";
+import { parse, type Schema, type Typed } from "./schema.ts";
 import { readSecrets, rotateSecret } from "./secrets.ts";
 import { Tasks } from "./tasks.ts";
 import { type Call, path, type Transport } from "./transport.ts";
@@ -18,18 +21,24 @@ import { work } from "./work/work.ts";
 
 const LONGEST_TAKE_MS = 60_000;
 
-export class QueueClient {
-  readonly tasks: Tasks;
-  readonly schedules: Schedules;
+/** Tasks are given a `Payload`, and handlers get what its schema has `Parsed` of that. */
+export class QueueClient<Payload = unknown, Parsed = Payload> {
+  readonly tasks: Tasks<Payload>;
+  readonly schedules: Schedules<Payload>;
   readonly groups: Groups;
   readonly #transport: Transport;
   readonly #path: string;
 
-  constructor(transport: Transport, name: string) {
+  readonly #schema: Schema<unknown, Parsed> | undefined;
+
+  constructor(transport: Transport, name: string, schema?: Schema<Payload, Parsed>) {
+    if (schema && typeof schema["~standard"]?.validate !== "function")
+      throw new TypeError("schema must be a Standard Schema, such as one of zod 3.24 or later.");
+    this.#schema = schema;
     this.#transport = transport;
     this.#path = path`/v1/queues/${name}`;
-    this.tasks = new Tasks(transport, this.#path);
-    this.schedules = new Schedules(transport, this.#path);
+    this.tasks = new Tasks(transport, this.#path, schema);
+    this.schedules = new Schedules(transport, this.#path, schema);
     this.groups = new Groups(transport, this.#path);
   }
 
@@ -67,13 +76,26 @@ export class QueueClient {
   }
 
   /** From a pull queue. Each is an open attempt, which `belfry.attempts` ends or extends. */
-  take(options: TakeOptions = {}): Promise<TakenTask[]> {
-    return this.#take(options, { waitMs: options.wait ? LONGEST_TAKE_MS : 0 });
+  take(options: TakeOptions = {}): Promise<Typed<TakenTask, Payload>[]> {
+    return this.#take(options, { waitMs: options.wait ? LONGEST_TAKE_MS : 0 }) as Promise<Typed<TakenTask, Payload>[]>;
   }
 
-  /** Runs `handler` for each task of a pull queue, until `signal` aborts. It throws if Belfry refuses to give it any. */
-  work(handler: Handler, options: WorkOptions = {}): Promise<void> {
-    return work(this.#transport, (body, call) => this.#take(body, call), handler, options);
+  /** Runs `handle` for each task of a pull queue, until `signal` aborts. It throws if Belfry refuses to give it any. */
+  work(handle: Handler<Parsed>, options: WorkOptions = {}): Promise<void> {
+    const [schema, untyped] = [this.#schema, handle as Handler];
+    const checking: Handler = async (task, context) =>
+      untyped({ ...task, payload: await parse(schema as Schema, task.payload) }, context);
+    return work(this.#transport, (body, call) => this.#take(body, call), schema ? checking : untyped, options);
+  }
+
+  /** A function from a `Request` to a `Response`. It verifies the delivery, parses it, and unpacks a bundle. */
+  handler(options: HandlerOptions, handle: Receive<Parsed>): ReturnType<typeof handler> {
+    return handler({ ...options, schema: this.#schema }, handle);
+  }
+
+  /** The same for Node's own request and response. */
+  nodeHandler(options: HandlerOptions, handle: Receive<Parsed>): ReturnType<typeof nodeHandler> {
+    return nodeHandler({ ...options, schema: this.#schema }, handle);
   }
 
   async #take({ signal, ...body }: TakeOptions, call: Call): Promise<TakenTask[]> {

@@ -1,19 +1,27 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import type { ItemResult } from "./errors.ts";
+import { checkAll, type Schema, type Stored, type Typed } from "./schema.ts";
 import { path, type Transport } from "./transport.ts";
 import type { BulkResult, InGroup, Listing, NewSchedule, Schedule, Task, Time } from "./types.ts";
 
-export class Schedules {
+export class Schedules<Payload = unknown> {
   readonly #transport: Transport;
   readonly #path: string;
+  readonly #schema: Schema | undefined;
 
-  constructor(transport: Transport, queuePath: string) {
+  constructor(transport: Transport, queuePath: string, schema?: Schema) {
+    this.#schema = schema;
     this.#transport = transport;
     this.#path = `${queuePath}/schedules`;
   }
 
   /** Creates or replaces. */
-  async put(id: string | number, schedule: NewSchedule, { group }: InGroup = {}): Promise<Schedule> {
+  async put(
+    id: string | number,
+    schedule: Typed<NewSchedule, Payload>,
+    { group }: InGroup = {},
+  ): Promise<Stored<Schedule, Payload>> {
+    if (this.#schema) await checkAll(this.#schema, [schedule]);
     return this.#transport.json("PUT", this.#path + path`/${id}`, {
       query: { group },
       body: schedule,
@@ -22,27 +30,33 @@ export class Schedules {
   }
 
   /** The paths of the fields that `put` would change, masked ones included. */
-  async compare(id: string | number, schedule: NewSchedule, { group }: InGroup = {}): Promise<string[]> {
+  async compare(
+    id: string | number,
+    schedule: Typed<NewSchedule, Payload>,
+    { group }: InGroup = {},
+  ): Promise<string[]> {
     const call = { query: { group, dryRun: true }, body: schedule, repeatable: true };
     return (await this.#transport.json<{ changed: string[] }>("PUT", this.#path + path`/${id}`, call)).changed;
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. With `ifAbsent` it replaces none. */
   async putMany(
-    schedules: Iterable<NewSchedule & { id: string | number }>,
+    schedules: Iterable<Typed<NewSchedule, Payload> & { id: string | number }>,
     { ifAbsent, dryRun }: { ifAbsent?: boolean; dryRun?: boolean } = {},
   ): Promise<ItemResult[]> {
-    return sendBatches(this.#transport, `${this.#path}/batch`, "schedules", [...schedules], {
+    const all = [...schedules];
+    if (this.#schema) await checkAll(this.#schema, all);
+    return sendBatches(this.#transport, `${this.#path}/batch`, "schedules", all, {
       headers: { "if-none-match": ifAbsent ? "*" : undefined },
       query: { dryRun: dryRun || undefined },
     });
   }
 
-  async get(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+  async get(id: string | number, { group }: InGroup = {}): Promise<Stored<Schedule, Payload>> {
     return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
-  list(filter: { tag?: string } & InGroup = {}): Listing<Schedule> {
+  list(filter: { tag?: string } & InGroup = {}): Listing<Stored<Schedule, Payload>> {
     return this.#transport.pages(this.#path, filter);
   }
 
@@ -52,11 +66,11 @@ export class Schedules {
     return (await this.#transport.json<{ items: Task[] }>("GET", route, { query: { group } })).items;
   }
 
-  async pause(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+  async pause(id: string | number, { group }: InGroup = {}): Promise<Stored<Schedule, Payload>> {
     return this.#transport.json("POST", this.#path + path`/${id}/pause`, { query: { group }, repeatable: true });
   }
 
-  async resume(id: string | number, { group }: InGroup = {}): Promise<Schedule> {
+  async resume(id: string | number, { group }: InGroup = {}): Promise<Stored<Schedule, Payload>> {
     return this.#transport.json("POST", this.#path + path`/${id}/resume`, { query: { group }, repeatable: true });
   }
 

@@ -1,6 +1,7 @@
 import { sendBatches, untilDone } from "./batches.ts";
 import { BelfryError, ConnectionError, type ItemResult } from "./errors.ts";
 import { listing } from "./listing.ts";
+import { checkAll, type Schema, type Stored, type Typed } from "./schema.ts";
 import { path, type Transport } from "./transport.ts";
 import type {
   BulkFilter,
@@ -22,6 +23,11 @@ export interface Conditions extends InGroup {
   ifMatch?: string;
 }
 
+export interface Keyed {
+  /** Makes a call a repeat of an earlier one with the same key, as after a restart. By default each has its own. */
+  idempotencyKey?: string;
+}
+
 /** Not `randomUUID`, which a page that came over plain HTTP lacks. */
 export const newId = (): string =>
   Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36).padStart(7, "0")).join("");
@@ -30,7 +36,7 @@ export const newId = (): string =>
 const withId = (task: NewTask): NewTask & { id: string | number } => ({ ...task, id: task.id ?? newId() });
 
 /** One for all the tries of a call, so that a late one cannot bring back a task that was cancelled meanwhile. */
-const newKey = (): Record<string, string> => ({ "idempotency-key": newId() });
+const keyOf = ({ idempotencyKey = newId() }: Keyed): Record<string, string> => ({ "idempotency-key": idempotencyKey });
 
 /** A delay counts from each try, so only a fixed time makes two tries the same. */
 const isFixed = ({ runAt }: When, { ifMatch }: Conditions): boolean => Boolean(runAt) && ifMatch === undefined;
@@ -42,19 +48,23 @@ const waitMsOf = (tasks: NewTask[]): number => (tasks.some(({ after }) => after)
 const hasNoIds = ({ ids }: Filter): boolean => ids?.length === 0;
 const nothing = <Item>(): Listing<Item> => listing(async () => ({ items: [], nextCursor: null }));
 
-export class Tasks {
+export class Tasks<Payload = unknown> {
   readonly #transport: Transport;
   readonly #path: string;
+  readonly #schema: Schema | undefined;
 
-  constructor(transport: Transport, queuePath: string) {
+  constructor(transport: Transport, queuePath: string, schema?: Schema) {
+    this.#schema = schema;
     this.#transport = transport;
     this.#path = `${queuePath}/tasks`;
   }
 
-  async create(task: NewTask, { traceparent, tracestate }: Trace = {}): Promise<Task> {
-    const [body, headers] = [withId(task), { ...newKey(), traceparent, tracestate }];
+  async create(task: Typed<NewTask, Payload>, options: Trace & Keyed = {}): Promise<Stored<Task, Payload>> {
+    const { traceparent, tracestate } = options;
+    const [body, headers] = [withId(task), { ...keyOf(options), traceparent, tracestate }];
+    if (this.#schema) await checkAll(this.#schema, [task]);
     return this.#transport
-      .json<Task>("POST", this.#path, { body, headers, repeatable: true, waitMs: waitMsOf([task]) })
+      .json<Stored<Task, Payload>>("POST", this.#path, { body, headers, repeatable: true, waitMs: waitMsOf([task]) })
       .catch((error) => {
         if (error instanceof ConnectionError || error instanceof BelfryError) error.taskId = String(body.id);
         throw error;
@@ -62,23 +72,28 @@ export class Tasks {
   }
 
   /** Any number of them. If some fail, it stores the rest and throws a BatchError. A `dryRun` stores nothing. */
-  async createMany(tasks: Iterable<NewTask>, { dryRun }: { dryRun?: boolean } = {}): Promise<ItemResult[]> {
+  async createMany(
+    tasks: Iterable<Typed<NewTask, Payload>>,
+    { dryRun, ...keyed }: Keyed & { dryRun?: boolean } = {},
+  ): Promise<ItemResult[]> {
     const all = Array.from(tasks, withId);
+    if (this.#schema) await checkAll(this.#schema, all);
     return sendBatches(this.#transport, `${this.#path}/batch`, "tasks", all, {
       waitMs: waitMsOf(all),
       query: { dryRun: dryRun || undefined },
-      headers: newKey(),
+      headers: keyOf(keyed),
     });
   }
 
   /** Creates or replaces. */
   async put(
     id: string | number,
-    task: NewTask & { maxWait?: Duration },
-    options: Conditions & Trace & { ifAbsent?: boolean } = {},
-  ): Promise<Task> {
+    task: Typed<NewTask, Payload> & { maxWait?: Duration },
+    options: Conditions & Trace & Keyed & { ifAbsent?: boolean } = {},
+  ): Promise<Stored<Task, Payload>> {
+    if (this.#schema) await checkAll(this.#schema, [task]);
     const headers = {
-      ...newKey(),
+      ...keyOf(options),
       "if-match": options.ifMatch,
       "if-none-match": options.ifAbsent ? "*" : undefined,
       traceparent: options.traceparent,
@@ -93,7 +108,7 @@ export class Tasks {
     });
   }
 
-  async get(id: string | number, { group }: InGroup = {}): Promise<Task> {
+  async get(id: string | number, { group }: InGroup = {}): Promise<Stored<Task, Payload>> {
     return this.#transport.json("GET", this.#path + path`/${id}`, { query: { group } });
   }
 
@@ -102,7 +117,7 @@ export class Tasks {
     id: string | number,
     when: When & { spread?: boolean; priority?: number },
     options: Conditions = {},
-  ): Promise<Task> {
+  ): Promise<Stored<Task, Payload>> {
     return this.#transport.json("PATCH", this.#path + path`/${id}`, {
       body: when,
       query: { group: options.group },
@@ -115,7 +130,7 @@ export class Tasks {
   async cancel(
     id: string | number,
     { force, final, group, ifMatch }: Conditions & { force?: boolean; final?: boolean } = {},
-  ): Promise<Task> {
+  ): Promise<Stored<Task, Payload>> {
     return this.#transport.json("DELETE", this.#path + path`/${id}`, {
       query: { force, final, group },
       headers: { "if-match": ifMatch },
@@ -124,21 +139,21 @@ export class Tasks {
   }
 
   /** For a dead or expired task. */
-  async redrive(id: string | number, conditions: Conditions = {}): Promise<Task> {
+  async redrive(id: string | number, conditions: Conditions = {}): Promise<Stored<Task, Payload>> {
     return this.#again(path`/${id}/redrive`, conditions);
   }
 
   /** For a succeeded one. */
-  async replay(id: string | number, conditions: Conditions = {}): Promise<Task> {
+  async replay(id: string | number, conditions: Conditions = {}): Promise<Stored<Task, Payload>> {
     return this.#again(path`/${id}/replay`, conditions);
   }
 
-  #again(route: string, { group, ifMatch }: Conditions): Promise<Task> {
+  #again(route: string, { group, ifMatch }: Conditions): Promise<Stored<Task, Payload>> {
     return this.#transport.json("POST", this.#path + route, { query: { group }, headers: { "if-match": ifMatch } });
   }
 
   /** With `order: "newest"` it has only finished tasks, the last to finish first. */
-  list(filter: Filter & { order?: "newest" } = {}): Listing<Task> {
+  list(filter: Filter & { order?: "newest" } = {}): Listing<Stored<Task, Payload>> {
     return hasNoIds(filter) ? nothing() : this.#transport.pages(this.#path, filter);
   }
 

@@ -38,7 +38,7 @@ export interface VerifyOptions {
   toleranceMs?: number;
 }
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> | undefined {
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> | undefined {
   try {
     return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
   } catch {
@@ -46,9 +46,32 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> | undefined {
   }
 }
 
-function headerOf(headers: RequestHeaders, name: string): string {
+export function headerOf(headers: RequestHeaders, name: string): string {
   if (typeof headers.get === "function") return headers.get(name) ?? "";
   return String(Object.entries(headers).find(([given]) => given.toLowerCase() === name)?.[1] ?? "");
+}
+
+export function keyOf(secret: string): ReturnType<typeof crypto.subtle.importKey> {
+  const bytes = fromBase64(
+    String(secret)
+      .trim()
+      .replace(/^whsec_/, ""),
+  );
+  if (!bytes || bytes.length < 16)
+    throw new TypeError('secret must be one of the queue\'s signing secrets, which begin with "whsec_".');
+  return crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
+}
+
+/** Not by `instanceof`, which fails for a Buffer under Jest. */
+export function signedBytes(webhookId: string, timestamp: string, body: string | Uint8Array): Uint8Array<ArrayBuffer> {
+  if (typeof body !== "string" && !ArrayBuffer.isView(body))
+    throw new TypeError("body must be the request's raw text or bytes, before any JSON parser.");
+  const head = new TextEncoder().encode(`${webhookId}.${timestamp}.`);
+  const rest = typeof body === "string" ? new TextEncoder().encode(body) : body;
+  const bytes = new Uint8Array(head.length + rest.length);
+  bytes.set(head);
+  bytes.set(rest, head.length);
+  return bytes;
 }
 
 /** Twice the secrets that a queue can have in use. */
@@ -56,30 +79,18 @@ const MAX_SIGNATURES = 20;
 
 /** Checks a delivery's Standard Webhooks signature, and throws a SignatureError unless it holds. */
 export async function verify({ secret, headers, body, toleranceMs = 300_000 }: VerifyOptions): Promise<Delivery> {
-  if (typeof body !== "string" && !(body instanceof Uint8Array))
-    throw new TypeError("body must be the request's raw text or bytes, before any JSON parser.");
-  const keys = [secret].flat().map((text) => {
-    const key = fromBase64(
-      String(text)
-        .trim()
-        .replace(/^whsec_/, ""),
-    );
-    if (!key || key.length < 16)
-      throw new TypeError('secret must be one of the queue\'s signing secrets, which begin with "whsec_".');
-    return key;
-  });
+  const keys = await Promise.all([secret].flat().map(keyOf));
   const header = (name: string): string => headerOf(headers, name);
   const [webhookId, timestamp] = [header("webhook-id"), header("webhook-timestamp")];
+  const signed = signedBytes(webhookId, timestamp, body);
   if (!webhookId || !header("webhook-signature")) throw new SignatureError("The request is not signed.");
   if (!(Math.abs(Date.now() - 1000 * Number(timestamp)) <= toleranceMs))
     throw new SignatureError("The request's timestamp is too far from now.");
 
-  const signed = await new Blob([`${webhookId}.${timestamp}.`, body as string]).arrayBuffer();
   const signatures = header("webhook-signature")
     .split(" ", MAX_SIGNATURES)
     .flatMap((entry) => (entry.startsWith("v1,") && fromBase64(entry.slice(3))) || []);
-  for (const bytes of keys) {
-    const key = await crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
+  for (const key of keys) {
     for (const signature of signatures) {
       if (!(await crypto.subtle.verify("HMAC", key, signature, signed))) continue;
       const text = typeof body === "string" ? body : new TextDecoder("utf-8", { ignoreBOM: true }).decode(body);

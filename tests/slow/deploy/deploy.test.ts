@@ -200,6 +200,7 @@ test.each([
   ["the chart", 7, () => rendered("image.tag=any")],
   ["the chart with servers of one's own", 4, () => rendered(OWN_SERVERS)],
   ["the chart with a restore", 8, () => rendered("backup.claim=backups,backup.restore=belfry.rdb")],
+  ["the chart with a relay", 8, () => rendered("relay.secret=shop-database")],
   ["the chart as standalone", 3, () => rendered("standalone=true")],
 ])("%s passes strict validation, and its %i pods the restricted profile", async (_, count, source) => {
   const apply = (...args) =>

@@ -6,14 +6,14 @@ import { ROOT, startProcess } from "@belfry/tests/processes";
 import { scratchDir } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { go, pythonWith, runIn } from "./toolchains.ts";
+import { go, PYTHON_CLIENT, pythonWith, runIn } from "./toolchains.ts";
 
 const BELFRY_ADMIN_KEY = "an-admin-key-for-the-examples-in-tests";
 
 /** Each prepares `dir`, and answers the command line of an example by its name. */
 const LANGUAGES = {
   async Python(dir) {
-    const bin = await pythonWith(dir, ["-r", join(ROOT, "examples/python/requirements.txt")]);
+    const bin = await pythonWith(dir, [PYTHON_CLIENT]);
     return (name) => [join(bin, "python"), "-B", join(ROOT, `examples/python/${name}.py`)];
   },
   async Go(dir) {

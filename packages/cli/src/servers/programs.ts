@@ -108,7 +108,7 @@ export function provide(name: keyof typeof PROGRAMS, tools: Toolbox): Promise<st
 /** The path of a program: from PATH, or else installed by the first package manager that manages to. */
 export async function provideProgram(name: string, program: Program, tools: Toolbox): Promise<string> {
   const { conda, apt, brew } = program;
-  const prefix = join(tools.cacheDir, conda?.split("=")[0] ?? name);
+  const prefix = join(tools.cacheDir, conda?.replace("=", "-") ?? name);
 
   async function find(): Promise<string | undefined> {
     for (const path of executablesNamed(name, tools, [join(prefix, "bin"), ...BREW_JAVA])) {

@@ -59,6 +59,8 @@ export interface Settings {
   /** For the client commands. */
   url: string;
   apiKey?: string;
+  /** The database of an outbox. */
+  relayFrom?: string;
   warnings: string[];
 }
 
@@ -132,6 +134,7 @@ export function readSettings(values: NodeJS.ProcessEnv): Settings {
         /^https?:\/\//.test(text) ? URL.parse(text)?.href.replace(/\/$/, "") : undefined,
       ) ?? "http://127.0.0.1:8080",
     apiKey: env.text("BELFRY_API_KEY"),
+    relayFrom: env.text("BELFRY_RELAY_FROM"),
     warnings: env.unknown(),
   };
 }

@@ -1,3 +1,4 @@
+import type { Typed } from "../schema.ts";
 import type { Duration, TakenTask, When } from "../types.ts";
 
 export interface HandlerContext {
@@ -8,7 +9,7 @@ export interface HandlerContext {
 }
 
 /** What it returns is the task's result, and a throw is a failed attempt. */
-export type Handler = (task: TakenTask, context: HandlerContext) => unknown;
+export type Handler<Payload = unknown> = (task: Typed<TakenTask, Payload>, context: HandlerContext) => unknown;
 
 export interface WorkOptions {
   /** How many handlers run at once. 1 by default. */

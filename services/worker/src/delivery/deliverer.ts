@@ -93,6 +93,7 @@ export class Deliverer {
       each.map(({ delivery }) => delivery),
       all.map(({ item }) => item as string),
     );
+    bundle.isUnordered = all.some(({ task }) => task.rides === "freely");
     const exchanged = await this.#exchange(all[0] as StartedTask, bundle, control);
     const outcomes = exchanged
       ? outcomesOf(

@@ -46,6 +46,8 @@ export interface Delivery {
   retries: [queue?: Retry, task?: Retry];
   /** How many tasks it holds, where it is a bundle. */
   items?: number;
+  /** They are of a group that keeps no order, so its receiver need not stop at a failure. */
+  isUnordered?: boolean;
   answerBytes?: number;
   keepsResponse?: boolean;
 }
@@ -153,6 +155,7 @@ export function deliveryHeaders(
     : taskHeaders(delivery, task);
   headers["webhook-timestamp"] = timestamp;
   headers["belfry-queue"] = queueName;
+  if (delivery.isUnordered) headers["belfry-ordered"] = "false";
   headers["user-agent"] = "Belfry";
   const secrets = delivery.secrets && currentSecrets(delivery.secrets, clock.nowMs());
   if (secrets) headers["webhook-signature"] = sign(secrets, headers["webhook-id"] as string, timestamp, delivery.body);
