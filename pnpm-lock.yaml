@@ -59,6 +59,9 @@ importers:
       ipaddr.js:
         specifier: ^2.5.0
         version: 2.5.0
+      jsep:
+        specifier: ^1.4.0
+        version: 1.6.0
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
@@ -279,6 +282,9 @@ importers:
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
+      jsep:
+        specifier: ^1.4.0
+        version: 1.6.0
       lru-cache:
         specifier: ^11.2.0
         version: 11.6.6
@@ -1672,6 +1678,10 @@ packages:
 
   jose@5.10.0:
     resolution: {integrity: sha512-s+3Al/p9g32Iq+oqXxkW//7jk2Vig6FF1CFqzVXoTUXt2qz89YWbL+OwS17NFYEvxC35n0FKeGO2LGYSxeM2Gg==}
+
+  jsep@1.6.0:
+    resolution: {integrity: sha512-Y8Tr54CX7B5YGAwo7/n8eumidEX3Opx98RyyQVnlHqUaZcPA8uUzL2v1rshr9ypW9Q6hNjfJtg3sL+8kaNE7TA==}
+    engines: {node: '>= 20.16.0'}
 
   json-schema-ref-resolver@3.0.1:
     resolution: {integrity: sha512-w+HwgljXpVwZ3IidoUR1qPZxSOQ+NRQWuVe6a5pe8XbHsNZE4UAwVPUvzZagn7yBKbJtt6UJnRFYbNTRPZI45Q==}
@@ -3682,6 +3692,8 @@ snapshots:
       '@pkgjs/parseargs': 0.11.0
 
   jose@5.10.0: {}
+
+  jsep@1.6.0: {}
 
   json-schema-ref-resolver@3.0.1:
     dependencies:

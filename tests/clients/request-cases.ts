@@ -138,7 +138,10 @@ export function requestCases(belfry, clientWith) {
     let requests = 0;
     const client = clientWith(async (url, request) => {
       if (requests++ > 0) return fetch(url, request);
-      const results = range(1000).map(() => ({ status: 503, error: { status: 503, code: "store_unavailable" } }));
+      const results = range(1000).map(() => ({
+        status: 503,
+        error: { status: 503, code: "store_unavailable", detail: "" },
+      }));
       return Response.json({ results });
     });
     const ids = range(1500).map(String);
@@ -226,7 +229,7 @@ export function requestCases(belfry, clientWith) {
 
   test("a batch that a key's rate cuts short waits for the rate, and is stored whole", async () => {
     const queue = await belfry.queue();
-    const quota = { rate: { limit: 40, period: "1s" } };
+    const quota = { rate: { limit: 40, per: "1s" } };
     const { secret } = await clientWith().createKey({ name: queue.name, queues: [queue.name], access: "write", quota });
     const { tasks } = clientWith(undefined, { apiKey: secret }).queue(queue.name);
     expect(await tasks.createMany(range(60).map(() => ({ delay: "1h" })))).toHaveLength(60);

@@ -10,11 +10,13 @@ import { refuseForeign } from "./access/origin.ts";
 import { type ApiParts, openContext } from "./context.ts";
 import { serveDashboard } from "./http/dashboard.ts";
 import { refuseConnection, sendProblem, toProblem } from "./http/errors.ts";
+import { Gate, isApiPath } from "./http/gate.ts";
 import { mountRoutes, unknownRoute } from "./http/mount.ts";
 import { logFieldsOf, observeRequests, requestIdOf } from "./http/observe.ts";
 import { serveReference } from "./http/reference.ts";
 import { traceRequests } from "./http/trace.ts";
 import { storeReadings } from "./metrics/store-readings.ts";
+import { mountQStash, withoutDestination } from "./qstash/mount.ts";
 import { allRoutes } from "./routes/all.ts";
 import { UPGRADE_PATH } from "./routes/cluster.ts";
 
@@ -52,6 +54,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     keepAliveTimeout: options.keepAliveMs,
     // Longer than any URL, so that an id past its limit gets a 400 that says so.
     routerOptions: { maxParamLength: 16_384, ignoreTrailingSlash: true },
+    rewriteUrl: withoutDestination,
     genReqId: requestIdOf,
     return503OnClosing: false,
     frameworkErrors: (error, _, reply) => sendProblem(reply, toProblem(error, log)),
@@ -71,7 +74,7 @@ export async function startApi(options: ApiOptions): Promise<Api> {
     const foreign =
       options.adminKey || PROBES.has(path) ? undefined : refuseForeign(request.headers, options.allowedHosts);
     if (foreign) sendProblem(reply, foreign);
-    else if (path.startsWith("/v1/") && path !== UPGRADE_PATH && !options.isOpen())
+    else if (isApiPath(path) && path !== UPGRADE_PATH && !options.isOpen())
       sendProblem(reply, notReady(options.store, "The api is waiting for Redis. Try again shortly."));
     else done();
   });
@@ -79,8 +82,10 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   const authenticator = new Authenticator(options.store, options.adminKey);
   const stopping = new AbortController();
   const context = openContext(options, stopping.signal);
+  const [gate, record] = [new Gate(app, authenticator, context.rates), auditor(options)];
   const routes = allRoutes(context, authenticator);
-  mountRoutes(app, routes, authenticator, context.rates, auditor(options));
+  mountRoutes(app, routes, gate, record);
+  mountQStash(app, context, gate, record);
 
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async () => {

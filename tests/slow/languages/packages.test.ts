@@ -63,18 +63,18 @@ async function local(code) {
 
 test.each([
   ["a tarball", () => tarball],
-  ["a git URL", () => `${GIT_URL}#HEAD::path:packages/client`],
-])("the TypeScript client installs alone from %s, and runs the first example", async (_, source) => {
+  ["a git URL", () => `@belfry/client@${GIT_URL}`],
+])("the TypeScript client installs from %s, and runs the first example", async (_, source) => {
   const app = await appWith(source());
-  expect(readdirSync(join(app, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["@belfry"]);
   const { code, expectDelivered } = await local(blocks("docs/client.md", "The TypeScript client", "ts")[0]);
   await compile(app, { "main.ts": code });
   expect(await runIn(app, process.execPath, ["main.js"])).toContain("order-42");
   await expectDelivered();
 });
 
-test("a program of 0.2.0's manual compiles and runs unchanged", async () => {
+test("the tarball brings no dependency, and a program of 0.2.0's manual compiles and runs unchanged", async () => {
   const [app, old] = [await appWith(tarball), mkdtempSync(join(dir, "old-"))];
+  expect(readdirSync(join(app, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["@belfry"]);
   await checkOutRelease("0.2.0", old);
   const { code, expectDelivered } = await local(blocks(join(old, "docs/client.md"), "The TypeScript client", "ts")[0]);
   const more = `import { type NewTask, type QueueClient, RawJson, type Task } from "@belfry/client";

@@ -11,9 +11,13 @@ const ERRORS = { BatchError, BelfryError, ConnectionError, ValueError: TypeError
 /** These send nothing. */
 const LAZY = /^(queue|list\w*|findTasks|audit|errors)$/;
 
-function replacer(name, value) {
-  if (this[name] instanceof Date) return { $date: value };
-  return this[name] instanceof RawJson ? { $raw: this[name].text } : value;
+function marked(value) {
+  if (value instanceof Date) return { $date: value };
+  if (value instanceof RawJson) return { $raw: value.text };
+  if (Array.isArray(value)) return value.map(marked);
+  return value instanceof Object
+    ? Object.fromEntries(Object.entries(value).map(([name, one]) => [name, marked(one)]))
+    : value;
 }
 
 const revive = (_, value) =>
@@ -27,7 +31,8 @@ async function startWire(apiUrl, fetches) {
     const [, n, path] = /^\/(\d+)(.*)/.exec(request.url);
     const body = await buffer(request);
     try {
-      const sent = { method: request.method, headers: request.headers, body: body.length > 0 ? body : undefined };
+      const { host: _host, connection: _connection, "content-length": _length, ...headers } = request.headers;
+      const sent = { method: request.method, headers, body: body.length > 0 ? body : undefined };
       const reply = await fetches[n](apiUrl + path, sent);
       response.writeHead(reply.status, { "content-type": reply.headers.get("content-type") }).end(await reply.text());
     } catch {
@@ -45,7 +50,7 @@ export async function startPuppet(python, mode, apiUrl) {
   createInterface(child.stdout).on("line", (line) => waiting.shift()(JSON.parse(line, revive)));
 
   async function ask(call) {
-    child.stdin.write(`${JSON.stringify(call, replacer)}\n`);
+    child.stdin.write(`${JSON.stringify(marked(call))}\n`);
     const reply = await new Promise((resolve) => waiting.push(resolve));
     if (reply instanceof Error) throw reply;
     return reply;

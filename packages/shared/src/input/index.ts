@@ -24,6 +24,7 @@ export {
   scheduleBatch,
   scheduleDeletion,
 } from "./schemas/schedule.ts";
+export { readUrl } from "./schemas/target.ts";
 export {
   anyJson,
   documentedTaskBatch,

@@ -21,6 +21,14 @@ export { DAY_MS, HOUR_MS, limits, MINUTE_MS, QUEUE_NAME, RESERVED_ID_PREFIX, SEC
 export { nearestName } from "./nearest.ts";
 export { joinPath, leavesItsBase } from "./path.ts";
 export {
+  bodyOf,
+  type QStashAnswer,
+  type QStashFacts,
+  type QStashTries,
+  qstashHeaders,
+  qstashSummary,
+} from "./qstash.ts";
+export {
   currentSecrets,
   DEFAULT_LEASE,
   DEFAULT_RETENTION,

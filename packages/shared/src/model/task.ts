@@ -1,6 +1,7 @@
 import type { After, Waiting } from "./after.ts";
 import type { Duration } from "./duration.ts";
 import type { Hours } from "./hours.ts";
+import type { QStashFacts } from "./qstash.ts";
 import type { Retry } from "./retry.ts";
 
 /** In the order of a task's life. A record stores the position, so the list can only grow at its end. */
@@ -93,6 +94,7 @@ export interface Spec extends Trace {
   isBase64?: true;
   onFailure?: Target;
   onSuccess?: Target;
+  qstash?: QStashFacts;
   /** Marks a task that Belfry made to report another's end, and says where the report goes. */
   notice?: "topic" | "onFailure" | "onSuccess";
   /** The notice is about this group, and its payload is its body. */

@@ -112,7 +112,8 @@ export function taskJson(queue: string, task: Task, nowMs: number, cause: Cause 
       task.history.length > 0
         ? task.history.map(({ startedAtMs, ...rest }) => ({ startedAt: isoTime(startedAtMs), ...rest }))
         : undefined,
-    response: task.response,
+    // A message keeps its answer only for its callback, with no secret masked.
+    response: spec.qstash ? undefined : task.response,
     payloadOmitted: task.payloadOmitted || undefined,
   };
   return withRaw(withRaw(withContent(fields, task), "progress", task.progress), "result", task.result);

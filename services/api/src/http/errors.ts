@@ -7,11 +7,14 @@ import { storeProblem } from "./store-problems.ts";
 
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 
-export function sendProblem(reply: FastifyReply, problem: Problem): void {
+/** `body` is for a protocol that has its own form of errors. */
+export function sendProblem(reply: FastifyReply, problem: Problem, body?: object): void {
   if (problem.status === 503 || problem.status === 429)
     reply.header("retry-after", Math.ceil((problem.retryAfterMs ?? 1) / 1000));
   if (problem.status === 401) reply.header("www-authenticate", "Bearer");
-  reply.code(problem.status).type(PROBLEM_TYPE).send(problem.json());
+  reply.code(problem.status);
+  if (body) reply.send(body);
+  else reply.type(PROBLEM_TYPE).send(problem.json());
 }
 
 /** Whatever was thrown, as a problem. Only a bug is logged. */

@@ -12,23 +12,11 @@ import {
 import { fullId, QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Auditor } from "../access/auditor.ts";
-import type { Authenticator } from "../access/authenticator.ts";
-import { type Caller, refuseCaller, STRANGER } from "../access/caller.ts";
-import type { KeyRates } from "../access/rates.ts";
 import { id as idSchema } from "../tasks/filter.ts";
-import { Bodies } from "./bodies.ts";
+import type { Gate } from "./gate.ts";
 import type { Answer, Route } from "./route.ts";
 
-declare module "fastify" {
-  interface FastifyRequest {
-    caller: Caller;
-    declaredType: string | undefined;
-  }
-}
-
 type InPath = { Params: { queue?: string; group?: string; tag?: string; id?: string } };
-
-const UNREAD = Symbol("unread");
 
 const noBody = fields({}, () => "is not known; this request takes no body");
 const noQuery = fields({}, () => "is not known; this request takes no query parameters");
@@ -37,6 +25,7 @@ const idInPath = fields({ id: idSchema });
 
 const tagInPath = fields({ tag: tagSchema });
 
+/** It is JSON whatever its type says. */
 function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | undefined): unknown {
   if (!body) return undefined;
   if ((headers["content-encoding"] ?? "identity") !== "identity") {
@@ -46,7 +35,7 @@ function parseBody({ headers, declaredType }: FastifyRequest, body: Buffer | und
   return /\S/.test(text) ? readApiJson(text) : undefined;
 }
 
-function hangUpOf({ raw }: FastifyReply): AbortSignal {
+export function hangUpOf({ raw }: FastifyReply): AbortSignal {
   if (raw.destroyed) return AbortSignal.abort();
   const hangUp = new AbortController();
   raw.once("close", () => raw.writableFinished || hangUp.abort());
@@ -84,63 +73,38 @@ function handle(
   });
 }
 
-export function mountRoutes(
-  app: FastifyInstance,
-  routes: Route[],
-  authenticator: Authenticator,
-  rates: KeyRates,
-  record: Auditor,
-): void {
-  app.decorateRequest("caller");
-  app.decorateRequest("declaredType");
-  app.removeAllContentTypeParsers();
-  // It leaves the body unread, for the handler.
-  app.addContentTypeParser("*", (_request, _stream, done) => done(null, UNREAD));
-  // A token is in the body, which is read before it can be checked. So those with no key have room of their own.
-  const [keyHolders, strangers] = [new Bodies(), new Bodies()];
-
+export function mountRoutes(app: FastifyInstance, routes: Route[], gate: Gate, record: Auditor): void {
   for (const route of routes) {
     app.route<InPath>({
       method: route.method,
       url: route.path.replace(/\{(\w+)\}/g, ":$1"),
 
-      // Before the body is read, so that a stranger cannot make the api hold one.
       async onRequest(request) {
         const { queue } = request.params;
-        const identifying = authenticator.identify(request.headers.authorization);
-        request.caller = await (route.access === "token" ? identifying.catch(() => STRANGER) : identifying);
-        const refusal = route.access !== "token" && refuseCaller(request.caller, route.access, queue);
-        if (refusal) throw refusal;
-        // A report is never put off, since its attempt would be lost.
-        const isPaced = route.access !== "token" && request.caller !== "admin" && request.caller.quota?.rate;
-        const overRate = isPaced && (await rates.take(request.caller, 1)).refusal;
-        if (overRate) throw overRate;
+        await gate.admit(request, route.access, queue);
         if (queue !== undefined && !QUEUE_NAME.test(queue)) {
           throw badField(
             "queue",
             `${quote(queue)} is not a queue's name: use 1 to 100 of A-Z a-z 0-9 . _ -, starting with a letter or digit`,
           );
         }
-        // A body is JSON whatever its type says, and Fastify would refuse a malformed type.
-        request.declaredType = request.headers["content-type"];
-        request.raw.headers["content-type"] = undefined;
       },
 
-      async handler(request, reply) {
-        const bodies = request.caller === STRANGER ? strangers : keyHolders;
-        const bytes = request.body === UNREAD ? await bodies.read(request.raw) : undefined;
-        try {
-          const [body, by] = [parseBody(request, bytes), authenticator.nameOf(request.caller)];
-          const { status, json, version, taskId, audit } = await handle(route, request, reply, body, by);
+      handler: (request, reply) =>
+        gate.withBody(request, async (bytes, by) => {
+          const { status, json, version, taskId, audit } = await handle(
+            route,
+            request,
+            reply,
+            parseBody(request, bytes),
+            by,
+          );
           if (audit) await record({ key: by ?? null, queue: request.params.queue ?? null, ...audit });
           request.taskId = taskId;
           if (version) reply.header("etag", `"${version}"`);
           reply.code(status).type("application/json; charset=utf-8");
           return json;
-        } finally {
-          if (bytes) bodies.release(bytes);
-        }
-      },
+        }),
     });
   }
 }

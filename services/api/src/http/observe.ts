@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { counter, type Log, randomText } from "@belfry/shared/platform";
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { isApiPath } from "./gate.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -28,14 +29,14 @@ export function logFieldsOf(request: FastifyRequest): object {
   };
 }
 
-/** Counts every request under /v1, and at the debug level logs it. */
+/** Counts every request under /v1 and /qstash, and at the debug level logs it. */
 export function observeRequests(app: FastifyInstance, log: Log): void {
-  const requests = counter("belfry_requests_total", "Requests under /v1, by the class of their status.", {
+  const requests = counter("belfry_requests_total", "Requests under /v1 and /qstash, by the class of their status.", {
     status: ["2xx", "4xx", "5xx"],
   });
   app.decorateRequest("taskId");
   app.addHook("onResponse", (request, { statusCode: status }, done) => {
-    if (request.url.startsWith("/v1/")) {
+    if (isApiPath(request.url)) {
       requests.inc({ status: status < 400 ? "2xx" : status < 500 ? "4xx" : "5xx" });
       if (log.isLevelEnabled("debug")) log.debug({ ...logFieldsOf(request), status }, "answered a request");
     }

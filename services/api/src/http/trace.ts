@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Trace } from "@belfry/shared/model";
 import type { Tracing } from "@belfry/shared/platform";
 import type { FastifyInstance } from "fastify";
+import { isApiPath } from "./gate.ts";
 
 const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 /** The whole entries that fit the 512 characters which the W3C asks to be passed on. */
@@ -13,12 +14,12 @@ export function traceOf({ traceparent, tracestate = "" }: IncomingHttpHeaders): 
   return { traceparent, tracestate: TRACESTATE.exec(String(tracestate))?.[0] };
 }
 
-/** A span for every request under /v1. The tasks that a request creates get that span as their parent. */
+/** A span for every request under /v1 and /qstash. The tasks that a request creates get that span as their parent. */
 export function traceRequests(app: FastifyInstance, tracing: Tracing): void {
   app.addHook("onRequest", (request, reply, done) => {
     const { method, headers } = request;
     const route = request.routeOptions.url?.replace(/:(\w+)/g, "{$1}");
-    if (!route?.startsWith("/v1/")) return done();
+    if (!route || !isApiPath(route)) return done();
     const parent = traceOf(headers);
     const span = tracing.begin({
       name: `${method} ${route}`,

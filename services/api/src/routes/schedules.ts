@@ -1,14 +1,5 @@
-import {
-  badField,
-  fields,
-  groupName,
-  inGroup,
-  Problem,
-  refuseNever,
-  scheduleDeletion,
-  tag,
-} from "@belfry/shared/input";
-import { fullId, lastTaskIdOf, limits, ownId, placedNow, type Schedule, taskJson } from "@belfry/shared/model";
+import { badField, fields, groupName, inGroup, Problem, scheduleDeletion, tag } from "@belfry/shared/input";
+import { fullId, lastTaskIdOf, limits, ownId, type Schedule, taskJson } from "@belfry/shared/model";
 import { chunks } from "@belfry/shared/platform";
 import { readSchedule, readTask, scheduleIds } from "@belfry/shared/store";
 import { z } from "zod";
@@ -33,11 +24,7 @@ export function scheduleRoutes({ store, cursors, admission }: ApiContext, editor
 
   function setPaused(paused: true | undefined): Route["handle"] {
     return async ({ queue, id }) => {
-      const edited = await editor.edit(queue, id, (old, nowMs) => {
-        if (!old || old.paused === paused) return {};
-        return (old.paused && refuseNever(old)) || { schedule: placedNow({ ...old, paused }, nowMs) };
-      });
-      if (edited instanceof Problem) throw edited;
+      await editor.setPaused(queue, id, paused);
       return audited(await show(queue, id), paused ? "schedule.pause" : "schedule.resume", aboutSchedule(id));
     };
   }

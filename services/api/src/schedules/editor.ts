@@ -1,5 +1,5 @@
-import { Problem, warmUpRule } from "@belfry/shared/input";
-import { groupOf, type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
+import { Problem, refuseNever, warmUpRule } from "@belfry/shared/input";
+import { groupOf, placedNow, type Queue, type Schedule, type Shard, shardKey } from "@belfry/shared/model";
 import { coalesce, inSlice, StoreUnavailable, sleep } from "@belfry/shared/platform";
 import {
   adds,
@@ -58,6 +58,15 @@ export class ScheduleEditor implements Writer<ScheduleDraft, Edited> {
       },
       run: (shard: Shard, changes: ScheduleChange[]) => saveSchedules(store, shard, changes),
     });
+  }
+
+  /** It leaves a missing one missing. */
+  async setPaused(queue: string, id: string, paused: true | undefined): Promise<void> {
+    const edited = await this.edit(queue, id, (old, nowMs) => {
+      if (!old || old.paused === paused) return {};
+      return (old.paused && refuseNever(old)) || { schedule: placedNow({ ...old, paused }, nowMs) };
+    });
+    if (edited instanceof Problem) throw edited;
   }
 
   write(draft: ScheduleDraft, queue: Queue, queueIsFull: boolean): Promise<Edited | Problem> {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { Problem, refuseSpent, type ScheduleInput, toTiming } from "@belfry/shared/input";
-import { durationMs, placed, placedNow, type Schedule } from "@belfry/shared/model";
+import { durationMs, placed, placedNow, type QStashFacts, type Schedule } from "@belfry/shared/model";
 import { DIGEST_LENGTH, encodeSpec, forRules, isLargePayload } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Draft, toDraft } from "../tasks/draft.ts";
@@ -17,10 +17,11 @@ export async function toScheduleDraft(
   id: string,
   input: ScheduleInput,
   onlyIfFree: boolean,
+  qstash?: QStashFacts,
 ): Promise<ScheduleDraft> {
   const nowMs = Math.floor(context.store.clock.nowMs());
   const timing = await toTiming(input, nowMs);
-  const draft = await toDraft(context, id, input);
+  const draft = await toDraft(context, id, input, { qstash });
   if (draft instanceof Problem) throw draft;
   const { tags, spec, payload, compactPayload = payload } = draft;
   const schedule: Schedule = {

@@ -9,7 +9,7 @@ import type { ApiContext } from "../context.ts";
 export type Draft = Omit<NewTask, "queueVersion">;
 
 /** Who sent a task, and what it keeps of its request's headers. */
-export type Origin = Trace & Pick<Draft, "requestKey"> & { caller: Caller };
+export type Origin = Trace & Pick<Draft, "requestKey"> & Pick<Spec, "qstash"> & { caller: Caller };
 
 /** Why one of its own targets cannot be accepted, if so. `allowed` is its queue's list. */
 export async function refuseTargets(guard: TargetGuard, spec: Spec, allowed?: string[]): Promise<Problem | undefined> {
@@ -26,7 +26,7 @@ export async function toDraft(
   { store, guard }: ApiContext,
   id: string,
   input: TaskInput,
-  { traceparent, tracestate, requestKey }: Partial<Origin> = {},
+  { traceparent, tracestate, requestKey, qstash }: Partial<Origin> = {},
 ): Promise<Draft | Problem> {
   const when = toWhen(input, store.clock.nowMs()) ?? { delayMs: 0 };
   if (when instanceof Problem) return when;
@@ -57,6 +57,7 @@ export async function toDraft(
     after: input.after ?? undefined,
     onFailure: input.onFailure ?? undefined,
     onSuccess: input.onSuccess ?? undefined,
+    qstash,
     traceparent,
     tracestate,
   };

@@ -9,6 +9,7 @@ import {
   spanAttributes,
   type Task,
   targetAttributes,
+  type Verdict,
 } from "@belfry/shared/model";
 import {
   DeadlineError,
@@ -25,6 +26,7 @@ import { failureOf } from "./failure.ts";
 import { sendOverHttp } from "./http.ts";
 import { accept, judge, type Outcome } from "./judge.ts";
 import { type Delivery, deliveryHeaders, planBundle, planDelivery, planNotice } from "./plan.ts";
+import { answerToKeep, judgeMessage } from "./qstash.ts";
 import type { Reply, SendControl } from "./reply.ts";
 import { type TokenSource, tokenSources } from "./tokens.ts";
 import { type RecordProducer, type SendToTopic, topicSender } from "./topic.ts";
@@ -153,7 +155,7 @@ export class Deliverer {
     }
     if (reply.kind === "withdrawn") return undefined;
     if (tokens && token && reply.kind === "answered" && reply.status === 401) tokens.discard(token);
-    if (delivery.isStrangers && reply.kind === "answered") reply.snooze = undefined;
+    if ((delivery.isStrangers || delivery.isMessage) && reply.kind === "answered") reply.snooze = undefined;
     const secrets = (): string[] => [
       ...Object.values(delivery.target?.headers ?? {}),
       ...(target && "url" in target && !delivery.isOwn ? secretsIn(target.url) : []),
@@ -172,12 +174,22 @@ export class Deliverer {
   ): Result["ended"] {
     const status = ofRequest.kind === "answered" ? ofRequest.status : undefined;
     const accepted = accept(reply, opening?.leaseMs);
-    const keeps = delivery.keepsResponse && accepted?.kind === "succeeded" && ofRequest.kind === "answered";
-    const response = keeps ? responseOf(ofRequest.body ?? ofRequest.excerpt ?? "", secrets()) : undefined;
-    if (accepted) return { verdict: accepted, attempt: { startedAtMs, durationMs, status }, response };
-    const policy = retryPolicy(...delivery.retries);
+    const judged = (): Verdict => {
+      const [number, policy, nowMs] = [task.attemptsEnded + 1, retryPolicy(...delivery.retries), this.#clock.realMs()];
+      if (delivery.isMessage) return judgeMessage(reply, number, policy, nowMs);
+      return judge(reply, number, policy, nowMs, Math.random, delivery.isStrangers);
+    };
+    const verdict = accepted ?? judged();
+    const keeps = delivery.keepsResponse && verdict.kind === "succeeded" && ofRequest.kind === "answered";
+    const response = delivery.isMessage
+      ? answerToKeep(task, ofRequest, verdict)
+      : keeps
+        ? responseOf(ofRequest.body ?? ofRequest.excerpt ?? "", secrets())
+        : undefined;
+    if (accepted) return { verdict, attempt: { startedAtMs, durationMs, status }, response };
     return {
-      verdict: judge(reply, task.attemptsEnded + 1, policy, this.#clock.realMs(), Math.random, delivery.isStrangers),
+      verdict,
+      response,
       attempt: { startedAtMs, durationMs, status, ...describeFailure(reply, secrets()) },
       errorClass: reply.kind === "failed" ? reply.errorClass : "status",
     };
@@ -192,7 +204,7 @@ export class Deliverer {
       return sendOverHttp(
         this.#connections,
         whole,
-        { headers, body, timeoutMs, answerBytes, keepBytes, allowed },
+        { headers, body, timeoutMs, answerBytes, keepBytes, allowed, wantsWhole: delivery.isMessage },
         control,
       );
     }

@@ -19,6 +19,8 @@ export interface Message {
   answerBytes?: number;
   /** This much of a 2xx's body is wanted, if it comes within the timeout. */
   keepBytes?: number;
+  /** The reply is to have `whole`, with up to `keepBytes` of any status's body. */
+  wantsWhole?: boolean;
   /** Where the queue lets it lead. */
   allowed?: string[];
 }
@@ -50,7 +52,11 @@ class Exchange implements Dispatcher.DispatchHandler {
   /** For the excerpt. */
   #keepBytes: number;
 
-  constructor({ timeoutMs, answerBytes, keepBytes }: Message, control: SendControl, resolve: (reply: Reply) => void) {
+  readonly #wholeBytes: number | undefined;
+
+  constructor(message: Message, control: SendControl, resolve: (reply: Reply) => void) {
+    const { timeoutMs, answerBytes, keepBytes, wantsWhole } = message;
+    this.#wholeBytes = wantsWhole ? (keepBytes ?? 0) : undefined;
     this.#keepBytes = keepBytes ? keepBytes + KEEP_BYTES : 0;
     this.#answerBytes = answerBytes;
     this.#control = control;
@@ -74,7 +80,8 @@ class Exchange implements Dispatcher.DispatchHandler {
       ? { kind: "answered", status, retryAfter: first("retry-after"), belfryRetry: first("belfry-retry") }
       : { kind: "answered", status };
     if (headers["belfry-snooze"] !== undefined) this.#answer.snooze = String(headers["belfry-snooze"]);
-    if (failed) [this.#answerBytes, this.#keepBytes] = [undefined, KEEP_BYTES];
+    if (this.#wholeBytes !== undefined) this.#answer.whole = { headers };
+    if (failed) [this.#answerBytes, this.#keepBytes] = [undefined, this.#wholeBytes || KEEP_BYTES];
     if (headers["content-length"] === "0" || (!failed && this.#isBodyWanted)) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#cut(), READ_MS);
@@ -118,6 +125,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     clearTimeout(this.#timer);
     if (this.#answer && this.#kept.length > 0 && !this.#answerBytes)
       this.#answer.excerpt = Buffer.concat(this.#kept).toString("utf8", 0, this.#keepBytes);
+    if (this.#answer?.whole) this.#answer.whole.bytes = Buffer.concat(this.#kept).subarray(0, this.#wholeBytes);
     this.#resolve?.(this.#answer ?? otherwise);
     this.#resolve = undefined;
   }

@@ -49,7 +49,7 @@ export function judge(
 }
 
 /** Seconds or an HTTP date. Anything else asks for nothing. */
-function retryAfterMs(header: string, nowMs: number): number {
+export function retryAfterMs(header: string, nowMs: number): number {
   if (/^\d+(\.\d+)?$/.test(header)) return Math.ceil(Number(header) * 1000);
   if (!/^[A-Z][a-z]{2}/.test(header)) return 0;
   // The asctime form names no zone, and means GMT.

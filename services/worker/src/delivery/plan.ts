@@ -1,5 +1,6 @@
 import {
   allowedForGroups,
+  bodyOf,
   currentSecrets,
   DEFAULT_TIMEOUT,
   deadTopic,
@@ -22,6 +23,7 @@ import {
 import { randomText } from "@belfry/shared/platform";
 import { decodeNoticed, type StoreClock } from "@belfry/shared/store";
 import { ANSWER_BYTES } from "./bundle.ts";
+import { callbackJson, messageHeaders } from "./qstash.ts";
 import { sign } from "./sign.ts";
 
 /** One attempt, with everything that the task inherits filled in. */
@@ -50,6 +52,8 @@ export interface Delivery {
   isUnordered?: boolean;
   answerBytes?: number;
   keepsResponse?: boolean;
+  /** It is a QStash message, or the callback of one. */
+  isMessage?: boolean;
 }
 
 /** Dead letters are promised at least once, so they outlast any outage of Kafka. */
@@ -71,12 +75,13 @@ export function planDelivery(task: Task, queue: Queue | undefined, endpoint?: En
     allowed: isStrangers ? allowedForGroups(settings) : settings.allowedTargets,
     secrets: endpoint?.target ? endpoint.secrets : queue?.secrets,
     taskId: task.id,
-    body: spec.isBase64 ? Buffer.from(task.payload.toString(), "base64") : task.payload,
+    body: bodyOf(task),
     contentType: spec.contentType ?? (task.payload.length > 0 ? "application/json" : undefined),
     // It may have a longer one from a time when its queue pulled.
     timeoutMs: Math.min(durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT), limits.timeoutMs),
     retries: [settings.retry, spec.retry],
-    keepsResponse: settings.keepResponse,
+    keepsResponse: spec.qstash ? Boolean(spec.onFailure) : settings.keepResponse,
+    isMessage: spec.qstash !== undefined,
   };
 }
 
@@ -101,16 +106,18 @@ export function planNotice(notice: Task, queueName: string, queue: Queue | undef
     queue && (queueCreatedAtMs ? queue.createdAtMs === queueCreatedAtMs : queue.createdAtMs <= notice.createdAtMs);
   const isDeadLetter = kind === "topic";
   const callback = isSameQueue && !isDeadLetter ? (ended?.spec[kind] ?? queue.settings[kind]) : undefined;
+  const asMessage = isSameQueue && !isDeadLetter ? ended?.spec.qstash?.[kind] : undefined;
   return {
     target: isDeadLetter ? { topic: deadTopic(namespace), key: `${queueName}/${readableId(taskId)}` } : callback,
     isDeadLetter,
     allowed: queue?.settings.allowedTargets,
     secrets: queue?.secrets,
     taskId,
-    body: Buffer.from(json),
+    body: Buffer.from(asMessage ? callbackJson(ended as Task, queue as Queue) : json),
     contentType: "application/json",
-    timeoutMs: durationMs(DEFAULT_TIMEOUT),
-    retries: [isDeadLetter ? DEAD_LETTER_RETRY : undefined],
+    timeoutMs: durationMs(asMessage?.timeout ?? DEFAULT_TIMEOUT),
+    retries: [isDeadLetter ? DEAD_LETTER_RETRY : asMessage?.retry],
+    isMessage: asMessage !== undefined,
   };
 }
 
@@ -123,6 +130,7 @@ export function planBundle(deliveries: Delivery[], items: string[]): Delivery {
     timeoutMs: Math.min(...deliveries.map(({ timeoutMs }) => timeoutMs)),
     items: items.length,
     answerBytes: ANSWER_BYTES,
+    isMessage: false,
   };
 }
 
@@ -162,6 +170,11 @@ export function deliveryHeaders(
   if (delivery.contentType) headers["content-type"] = delivery.contentType;
   const group = groupOf(delivery.taskId);
   if (group) headers["belfry-group"] = encodeURIComponent(group);
+  if (delivery.isMessage && delivery.secrets && delivery.target && "url" in delivery.target)
+    Object.assign(
+      headers,
+      messageHeaders(task, delivery.secrets, delivery.target.url, delivery.body, Number(timestamp)),
+    );
   // The api lets a target name only those of the headers above that are not Belfry's own.
   for (const [name, value] of Object.entries(delivery.target?.headers ?? {})) {
     delete headers[name.toLowerCase()];

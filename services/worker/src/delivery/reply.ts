@@ -11,6 +11,8 @@ export type Reply =
       snooze?: string;
       excerpt?: string;
       body?: string;
+      /** Where it was asked for: its headers, and the start of its body. */
+      whole?: { headers: Record<string, string | string[] | undefined>; bytes?: Buffer };
     }
   | { kind: "published" }
   | { kind: "failed"; errorClass: ErrorClass; error: string }
