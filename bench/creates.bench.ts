@@ -1,4 +1,5 @@
-// Single creates over 64 connections, against a bare Fastify route that parses the same body: `creates [runs]`.
+// Single creates over 64 connections, against a bare Fastify route that parses the same body, and against
+// publishing that payload by QStash's protocol: `creates [runs]`.
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { connect } from "node:net";
@@ -19,14 +20,15 @@ const [WARM_UP_MS, MEASURE_MS] = [3000, 4000];
 const [BEFORE_ID, AFTER_ID] = taskJson({ id: "ID", runAtMs: Date.now() + 86_400_000 }).split("ID");
 const LENGTH = BEFORE_ID.length + idOf(0).length + AFTER_ID.length;
 const HEAD = `POST /v1/queues/bench/tasks HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: ${LENGTH}\r\n\r\n`;
+const PUBLISH = `POST /qstash/v2/publish/http://127.0.0.1:1/ HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\nupstash-method: POST\r\nupstash-delay: 1d\r\ncontent-length: 100\r\n\r\n"${"x".repeat(98)}"`;
 let created = 0;
 
 /** On bare sockets, so that the load takes as little of the machine as it can. Answers the requests a second. */
-async function hammer(port: number, forMs: number) {
+async function hammer(port: number, forMs: number, request = (n: number) => HEAD + BEFORE_ID + idOf(n) + AFTER_ID) {
   const [before, beganAtMs] = [created, performance.now()];
   async function connection() {
     const socket = connect({ port, host: "127.0.0.1", noDelay: true });
-    const send = () => socket.write(HEAD + BEFORE_ID + idOf(created++) + AFTER_ID, "latin1");
+    const send = () => socket.write(request(created++), "latin1");
     socket.on("data", (reply) => {
       if (reply.latin1Slice(9, 12) !== "201") throw new Error(`A create failed: ${reply}`);
       if (performance.now() - beganAtMs < forMs) send();
@@ -67,6 +69,10 @@ for (const appendfsync of ["everysec", "always"]) {
     stored += created;
   }
   const [{ api, Redis }, { calls: all, slow, longestMs }] = [cpu(), await calls()];
+  await hammer(port, WARM_UP_MS, () => PUBLISH);
+  const published = [];
+  for (const _ of range(runs))
+    published.push((await hammer(port, MEASURE_MS, () => PUBLISH)) / (await hammer(port, MEASURE_MS)));
   rows.push([
     appendfsync,
     withSpread(ours),
@@ -75,6 +81,7 @@ for (const appendfsync of ["everysec", "always"]) {
     `api ${figure(api / stored)}, Redis ${figure(Redis / stored)}`,
     `${slow} of ${figure(all)}`,
     figure(longestMs),
+    withSpread(published),
   ]);
   await belfry.stop();
 }
@@ -89,6 +96,7 @@ printTable(
     "µs of CPU for one",
     "Redis calls of 20 ms or more",
     "longest, ms",
+    "publishing, times Belfry's",
   ],
   rows,
 );

@@ -181,6 +181,17 @@ test.each([
   await queue.counted({ scheduled: 0, running: 0 });
 });
 
+test("a resume closes the breaker of a group that is not paused", async () => {
+  const queue = await belfry.queue(({ attempt }) => (attempt === 1 ? 500 : 200), {
+    retry: { delays: ["10ms"] },
+    perGroup: { breaker: { failures: 1, cooldown: "1h" } },
+  });
+  await queue.create({ group: "g" });
+  await until(async () => (await queue.send("GET", "/groups/g")).body.breakerOpenedAt);
+  await queue.send("POST", "/groups/g/resume");
+  await queue.counted({ succeeded: 1 });
+});
+
 test("a bundle goes to its endpoint, and counts once for its breaker", async () => {
   const settings = {
     bundle: { max: 10 },

@@ -2,6 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { until } from "@belfry/tests/until";
 import { assertClean, check } from "./checker.ts";
 import { FAULTS, MIXABLE, restartInTurn } from "./faults.ts";
+import { startQStashLoad } from "./qstash-load.ts";
 import { draw, pick, SEED } from "./random.ts";
 import { startRulesLoad } from "./rules-load.ts";
 import { startWorkload } from "./workload.ts";
@@ -27,7 +28,8 @@ export function requeuedIds(rig, queue: string): string[] {
 export async function runFault(rig, name: string, fault, loadOptions?) {
   const logFrom = new Date().toISOString();
   await rig.recovers();
-  const [load, withRules] = [await startWorkload(rig.apis, loadOptions), await startRulesLoad(rig.apis)];
+  const load = await startWorkload(rig.apis, loadOptions);
+  const sideLoads = [await startRulesLoad(rig.apis), await startQStashLoad(rig.apis)];
   try {
     await load.flows();
     await pause(1000 * draw("begin", name));
@@ -37,7 +39,7 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     await flowsThroughKafka(rig, load);
     // Enough for the checker, however short the fault was.
     await until(() => load.history.tasks.filter(({ create }) => create?.status < 300).length >= 700);
-    const [history] = await Promise.all([load.finish(), withRules.finish()]);
+    const [history] = await Promise.all([load.finish(), ...sideLoads.map((one) => one.finish())]);
     for (const id of requeuedIds(rig, load.queue)) history.tasks[id].wasRequeued = true;
     const verdict = check(history);
     assertClean(verdict, SEED);
@@ -56,7 +58,7 @@ export async function runFault(rig, name: string, fault, loadOptions?) {
     );
   } finally {
     load.close();
-    withRules.close();
+    for (const one of sideLoads) one.close();
   }
 }
 

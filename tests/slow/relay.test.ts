@@ -112,9 +112,11 @@ test("rows wait for a right key and for room in their queue, and other queues go
   await full.create({ id: "old" });
   await db.query("INSERT INTO belfry_outbox (queue, task) SELECT $1, '{}' FROM generate_series(1, 1500)", [full.name]);
   await insert(other.name, "create", {});
-  const stranger = await start({ BELFRY_API_KEY: "wrong" });
-  await until(() => stranger.output().includes("will be sent again"));
-  await stranger.stop();
+  for (const mistake of [{ BELFRY_API_KEY: "wrong" }, { BELFRY_URL: `${belfry.api.url}/v1` }]) {
+    const mistaken = await start(mistake);
+    await until(() => mistaken.output().includes("will be sent again"));
+    await mistaken.stop();
+  }
   await start();
   await other.counted({ scheduled: 1 });
   await insert(full.name, "cancel", { id: "old" });
@@ -122,6 +124,32 @@ test("rows wait for a right key and for room in their queue, and other queues go
   await full.configure({ pull: true });
   await full.counted({ scheduled: 1500 });
   await until(async () => (await left()).length === 0);
+});
+
+test("a task that is after another queue's follows those rows, also while they wait for room", async () => {
+  const [members, reports, other] = [
+    await belfry.pullQueue({ maxTasks: 1 }),
+    await belfry.pullQueue(),
+    await belfry.pullQueue(),
+  ];
+  for (const id of ["a", "b"]) await insert(members.name, "create", { id });
+  await insert(reports.name, "create", { id: "report", after: { queue: members.name, ids: ["a", "b"] } });
+  await insert(other.name, "create", {});
+  await start();
+  await other.counted({ scheduled: 1 });
+  await members.configure({ pull: true }).then(drained);
+  expect([(await reports.get("report")).body.waitingOn, await left()]).toEqual(["tasks", []]);
+});
+
+test("a full queue with 60,000 rows that cancel each other holds up no other", async () => {
+  const [full, other] = [await belfry.pullQueue({ maxTasks: 1 }), await belfry.pullQueue()];
+  await full.create({ id: "old" });
+  const pairs =
+    "SELECT $1, action, jsonb_build_object('id', n) FROM generate_series(1, 30000) n, unnest(ARRAY['create', 'cancel']) action";
+  await db.query(`INSERT INTO belfry_outbox (queue, action, task) ${pairs} ORDER BY n, action DESC`, [full.name]);
+  await insert(other.name, "create", {});
+  await start();
+  await other.counted({ scheduled: 1 });
 });
 
 test("it names a missing table, a wrong database and a wrong URL, and never a password", async () => {

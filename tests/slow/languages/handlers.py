@@ -1,8 +1,9 @@
-"""The handler of the shared cases, as a consumer or a receiver: handlers.py sync|async work|receive QUEUE."""
+"""The handler of the shared cases: handlers.py sync|async work|background|receive QUEUE."""
 
 import asyncio
 import os
 import sys
+import threading
 import time
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -18,7 +19,7 @@ def handle(task, context=None):
     if wish.get("failsUntil", 0) > task.attempt:
         raise RuntimeError("not yet")
     if wish.get("givesUp"):
-        raise GiveUp("never")
+        return GiveUp("never")
     if wish.get("snoozes"):
         raise Snooze(timedelta(hours=1))
     if "blocksUntil" in wish:
@@ -31,6 +32,8 @@ def handle(task, context=None):
 
 async def handle_async(task, context=None):
     await asyncio.sleep(0)
+    if task.payload == "cancels":
+        raise asyncio.CancelledError
     return handle(task, context)
 
 
@@ -49,7 +52,9 @@ class Receiver(BaseHTTPRequestHandler):
 
 
 own = handle_async if mode == "async" else handle
-if role == "work":
+if role == "background":
+    threading.Thread(target=lambda: finish(queue.work(own))).start()
+elif role == "work":
     finish(queue.work(own, concurrency=4))
 else:
     receive = queue.handler(own, secret=os.environ["SECRET"])

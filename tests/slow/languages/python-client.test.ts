@@ -134,6 +134,13 @@ describe.each(["sync", "async"])("the %s client", (mode) => {
     expect((await queue.get("held")).body).toMatchObject(ended);
   });
 
+  test("works in a thread after the main one has ended, and fails a coroutine that cancels itself", async () => {
+    const queue = await belfry.pullQueue({ retry: { maxAttempts: 1 } });
+    await start("background", queue.name);
+    await queue.createAll([{ id: "a" }, { id: "b", payload: "cancels" }]);
+    await queue.counted(mode === "sync" ? { succeeded: 2 } : { succeeded: 1, dead: 1 });
+  });
+
   test("loses nothing when it is killed", async () => {
     const queue = await belfry.pullQueue({ lease: "2s", retry: { initialDelay: "10ms" } });
     const first = await start("work", queue.name);

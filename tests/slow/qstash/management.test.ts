@@ -134,6 +134,22 @@ test("a flow control key is paused and resumed", async () => {
     .then(() => received());
 });
 
+test("flow control keys that have been idle for a day are forgotten as new ones come, unless they have work", async () => {
+  const { url } = target();
+  const using = (key) => ({ url, flowControl: { key, parallelism: 2 } });
+  await sdk().batch([using("idle"), using("again"), { ...using("waiting"), delay: "9d" }]);
+  await sdk().schedules.create({ destination: url, cron: "@yearly", flowControl: using("scheduled").flowControl });
+  // With another limit, since an api trusts for a second what it has set.
+  await advance("2d").then(() => sdk().publish({ url, flowControl: { key: "again", parallelism: 2, rate: 9 } }));
+  await sdk().batch(range(25).map((n) => using(`new${n}`)));
+  const reads = ["idle", "again", "waiting", "scheduled"].map((key) =>
+    sdk()
+      .flowControl.get(key)
+      .catch(() => undefined),
+  );
+  expect((await Promise.all(reads)).map((info) => info?.parallelismMax)).toEqual([undefined, 2, 2, 2]);
+});
+
 test("a schedule fires in its zone, is paused and resumed, moves to a queue, and is deleted", async () => {
   const { url: destination, deliveries } = target();
   const { schedules } = sdk();
@@ -192,6 +208,9 @@ test("a URL group gets a message for each endpoint, and edits that come together
     replies.map((one) => ({ ...one, deduplicated: true })),
     { url: urls[0] },
   ]);
+  await expect(sdk().batch(range(20).map(() => ({ urlGroup: "all", body: "x".repeat(250_000) })))).rejects.toThrow(
+    "16 MiB",
+  );
   await urlGroups.delete("all");
   expect([await statusOf(urlGroups.get("all")), await urlGroups.list()]).toEqual([404, []]);
 });
@@ -293,6 +312,7 @@ test("what Belfry cannot do is a 501 that the manual lists, and stores nothing",
     expect(await statusOf(act()), listed).toBe(501);
     expect(read("docs/qstash.md").split("## What is a 501")[1].split("\n## ")[0]).toContain(listed);
   }
+  expect((await send("POST", "/v2/batch", [{ destination: url }], { "upstash-delay": "1h" })).status).toBe(501);
   expect((await send("POST", "/llm/v1/chat/completions", {})).body.error).toContain("language models");
   expect((await tasks().send("GET", "")).status).toBe(404);
 });
@@ -330,11 +350,13 @@ test("keys, quotas, guards, the audit trail and metrics apply", async () => {
     (await belfry.api.as(writer).send("GET", "/qstash/v2/keys")).status,
   ]).toEqual([403, 403]);
   const paced = await keyFor("write", { name: "paced", quota: { rate: { limit: 5, per: "1h" } } });
-  expect(await statusOf(sdk(paced).batch(range(6).map(() => later)))).toBe(429);
+  expect(await statusOf(sdk(paced).batch(range(6).map(() => later)))).toBe(413);
+  expect(await statusOf(sdk(paced).batch(range(5).map(() => later)))).toBe(429);
 
   await tasks().configure({ allowedTargets: ["localhost"] }, "PATCH");
   for (const act of [
     () => sdk().publish({ url }),
+    () => sdk().batch([{ ...later, url: "http://localhost:1/" }, later]),
     () => sdk().publish({ url: "http://localhost:1/", callback: url }),
     () => sdk().schedules.create({ destination: url, cron: "@daily" }),
     () => sdk().urlGroups.addEndpoints({ name: "g", endpoints: [{ url }] }),

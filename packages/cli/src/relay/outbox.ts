@@ -2,6 +2,9 @@
 import { limits } from "@belfry/shared/model";
 import pg from "pg";
 
+/** Cut to an id's limit, so that no row is too long for the index. */
+const idIn = (task: string): string => `left(${task}::jsonb ->> 'id', ${limits.idBytes})`;
+
 const TABLE = `
   CREATE TABLE IF NOT EXISTS belfry_outbox (
     position bigserial PRIMARY KEY,
@@ -9,7 +12,8 @@ const TABLE = `
     action text NOT NULL DEFAULT 'create',
     task jsonb NOT NULL,
     error text
-  )`;
+  );
+  CREATE INDEX IF NOT EXISTS belfry_outbox_by_id ON belfry_outbox (${idIn("task")}, position)`;
 
 /**
  * It goes by what is there, and keeps no place, so a row that commits late is read in the next round. Of a queue that is put
@@ -23,7 +27,7 @@ const NEXT_ROWS = `
       FROM belfry_outbox own
       WHERE error IS NULL AND CASE WHEN queue = ANY ($1) THEN action = 'cancel' AND NOT EXISTS (
         SELECT FROM belfry_outbox earlier
-        WHERE error IS NULL AND queue = own.queue AND position < own.position AND task::jsonb ->> 'id' = own.task::jsonb ->> 'id'
+        WHERE error IS NULL AND queue = own.queue AND position < own.position AND ${idIn("task")} = ${idIn("own.task")}
       ) ELSE true END
       ORDER BY position LIMIT ${limits.batchTasks}
     ) first_rows
@@ -76,7 +80,8 @@ export class Outbox {
     const client = await this.#pool.connect();
     try {
       await client.query(
-        `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${TURN_MS}`,
+        `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${TURN_MS};
+          SET LOCAL statement_timeout = ${ANSWER_WITHIN_MS}`,
       );
       const turn = await client.query(
         `SELECT pg_try_advisory_xact_lock(${LOCK}, 'belfry_outbox'::regclass::oid::int) AS own`,

@@ -8,6 +8,8 @@ import { type Sent, sendRows } from "./send.ts";
 const IDLE_MS = 100;
 const PUT_OFF_MS = 1000;
 const REQUEST_MS = 10_000;
+/** Well within a relay's turn. A task with `after` may take that long. */
+const ROUND_WITHIN_MS = 25_000;
 
 /** PostgreSQL's codes for what no waiting mends: a wrong password, database, table or right. */
 const SETUP_FAULTS = /^(28|3D|42)/;
@@ -30,24 +32,23 @@ async function scrape(outbox: Outbox): Promise<string> {
 }
 
 async function keepRelaying(outbox: Outbox, { settings, log, signal }: Invocation): Promise<void> {
-  const belfry = new Belfry({
-    url: settings.url,
-    apiKey: settings.apiKey ?? settings.adminKey,
-    retries: 0,
-    timeoutMs: REQUEST_MS,
-  });
+  const access = { url: settings.url, apiKey: settings.apiKey ?? settings.adminKey, retries: 0, timeoutMs: REQUEST_MS };
   const settled = counter("belfry_relay_rows_total", "Rows that a relay has sent, or marked as refused.", {
     outcome: ["sent", "refused"],
   });
-  const [note, waitsUntilMs] = [troubles(log), new Map<string, number>()];
-  let [isWell, hasBegun] = [false, false];
+  // The queues that are put off come back together, since one may be waiting for another.
+  const [note, putOff] = [troubles(log), new Set<string>()];
+  let [isWell, hasBegun, putOffUntilMs] = [false, false, 0];
 
   async function send(rows: Row[]): Promise<Sent> {
-    const result = await sendRows(belfry, rows);
+    const result = await sendRows(new Belfry({ ...access, signal: AbortSignal.timeout(ROUND_WITHIN_MS) }), rows, [
+      ...putOff,
+    ]);
     for (const queue of new Set(result.sent.map((row) => row.queue)))
       if (!result.putOff.has(queue)) note(`The rows of the queue ${queue}`);
     for (const [queue, error] of result.putOff) {
-      waitsUntilMs.set(queue, performance.now() + PUT_OFF_MS);
+      if (!putOff.has(queue)) putOffUntilMs = performance.now() + PUT_OFF_MS;
+      putOff.add(queue);
       note(`The rows of the queue ${queue}`, error);
     }
     // The reason may quote a payload, so only the table has it.
@@ -62,9 +63,9 @@ async function keepRelaying(outbox: Outbox, { settings, log, signal }: Invocatio
     await serveHealth(settings.listen, { isReady: async () => isWell, scrape: () => scrape(outbox) });
   log.info(`belfry relay sends the rows of belfry_outbox to ${settings.url}`);
   while (!signal.aborted) {
-    for (const [queue, untilMs] of waitsUntilMs) if (untilMs < performance.now()) waitsUntilMs.delete(queue);
+    if (putOffUntilMs < performance.now()) putOff.clear();
     try {
-      const hadRows = await outbox.round([...waitsUntilMs.keys()], send);
+      const hadRows = await outbox.round([...putOff], send);
       [isWell, hasBegun] = [true, true];
       note("All rows");
       if (!hadRows) await sleep(IDLE_MS, signal);

@@ -6,8 +6,11 @@ import type { Row, Settled } from "./outbox.ts";
 const AT_ONCE = 32;
 /** A round begins no request after this, so that it ends within its turn. */
 const ROUND_MS = 5000;
-/** The row is at fault. After anything else it is sent again. */
-const REFUSALS = [400, 403, 404, 409, 413];
+
+/** The row is at fault. After anything else it is sent again, also where BELFRY_URL leads to no route. */
+const isRefusal = (error: Error): boolean =>
+  error instanceof TypeError ||
+  (error instanceof BelfryError && [400, 403, 404, 409, 413].includes(error.status) && error.code !== "not_found");
 
 export interface Sent extends Settled {
   /** The queues whose rows must wait, and why. */
@@ -46,22 +49,34 @@ async function sendQueue(belfry: Belfry, name: string, orders: Order[], sent: Se
       : Promise.all(step.map((one) => sendOne(queue, one))));
     for (const [index, { row }] of step.entries()) {
       const error = outcomes[index];
-      const isRefused = error instanceof TypeError || (error instanceof BelfryError && REFUSALS.includes(error.status));
       if (!error) sent.sent.push(row);
-      else if (isRefused) sent.refused.push([row, error.message]);
+      else if (isRefusal(error)) sent.refused.push([row, error.message]);
       else sent.putOff.set(name, error);
     }
   }
 }
 
-export async function sendRows(belfry: Belfry, rows: Row[]): Promise<Sent> {
+export async function sendRows(belfry: Belfry, rows: Row[], putOff: string[]): Promise<Sent> {
   const [sent, untilMs]: [Sent, number] = [{ sent: [], refused: [], putOff: new Map() }, performance.now() + ROUND_MS];
   const orders = rows.flatMap((row) => {
     const order = readOrder(row);
     if (typeof order === "string") sent.refused.push([row, order]);
     return typeof order === "string" ? [] : order;
   });
-  for (const some of chunks([...groupBy(orders, ({ row }) => row.queue)], AT_ONCE))
+  // A task with `after` must follow the earlier rows of its members' queue, so the round ends before it.
+  const [earlier, free] = [new Set(putOff), [] as Order[]];
+  for (const order of orders) {
+    const { queue } = order.row;
+    const other = order.task.after?.queue ?? queue;
+    if (other !== queue && earlier.has(other)) {
+      if (free.length === 0)
+        sent.putOff.set(queue, new Error(`one is after tasks of the queue ${other}, whose rows wait`));
+      break;
+    }
+    earlier.add(queue);
+    free.push(order);
+  }
+  for (const some of chunks([...groupBy(free, ({ row }) => row.queue)], AT_ONCE))
     await Promise.all(some.map(([name, ofQueue]) => sendQueue(belfry, name, ofQueue, sent, untilMs)));
   return sent;
 }

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 LONGEST_ADVANCE_S = 240
+#: Those that a sync and an async client both take, since `work` uses both.
+HTTPX_OPTIONS = {"verify", "cert", "proxy", "trust_env", "headers"}
 
 
 class _Client(Resource[Driver]):
@@ -39,6 +41,8 @@ class _Client(Resource[Driver]):
         """`timeout` is in seconds, for each try. `httpx_options`, such as `verify`, go to httpx's clients."""
         if httpx.URL(url).scheme not in ("http", "https"):
             raise ValueError(f"{url!r} must begin with http:// or https://.")
+        if unknown := set(httpx_options or {}) - HTTPX_OPTIONS:
+            raise TypeError(f"httpx_options cannot have {unknown.pop()!r}. It takes {sorted(HTTPX_OPTIONS)}.")
         key = api_key and api_key.strip()
         transport = Transport(url.rstrip("/"), key, timeout, retries, page_size, httpx_options or {})
         driver = self._DRIVER(transport.httpx_options)

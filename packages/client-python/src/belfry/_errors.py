@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._decode import read
-from ._encode import plain, present
+from ._encode import body_of, plain, present
 from .fields import Duration, Time
 from .models import Task
 
@@ -79,6 +79,8 @@ class Snooze(Exception):
     def __init__(self, delay: Duration | None = None, *, run_at: Time | None = None, timezone: str | None = None):
         super().__init__("The handler put its task off.")
         self.when = plain(present(delay=delay, run_at=run_at, timezone=timezone))
+        # What cannot be sent is then the handler's own error.
+        body_of(self.when)
 
 
 class GiveUp(Exception):

@@ -114,6 +114,8 @@ class Receiver:
         try:
             try:
                 result = yield partial(self._handle, task_of())
+                if isinstance(result, Snooze | GiveUp):
+                    raise result
             except Snooze as snooze:
                 # A failure, for a Belfry that ignores this receiver's snoozes.
                 return _text(503, str(snooze), **{"belfry-snooze": _delay_of(snooze.when)})

@@ -6,6 +6,7 @@ import json
 import random
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,8 @@ def _is_overloaded(outcome: Outcome) -> bool:
     return isinstance(outcome, BelfryError) and outcome.code == "overloaded"
 
 
-@dataclass
+# Its repr would show the key in tracebacks.
+@dataclass(repr=False)
 class Transport:
     url: str
     api_key: str | None
@@ -46,9 +48,10 @@ class Transport:
 
     def json(self, method: str, route: str, **call: Any) -> Steps[Any]:
         text = yield from self.text(method, route, **call)
-        if not text.startswith("{"):
-            raise ConnectionError(f"{self.url} did not answer as Belfry does.")
-        return json.loads(text)
+        with suppress(ValueError):
+            if text.startswith("{"):
+                return json.loads(text)
+        raise ConnectionError(f"{self.url} did not answer as Belfry does.")
 
     def text(
         self,
@@ -64,6 +67,7 @@ class Transport:
     ) -> Steps[str]:
         """`repeatable` says that a second one changes nothing more. `wait` is how long the api may keep it waiting."""
         given = {
+            **httpx.Headers(self.httpx_options.get("headers")),
             "authorization": self.api_key and f"Bearer {self.api_key}",
             "content-type": None if body is None else "application/json",
             **(headers or {}),
@@ -110,7 +114,9 @@ class Transport:
         if reply.is_success:
             return reply.text
         if "problem+json" in reply.headers.get("content-type", ""):
-            return BelfryError(reply.json())
+            # A gateway may send such a document too.
+            with suppress(ValueError, KeyError, TypeError):
+                return BelfryError(reply.json())
         return ConnectionError(f"{self.url} answered {reply.status_code}, and not as Belfry does.")
 
 

@@ -12,6 +12,8 @@ export interface GroupSettings {
   pauseOnDead?: boolean;
   /** Only a group's own settings have them. */
   hours?: Hours;
+  /** The hour in which messages last brought them along. Such settings are forgotten after a while. */
+  usedAtMs?: number;
 }
 
 /** Why Belfry itself has paused a group. */

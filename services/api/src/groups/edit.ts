@@ -60,7 +60,12 @@ export async function editGroup(store: Store, name: string, group: string, edit:
   return { queue, ...edited };
 }
 
-export const inputOf = ({ settings, endpoint }: OwnParts): GroupInput => ({ ...settings, target: endpoint?.target });
+/** Settings that somebody gives are kept for good. */
+export const inputOf = ({ settings, endpoint }: OwnParts): GroupInput => ({
+  ...settings,
+  usedAtMs: undefined,
+  target: endpoint?.target,
+});
 
 function refuseDisorder({ ordered, concurrency }: GroupSettings, usual: GroupSettings = {}): void {
   if (ordered && (concurrency ?? 1) > 1) throw badField("ordered", ORDER_NEEDS_ONE);

@@ -32,6 +32,7 @@ export async function groupViews(
         breakerOpenedAt: open && isoTime(open.sinceMs),
         nextProbeAt: open && !pause ? isoTime(open.probeAtMs) : undefined,
         ...settings,
+        usedAtMs: undefined,
         target: show(endpoint?.target),
       };
     }),

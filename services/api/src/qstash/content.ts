@@ -20,9 +20,13 @@ import { checkedName, Unsupported } from "./route.ts";
 const USUAL_RETRIES = 3;
 const USUAL_TIMEOUT_MS = 15 * MINUTE_MS;
 const MOST_AT_ONCE = 1_000_000;
+/** Options that a callback cannot have. */
+const MESSAGES_OWN =
+  /^(delay|not-before|label|redact-fields|flow-control-.*|.*deduplication.*|(failure-)?callback.*|workflow-.*)$/;
 
 export interface Content {
-  /** All of a task's but its target's URL, its id and its time. They have yet to be checked. */
+  tries: QStashTries;
+  /** A task's others, but for its target's URL, its id and its time. They have yet to be checked. */
   fields: {
     group?: string;
     target: { method?: string; headers: Record<string, string> };
@@ -61,9 +65,11 @@ function readCallback(options: Options, name: string) {
   const url = options.text(name);
   if (!url) return undefined;
   const { tries, method, headers } = readCall(options, `${name}-`);
-  if (options.ms(`${name}-delay`)) throw new Unsupported(`the header ${name}-delay`);
   // The Python SDK leaves out the word "forward".
-  return { tries, target: { url, method, headers: { ...options.under(`${name}-`), ...headers } } };
+  const others = options.under(`${name}-`);
+  const option = Object.keys(others).find((rest) => MESSAGES_OWN.test(rest));
+  if (option) throw new Unsupported(`the header ${name}-${option}`);
+  return { tries, target: { url, method, headers: { ...others, ...headers } } };
 }
 
 function readFlow(text: string): Required<Pick<Content, "limits">> & Pick<QStashFacts, "flow"> {
@@ -121,11 +127,11 @@ export function readContent(options: Options, body: Buffer, queueName: string | 
   )
     throw new Unsupported("redacting a body");
   return {
+    tries,
     limits,
     trace: traceOf({ traceparent, tracestate }),
     fields: {
       group,
-      ...tries,
       target: { method, headers },
       contentType: forwardedType ?? ownType,
       ...(isUtf8(body) ? { body: body.toString() } : { bodyBase64: body.toString("base64") }),

@@ -7,7 +7,16 @@ import { type Action, runInTurn } from "../operations/bulk.ts";
 import { redriveAll } from "../operations/redrive.ts";
 import { position } from "../tasks/filter.ts";
 import { notFound, QUEUE, type Request, type Route } from "./route.ts";
-import { aboutSearch, findMessage, findPage, type Page, readSearch, type Search, withBodies } from "./search.ts";
+import {
+  aboutSearch,
+  findMessage,
+  findPage,
+  type Page,
+  readSearch,
+  type Search,
+  withBodies,
+  withOnly,
+} from "./search.ts";
 import { messageView } from "./views.ts";
 
 const DEAD = ["dead"] as const;
@@ -73,7 +82,7 @@ export function deadLetterRoutes(context: ApiContext): Route[] {
 
   async function remove(request: Request): Promise<object> {
     const { name } = request;
-    const { ids, cursor } = await actOn(name ? { ...request, query: { dlqIds: name } } : request, purging);
+    const { ids, cursor } = await actOn(withOnly(request, "dlqIds"), purging);
     if (name && ids.length === 0) throw notFound("Message", name);
     return { deleted: ids.length, cursor };
   }
@@ -81,7 +90,7 @@ export function deadLetterRoutes(context: ApiContext): Route[] {
   async function retry(request: Request): Promise<object> {
     const { name, caller } = request;
     const { ids, cursor } = await actOn(
-      name ? { ...request, query: { dlqIds: name } } : request,
+      withOnly(request, "dlqIds"),
       redriveAll(context, caller, QUEUE, "redrive", () => 0),
     );
     if (name && ids.length === 0) throw notFound("Message", name);

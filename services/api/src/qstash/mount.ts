@@ -10,9 +10,10 @@ import { logFieldsOf } from "../http/observe.ts";
 import { deadLetterRoutes } from "./dead-letters.ts";
 import { eventRoutes } from "./events.ts";
 import { flowRoutes } from "./flow-control.ts";
-import { GroupLimits } from "./groups.ts";
+import { GroupLimits } from "./group-limits.ts";
 import { keyRoutes } from "./keys.ts";
 import { messageRoutes } from "./messages.ts";
+import { Options } from "./options.ts";
 import { publishRoutes } from "./publish.ts";
 import { queueRoutes } from "./queues.ts";
 import { QUEUE, type Request, type Route, Unsupported } from "./route.ts";
@@ -56,10 +57,11 @@ export function mountQStash(app: FastifyInstance, context: ApiContext, gate: Gat
       handler: (request, reply) =>
         gate.withBody(request, async (body = NO_BODY, by) => {
           const { params, query, ip, caller, declaredType } = request;
+          const destination = WITH_DESTINATION.exec(withoutToken(request.originalUrl))?.[2] ?? "";
+          if (!destination && handle !== lacking) new Options(request.headers).refuseRest(" on this route");
           const answer = await handle({
-            ...{ query, body, ip, caller, by },
+            ...{ destination, query, body, ip, caller, by },
             name: params.name ?? params["*"] ?? "",
-            destination: WITH_DESTINATION.exec(withoutToken(request.originalUrl))?.[2] ?? "",
             headers: Object.assign(request.raw.headers, { "content-type": declaredType }),
             hangUp: () => hangUpOf(reply),
             setStatus: (status) => reply.code(status),

@@ -41,9 +41,10 @@ export class Options {
 
   /** All whose names begin so, by the rest of their names. */
   under(prefix: string): Record<string, string> {
-    const found = [...this.#left].filter(([name]) => name.startsWith(prefix));
-    for (const [name] of found) this.#left.delete(name);
-    return Object.fromEntries(found.map(([name, value]) => [name.slice(prefix.length), value]));
+    const found: [string, string][] = [];
+    for (const [name, value] of this.#left)
+      if (name.startsWith(prefix) && this.#left.delete(name)) found.push([name.slice(prefix.length), value]);
+    return Object.fromEntries(found);
   }
 
   refuseRest(where = ""): void {

@@ -1,15 +1,15 @@
 import { checked, newTask, Problem } from "@belfry/shared/input";
-import { formatDuration, fullId, limits } from "@belfry/shared/model";
+import { fullId, limits } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
-import { readUrlGroup } from "@belfry/shared/store";
+import { readQueue, readUrlGroup } from "@belfry/shared/store";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { traceOf } from "../http/trace.ts";
-import { type Draft, toDraft } from "../tasks/draft.ts";
+import { type Draft, refuseTargets, toDraft } from "../tasks/draft.ts";
 import { TaskWriter } from "../tasks/writer.ts";
 import { type Content, readContent, readDestination } from "./content.ts";
 import { idForKey, readKey } from "./deduplication.ts";
-import type { GroupLimits } from "./groups.ts";
+import type { GroupLimits } from "./group-limits.ts";
 import { Options } from "./options.ts";
 import { jsonOf, notFound, QUEUE, type Request, type Route } from "./route.ts";
 
@@ -42,13 +42,13 @@ interface Copy {
 interface Message {
   content: Content;
   key: string | undefined;
-  when: { runAt?: string; delay?: string };
+  when: { runAt?: string; delay?: number };
   topicName?: string;
   endpoints: { url: string; name?: string }[];
 }
 
 export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Route[] {
-  const { store, admission, rates, batches } = context;
+  const { store, guard, admission, rates, batches } = context;
   const writer = new TaskWriter(store);
 
   async function read({ destination, queue, headers, body }: Given, ip: string): Promise<Message> {
@@ -57,7 +57,7 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
     const [atS, delayMs] = [options.number("upstash-not-before", LATEST_S), options.ms("upstash-delay")];
     // A time in the past means now, also one that is too early for a task.
     const runAt = atS === undefined ? atS : new Date(Math.max(1000 * atS, limits.earliestMs)).toISOString();
-    const when = runAt ? { runAt } : { delay: delayMs ? formatDuration(delayMs) : undefined };
+    const when = runAt ? { runAt } : { delay: delayMs };
     const key = readKey(options, destination, content);
     options.refuseRest();
     if ("url" in to) return { content, key, when, endpoints: [to] };
@@ -67,12 +67,15 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
   }
 
   async function copyFor(
-    { content, key, when, topicName }: Message,
+    { content, key, when: { runAt, delay }, topicName }: Message,
     { url, name }: Message["endpoints"][number],
     request: Request,
+    allowed: string[] | undefined,
   ): Promise<Copy> {
-    const { fields, facts, trace } = content;
-    const input = checked(newTask, { ...fields, ...when, target: { ...fields.target, url } });
+    const { fields, facts, trace, tries } = content;
+    const input = Object.assign(checked(newTask, { ...fields, runAt, target: { ...fields.target, url } }), tries, {
+      delay,
+    });
     const requestKey = key && (topicName ? `${key} ${url}` : key);
     const { id, isRepeat } = requestKey
       ? await idForKey(store, requestKey, fields.group)
@@ -86,6 +89,8 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
       qstash,
     });
     if (draft instanceof Problem) throw draft;
+    const refusal = allowed && (await refuseTargets(guard, draft.spec, allowed));
+    if (refusal) throw refusal;
     return { reply: { messageId: id, url }, draft };
   }
 
@@ -109,6 +114,22 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
       if ((result as { outcome: string }).outcome !== "created") (fresh[index] as Copy).reply.deduplicated = true;
   }
 
+  /** Several go whole or not at all. Answers where their queue lets them lead, which for one its admission checks. */
+  async function admitSeveral({ caller }: Request, count: number, bytes: number): Promise<string[] | undefined> {
+    const most = Math.min(
+      limits.batchTasks,
+      (caller !== "admin" && caller.quota?.rate?.limit) || Number.POSITIVE_INFINITY,
+    );
+    if (count > most || bytes > limits.requestBytes)
+      throw new Problem(
+        "too_large",
+        `With each endpoint of a URL group, this key may send ${most} messages and 16 MiB at once.`,
+      );
+    const grant = await rates.takeForItems(caller, count);
+    if (grant.count < count) throw grant.refusal;
+    return (await readQueue(store, QUEUE))?.settings.allowedTargets;
+  }
+
   /** It stores nothing unless every message is valid in itself. */
   async function publish(request: Request, given: Given[]): Promise<(Copy["reply"] | Copy["reply"][])[]> {
     const placed = <Result>(index: number, work: Promise<Result>): Promise<Result> =>
@@ -121,15 +142,16 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
           );
     const messages = await Promise.all(given.map((one, index) => placed(index, read(one, request.ip))));
     const count = messages.reduce((sum, { endpoints }) => sum + endpoints.length, 0);
-    if (count > limits.batchTasks)
-      throw new Problem("too_large", `With its URL groups, the batch has over ${limits.batchTasks} messages.`);
-    const grant = count > 1 ? await rates.takeForItems(request.caller, count) : { count };
-    if (grant.count < count) throw (grant as { refusal?: Problem }).refusal;
+    const bytes = messages.reduce(
+      (sum, { endpoints }, index) => sum + endpoints.length * (given[index] as Given).body.length,
+      0,
+    );
+    const allowed = count > 1 ? await admitSeveral(request, count, bytes) : undefined;
 
     async function serve(inTurn: (work: () => Promise<void>) => Promise<void>): Promise<Copy[][]> {
       const copies = await Promise.all(
         messages.map((message, index) =>
-          placed(index, Promise.all(message.endpoints.map((to) => copyFor(message, to, request)))),
+          placed(index, Promise.all(message.endpoints.map((to) => copyFor(message, to, request, allowed)))),
         ),
       );
       await inTurn(async () => {
@@ -139,7 +161,9 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
       });
       return copies;
     }
-    const copies = await (count > 1 ? batches.hold(count, request.hangUp(), serve) : serve((work) => work()));
+    // A URL group multiplies a body, so copies weigh by their bytes too: the largest request takes a whole turn.
+    const weight = Math.max(count, Math.ceil((4 * limits.batchTasks * bytes) / limits.requestBytes));
+    const copies = await (count > 1 ? batches.hold(weight, request.hangUp(), serve) : serve((work) => work()));
     return copies.map((some, index) =>
       messages[index]?.topicName ? some.map(({ reply }) => reply) : (some[0] as Copy).reply,
     );

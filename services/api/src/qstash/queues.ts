@@ -3,10 +3,11 @@ import { type Group, type GroupPosition, listGroups, readQueue } from "@belfry/s
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { editGroup } from "../groups/edit.ts";
-import { existingGroup, type GroupLimits, nameIn, QUEUE_PREFIX, queueGroup, queueLimits, setPause } from "./groups.ts";
+import type { GroupLimits } from "./group-limits.ts";
+import { existingGroup, nameIn, QUEUE_PREFIX, queueGroup, queueLimits, setPause } from "./groups.ts";
 import { cancelAll, UNFINISHED } from "./messages.ts";
 import { checkedName, jsonOf, QUEUE, type Request, type Route } from "./route.ts";
-import { readSearch } from "./search.ts";
+import { readSearch, withOnly } from "./search.ts";
 
 const PAGE_GROUPS = 1000;
 const MOST_PAGES = 100;
@@ -54,7 +55,7 @@ export function queueRoutes(context: ApiContext, limits: GroupLimits): Route[] {
   /** Its messages go with it. */
   async function remove(request: Request): Promise<void> {
     const { name: group } = await existing(request);
-    await cancelAll(context, request, readSearch({ ...request, query: { queueName: request.name } }, UNFINISHED));
+    await cancelAll(context, request, readSearch(withOnly(request, "queueName"), UNFINISHED));
     await editGroup(store, QUEUE, group, () => ({}));
     limits.forget(group);
     await request.audit("group.reset", { group });

@@ -39,15 +39,19 @@ function readFormula(header: string, text: string): (retried: number) => number 
   }
 }
 
-const usualMs = (retried: number): number => 1000 * Math.floor(Math.exp(2.5 * (retried + 1)));
+const waitOf = (ms: number): Duration => formatDuration(Math.min(Math.ceil(ms), DAY_MS));
+const USUAL = Array.from({ length: limits.retryDelays }, (_, retried) =>
+  waitOf(1000 * Math.floor(Math.exp(2.5 * (retried + 1)))),
+);
 
 /** The wait before each retry, by the formula in that header or by QStash's own. None is longer than a day. */
 export function retryDelays(retries: number, header: string, formula: string | undefined): Duration[] {
-  const msOf = formula === undefined ? usualMs : readFormula(header, formula);
+  if (formula === undefined) return USUAL.slice(0, retries);
+  const msOf = readFormula(header, formula);
   if (Number.isNaN(msOf(0))) throw refusal(header);
   return Array.from({ length: retries }, (_, retried) => {
     const ms = msOf(retried);
     if (!(ms >= 0)) throw refusal(header);
-    return formatDuration(Math.min(Math.ceil(ms), DAY_MS));
+    return waitOf(ms);
   });
 }

@@ -4,10 +4,10 @@ import { chunks, randomText } from "@belfry/shared/platform";
 import { groupsWithSchedule, readRecords, readSchedule, type StoredSchedule, scheduleIds } from "@belfry/shared/store";
 import type { ApiContext } from "../context.ts";
 import { type Edited, ScheduleEditor } from "../schedules/editor.ts";
-import { toScheduleDraft } from "../schedules/revise.ts";
+import { type ScheduleDraft, toScheduleDraft } from "../schedules/revise.ts";
 import { aboutSchedule } from "../schedules/view.ts";
 import { readContent, readDestination } from "./content.ts";
-import type { GroupLimits } from "./groups.ts";
+import type { GroupLimits } from "./group-limits.ts";
 import { Options } from "./options.ts";
 import { checkedName, notFound, QUEUE, type Request, type Route, Unsupported } from "./route.ts";
 import { contentView, hasUrl } from "./views.ts";
@@ -69,12 +69,21 @@ export function scheduleRoutes(context: ApiContext, groupLimits: GroupLimits): R
       if (await editor.remove(QUEUE, schedule.id)) await audit("schedule.delete", aboutSchedule(schedule.id));
   }
 
+  async function keep(draft: ScheduleDraft, { caller, audit }: Request): Promise<void> {
+    const [result] = (await admission.submit(QUEUE, [draft], editor, caller)) as [Edited | Problem];
+    if (result instanceof Problem) throw result;
+    const detail = { ...aboutSchedule(draft.id), cron: draft.schedule.rule };
+    if (result.outcome !== "unchanged")
+      await audit(result.outcome === "created" ? "schedule.create" : "schedule.update", detail);
+  }
+
   async function put(request: Request): Promise<object> {
     const [to, options] = [readDestination(request.destination), new Options(request.headers)];
     if (!("url" in to)) throw new Unsupported("a schedule for a URL group");
     const {
       fields,
       facts,
+      tries,
       limits: wanted,
     } = readContent(options, request.body, options.text("upstash-queue-name"), request.ip);
     const [cron, given] = [options.text("upstash-cron"), options.text("upstash-schedule-id")];
@@ -86,24 +95,18 @@ export function scheduleRoutes(context: ApiContext, groupLimits: GroupLimits): R
     const [id, before] = [fullId(scheduleId, fields.group), given ? await named(scheduleId) : []];
     const input = checked(newSchedule, {
       ...fields,
+      ...tries,
       cron,
       target: { ...fields.target, ...to },
       paused: before[0]?.schedule.paused,
     });
     const draft = await toScheduleDraft(context, id, input, false, facts);
     if (fields.group) await groupLimits.ensure(request, fields.group, wanted);
-    const [result] = (await admission.submit(QUEUE, [draft], editor, request.caller)) as [Edited | Problem];
-    if (result instanceof Problem) throw result;
-    if (result.outcome !== "unchanged")
-      await request.audit(result.outcome === "created" ? "schedule.create" : "schedule.update", {
-        ...aboutSchedule(id),
-        cron,
-      });
-    // It has moved to another queue or key.
-    await remove(
-      before.filter(({ schedule }) => schedule.id !== id),
-      request,
-    );
+    await keep(draft, request);
+    const elsewhere = before.filter(({ schedule }) => schedule.id !== id);
+    await remove(elsewhere, request);
+    // Two requests that move it at once may each have removed the other's.
+    if (elsewhere.length > 0 && (await named(scheduleId)).length === 0) await keep(draft, request);
     return { scheduleId };
   }
 

@@ -87,6 +87,10 @@ export function readSearch(request: Request, states: readonly State[], own: stri
   };
 }
 
+/** Where its path has a name, that is its one condition. */
+export const withOnly = (request: Request, condition: string): Request =>
+  request.name ? { ...request, query: { [condition]: request.name }, body: Buffer.alloc(0) } : request;
+
 export interface Page {
   /** Each with the place from which a search finds it next. */
   found: { task: Task; before: Position | undefined }[];

@@ -80,7 +80,7 @@ export function planDelivery(task: Task, queue: Queue | undefined, endpoint?: En
     // It may have a longer one from a time when its queue pulled.
     timeoutMs: Math.min(durationMs(spec.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT), limits.timeoutMs),
     retries: [settings.retry, spec.retry],
-    keepsResponse: spec.qstash ? Boolean(spec.onFailure) : settings.keepResponse,
+    keepsResponse: spec.qstash ? Boolean(spec.onFailure) : settings.keepResponse && !settings.bundle,
     isMessage: spec.qstash !== undefined,
   };
 }

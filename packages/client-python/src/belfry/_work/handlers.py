@@ -6,7 +6,9 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, Protocol, TypedDict
 
 from .._encode import body_of
@@ -52,7 +54,9 @@ class Handlers:
             raise TypeError(f"work has no option {unknown.pop()!r}.")
         self._handle, self._options, self._loop = handle, options, asyncio.get_running_loop()
         self._is_coroutine = inspect.iscoroutinefunction(handle)
-        self._threads = ThreadPoolExecutor(concurrency, "belfry-handler")
+        self._concurrency, self._threads = concurrency, 0
+        #: For the handlers' threads. None ends one.
+        self._waiting: SimpleQueue[Context | None] = SimpleQueue()
         self._coroutines: set[asyncio.Task[None]] = set()
         self._is_interrupted = False
         lease = options.get("lease")
@@ -62,17 +66,29 @@ class Handlers:
 
     async def run(self) -> None:
         """A cancel or Ctrl-C is a stop. A second one no longer waits for the handlers."""
-        own_thread = ThreadPoolExecutor(1, "belfry-keeper")
-        keeping = self._loop.run_in_executor(own_thread, asyncio.run, self._keeper.run())
+        # No executors, since those refuse all work once the main thread has ended, and keep the process from ending.
+        ended: Future[None] = Future()
+        ended.set_running_or_notify_cancel()
+        Thread(target=self._keep, args=[ended], name="belfry-keeper", daemon=True).start()
+        keeping = asyncio.wrap_future(ended)
         try:
             await asyncio.shield(keeping)
         except asyncio.CancelledError:
             self._is_interrupted = True
             await keeping
             raise
-        finally:
-            own_thread.shutdown(wait=False)
-            self._threads.shutdown(wait=False)
+
+    def _keep(self, ended: Future[None]) -> None:
+        try:
+            ended.set_result(asyncio.run(self._keeper.run()))
+        except BaseException as error:
+            ended.set_exception(error)
+        for _ in range(self._threads):
+            self._waiting.put(None)
+
+    def _serve(self) -> None:
+        while context := self._waiting.get():
+            self._call(context)
 
     def _is_stopping(self) -> bool:
         return self._is_interrupted or ("stop" in self._options and self._options["stop"].is_set())
@@ -88,7 +104,10 @@ class Handlers:
             self._loop.call_soon_threadsafe(self._begin, contexts)
             return
         for context in contexts:
-            self._threads.submit(self._call, context)
+            self._waiting.put(context)
+            if self._threads < self._concurrency:
+                self._threads += 1
+                Thread(target=self._serve, name="belfry-handler", daemon=True).start()
 
     def _call(self, context: Context) -> None:
         try:
@@ -111,13 +130,16 @@ class Handlers:
         try:
             outcome = self._success(context, await (begun or self._handle(context._task, context)))
         except BaseException as error:
-            outcome = self._failure(context, error)
             self._is_interrupted |= isinstance(error, KeyboardInterrupt)
+            if isinstance(error, asyncio.CancelledError):
+                # Where the whole loop is being stopped, `run` hears of that in the same turn.
+                await asyncio.sleep(0)
+            outcome = self._failure(context, error)
         self._coroutines.discard(own)
         self._keeper.finish(context, outcome)
 
     def _success(self, context: Context, result: Any) -> Outcome:
-        if isinstance(result, Snooze):
+        if isinstance(result, Snooze | GiveUp):
             return self._failure(context, result)
         token = context._task.token
         try:
@@ -133,7 +155,11 @@ class Handlers:
         token = context._task.token
         if isinstance(error, Snooze):
             return "snooze", body_of({"token": token, **error.when})
-        if isinstance(error, KeyboardInterrupt | asyncio.CancelledError) and not context.reason:
+        if (
+            isinstance(error, KeyboardInterrupt | asyncio.CancelledError)
+            and self._is_interrupted
+            and not context.reason
+        ):
             # It was stopped from outside, and is not to blame.
             return "snooze", body_of({"token": token, "delay": "1s"})
         if context._is_lost and not isinstance(error, GiveUp):

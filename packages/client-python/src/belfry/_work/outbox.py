@@ -47,5 +47,7 @@ class Outbox:
             replies = [BelfryError(one["error"]) if "error" in one else one for one in results]
         except (BelfryError, ConnectionError) as error:
             replies = [error] * len(batch)
+        except (KeyError, TypeError):
+            replies = [ConnectionError(f"{self._transport.url} did not answer as Belfry does.")] * len(batch)
         for (_, on_reply), reply in zip(batch, replies, strict=True):
             on_reply(reply)

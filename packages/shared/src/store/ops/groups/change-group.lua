@@ -40,7 +40,7 @@ return function(shard, input)
 
   local hadHours, wasOwn = group.hours, group.own
   group.own, group.isUnsettled = input.own or group.own, true
-  if input.isPaused == false and group.pause then health.clear(group) end
+  if input.isPaused == false then health.clear(group) end
   if input.isPaused ~= nil then group.pause = input.isPaused and "paused" or nil end
   groupState.applySettings(shard, group)
   if input.endpoint then setEndpoint(shard, group.name, input.endpoint) end

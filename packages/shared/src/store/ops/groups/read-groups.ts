@@ -37,12 +37,12 @@ const describe = shardScript<{ group: string }, Described>("read-groups");
 const scan = shardScript<{ cursor: string; count: number }, Scanned>("read-groups");
 
 async function toGroup(store: Store, queue: Queue, { own, sealed, ...group }: Described): Promise<Group> {
-  const { concurrency, ordered, rate, breaker, pauseOnDead, hours }: GroupSettings = JSON.parse(own || "{}");
+  const { concurrency, ordered, rate, breaker, pauseOnDead, hours, usedAtMs }: GroupSettings = JSON.parse(own || "{}");
   // The queue's first endpoint, and with it the key, may have come since the queue was read.
   const withKey = sealed && !queue.headerKey ? await readQueue(store, queue.name) : queue;
   return {
     ...group,
-    settings: own ? { concurrency, ordered, rate, breaker, pauseOnDead, hours } : undefined,
+    settings: own ? { concurrency, ordered, rate, breaker, pauseOnDead, hours, usedAtMs } : undefined,
     endpoint: sealed ? (openEndpoint(withKey, group.name, sealed) ?? { secrets: [] }) : undefined,
   };
 }
