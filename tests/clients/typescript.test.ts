@@ -72,6 +72,11 @@ test("a schema refuses a payload before it is sent, by every way of sending one"
   );
 });
 
+test("a schema or a handler in the wrong place is refused at once", () => {
+  expect(() => clientWith().queue("q", schema)).toThrow("{ schema }");
+  expect(() => clientWith().queue("q").handler(handle, { secret: "" })).toThrow("{ secret } first");
+});
+
 test("a consumer gets what the schema makes of a payload, and fails a task that does not fit", async () => {
   const queue = await belfry.pullQueue({ retry: { ...QUICK_RETRY, maxAttempts: 1 } });
   await queue.createAll([

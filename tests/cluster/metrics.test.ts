@@ -56,6 +56,8 @@ test("metrics say why work is overdue, and name at most 20 queues, only to a key
     .body;
   const named = async (api) => Object.keys(await scrape(api)).filter((series) => series.includes("queue=")).length;
   expect([await named(belfry.admin), await named(belfry.api.as(secret)), await named(belfry.api)]).toEqual([20, 1, 0]);
+  // With no worker to wait for the rate, its tasks would soon count in the next test.
+  await slow.send("DELETE", "?force=true");
 });
 
 test("with no poller and no worker, partitions are unowned and due work grows old", async () => {

@@ -33,6 +33,45 @@ test("a filter that is half typed, not applied or not valid blocks every bulk ac
   expect((await queue.counts()).dead).toBe(3);
 });
 
+test("a year of two digits is a complaint, in a purge and in a backfill", async () => {
+  const queue = await belfry.queue(() => 410);
+  await queue.create({}).then(() => queue.schedule("s", { cron: "@daily", paused: true }));
+  await queue.counted({ dead: 1 });
+  const page = await open(`/queues/${queue.name}/dead`);
+  await page.enter({ "Died after": "0026-01-01T00:00" });
+  await page.push("Filter");
+  await page.shows(/^Died after: .*four digits/);
+  expect(await page.getByRole("button", { name: /Purge|Redrive/ }).count()).toBe(0);
+  await page.visit(`/queues/${queue.name}/schedules/s`);
+  await page.push("Backfill…");
+  await page.enter({ From: "0026-01-01T00:00", To: "2025-01-01T00:00" });
+  await page.push("Count them");
+  expect([await page.refusal(), (await queue.counts()).dead]).toEqual([expect.stringMatching(/^From: /), 1]);
+});
+
+test("choosing a kind of error keeps a date that was typed", async () => {
+  const queue = await belfry.queue(() => 410);
+  await queue.create({}).then(() => queue.counted({ dead: 1 }));
+  const page = await open(`/queues/${queue.name}/dead`);
+  await page.enter({ "Died before": "2020-01-01T00:00" });
+  await page.follow("HTTP 410");
+  await page.shows("No dead task matches.");
+  expect([await page.field("Died before").inputValue(), await page.field("Kind of error").inputValue()]).toEqual([
+    "2020-01-01T00:00",
+    "HTTP 410",
+  ]);
+});
+
+test("a bulk cancel says how many running tasks it has left", async () => {
+  const queue = await belfry.pullQueue({ lease: "10m" });
+  await queue.createAll(range(3).map((id) => ({ id, tags: ["t"] })));
+  await queue.take();
+  const page = await open(`/queues/${queue.name}/tasks?tag=t`);
+  await page.push("Cancel…");
+  await page.push("Cancel 2 tasks");
+  await page.shows("2 tasks cancelled. It left 1 running task");
+});
+
 test("a bulk action shows its count first, and leaves what does not match or died since", async () => {
   const queue = await belfry.queue(() => 410);
   await queue.createAll(range(30).map((n) => ({ id: n, tags: [n < 20 ? "old" : "new"] })));
@@ -74,7 +113,7 @@ test("dead letters are grouped by their error, and a redrive reaches only its ow
   ]);
 });
 
-test("counts beyond one request are lower bounds, a range or the queue's own", async () => {
+test("counts beyond one request are lower bounds, or the queue's own", async () => {
   const queue = await belfry.queue(() => 410);
   await queue.createAll(range(10_050).map((n) => ({ id: n, tags: ["all"] })));
   await queue.counted({ dead: 10_050 }, 120_000);
@@ -83,7 +122,8 @@ test("counts beyond one request are lower bounds, a range or the queue's own", a
   await page.push("Count more");
   await page.getByRole("cell", { name: /10,050$/ }).waitFor();
   await page.push("Purge…");
-  await page.shows("Purge 10,000 to 10,050 tasks?");
+  await page.shows("Purge at least 10,000 tasks?");
+  await page.shows("It may be as many as 10,050.");
   await page.push("Close");
   await page.enter({ Tag: "" });
   await page.push("Filter");

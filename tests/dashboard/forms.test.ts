@@ -25,10 +25,8 @@ test("a queue is created with limits, paused, resumed and deleted, and a new one
     "Rate limit": "10",
     "Attempts at once": "5",
     "Spread starts over": "1h",
+    "Breaker opens after": "3",
   });
-  await page.push("Create");
-  expect(await page.refusal()).toMatch(/^Rate period: /);
-  await page.enter({ "Rate period": "1s", "Breaker opens after": "3", "Breaker probes every": "1m" });
   await page.unfold("Retries");
   await page.enter({ "Expire after": "30m", "Exact waits": "1m, 1h" });
   await page.push("Create");
@@ -97,12 +95,14 @@ test("editing a queue sends only what was changed, and so keeps its secrets and 
   expect((await queue.target.received())[0].headers.authorization).toBe("secret");
 
   await page.push("Edit settings…");
-  await page.enter({ URL: `${target.url}?v=2` });
+  await page.enter({ URL: target.url.replace("127.0.0.1", "localhost") });
   await page.push("Save");
-  expect(await page.refusal()).toBe('Headers: the value of "authorization" is hidden, so type it again.');
-  await page.enter({ Headers: "authorization: new" });
+  expect(await page.refusal()).toMatch(/^Headers: the value of "authorization" is hidden.* type it again\.$/);
+  await page.enter({ URL: `${target.url}?v=2`, Headers: "authorization: ********\nx-more: 1" });
   await page.push("Save");
   await page.shows("?v=2");
+  await queue.create({});
+  expect((await queue.target.received(2))[1].headers).toMatchObject({ authorization: "secret", "x-more": "1" });
 
   await page.push("Signing secrets…");
   await page.push("Rotate…");
@@ -111,7 +111,125 @@ test("editing a queue sends only what was changed, and so keeps its secrets and 
   await page.shows((await until(async () => (await queue.secrets()).length === 2 && queue.secrets()))[0]);
   await page.push("Close");
   await page.follow("Who changed them");
-  await page.getByRole("row", { name: /admin.*secret\.rotate/ }).waitFor();
+  await page.getByRole("row", { name: /admin.*Rotated the signing secret/ }).waitFor();
+  for (const text of ["concurrency is now 9", "spread is now the default", "target url was changed"])
+    await page.shows(text);
+});
+
+test("settings can be undone, and a part that a colleague has just set stays", async () => {
+  const queue = await belfry.queue();
+  const target = { url: queue.target.url, headers: { a: "1" } };
+  await queue.configure({ target, retry: { delays: [] }, rate: { limit: 1, per: "1m" }, perGroup: { concurrency: 2 } });
+  const page = await open(`/queues/${queue.name}`);
+  await page.push("Edit settings…");
+  const rate = { limit: 7, per: "1s" };
+  await queue.configure({ perGroup: { concurrency: 2, rate } }, "PATCH");
+  for (const title of ["Retries", "Hours", "Bundles", "Groups"]) await page.unfold(title);
+  expect(await page.field("Exact waits").inputValue()).toBe("none");
+  await page.enter({ URL: "", "Rate limit": "", "Exact waits": "", "Attempts at once in a group": "3" });
+  await page.enter({ "On the days": "mon, tue", "Time zone of the hours": "UTC", "Most tasks in one request": "50" });
+  await page.push("Save");
+  await page.shows("Up to 50 tasks in a request");
+  await page.shows("mon tue, UTC");
+  const saved = await read(queue);
+  expect([saved.target, saved.rate, saved.retry.maxAttempts, saved.perGroup]).toEqual([
+    undefined,
+    undefined,
+    20,
+    { concurrency: 3, rate },
+  ]);
+});
+
+test("editing a schedule keeps its hidden headers and all that the form does not show", async () => {
+  const queue = await belfry.queue(({ id }) => (id.endsWith(":s") ? 410 : 200));
+  const { url } = belfry.receiver.target();
+  const fields = {
+    every: "1h",
+    target: { url: queue.target.url, headers: { a: "secret" } },
+    bodyBase64: "/w==",
+    onFailure: { url, headers: { b: "other" } },
+  };
+  const before = (await queue.schedule("s", fields)).body;
+  const page = await open(`/queues/${queue.name}/schedules/s`);
+  await page.push("Edit…");
+  await page.unfold("Priority and hours");
+  await page.enter({ Priority: "1" });
+  await page.push("Save");
+  await page.shows("The schedule is saved.");
+  expect(await read(queue, "/schedules/s")).toEqual({ ...before, priority: 1 });
+  await page.push("Run now");
+  expect((await queue.target.received())[0].headers.a).toBe("secret");
+  await queue.counted({ dead: 1 });
+  await page.follow("s");
+  await page.follow("Search all of them");
+  await page.getByRole("cell", { name: "HTTP 410" }).waitFor();
+});
+
+test("a schedule that was there already is not announced as created", async () => {
+  const queue = await belfry.queue();
+  await queue.schedule("s", { cron: "0 9 * * *", timezone: "America/New_York" });
+  const page = await open(`/queues/${queue.name}/schedules`);
+  await page.push("New schedule");
+  await page.enter({ Id: "s", "Cron rule": "0 9 * * *" });
+  await page.push("Create");
+  await page.shows("The same schedule was there already.");
+});
+
+test("an endpoint is set up, tested and changed, and its log is read and replayed", async () => {
+  const [queue, own] = [await belfry.queue(undefined, { allowedTargets: ["127.0.0.1"] }), belfry.receiver.target()];
+  const page = await open(`/queues/${queue.name}/groups?name=acme`, {
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  await page.follow("Set it up, or see its log.");
+  await page.push("Edit settings…");
+  await page.enter({ URL: own.url, "A group's breaker opens after": "5" });
+  await page.push("Save");
+  await page.push("Send a test");
+  await page.shows("The test arrived");
+  await page.push("Close");
+  await page.push("Edit settings…");
+  await page.enter({ "Attempts at once in a group": "2" });
+  await page.push("Save");
+  await page.shows("2 at once");
+  await page.push("Signing secrets…");
+  await page.push("Copy");
+  await page.shows("Copied.");
+  expect([await page.evaluate("navigator.clipboard.readText()")]).toEqual(
+    (await read(queue, "/groups/acme/signing-secrets")).secrets,
+  );
+  await page.push("Close");
+
+  await queue.create({ id: "evt", group: "acme" });
+  await page.getByRole("row", { name: /evt in acme.*succeeded/ }).waitFor();
+  await page.follow("Replay what arrived");
+  await page.push("Replay…");
+  await page.push("Replay 1 task");
+  expect((await own.received(3)).map(({ id }) => id).slice(1)).toEqual(["evt", "evt"]);
+});
+
+test("a key gets a name of its own, and a quota that can be changed", async () => {
+  await belfry.admin.send("POST", "/v1/keys", { name: "Taken", queues: ["*"], access: "read" });
+  const page = await open("/keys");
+  await page.push("New key");
+  for (const Name of ["taken", "Admin"]) {
+    await page.enter({ Name, Queues: "t-*" });
+    await page.push("Create");
+    await page.shows(Name === "Admin" ? /^Name: is how the audit trail shows/ : /^Name: belongs to another key/);
+  }
+  await page.unfold("Expiry and quota");
+  await page.enter({ Name: "tenant", "Most unfinished tasks": "1,000", "Most requests and batch items": "50" });
+  await page.push("Create");
+  await page.shows("It is shown only this once.");
+  await page.push("Close");
+  await page.shows("1,000 tasks, 50 per 1s");
+  await page.push("Limits… tenant");
+  await page.enter({ "Most requests and batch items": "", "Expires at, in your time zone": "2090-01-01T09:00" });
+  await page.push("Save");
+  await page.getByRole("row", { name: /tenant.*1,000 tasks (?!50).*1 Jan 2090, 09:00:00/ }).waitFor();
+  await page.shows("Signed in as the admin");
+  expect(await page.getByRole("link", { name: "API", exact: true }).evaluate(({ href }) => href)).toBe(
+    `${belfry.api.url}/docs`,
+  );
 });
 
 test("a schedule is described and previewed as it is typed, created, edited and deleted", async () => {
@@ -137,7 +255,7 @@ test("a schedule is described and previewed as it is typed, created, edited and 
   const before = await read(queue, "/schedules/tokyo");
   await page.push("Edit…");
   expect(await page.field("Starts").inputValue()).toBe("2090-01-02 00:00:00");
-  await page.enter({ "Tags, separated by commas": "a, b" });
+  await page.enter({ "Tags, one on each line": "a\nb" });
   await page.push("Save");
   await page.shows("The schedule is saved.");
   const after = await queue.send("GET", "/schedules/tokyo");
@@ -204,7 +322,7 @@ test("each group says what holds it, and can be paused and given limits", async 
   await page.getByRole("row", { name: /zeta.*It is paused/ }).waitFor();
   await page.follow("acme/1");
   await page.getByRole("link", { name: "second in acme/1" }).waitFor();
-  await page.push("Edit limits…");
+  await page.push("Edit settings…");
   await page.enter({ "Attempts at once in a group": "3" });
   await page.push("Save");
   await page.shows("3 at once");
@@ -229,6 +347,7 @@ test("a key is made, shows only what it may do, and is asked for again once it i
   await reader.enter({ "API key": secret });
   await reader.push("Continue");
   await reader.shows("It waits for its time");
+  await reader.shows("Signed in as reader, with read access");
   await reader.follow(mine.name);
   await reader.shows("Settings");
   expect(await reader.getByRole("button").allTextContents()).toEqual(["Forget key"]);

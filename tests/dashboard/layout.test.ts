@@ -15,18 +15,18 @@ const VIEWS = {
   "/queues": [],
   "/dead": [],
   "/audit": [],
-  "/keys": ["New key"],
+  "/keys": ["New key", `Limits… ${LONG}`],
   "/cluster": [],
   [`/search?q=${LONG}`]: [],
   [QUEUE]: ["Edit settings…", "Signing secrets…", "Delete queue…", "New task"],
-  [`${QUEUE}/tasks`]: [],
+  [`${QUEUE}/tasks?tag=${LONG}`]: [],
   [`${QUEUE}/tasks/${LONG}?group=${LONG}`]: ["Move…"],
   [`${QUEUE}/tasks/dead`]: [],
   [`${QUEUE}/dead`]: ["Redrive…"],
   [`${QUEUE}/schedules`]: [],
   [`${QUEUE}/schedules/${LONG}`]: ["Edit…"],
   [`${QUEUE}/groups`]: [],
-  [`${QUEUE}/groups/${LONG}`]: ["Edit limits…"],
+  [`${QUEUE}/groups/${LONG}`]: ["Edit settings…", "Signing secrets…", "Send a test"],
   "/queues/nobody": [],
 };
 
@@ -35,7 +35,8 @@ beforeAll(async () => {
   const { url } = belfry.receiver.target(
     ({ id, response }) => void response.writeHead(id === "done" ? 200 : 410).end(LONG),
   );
-  await queue.configure({ target: { url: `${url}?${LONG}` } });
+  await queue.configure({ target: { url: `${url}?${LONG}` }, allowedTargets: ["127.0.0.1"] });
+  await queue.send("PUT", `/groups/${LONG}`, { target: { url: `${url}?${LONG}`, headers: { [LONG]: "1" } } });
   await queue.createAll([{ id: LONG, group: LONG, delay: "1h", tags: [LONG], payload: LONG }, { id: "done" }]);
   await queue.counted({ succeeded: 1 });
   await queue.schedule(LONG, { rrule: "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;BYHOUR=17" });

@@ -114,41 +114,116 @@ test("a double click acts once, also where the button has turned into its opposi
   expect(posts).toEqual(["pause", "trigger"]);
 });
 
-test("Run now puts a task before a backlog, and does not let it expire", async () => {
+test("Run now puts a task before a backlog, by its priority", async () => {
   const queue = await belfry.queue(undefined, { rate: { limit: 2, per: "1s" } });
-  await queue.send("POST", "/pause");
   await queue.createAll(range(300).map((id) => ({ id, runAt: Date.now() - HOUR_MS + id })));
-  await queue.createAll([
-    { id: "urgent", delay: "1h" },
-    { id: "perishable", delay: "1h", expiresAfter: "20m" },
-  ]);
-  const page = await open(`/queues/${queue.name}/tasks/perishable`);
+  await queue.create({ id: "urgent", delay: "1h", expiresAfter: "20m" });
+  const page = await open(`/queues/${queue.name}/tasks/urgent`);
   await page.push("Run now");
-  await page.shows("as far ahead as it can be without expiring");
-  await page.visit(`/queues/${queue.name}/tasks/urgent`);
-  await page.shows("It waits for its time");
-  await page.push("Run now");
-  await page.shows("What holds it: a pause");
-  const ids = (await queue.list("state=scheduled")).map(({ id }) => id);
-  expect([ids[0], Date.now() - Date.parse((await queue.get("perishable")).body.runAt) < HOUR_MS / 3]).toEqual([
-    "urgent",
-    true,
-  ]);
-  await queue.send("POST", "/resume");
-  await queue.reaches("urgent", "succeeded");
+  expect((await queue.reaches("urgent", "succeeded")).priority).toBe(1);
   expect((await queue.counts()).succeeded).toBeLessThan(100);
   await queue.send("DELETE", "?force=true");
 });
 
-test("Run now asks before it changes a group's order", async () => {
+test("Run now asks only before it changes a group's order, and then overtakes tasks that are overdue", async () => {
   const queue = await belfry.queue();
-  await queue.createAll(["paid", "shipped"].map((id) => ({ id, group: "c1", delay: "1h" })));
-  const page = await open(`/queues/${queue.name}/tasks/shipped?group=c1`);
-  await page.push("Run now…");
-  await page.shows("It will overtake the tasks of its group");
-  expect(queue.target.deliveries).toEqual([]);
-  await page.push("Run it first");
+  await queue.createAll(["alone", "other"].map((id) => ({ id, group: "c0", delay: "1h" })));
+  const page = await open(`/queues/${queue.name}/tasks/alone?group=c0`);
+  await page.push("Run now");
   await page.shows("It was delivered.");
+
+  await queue.send("POST", "/groups/c1/pause");
+  await queue.createAll(["paid", "packed", "shipped"].map((id) => ({ id, group: "c1", runAt: Date.now() - HOUR_MS })));
+  await page.visit(`/queues/${queue.name}/tasks/shipped?group=c1`);
+  await page.getByRole("heading", { name: "shipped" }).waitFor();
+  await page.push("Run now");
+  await page.push("Run it first");
+  await page.shows("It is first in its group's line.");
+  await queue.send("POST", "/groups/c1/resume");
+  expect((await queue.target.received(4)).map(({ id }) => id)).toEqual(["alone", "shipped", "paid", "packed"]);
+});
+
+test.each([
+  ["moved", () => 500],
+  ["snoozed", ({ response }) => void response.writeHead(200, { "belfry-snooze": "1h" }).end()],
+])("the first task of an ordered group that is %s is shown to hold the group", async (how, answer) => {
+  const queue = await belfry.queue(answer, { retry: { delays: ["1h"] } });
+  await queue.createAll(["first", "second"].map((id) => ({ id, group: "g" })));
+  const page = await open(`/queues/${queue.name}/tasks/first?group=g`);
+  await page.shows("its whole group waits for it");
+  await page.push("Move…");
+  await page.shows("its whole group will wait until its new time");
+  await page.enter({ "After a delay": "2d" });
+  await page.push(how === "moved" ? "Move" : "Close");
+  await page.follow("g");
+  await page.shows("Its next task has started, and was put off.");
+  await page.follow("second in g");
+  await page.shows("its group holds it");
+  await page.push("Run now");
+  await page.shows("But first has started, and stays first until it ends.");
+});
+
+test("a pulled task whose lease has lapsed is listed, says so, and offers only a cancel", async () => {
+  const queue = await belfry.pullQueue({ lease: "2s" });
+  await queue.create({ id: "a" }).then(() => queue.take());
+  await queue.reaches("a", "scheduled");
+  const page = await open(`/queues/${queue.name}/tasks`);
+  await page.getByRole("cell", { name: "lapsed" }).waitFor();
+  await page.follow("a");
+  await page.shows("Its lease has lapsed");
+  expect(await page.getByRole("main").getByRole("button").allTextContents()).toEqual(["Cancel…"]);
+});
+
+test("a task is made with a priority, hours and tasks to wait for, and its page has those, its policy and its tag's progress", async () => {
+  const queue = await belfry.queue();
+  await queue.configure({
+    target: { url: queue.target.url, headers: { "X-Key": "hunter2" } },
+    expiresAfter: "3h",
+    retry: { delays: ["1m"] },
+  });
+  await queue.createAll([{ tags: ["rows"] }, { id: "last", tags: ["rows"], delay: "1h" }]);
+  const page = await open(`/queues/${queue.name}`);
+  await page.push("New task");
+  await page.enter({ Id: "report", "Tags, one on each line": "Smith, Ann\nvip" });
+  await page.unfold("Priority and hours");
+  await page.enter({
+    Priority: "2",
+    "Starts only from": "00:00",
+    "And until": "24:00",
+    "Time zone of the hours": "UTC",
+  });
+  await page.unfold("After other tasks");
+  await page.enter({ "Or after all with the tag": "rows" });
+  await page.push("Create");
+  await page.shows("1 of 2 stored tasks have ended.");
+  await page.shows("Up to 2 attempts, waiting 1m");
+  expect(await page.locator("dl div").allTextContents()).toEqual(
+    expect.arrayContaining([
+      "Priority2",
+      "Hours00:00 to 24:00, UTC",
+      "Timeout30s",
+      "Expires after3h",
+      "HeadersX-Key",
+      "Waits forlast",
+    ]),
+  );
+  expect((await queue.get("report")).body.tags).toEqual(["Smith, Ann", "vip"]);
+});
+
+test("the month's forecast keeps to the viewer's days through a change of the clocks", async () => {
+  const queue = await belfry.queue();
+  // New York's clocks go back on 2 November 2031. These are half an hour either side of a midnight after that.
+  await queue.createAll(["2031-11-11T04:30Z", "2031-11-11T05:30Z", "2031-11-11T05:31Z"].map((runAt) => ({ runAt })));
+  const page = await open("/");
+  await page.route("**/v1/clock", (route) => route.fulfill({ json: { now: "2031-10-20T12:00:00.000Z", test: false } }));
+  await page.waitForResponse("**/v1/clock");
+  await page.visit(`/queues/${queue.name}?period=month`);
+  await page.shows("3 in the next month");
+  const bars = await page.locator("svg g title").allTextContents();
+  expect(bars.filter((text) => !/: 0/.test(text))).toEqual([
+    expect.stringMatching(/^10 Nov: 1/),
+    expect.stringMatching(/^11 Nov: 2/),
+  ]);
 });
 
 test("a dialog says so when Belfry is slow to answer", async () => {

@@ -1,4 +1,5 @@
 import { deploy } from "@belfry/tests/processes";
+import { startNativeServers } from "@belfry/tests/servers";
 import { range } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { useDashboard } from "./operator.ts";
@@ -44,6 +45,42 @@ test("one death with no success since is a warning, and so are tasks that expire
   await verdictOf(page).says(`A task of ${rare.name} has died.`);
   await page.shows(`The queue ${untaken.name} lacks consumers.`);
   for (const queue of [rare, untaken]) await queue.send("DELETE", "?force=true");
+});
+
+test("a death stays in the verdict when another attempt fails, and tasks that expire reach it", async () => {
+  const queue = await belfry.queue(({ id }) => (id === "dies" ? 410 : 503), { retry: { delays: ["1h"] } });
+  await queue.create({ id: "dies" });
+  const page = await open("/");
+  const { region, says } = verdictOf(page);
+  await says(`A task of ${queue.name} has died.`);
+  await queue.create({ id: "fails" });
+  await region.getByText("The last error: HTTP 503").waitFor();
+  await says(`A task of ${queue.name} has died.`);
+  await queue.send("DELETE", "?force=true");
+
+  const stale = await belfry.queue(undefined, { expiresAfter: "1s" });
+  await stale.create({ runAt: Date.now() - 5000 });
+  await says(`Tasks of ${stale.name} have expired.`);
+  await stale.send("POST", "/tasks/purge", { state: "expired" });
+  await says("Everything is on time.");
+});
+
+test("a server that stops on an idle cluster is named, in the verdict and on the Cluster page", async () => {
+  const infra = await startNativeServers();
+  onTestFinished(infra.stop);
+  const own = await deploy("cluster", infra.env, { BELFRY_ADMIN_KEY: "admin" }, ["api", "poller", "worker"]);
+  onTestFinished(own.stop);
+  const page = await open("/cluster", { url: own.api.url });
+  const { says } = verdictOf(page);
+  const shows = (name, health) => page.locator("dl div", { hasText: new RegExp(`^${name}${health}$`) }).waitFor();
+  for (const name of ["Redis", "Kafka", "etcd"]) await shows(name, "Answers");
+
+  process.kill(infra.servers.etcd.pid, "SIGSTOP");
+  await Promise.all([says("etcd does not answer.", "alert"), shows("etcd", "Does not answer")]);
+  process.kill(infra.servers.etcd.pid, "SIGCONT");
+  await says("Everything is on time.");
+  await infra.servers.Kafka.stop("SIGKILL");
+  await Promise.all([says("Kafka does not answer.", "alert"), shows("Kafka", "Does not answer")]);
 });
 
 test("everything is paused and resumed", async () => {

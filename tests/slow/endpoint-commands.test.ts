@@ -34,6 +34,35 @@ test("an endpoint is set, tested, rotated and replayed from the command line", a
   expect((await inQueue("groups test acme")).exit).toBe(1);
 });
 
+test("a part of the hours or of a breaker keeps the rest", async () => {
+  const hours = { from: "09:00", to: "20:00", timezone: "UTC" };
+  const queue = await belfry.queue(undefined, {
+    hours,
+    perGroup: { breaker: { failures: 1, cooldown: "1s", pauseAfter: "1d" } },
+  });
+  expect((await run(`queues set ${queue.name} --hours Asia/Tokyo --json`)).json.hours).toEqual({
+    ...hours,
+    timezone: "Asia/Tokyo",
+  });
+  expect((await run(`groups set g -q ${queue.name} --breaker 2/1m --json`)).json.breaker).toEqual({
+    failures: 2,
+    cooldown: "1m",
+    pauseAfter: "1d",
+  });
+  expect((await run(`groups secrets g -q ${queue.name} --overlap 1h`)).exit).toBe(2);
+});
+
+test("an import refuses a task that is after a tag of which a row has failed", async () => {
+  const [queue, file] = [await belfry.queue(), join(dir, "broken.jsonl")];
+  const rows = [
+    { id: "row", tags: ["t"], timeout: "never" },
+    { id: "report", after: { tag: "t" } },
+  ];
+  writeFileSync(file, rows.map((row) => JSON.stringify({ ...row, delay: "0s", payload: 1 })).join("\n"));
+  expect((await run(`import ${file} -q ${queue.name}`)).stderr).toContain("line 2: it is after the tag t");
+  expect(await queue.list()).toEqual([]);
+});
+
 test("a key's limits are set and taken away one by one", async () => {
   const { id } = (await run("keys create tenant -q t-* --access write --max-tasks 5 --rate 10/1s --json")).json;
   const { json } = await run(`keys set ${id} --max-queues 2 --reset rate --expires-at 2090-01-01T00:00Z --json`);
@@ -54,6 +83,15 @@ test("apply sets groups, and a second time changes nothing", async () => {
     paused: true,
     target: { url: acme.target.url },
   });
+});
+
+test("apply takes no endpoint's target away, and an export says that it leaves that out", async () => {
+  const [queue, file] = [await belfry.queue(undefined, OPEN), join(dir, "less.json")];
+  await queue.send("PUT", "/groups/acme", { target: { url: queue.target.url } });
+  writeFileSync(file, JSON.stringify({ queues: { [queue.name]: { ...OPEN, groups: { acme: { concurrency: 3 } } } } }));
+  expect((await run(`apply -f ${file}`)).stderr).toContain("would erase its secrets");
+  expect((await run(`export -q ${queue.name}`)).stderr).toContain("the URL of acme");
+  expect((await queue.send("GET", "")).body.target.url).toBe(queue.target.url);
 });
 
 test.each(["jsonl", "csv"])(

@@ -38,6 +38,7 @@ export class Belfry {
     name: string,
     options?: { schema?: Schema<Payload, Parsed> },
   ): QueueClient<Payload, Parsed> {
+    if (options && "~standard" in options) throw new TypeError("Give the schema as { schema }.");
     return new QueueClient(this.#transport, name, options?.schema);
   }
 

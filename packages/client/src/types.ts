@@ -139,6 +139,10 @@ export interface Task extends Content {
   after?: After;
   /** A task that it waits for, or the one whose failure has ended it. */
   waitingFor?: { queue: string; group?: string; id: string };
+  /** It has started in an ordered group, so the others wait until it ends. */
+  holdsGroup?: true;
+  /** Its lease has lapsed, and its holder may still be at work. */
+  interrupted?: true;
   /** A forced cancel waits for its attempt, which is the last. */
   cancelRequested?: true;
   /** A final cancel has closed its id. */
@@ -335,6 +339,8 @@ export interface Group extends GroupSettings {
   failingSince?: string;
   breakerOpenedAt?: string;
   nextProbeAt?: string;
+  /** Its next task has started, and keeps the others waiting until it is due again then. */
+  heldUntil?: string;
   nextTaskId: string | null;
   /** That task's. */
   waitingOn?: Wait;
@@ -431,7 +437,15 @@ export interface Member {
   rescuedLastMinute?: number;
 }
 
+export interface ServerHealth {
+  name: "Kafka" | "etcd";
+  /** How many pollers reach it, and how many have failed to for some seconds. */
+  reachedBy: number;
+  missedBy: number;
+}
+
 export interface Cluster {
+  servers: ServerHealth[];
   /** Of the store. */
   format: number;
   partitions: { id: number; owner: string | null }[];
@@ -450,8 +464,10 @@ export interface Attention {
   expiresAfter?: Duration;
   overdue: number;
   waitingOn?: Hold;
-  /** Its last three attempts or more have failed, or its last task has died, within about an hour. */
+  /** Its last three attempts or more have failed, or a task has died with no success since, within about an hour. */
   failing?: { attempts: number; since: string; error: string };
+  /** Where a stored task has expired within the last hour. */
+  lastExpiredAt?: string;
   dead: number;
 }
 
@@ -459,6 +475,7 @@ export interface Overview {
   installation: {
     hasPoller: boolean;
     hasWorker: boolean;
+    servers: ServerHealth[];
     /** In the last minute, workers took stalled tasks straight from the store. */
     isRescuing: boolean;
     needsUpgrade: boolean;

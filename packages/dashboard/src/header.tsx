@@ -23,6 +23,7 @@ function Menu({ address: { path, query }, caller: { access } }: { address: Addre
             {label}
           </a>
         ))}
+        <a href="docs">API</a>
       </nav>
       <search>
         <form onSubmit={search}>
@@ -54,6 +55,11 @@ export function Header({ address, caller, forgetKey }: Props): JSX.Element {
         <img src="icon.svg" alt="" /> Belfry
       </a>
       {caller && <Menu address={address} caller={caller} />}
+      {forgetKey && caller && (
+        <span class="muted">
+          Signed in as {caller.name ? `${caller.name}, with ${caller.access} access` : "the admin"}
+        </span>
+      )}
       {forgetKey && (
         <button type="button" onClick={forgetKey}>
           Forget key

@@ -8,6 +8,7 @@ import { pollerCounters } from "./metrics.ts";
 import type { Assignment, Ownership } from "./ownership/ownership.ts";
 import { PartitionLoop } from "./partition-loop.ts";
 import { Publisher } from "./publisher.ts";
+import { Reach } from "./reach.ts";
 import type { VisitContext } from "./visit.ts";
 
 export interface PollerOptions extends Omit<VisitContext, "counters" | "publisher" | "heldSchedules"> {
@@ -21,7 +22,13 @@ export interface PollerOptions extends Omit<VisitContext, "counters" | "publishe
 export async function runPoller(options: PollerOptions, signal: AbortSignal): Promise<void> {
   const { store, ownership, log } = options;
   const membership = new Membership(store, "poller");
-  const fitness = new Fitness(store, options.reachReadyQueue);
+  const reach = new Reach(membership);
+  // Only with Kafka is there a topic of dead letters.
+  const fitness = new Fitness(
+    store,
+    options.reachReadyQueue,
+    (isUp) => options.deadLetterTopic && reach.note("Kafka", isUp),
+  );
   const counters = pollerCounters();
   const publisher = new Publisher(store, (batch) => fitness.watch(options.publish(batch)));
   const context: VisitContext = { ...options, counters, publisher, heldSchedules: new HeldSchedules(log) };
@@ -54,9 +61,10 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
   const partitionsToKeepUp = (): number[] => (fitness.isFit() ? mine : store.keys.partitions);
   const earlyTrim = new EarlyTrim(store, log, (erased) => counters.trimmedEarly.inc(erased));
   await Promise.all([
-    ownership({ id: membership.id, isFit: () => fitness.isFit(), assign }, signal).finally(() =>
-      assign({ owned: [], polled: [] }),
-    ),
+    ownership(
+      { id: membership.id, isFit: () => fitness.isFit(), assign, noteTurn: (isUp) => reach.note("etcd", isUp) },
+      signal,
+    ).finally(() => assign({ owned: [], polled: [] })),
     watchTimers(store, "timers", (partition, timer) => loops[partition]?.hear(timer), signal),
     // Each has a signal of its own, since one with many listeners is slow to add another.
     ...loops.map((loop) => loop.run(AbortSignal.any([signal]))),

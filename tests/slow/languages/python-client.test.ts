@@ -67,6 +67,27 @@ print(task.run_at - task.created_at)`);
     expect((await belfry.api.queue("q").counts()).scheduled).toBe(3);
   });
 
+  test("a UUID, a zone and a time of day are taken, by one async client in several event loops", async () => {
+    const printed = await run(`
+import asyncio, uuid
+other = AsyncBelfry(sys.argv[1], timeout=timedelta(seconds=9)).queue("q").tasks
+for _ in range(3):
+    hours = {"from_": time(9), "to": time(17), "timezone": ZoneInfo("UTC")}
+    print(asyncio.run(other.create(id=uuid.uuid4(), hours=hours)).hours["from"])`);
+    expect(printed).toBe("09:00\n".repeat(3));
+    await expect(run('tasks.cancel_many(tag=None, state="scheduled")')).rejects.toThrow("tag is None");
+  });
+
+  test("a handler that is a generator, or returns a framework's failure, does not succeed", async () => {
+    const printed = await run(`
+import logging, types
+logging.disable()
+secret = "whsec_" + "k" * 32
+for handle in (lambda task: (n for n in [1]), lambda task: types.SimpleNamespace(status_code=503)):
+    print(Belfry().queue("q").handler(handle, secret=secret)(sign(secret=secret, body="1"), b"1").status)`);
+    expect(printed).toBe("500\n503\n");
+  });
+
   test("what sign makes, another library verifies", async () => {
     const secret = `whsec_${btoa("k".repeat(24))}`;
     const headers = JSON.parse(await run(`import json\nprint(json.dumps(sign(secret="${secret}", body='"é"')))`));

@@ -4,7 +4,7 @@ import { hang } from "@belfry/tests/receiver";
 import { range, until } from "@belfry/tests/until";
 import { Client, upstash } from "@upstash/qstash";
 import { beforeEach, expect, test } from "vitest";
-import { answering, statusOf, useQStash } from "./sdk.ts";
+import { ADMIN, answering, statusOf, useQStash } from "./sdk.ts";
 
 const { belfry, sdk, send, tasks, target } = useQStash("standalone", { BELFRY_TEST_CLOCK: "true" });
 const advance = (by) => belfry.admin.send("POST", "/v1/clock/advance", { by });
@@ -325,6 +325,16 @@ test("a batch with a bad message stores none, and names it", async () => {
     await statusOf(sdk().publish({ url, body: "x".repeat(300_000) })),
     (await tasks().send("GET", "")).status,
   ]).toEqual([413, 404]);
+});
+
+test("a wrong URL and a wrong option are named in the publisher's own words", async () => {
+  const { url } = target();
+  for (const path of ["", "/qstash/v2"])
+    await expect(
+      new Client({ baseUrl: belfry.api.url + path, token: ADMIN, devMode: false }).publish({ url }),
+    ).rejects.toThrow("QSTASH_URL");
+  await expect(sdk().publish({ url, callback: "/back" })).rejects.toThrow("upstash-callback: must be an http");
+  await expect(sdk().publish({ url, notBefore: Date.now() })).rejects.toThrow("looks like milliseconds");
 });
 
 test("keys, quotas, guards, the audit trail and metrics apply", async () => {

@@ -62,12 +62,18 @@ async function planSchedule(belfry: Belfry, { schedules }: QueueClient, wanted: 
 }
 
 /** Where its queue is yet to be made or changed, the api may refuse it now and take it then. */
-async function planGroup({ groups }: QueueClient, wanted: WantedGroup, isQueueReady: boolean) {
+async function planGroup(file: SettingsFile, { groups }: QueueClient, wanted: WantedGroup, isQueueReady: boolean) {
   const { name, settings } = wanted;
   const changed = await groups
     .compare(name, settings)
     .catch((error) => (isQueueReady || error.status > 404 ? Promise.reject(error) : changedPaths({}, settings)));
-  const step = stepFor(wanted, await groups.get(name).catch(orNone), changed, {
+  const before = await groups.get(name).catch(orNone);
+  if (before?.target && !settings.target)
+    throw file.mistake(
+      wanted.path,
+      `The file leaves out the target of the endpoint ${name}, which would erase its secrets too. Keep it, or run belfry groups reset first`,
+    );
+  const step = stepFor(wanted, before, changed, {
     put: () => groups.put(name, settings),
     pause: () => groups.pause(name),
     resume: () => groups.resume(name),
@@ -113,7 +119,10 @@ export async function plan(
       }),
     );
     const isQueueReady = before !== undefined && !changed.some((path) => /^(allowedTargets|perGroup|pull)/.test(path));
-    for (const one of wanted.groups) add(await planGroup(queue, one, isQueueReady).catch(blame(one.path)));
+    for (const one of wanted.groups) {
+      const step = await planGroup(file, queue, one, isQueueReady).catch(blame(one.path));
+      add(step && { ...step, run: () => step.run().catch(blame(one.path)) });
+    }
     // First, so that a schedule which was renamed is never there twice.
     if (prunes && before) for await (const step of planPruning(queue, wanted)) add(step);
     for (const some of chunks(wanted.schedules, AT_ONCE))

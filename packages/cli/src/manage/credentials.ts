@@ -2,6 +2,7 @@ import type { QueueTarget } from "@belfry/client";
 import { OAUTH2_AUTHS } from "@belfry/shared/model";
 import { SetupError } from "@belfry/shared/platform";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { EXIT } from "./action.ts";
 import { fileBytes } from "./options.ts";
 
 export interface CredentialOptions {
@@ -45,7 +46,11 @@ export function withCredentials(command: Command): Command {
 export const withRotation = (command: Command): Command =>
   command
     .option("--rotate", "make a new one first")
-    .option("--overlap <duration>", "how long the old ones then go on signing; 24h by default");
+    .option("--overlap <duration>", "how long the old ones then go on signing; 24h by default")
+    .hook("preAction", (asked) => {
+      const { rotate, overlap } = asked.opts();
+      if (overlap && !rotate) asked.error("--overlap needs --rotate.", { exitCode: EXIT.usage });
+    });
 
 /** The paths of what a target has and its replacement lacks. */
 function partsLost(before: object | undefined, after: object): string[] {

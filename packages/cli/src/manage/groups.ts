@@ -15,6 +15,7 @@ import {
   resetsOf,
   withTarget,
 } from "./options.ts";
+import { warn } from "./output.ts";
 
 const ACTIONS = {
   get: "show a group, and what its next task waits for",
@@ -44,13 +45,22 @@ export function breakerOf(
   return { failures, cooldown, pauseAfter: pauseAfter ?? before?.pauseAfter };
 }
 
-function changesOf(options: SetOptions, before: GroupSettings): Changes<GroupSettings> {
+function changesOf(options: SetOptions, before: GroupSettings, usual: GroupSettings = {}): Changes<GroupSettings> {
   const { concurrency, rate, hours, pauseOnDead, url, header } = options;
   const target = addCredentials(contentOf({ url, header }).target, options) as GroupSettings["target"];
   refuseLoss(before.target, target, options);
   const ordered = options.ordered ?? (before.ordered && (concurrency ?? 1) > 1 ? null : undefined);
-  const breaker = breakerOf(options.breaker, options.pauseAfter, before.breaker);
-  return { concurrency, rate, hours, pauseOnDead, target, ordered, breaker, ...resetsOf(options.reset) };
+  const breaker = breakerOf(options.breaker, options.pauseAfter, before.breaker ?? usual.breaker);
+  return {
+    concurrency,
+    rate,
+    hours: hours && { ...before.hours, ...hours },
+    pauseOnDead,
+    target,
+    ordered,
+    breaker,
+    ...resetsOf(options.reset),
+  };
 }
 
 export function addGroupCommands(program: Command, define: Define): void {
@@ -65,7 +75,18 @@ export function addGroupCommands(program: Command, define: Define): void {
     ({ belfry, out }, { queue, limit }: { queue: string; limit?: number }) =>
       out.many(
         belfry.queue(queue).groups.list(),
-        ["group", "unfinished", "paused", "pausedBecause", "nextTaskId", "waitingOn", "concurrency", "ordered", "rate"],
+        [
+          "group",
+          "unfinished",
+          "paused",
+          "pausedBecause",
+          "nextTaskId",
+          "waitingOn",
+          "concurrency",
+          "ordered",
+          "rate",
+          "target",
+        ],
         limit,
       ),
   ).addOption(limitOption());
@@ -77,7 +98,7 @@ export function addGroupCommands(program: Command, define: Define): void {
     "belfry groups set customer-7 -q orders --concurrency 10 --rate 100/1s",
     async ({ belfry, out }, name: string, options: SetOptions) => {
       const inIt = belfry.queue(options.queue).groups;
-      const changes = changesOf(options, await inIt.get(name));
+      const changes = changesOf(options, await inIt.get(name), (await belfry.queue(options.queue).get()).perGroup);
       if (JSON.stringify(changes) === "{}")
         throw new SetupError("Give a setting, such as --url, --concurrency or --rate.");
       await out.one(await inIt.update(name, changes));
@@ -108,6 +129,7 @@ export function addGroupCommands(program: Command, define: Define): void {
       ) => {
         const inIt = belfry.queue(queue).groups;
         const secrets = await (rotate ? inIt.rotateSigningSecret(name, { overlap }) : inIt.signingSecrets(name));
+        if (secrets.length === 0) warn("That group has none. It gets one with its --url.");
         await out.one({ secrets }, secrets.join(" "));
       },
     ),

@@ -83,6 +83,7 @@ function settingsOf(
   const content = contentOf(delivery);
   const given = {
     ...content,
+    hours: content.hours && { ...before?.hours, ...content.hours },
     target: addCredentials(content.target, delivery),
     ...{ concurrency, rate, spread, retention, deadRetention, maxTasks, pull, lease },
     ...{ keepPayloads, keepResponse, allowedTargets },

@@ -150,6 +150,13 @@ export async function exportQueue(
   if (format === "csv" && schedules > 0) warn("CSV leaves out the schedules. JSON Lines has them.");
   if (format === "csv" && counts.partial > 0)
     warn(`CSV leaves out bytes and callbacks, which JSON Lines has. Tasks with those: ${counts.partial}.`);
+  for await (const { group: name, target } of queue.groups.list()) {
+    if (!target) continue;
+    warn(
+      `Groups' settings are left out, such as the URL of ${name}. Set those before an import, or their tasks go elsewhere.`,
+    );
+    break;
+  }
   if (counts.masked > 0)
     warn(
       `With target headers, whose values Belfry never gives out: ${counts.masked}. ${format === "csv" ? "CSV leaves them out." : "They are masked, and import needs each again as --header 'Name: value'."}`,

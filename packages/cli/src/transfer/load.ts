@@ -38,6 +38,7 @@ export class Loader {
   readonly #options: Defaults & { dryRun?: boolean };
   /** Why rows failed, until their batch has its turn to be reported. */
   readonly #causes = new Map<Row, string>();
+  readonly #failedTags = new Set<string>();
   readonly #rules = new Set<string>();
   readonly #rehearsal = new Rehearsal();
   #settings: Promise<QueueSettings> | undefined;
@@ -65,7 +66,17 @@ export class Loader {
       // A task that waits for others must come after them.
       const hasWaiters = good.some((row) => "task" in row && row.task.after);
       const ahead = sending.filter((other) => hasWaiters || names.some((name) => other.names.has(name)));
-      const sent = Promise.all(ahead.map((other) => other.sent)).then(() => this.#send(good));
+      const sent = Promise.all(ahead.map((other) => other.sent)).then(async () => {
+        const isWaiter = (row: Good): boolean => "task" in row && row.task.after?.tag !== undefined;
+        const firstWaiter = good.findIndex(isWaiter);
+        if (firstWaiter < 0) return this.#send(good);
+        await this.#send(good.slice(0, firstWaiter));
+        for (const row of good.slice(firstWaiter)) {
+          const refusal = this.#refusalOfMembers(row);
+          if (refusal) this.#fail(row, refusal);
+        }
+        await this.#send(good.slice(firstWaiter).filter((row) => !this.#causes.has(row)));
+      });
       reported = Promise.allSettled([reported, sent]).then(() => this.#report(rows));
       if (sending.push({ names: new Set(names), sent }) === BATCHES_AT_ONCE) await sending.shift()?.sent;
     };
@@ -89,6 +100,14 @@ export class Loader {
     }
   }
 
+  /** It would run without them. */
+  #refusalOfMembers(row: Good): string | undefined {
+    const tag = "task" in row ? row.task.after?.tag : undefined;
+    return tag !== undefined && this.#failedTags.has(tag)
+      ? `it is after the tag ${tag}, and a row with that tag has failed`
+      : undefined;
+  }
+
   async #refusalOfTarget(row: Good): Promise<string | undefined> {
     const hasOwn = Boolean(itemOf(row).target);
     // The api says that itself.
@@ -100,7 +119,12 @@ export class Loader {
     });
     const { pull, target } = await this.#settings;
     if (hasOwn) return pull ? "it has a url, and a pull queue delivers nothing" : undefined;
-    return pull || target ? undefined : "it has no url, and the queue has no target; give --url";
+    const { path, group } = itemOf(row);
+    // The api knows whether its group has one.
+    if (pull || target || group !== undefined) return undefined;
+    return path
+      ? "it has a path, and the queue has no target to append that to; give the queue one"
+      : "it has no url, and the queue has no target; give --url";
   }
 
   async #ask(tasks: NewTask[], schedules: (NewSchedule & { id: string })[]): Promise<Outcome[]> {
@@ -156,6 +180,8 @@ export class Loader {
 
   #fail(row: Row, cause: string): void {
     this.totals.failed++;
+    if ("task" in row && this.#failedTags.size < MAX_RULES_CHECKED)
+      for (const tag of row.task.tags ?? []) this.#failedTags.add(tag);
     this.#causes.set(row, cause.replace("or a timezone such", "or a --timezone such"));
   }
 

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -33,7 +33,7 @@ class _Client(Resource[Driver]):
         url: str = "http://127.0.0.1:8080",
         *,
         api_key: str | None = None,
-        timeout: float = 30,
+        timeout: float | timedelta = 30,
         retries: int = 6,
         page_size: int = 500,
         httpx_options: dict[str, Any] | None = None,
@@ -44,7 +44,8 @@ class _Client(Resource[Driver]):
         if unknown := set(httpx_options or {}) - HTTPX_OPTIONS:
             raise TypeError(f"httpx_options cannot have {unknown.pop()!r}. It takes {sorted(HTTPX_OPTIONS)}.")
         key = api_key and api_key.strip()
-        transport = Transport(url.rstrip("/"), key, timeout, retries, page_size, httpx_options or {})
+        seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
+        transport = Transport(url.rstrip("/"), key, seconds, retries, page_size, httpx_options or {})
         driver = self._DRIVER(transport.httpx_options)
         super().__init__(driver, transport, "/v1")
         self.attempts: Attempts[Driver] = Attempts(driver, transport, "/v1/attempts")

@@ -6,10 +6,12 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
+from uuid import UUID
+from zoneinfo import ZoneInfo
 
 #: Users' own JSON, and the maps whose keys are theirs. No name in these is changed.
 ANY_JSON = ("payload", "result", "progress")
@@ -47,8 +49,10 @@ def duration_text(duration: timedelta | str) -> str:
 def _value(name: str, value: Any, has_zone: bool) -> Any:
     if isinstance(value, datetime) and value.utcoffset() is None and not has_zone:
         raise ValueError(f"{name} is a naive datetime. Give it a tzinfo, or add a timezone such as 'Europe/Berlin'.")
-    if isinstance(value, date):
+    if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, UUID | ZoneInfo):
+        return str(value)
     if isinstance(value, timedelta):
         return duration_text(value)
     if isinstance(value, Mapping):

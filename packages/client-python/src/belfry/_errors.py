@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import builtins
 from dataclasses import dataclass
+from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
 from ._decode import read
@@ -85,6 +86,11 @@ class Snooze(Exception):
 
 class GiveUp(Exception):
     """Raised by a handler, it ends the task as dead, with no retry."""
+
+
+def refuse_generator(result: object) -> None:
+    if isinstance(result, GeneratorType | AsyncGeneratorType):
+        raise TypeError("The handler is a generator, so none of it has run.")
 
 
 def error_text(error: BaseException) -> str:

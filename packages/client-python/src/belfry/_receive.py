@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from ._decode import read, read_time
-from ._errors import GiveUp, SignatureError, Snooze, error_text
+from ._errors import GiveUp, SignatureError, Snooze, error_text, refuse_generator
 from ._signature import Delivery, Headers, verify
 from ._steps import Steps
 from .models import ReceivedTask
@@ -116,6 +116,10 @@ class Receiver:
                 result = yield partial(self._handle, task_of())
                 if isinstance(result, Snooze | GiveUp):
                     raise result
+                refuse_generator(result)
+                # A framework's own response would pass for a result, and its failure for a success.
+                if not isinstance(result, Answer) and getattr(result, "status_code", 200) >= 300:
+                    return _text(result.status_code, "")
             except Snooze as snooze:
                 # A failure, for a Belfry that ignores this receiver's snoozes.
                 return _text(503, str(snooze), **{"belfry-snooze": _delay_of(snooze.when)})

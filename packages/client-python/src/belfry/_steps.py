@@ -58,9 +58,15 @@ class Sync:
 class Async:
     def __init__(self, options: dict[str, Any]) -> None:
         self.http = httpx.AsyncClient(**options)
+        self._options = options
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def _take(self, step: Step) -> Any:
         if isinstance(step, httpx.Request):
+            # Its connections belong to one event loop, and each `asyncio.run` has another.
+            if self._loop and self._loop.is_closed():
+                self.http = httpx.AsyncClient(**self._options)
+            self._loop = asyncio.get_running_loop()
             return await self.http.send(step, follow_redirects=False)
         result = asyncio.sleep(step.seconds) if isinstance(step, Sleep) else step()
         return await result if inspect.isawaitable(result) else result

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+CONDITIONS = set(Filter.__annotations__) - {"timezone"}
+
+
 def new_id() -> str:
     return uuid4().hex
 
@@ -180,5 +183,8 @@ class Tasks(Resource[Driver]):
         return (yield from self._bulk(action, filter))
 
     def _bulk(self, action: str, filter: Mapping[str, Any]) -> Steps[BulkResult]:
+        # As from a variable that is not set. Belfry would take it for no condition, and reach more tasks.
+        if unset := [name for name, value in filter.items() if value is None and name in CONDITIONS]:
+            raise ValueError(f"{unset[0]} is None. Leave it out if any will do.")
         body = {**filter, "limit": 10_000} if filter.get("dry_run") else filter
         return until_done(lambda: self._send("POST", f"/tasks/{action}", body=body, repeatable=True), "limit" in body)

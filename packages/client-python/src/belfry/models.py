@@ -85,6 +85,8 @@ class Task(_Content, _Defaults):
     waiting_on: str | None = None
     after: After | None = None
     waiting_for: TaskName | None = None
+    holds_group: bool = False
+    interrupted: bool = False
     cancel_requested: bool = False
     final: bool = False
     changed_by: Change | None = None
@@ -226,6 +228,7 @@ class Group(_Limited):
     hours: Hours | None = None
     target: Target | None = None
     paused_because: str | None = None
+    held_until: datetime | None = None
     failing_since: datetime | None = None
 
 
@@ -331,7 +334,15 @@ class Node:
 
 
 @dataclass(kw_only=True)
+class ServerHealth:
+    name: str
+    reached_by: int
+    missed_by: int
+
+
+@dataclass(kw_only=True)
 class Cluster:
+    servers: list[ServerHealth]
     format: int
     partitions: list[Partition]
     pollers: list[Member]
@@ -343,6 +354,7 @@ class Cluster:
 class Installation:
     has_poller: bool
     has_worker: bool
+    servers: list[ServerHealth]
     is_rescuing: bool
     needs_upgrade: bool
     store_percent: int
@@ -369,6 +381,7 @@ class Attention(DeadCount):
     expires_after: str | None = None
     waiting_on: str | None = None
     failing: Failing | None = None
+    last_expired_at: datetime | None = None
 
 
 @dataclass(kw_only=True)

@@ -29,11 +29,10 @@ export interface NodeResponse {
 
 type Options<Payload> = HandlerOptions & { schema?: Schema<unknown, Payload> | undefined };
 
-const receiverOf = <Payload>(options: Options<Payload>, handle: Receive<Payload>): Receiver => ({
-  ...options,
-  schema: options.schema,
-  handle: handle as Receive,
-});
+function receiverOf<Payload>(options: Options<Payload>, handle: Receive<Payload>): Receiver {
+  if (typeof handle !== "function") throw new TypeError("Give { secret } first, and then the function.");
+  return { ...options, schema: options.schema, handle: handle as Receive };
+}
 
 /** Nobody has been verified yet, so it reads no more than Belfry can send. */
 async function readAndAnswer(
@@ -60,6 +59,8 @@ async function readAndAnswer(
 export function handler<Payload = unknown>(options: Options<Payload>, handle: Receive<Payload>) {
   const receiver = receiverOf(options, handle);
   return async (request: Request): Promise<Response> => {
+    if (typeof request.arrayBuffer !== "function")
+      throw new TypeError("For Express and Node's own server, use nodeHandler.");
     const stream = (request.body ?? []) as AsyncIterable<Uint8Array>;
     const { status, headers, body } = await readAndAnswer(receiver, request.headers, stream);
     return new Response(body || null, { status, headers });

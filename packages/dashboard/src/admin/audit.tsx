@@ -5,6 +5,7 @@ import type { Field } from "../forms/field.ts";
 import { useFilter } from "../forms/filter.tsx";
 import { Heading, QueueName, Time } from "../parts/marks.tsx";
 import { PagedTable, usePage } from "../parts/pages.tsx";
+import { describeAction, describeDetail } from "./audit-words.ts";
 
 const FIELDS: Field[] = [
   { name: "queue", label: "Queue" },
@@ -29,9 +30,9 @@ export function Audit({ query }: { query: Query }): JSX.Element {
           columns={{
             When: ({ at }) => <Time at={at} />,
             Who: (entry) => entry.key ?? <span class="muted">no key</span>,
-            Action: ({ action }) => action,
+            Action: describeAction,
             Queue: (entry) => entry.queue && <QueueName name={entry.queue} />,
-            Detail: ({ detail }) => Object.keys(detail).length > 0 && <code>{JSON.stringify(detail)}</code>,
+            Detail: (entry) => describeDetail(entry).map((line) => <div key={line}>{line}</div>),
           }}
         />
       </section>

@@ -1,8 +1,8 @@
-import type { Member, Overview } from "@belfry/client";
+import type { Member, Overview, ServerHealth } from "@belfry/client";
 import type { JSX } from "preact";
 import { bytes, count } from "../format.ts";
 import { Loaded, useLoad } from "../parts/load.tsx";
-import { Heading } from "../parts/marks.tsx";
+import { Facts, Heading } from "../parts/marks.tsx";
 import { Table } from "../parts/table.tsx";
 import { PauseEverything } from "./controls.tsx";
 
@@ -22,13 +22,22 @@ const MEMBER = {
   ),
 };
 
+function Health({ reachedBy, missedBy }: ServerHealth): JSX.Element {
+  if (missedBy === 0) return <span class="good">Answers</span>;
+  return (
+    <span class="bad">
+      {reachedBy === 0 ? "Does not answer" : `Answers only ${reachedBy} of ${reachedBy + missedBy} pollers`}
+    </span>
+  );
+}
+
 export function Cluster({ figures }: { figures?: Overview }): JSX.Element {
   const load = useLoad((belfry) => belfry.cluster());
   return (
     <>
       <Heading title="Cluster">{figures && <PauseEverything isPaused={figures.paused} />}</Heading>
       <Loaded load={load}>
-        {({ partitions, pollers, workers, redis }) => {
+        {({ partitions, pollers, workers, servers, redis }) => {
           const indexOf = (id: string | null): number => pollers.findIndex((poller) => poller.id === id);
           const mark = (id: string | null): JSX.Element => (
             <b class={id ? `owner hue${indexOf(id) % HUES}` : "owner bad"}>
@@ -37,6 +46,21 @@ export function Cluster({ figures }: { figures?: Overview }): JSX.Element {
           );
           return (
             <>
+              <section>
+                <h2>Servers</h2>
+                <Facts
+                  of={{
+                    [redis[0]?.medium === "disk" ? "Kvrocks" : "Redis"]: load.error ? (
+                      "Unknown"
+                    ) : (
+                      <span class="good">Answers</span>
+                    ),
+                    ...Object.fromEntries(
+                      servers.map((server) => [server.name, <Health key={server.name} {...server} />]),
+                    ),
+                  }}
+                />
+              </section>
               <section>
                 <h2>
                   Partitions <span class="muted">and the poller that owns each</span>

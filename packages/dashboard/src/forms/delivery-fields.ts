@@ -1,5 +1,5 @@
 // The fields that queues, tasks, schedules and groups have in common.
-import type { Field } from "./field.ts";
+import type { Field, Section } from "./field.ts";
 
 export const YES_OR_NO: Field["choices"] = [
   [undefined, "As by default"],
@@ -21,14 +21,14 @@ export const requestFields = (path: string, of = ""): Field[] => [
     label: `Headers${of}`,
     kind: "headers",
     example: "Authorization: Bearer …",
-    hint: "One on each line. Saved values are hidden, so type them again when you change the target.",
+    hint: "One on each line. A hidden value is kept, unless the host changes.",
   },
   { name: `${path}.topic`, label: `Kafka topic${of}`, hint: "In place of a URL." },
   { name: `${path}.key`, label: `Kafka key${of}` },
 ];
 
 export const credentialFields = (path: string, of = ""): Field[] => [
-  { name: `${path}.oauth2.tokenUrl`, label: `OAuth2 token endpoint${of}` },
+  { name: `${path}.oauth2.tokenUrl`, label: `OAuth2 token endpoint${of}`, leads: true },
   { name: `${path}.oauth2.clientId`, label: `Client id${of}` },
   { name: `${path}.oauth2.clientSecret`, label: `Client secret${of}`, kind: "secret" },
   { name: `${path}.oauth2.scope`, label: `Scope${of}` },
@@ -57,12 +57,39 @@ export const RETRY_FIELDS: Field[] = [
   { name: "retry.maxDelay", label: "Longest wait", example: "1h" },
   { name: "retry.factor", label: "Each wait grows by a factor of", kind: "number" },
   { name: "retry.jitter", label: "Vary the waits", choices: YES_OR_NO },
-  { name: "retry.delays", label: "Exact waits", kind: "list", example: "1m, 1h", hint: "In place of the five above." },
+  {
+    name: "retry.delays",
+    label: "Exact waits",
+    kind: "waits",
+    example: "1m, 1h",
+    hint: "In place of the five above. For no retry: none.",
+  },
 ];
 
 export const CONTENT_FIELDS: Field[] = [
   { name: "payload", label: "Payload, as JSON", kind: "json" },
-  { name: "tags", label: "Tags, separated by commas", kind: "list" },
+  { name: "tags", label: "Tags, one on each line", kind: "rows" },
+];
+
+export const HOURS_FIELDS: Field[] = [
+  { name: "hours.from", label: "Starts only from", example: "09:00" },
+  { name: "hours.to", label: "And until", example: "20:00" },
+  { name: "hours.days", label: "On the days", kind: "list", example: "mon, tue, wed" },
+  { name: "hours.timezone", label: "Time zone of the hours", example: "Europe/Berlin" },
+];
+
+export const PRIORITY_AND_HOURS: Section = {
+  title: "Priority and hours",
+  fields: [
+    { name: "priority", label: "Priority", kind: "number", example: "3", hint: "1 starts first, and 5 last." },
+    ...HOURS_FIELDS,
+  ],
+};
+
+/** `whose` begins the labels. */
+export const rateFields = (path: string, whose = "Rate"): Field[] => [
+  { name: `${path}.limit`, label: `${whose} limit`, kind: "number", hint: "The most starts in a period.", leads: true },
+  { name: `${path}.per`, label: `${whose} period`, usual: "1s" },
 ];
 
 export const BODY_FIELDS: Field[] = [
@@ -73,11 +100,22 @@ export const BODY_FIELDS: Field[] = [
 export const groupLimitFields = (prefix = ""): Field[] => [
   { name: `${prefix}concurrency`, label: "Attempts at once in a group", kind: "number", example: "1" },
   { name: `${prefix}ordered`, label: "Keep a group in order", choices: YES_OR_NO },
-  { name: `${prefix}rate.limit`, label: "A group's rate limit", kind: "number" },
-  { name: `${prefix}rate.per`, label: "A group's rate period", example: "1s" },
+  ...rateFields(`${prefix}rate`, "A group's rate"),
+  {
+    name: `${prefix}breaker.failures`,
+    label: "A group's breaker opens after",
+    kind: "number",
+    hint: "Failures in a row.",
+    leads: true,
+  },
+  { name: `${prefix}breaker.cooldown`, label: "A group's breaker probes every", usual: "5m" },
+  { name: `${prefix}breaker.pauseAfter`, label: "Pause a group that fails for", example: "Never, if empty" },
+  { name: `${prefix}pauseOnDead`, label: "Pause a group when a task dies", choices: YES_OR_NO },
 ];
 
 /** The URL of a task or schedule. A pull queue has none. */
 export function ownUrlFields({ pull, target }: { pull?: boolean; target?: object }): Field[] {
-  return pull ? [] : [{ name: "target.url", label: "URL", example: target ? "The queue's, if empty" : "https://" }];
+  return pull
+    ? []
+    : [{ name: "target.url", label: "URL", leads: true, example: target ? "The queue's, if empty" : "https://" }];
 }

@@ -8,12 +8,14 @@ const BY_CODE: Partial<Record<ErrorCode, string>> = {
   task_scheduled: "The task is scheduled already.",
   queue_not_empty: "The way of delivery can change only while the queue has no unfinished task and no schedule.",
   store_unavailable: "Belfry cannot reach its store.",
+  group_not_empty: "The URL can be taken away only while the group has no unfinished task and no schedule.",
+  payload_gone: "Its payload was dropped when it succeeded. The queue's settings can keep payloads from now on.",
 };
 
 /** These messages tell how to write a request. */
 const REWORDINGS: [RegExp, string][] = [
   [/^must be \{url.*/, "needs either a URL or a Kafka topic. A method goes with a URL, and a key with a topic"],
-  [/is the mask from a reply.*/, "is hidden, so type it again"],
+  [/is the mask from a reply.*/, "is hidden. It is kept only for the same host, so type it again"],
   [/^cannot be in a pull queue.*/, "must be empty where consumers take the tasks"],
 ];
 
@@ -50,7 +52,7 @@ export function whyUnread(error: Error, fields: Field[] = []): string {
   if (!(error instanceof BelfryError)) return error.message;
   // The rest of such a message is advice on requests.
   if (error.code === "queue_not_found") return error.message.replace(/\. A queue.*/, ".");
-  return BY_CODE[error.code] ?? error.message;
+  return BY_CODE[error.code] ?? error.message.replace(/: name it with \?group=/, "");
 }
 
 export const isUnsure = (error: Error): boolean =>

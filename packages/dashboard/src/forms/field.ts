@@ -10,6 +10,10 @@ export interface Field {
   example?: string;
   hint?: string;
   isRequired?: boolean;
+  /** The others under its setting mean nothing without it, so emptying only it takes them away. */
+  leads?: boolean;
+  /** Its value where it is empty, and the field that leads it is not. */
+  usual?: string;
 }
 
 export interface Section {
@@ -59,6 +63,8 @@ function readNumber(typed: string): number | string {
   return /^(\d+(\.\d+)?|[1-9]\d{0,2}(,\d{3})+)$/.test(text) ? Number(text.replaceAll(",", "")) : text;
 }
 
+const itemsOf = (text: string, between: string): string[] => text.split(between).flatMap((item) => item.trim() || []);
+
 interface Kind {
   input: "text" | "password" | "datetime-local" | "textarea";
   read?(text: string): unknown;
@@ -72,9 +78,16 @@ const KINDS = {
   number: { input: "text", read: readNumber },
   list: {
     input: "text",
-    read: (text) => text.split(",").flatMap((item) => item.trim() || []),
+    read: (text) => itemsOf(text, ","),
     show: (items: string[]) => items.join(", "),
   },
+  waits: {
+    input: "text",
+    read: (text) => (/^\s*none\s*$/i.test(text) ? [] : itemsOf(text, ",")),
+    show: (items: string[]) => items.join(", ") || "none",
+  },
+  /** For names, which may have commas. */
+  rows: { input: "textarea", read: (text) => itemsOf(text, "\n"), show: (items: string[]) => items.join("\n") },
   lines: { input: "textarea", read: (text) => text },
   json: { input: "textarea", read: readJson, show: (value) => JSON.stringify(value) },
   headers: {
@@ -94,12 +107,16 @@ export type Values = Record<string, unknown>;
 const valueAt = (source: object, path: string): unknown =>
   path.split(".").reduce<unknown>((part, name) => (part as Values | undefined)?.[name], source);
 
-export function setAt(values: Values, path: string, value: unknown): void {
-  const [name = "", ...rest] = path.split(".");
-  if (rest.length > 0) values[name] ??= {};
-  if (rest.length > 0) setAt(values[name] as Values, rest.join("."), value);
-  else values[name] = value;
+/** A copy with that value. With none, it leaves out whatever has become empty. */
+function withValue(values: Values, [name = "", ...rest]: string[], value: unknown): Values {
+  const { [name]: before = {}, ...others } = values;
+  const inner = rest.length > 0 ? withValue(before as Values, rest, value) : value;
+  const isGone = rest.length > 0 ? Object.keys(inner as Values).length === 0 : inner === undefined;
+  return isGone ? others : { ...others, [name]: inner };
 }
+
+const withAll = (values: object, changes: Iterable<[string, unknown]>): Values =>
+  [...changes].reduce((all, [path, value]) => withValue(all, path.split("."), value), values as Values);
 
 /** As an input gives it back. */
 export function textOf(field: Field, source: object): string {
@@ -131,17 +148,26 @@ export interface Filled {
   values: Values;
   /** By path, with undefined for one that was emptied. */
   changed: Map<string, unknown>;
+  /** Those changes laid over something, which keeps all that the form does not show. */
+  over(stored: object): Values;
 }
 
 /** A field that was left alone keeps its exact value, which its text may not spell. */
 export function readFields(fields: Field[], texts: Texts, initial: object): Filled {
-  const filled: Filled = { values: {}, changed: new Map() };
+  const [kept, changed] = [new Map<string, unknown>(), new Map<string, unknown>()];
   for (const field of fields) {
     const text = texts[field.name] ?? "";
-    const isChanged = text !== textOf(field, initial);
-    const value = isChanged ? read(field, text) : valueAt(initial, field.name);
-    if (isChanged) filled.changed.set(field.name, value);
-    if (value !== undefined) setAt(filled.values, field.name, value);
+    if (text === textOf(field, initial)) kept.set(field.name, valueAt(initial, field.name));
+    else changed.set(field.name, read(field, text));
   }
-  return filled;
+  const now = (name: string): unknown => (changed.has(name) ? changed : kept).get(name);
+  for (const { name } of fields.filter(({ leads }) => leads)) {
+    const setting = name.slice(0, name.lastIndexOf("."));
+    const others = fields.filter((other) => other.name !== name && other.name.startsWith(`${setting}.`));
+    const isEmptied = changed.has(name) && now(name) === undefined;
+    if (isEmptied && others.every((other) => changed.get(other.name) === undefined)) changed.set(setting, undefined);
+    for (const other of others)
+      if (other.usual && now(name) !== undefined && now(other.name) === undefined) changed.set(other.name, other.usual);
+  }
+  return { changed, values: withAll({}, [...kept, ...changed]), over: (stored) => withAll(stored, changed) };
 }

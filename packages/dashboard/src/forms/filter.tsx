@@ -13,6 +13,8 @@ export interface Filter {
   isSettled: boolean;
   /** Throws unless it is so right now. */
   ensureSettled(): void;
+  /** Applies what the form shows, with these on top. If that is not valid, it says so instead. */
+  apply(more?: Query): void;
 }
 
 /** A form whose values live in the address. */
@@ -30,19 +32,27 @@ export function useFilter(fields: Field[], query: Query): Filter {
   }
   useEffect(() => void check(), []);
 
-  function apply(event: JSX.TargetedEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const texts = Object.entries(textsOf(event.currentTarget)).map(([name, text]) => [name, text.trim()]);
-    go(link(current().path, Object.fromEntries(texts)));
+  function apply(more: Query = {}): void {
+    const form = ref.current as HTMLFormElement;
+    const texts = Object.entries(textsOf(form)).map(([name, text]) => [name, text.trim()]);
+    if (form.reportValidity()) go(link(current().path, { ...Object.fromEntries(texts), ...more }));
   }
 
   return {
+    apply,
     isSettled,
     ensureSettled() {
       if (!check()) throw new Error(UNSETTLED);
     },
     form: (
-      <form ref={ref} class="filter" aria-label="Filter" onSubmit={apply} onInput={check} onKeyUp={check}>
+      <form
+        ref={ref}
+        class="filter"
+        aria-label="Filter"
+        onSubmit={(event) => [event.preventDefault(), apply()]}
+        onInput={check}
+        onKeyUp={check}
+      >
         {fields.map((field) => (
           <Input key={field.name} form="filter" field={field} initial={query} />
         ))}

@@ -20,7 +20,13 @@ export function Input({ field, initial, form, isBlamed }: Props): JSX.Element {
     "aria-invalid": isBlamed,
     "aria-describedby": described || undefined,
   };
-  const typed = { ...common, defaultValue: text, placeholder: example, autocomplete: "off", spellcheck: false };
+  const typed = {
+    ...common,
+    defaultValue: text,
+    placeholder: field.usual ?? example,
+    autocomplete: "off",
+    spellcheck: false,
+  };
   return (
     <div class={`field ${input}`}>
       <label for={id}>{label}</label>

@@ -1,33 +1,41 @@
 import type { Group as Stored } from "@belfry/client";
 import type { JSX } from "preact";
 import { link, taskLink } from "../address.ts";
-import { groupLimitFields } from "../forms/delivery-fields.ts";
+import { credentialFields, groupLimitFields, HOURS_FIELDS, requestFields } from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
-import type { Filled } from "../forms/field.ts";
+import type { Filled, Section } from "../forms/field.ts";
+import { patchOf } from "../forms/patch.ts";
 import { Loaded, useLoad } from "../parts/load.tsx";
 import { Facts, Heading, trailTo } from "../parts/marks.tsx";
 import { PagedTable, usePage } from "../parts/pages.tsx";
-import { describeLimits } from "../queues/describe.ts";
+import { describeBreaker, describeHours, describeLimits } from "../queues/describe.ts";
 import { useSession } from "../session.ts";
 import { Button } from "../stage.tsx";
 import { taskColumns } from "../tasks/columns.tsx";
+import { Endpoint, Log } from "./endpoint.tsx";
 import { NextTask, PauseGroup, whatHolds } from "./groups.tsx";
 
-function EditLimits({ queue, of }: { queue: string; of: Stored }): JSX.Element {
+const SECTIONS: Section[] = [
+  {
+    fields: [
+      { name: "target.url", label: "URL", leads: true, hint: "With one, it is a customer's endpoint." },
+      ...groupLimitFields(),
+    ],
+  },
+  { title: "Hours", fields: HOURS_FIELDS },
+  // An endpoint cannot be a topic.
+  { title: "Headers and credentials", fields: [...requestFields("target").slice(0, 2), ...credentialFields("target")] },
+];
+
+function EditGroup({ queue, of }: { queue: string; of: Stored }): JSX.Element {
   const { groups } = useSession().belfry.queue(queue);
-  async function submit({ values, changed }: Filled): Promise<string> {
-    if (changed.size === 0) return "Nothing was changed.";
-    await (Object.keys(values).length > 0 ? groups.put(of.group, values) : groups.reset(of.group));
-    return "The limits are saved.";
+  async function submit(filled: Filled): Promise<string> {
+    if (filled.changed.size === 0) return "Nothing was changed.";
+    await groups.update(of.group, patchOf(filled, await groups.get(of.group)));
+    return "The settings are saved.";
   }
   return (
-    <Dialog
-      title={`Limits of ${of.group}`}
-      confirm="Save"
-      sections={[{ fields: groupLimitFields() }]}
-      initial={of}
-      submit={submit}
-    >
+    <Dialog title={`Settings of ${of.group}`} confirm="Save" sections={SECTIONS} initial={of} submit={submit}>
       <p class="muted">What you leave empty comes from the queue's settings.</p>
     </Dialog>
   );
@@ -64,8 +72,8 @@ export function Group({ queue, group }: { queue: string; group: string }): JSX.E
       <Heading title={group} trail={trailTo(queue, "groups", "Groups")}>
         {load.value && may("manage") && (
           <>
-            <Button opens={async () => <EditLimits queue={queue} of={await belfry.queue(queue).groups.get(group)} />}>
-              Edit limits…
+            <Button opens={async () => <EditGroup queue={queue} of={await belfry.queue(queue).groups.get(group)} />}>
+              Edit settings…
             </Button>
             <PauseGroup queue={queue} of={load.value} />
           </>
@@ -82,11 +90,15 @@ export function Group({ queue, group }: { queue: string; group: string }): JSX.E
                   "Next task": stored.nextTaskId && <NextTask queue={queue} of={stored} />,
                   Unfinished: stored.unfinished,
                   "Own limits": describeLimits(stored) || "None",
+                  "Own breaker": describeBreaker(stored),
+                  "Own hours": describeHours(stored.hours),
                 }}
               />
             </section>
+            {stored.target && <Endpoint queue={queue} of={stored} />}
             <InState {...{ queue, group }} state="running" title="Running" />
             <InState {...{ queue, group }} state="scheduled" title="In line" />
+            <Log {...{ queue, group }} />
           </>
         )}
       </Loaded>

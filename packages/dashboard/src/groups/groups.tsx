@@ -1,19 +1,37 @@
 import type { Group } from "@belfry/client";
 import type { JSX } from "preact";
 import { groupLink, type Query, taskLink } from "../address.ts";
-import { count, WAITING } from "../format.ts";
+import { count, relative, WAITING } from "../format.ts";
 import { useFilter } from "../forms/filter.tsx";
 import { type Paged, PagedTable, usePage } from "../parts/pages.tsx";
 import { describeLimits } from "../queues/describe.ts";
 import { useSession } from "../session.ts";
 import { Button } from "../stage.tsx";
 
-export function whatHolds({ paused, unfinished, nextTaskId, waitingOn }: Group): string {
-  if (paused) return "It is paused.";
+const PAUSES = { failing: "It is paused, because it kept failing.", dead: "It is paused, because a task died." };
+
+/** Any name reads as a group, but one that nothing has named has only these. */
+const isUnused = ({ group: _name, unfinished, paused, nextTaskId: _next, ...own }: Group): boolean =>
+  unfinished === 0 && !paused && Object.keys(own).length === 0;
+
+export function whatHolds({
+  paused,
+  pausedBecause,
+  unfinished,
+  nextTaskId,
+  waitingOn,
+  nextProbeAt,
+  heldUntil,
+}: Group): string {
+  if (paused) return pausedBecause ? PAUSES[pausedBecause] : "It is paused.";
+  if (nextProbeAt) return `Its breaker is open. The next probe may start ${relative(nextProbeAt)}.`;
+  if (heldUntil && waitingOn !== "backoff")
+    return `Its next task has started, and was put off. All wait for it, and it is due ${relative(heldUntil)}.`;
   if (waitingOn === "backoff") return "Its next task failed, and waits to be tried again.";
   if (waitingOn === "group") return "An attempt in progress, or its own rate.";
   if (waitingOn === "hours") return "Its next task waits for its hours.";
-  if (waitingOn === "bundle" || waitingOn === "tasks") return "Its next request waits to fill.";
+  if (waitingOn === "tasks") return "Its next task waits for other tasks.";
+  if (waitingOn === "bundle") return "Its next request waits to fill.";
   if (waitingOn) return `Its next task is due, and waits because of ${WAITING[waitingOn]}.`;
   if (nextTaskId) return "Nothing. Its next task starts at its time.";
   return unfinished > 0 ? "Nothing. All of its tasks are running." : "Nothing. It has no unfinished task.";
@@ -39,7 +57,9 @@ export function Groups({ queue, query }: { queue: string; query: Query }): JSX.E
   const { form } = useFilter([{ name: "name", label: "Group's whole name" }], query);
   const page: Paged<Group> = usePage((belfry) => {
     const { groups } = belfry.queue(queue);
-    return name ? { page: async () => ({ items: [await groups.get(name)], nextCursor: null }) } : groups.list();
+    return name
+      ? { page: async () => ({ items: [await groups.get(name)].filter((one) => !isUnused(one)), nextCursor: null }) }
+      : groups.list();
   });
   return (
     <section>
@@ -47,7 +67,12 @@ export function Groups({ queue, query }: { queue: string; query: Query }): JSX.E
       <PagedTable
         page={page}
         keyOf={({ group }) => group}
-        empty="No group has unfinished tasks or settings."
+        empty={
+          <>
+            No group {name && "of that name "}has unfinished tasks or settings.{" "}
+            {name && <a href={groupLink(queue, name)}>Set it up, or see its log.</a>}
+          </>
+        }
         columns={{
           Group: ({ group }) => (
             <a class="id" href={groupLink(queue, group)}>

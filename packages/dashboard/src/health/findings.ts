@@ -28,6 +28,11 @@ const REMEDIES: Record<Hold, [cause: string, remedy: string]> = {
   consumer: ["lacks consumers", "Start or add consumers."],
 };
 
+const WITHOUT = {
+  Kafka: "Workers take tasks straight from the store, which is slower. Schedules may wait. Nothing is lost.",
+  etcd: "Tasks go on, but each such poller polls every partition.",
+};
+
 const CLUSTER = link(["cluster"]);
 
 function ofInstallation({ paused, installation }: Overview): (Finding | false)[] {
@@ -38,19 +43,26 @@ function ofInstallation({ paused, installation }: Overview): (Finding | false)[]
     advice,
     href: CLUSTER,
   });
+  const missed = installation.servers.filter(({ missedBy }) => missedBy > 0);
   const makeRoom = `It is at ${storePercent}%. Shorten retention, purge dead letters or give it more room.`;
   return [
     paused && finding("bad", "Everything is paused.", "No attempt starts until an admin resumes it."),
     !hasWorker && finding("bad", "No worker is running.", "Nothing is pushed to any target. Start a worker."),
     !hasPoller && finding("bad", "No poller is running.", "Schedules do not fire. Start a poller."),
+    ...missed.map(({ name, reachedBy }) =>
+      reachedBy > 0
+        ? finding("warn", `Some pollers cannot reach ${name}.`, "Run belfry doctor where they run.")
+        : finding("bad", `${name} does not answer.`, WITHOUT[name]),
+    ),
     storePercent >= 100
       ? finding("bad", "The store is full, and refuses new tasks.", makeRoom)
       : storePercent >= NEARLY_FULL_PERCENT && finding("warn", "The store is nearly full.", makeRoom),
     isRescuing &&
+      missed.length === 0 &&
       finding(
         "warn",
         "Workers are rescuing tasks that had stalled.",
-        "Kafka, a poller or a worker failed in the last minute. If this stays, run belfry doctor.",
+        "Every server answers now. That follows a process's end or an overload, and lasts a minute. If it stays, run belfry doctor.",
       ),
   ];
 }
@@ -73,7 +85,7 @@ function ofQueue(
   const isExpiring = heldMs > (expiresAfter ? durationMs(expiresAfter as Duration) / 2 : Number.POSITIVE_INFINITY);
   const isBehind = waitingOn === "breaker" || heldMs > BEHIND_AFTER_MS || isExpiring;
   if (!waitingOn || isAllPaused || !isBehind) {
-    const advice = `Nothing has succeeded there since. Its error: ${failing?.error}`;
+    const advice = `Nothing has succeeded there since. The last error: ${failing?.error}`;
     return (
       failing !== undefined && {
         tone: "warn",
@@ -93,6 +105,14 @@ function ofQueue(
   };
 }
 
+const ofExpiries = ({ name, lastExpiredAt }: Attention): Finding | false =>
+  lastExpiredAt !== undefined && {
+    tone: "warn",
+    headline: `Tasks of ${name} have expired.`,
+    advice: `They were not delivered in time. The last expired ${relative(lastExpiredAt)}.`,
+    href: link(["queues", name, "tasks"], { state: "expired" }),
+  };
+
 /** A single success ends a queue's run of failures. This sees a target that fails all but now and then. */
 function ofRecentAttempts({ minutes = [] }: Overview): Finding | false {
   const recent = (kind: "failed" | "succeeded"): number => minutes.slice(-2).reduce((sum, one) => sum + one[kind], 0);
@@ -109,6 +129,7 @@ export function findingsOf(overview: Overview): Finding[] {
   const all = [
     ...ofInstallation(overview),
     ...overview.queues.map((queue) => ofQueue(queue, overview.paused)),
+    ...overview.queues.map(ofExpiries),
     ofRecentAttempts(overview),
   ];
   return all.filter((one) => one !== false).sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));

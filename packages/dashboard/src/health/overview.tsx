@@ -15,11 +15,12 @@ const MOST_FINDINGS = 10;
 
 const ATTENTION: Columns<Attention> = {
   Queue: QueueName,
-  Why: ({ lateMs, failing, waitingOn, dead }) => (
+  Why: ({ lateMs, failing, waitingOn, lastExpiredAt, dead }) => (
     <>
       {lateMs > 0 && <Badge is="late" />}
       {failing && <Badge is="failing" />}
       {waitingOn && <Badge is={waitingOn} />}
+      {lastExpiredAt && <Badge is="expired" />}
       {dead > 0 && <Badge is="dead" />}
     </>
   ),

@@ -1,4 +1,4 @@
-import type { Target, Task } from "@belfry/client";
+import type { Task } from "@belfry/client";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { link, taskLink } from "../address.ts";
@@ -14,6 +14,7 @@ const TONES: Record<string, string> = {
   late: "bad",
   failing: "bad",
   cancelling: "warn",
+  lapsed: "warn",
 };
 
 export const Badge = ({ is }: { is: string }): JSX.Element => <span class={`badge ${TONES[is] ?? ""}`}>{is}</span>;
@@ -130,13 +131,11 @@ export const TaskId = (task: Task): JSX.Element => (
   </a>
 );
 
-export const TaskState = ({ state, waitingOn, cancelRequested }: Task): JSX.Element => (
+export const TaskState = ({ state, waitingOn, interrupted, cancelRequested }: Task): JSX.Element => (
   <>
     <Badge is={state} />
     {waitingOn && <Badge is={waitingOn} />}
+    {interrupted && <Badge is="lapsed" />}
     {cancelRequested && <Badge is="cancelling" />}
   </>
 );
-
-export const describeTarget = (target?: Target): string | undefined =>
-  target && ("url" in target ? `${target.method ?? "POST"} ${target.url}` : `Kafka topic ${target.topic}`);

@@ -17,19 +17,29 @@ const CENTURY_MS = 36_499 * DAY_MS;
 
 type Period = keyof typeof PERIODS;
 
-/** From now to the period's very end. Steps begin on the viewer's own half hours and midnights, so the first and last are short. */
+/** The next of the viewer's own minutes, half hours or midnights. A day has 23 or 25 hours when the clocks change. */
+function edgeAfter(ms: number, stepMs: number): number {
+  const date = new Date(ms);
+  return stepMs === DAY_MS
+    ? date.setHours(24, 0, 0, 0)
+    : ms + stepMs - ((ms - date.getTimezoneOffset() * MINUTE_MS) % stepMs);
+}
+
+/** From now to the period's very end, so the first and last steps are short. Steps of one length share a request. */
 async function readForecast(belfry: Belfry, name: string, period: Period) {
-  const { lengthMs, stepMs } = PERIODS[period];
-  const fromMs = nowMs();
-  const edgeMs = fromMs + stepMs - ((fromMs - new Date(fromMs).getTimezoneOffset() * MINUTE_MS) % stepMs);
-  const read = (from: number, to: number, ms: number) => belfry.queue(name).forecast({ from, to, step: `${ms}ms` });
-  const endMs = Math.max(fromMs + lengthMs, edgeMs + 1);
-  const [first, rest, later] = await Promise.all([
-    read(fromMs, edgeMs, stepMs),
-    read(edgeMs, endMs, stepMs),
-    read(endMs, fromMs + CENTURY_MS, CENTURY_MS),
-  ]);
-  return { steps: [...first, ...rest], later: later[0]?.count ?? 0 };
+  const [{ lengthMs, stepMs }, fromMs] = [PERIODS[period], nowMs()];
+  const endMs = fromMs + lengthMs;
+  const runs: { from: number; to: number; step: string }[] = [];
+  for (let from = fromMs; from < endMs; ) {
+    const [last, to] = [runs.at(-1), Math.min(edgeAfter(from, stepMs), endMs)];
+    const step = `${to - from}ms`;
+    if (last?.step === step) last.to = to;
+    else runs.push({ from, to, step });
+    from = to;
+  }
+  const stretches = [...runs, { from: endMs, to: fromMs + CENTURY_MS, step: `${CENTURY_MS}ms` }];
+  const steps = (await Promise.all(stretches.map((stretch) => belfry.queue(name).forecast(stretch)))).flat();
+  return { steps: steps.slice(0, -1), later: steps.at(-1)?.count ?? 0 };
 }
 
 export function Forecast({ queue, period: asked = "" }: { queue: CountedQueue; period?: string }): JSX.Element {

@@ -2,10 +2,19 @@ import type { Queue, QueueSettings } from "@belfry/client";
 import { QUEUE_NAME } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { go, link } from "../address.ts";
-import { credentialFields, groupLimitFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
+import {
+  credentialFields,
+  groupLimitFields,
+  HOURS_FIELDS,
+  RETRY_FIELDS,
+  rateFields,
+  requestFields,
+  YES_OR_NO,
+} from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
 import { unlessMissing } from "../forms/errors.ts";
-import { type Field, FieldError, type Filled, type Section, setAt, type Values } from "../forms/field.ts";
+import { type Field, FieldError, type Filled, type Section } from "../forms/field.ts";
+import { patchOf } from "../forms/patch.ts";
 import { useSession } from "../session.ts";
 
 const DELIVERY: Field[] = [
@@ -17,19 +26,38 @@ const DELIVERY: Field[] = [
       [true, "Consumers take the tasks"],
     ],
   },
-  { name: "target.url", label: "URL", example: "https://", hint: "For tasks that have none of their own." },
+  {
+    name: "target.url",
+    label: "URL",
+    leads: true,
+    example: "https://",
+    hint: "For tasks that have none of their own.",
+  },
 ];
 
 const LIMITS: Field[] = [
-  { name: "rate.limit", label: "Rate limit", kind: "number", hint: "The most starts in a period." },
-  { name: "rate.per", label: "Rate period", example: "1s", hint: "Such as 1s or 1m." },
+  ...rateFields("rate"),
   { name: "concurrency", label: "Attempts at once", kind: "number" },
   { name: "spread", label: "Spread starts over", example: "30m" },
-  { name: "breaker.failures", label: "Breaker opens after", kind: "number", hint: "Failures in a row." },
-  { name: "breaker.cooldown", label: "Breaker probes every", example: "1m", hint: "Until a probe succeeds." },
+  { name: "breaker.failures", label: "Breaker opens after", kind: "number", hint: "Failures in a row.", leads: true },
+  { name: "breaker.cooldown", label: "Breaker probes every", usual: "1m", hint: "Until a probe succeeds." },
 ];
 
+const BUNDLES: Field[] = [
+  { name: "bundle.max", label: "Most tasks in one request", kind: "number", example: "One, if empty", leads: true },
+  { name: "bundle.wait", label: "A group's request waits to fill for", example: "0s" },
+];
+
+const ALLOWED: Field = {
+  name: "allowedTargets",
+  label: "Allowed targets",
+  kind: "list",
+  example: "public, *.example.com",
+};
+
 const KEEPING: Field[] = [
+  { name: "keepPayloads", label: "Keep large payloads, for replays", choices: YES_OR_NO },
+  { name: "keepResponse", label: "Keep the target's answer", choices: YES_OR_NO },
   { name: "retention", label: "Keep finished tasks for", example: "24h" },
   { name: "deadRetention", label: "Keep dead tasks for", example: "For ever, if empty" },
   { name: "lease", label: "Lease", example: "30s", hint: "How long an open attempt lasts without a heartbeat." },
@@ -38,7 +66,7 @@ const KEEPING: Field[] = [
 const callback = (path: string, when: string): Section => ({
   title: `A callback ${when}`,
   fields: [
-    { name: `${path}.url`, label: `URL ${when}` },
+    { name: `${path}.url`, label: `URL ${when}`, leads: true },
     ...requestFields(path, ` ${when}`),
     ...credentialFields(path, ` ${when}`),
   ],
@@ -50,37 +78,22 @@ function sectionsFor(isAdmin: boolean, first: Field[] = []): Section[] {
     { fields: [...first, ...DELIVERY] },
     { title: "Limits", isOpen: true, fields: [...LIMITS, ...quota] },
     { title: "Retries", fields: RETRY_FIELDS },
+    { title: "Hours", fields: HOURS_FIELDS },
+    { title: "Bundles", fields: BUNDLES },
     { title: "Groups", fields: groupLimitFields("perGroup.") },
     { title: "Retention and lease", fields: KEEPING },
-    { title: "Headers and credentials", fields: [...requestFields("target"), ...credentialFields("target")] },
+    { title: "Headers and credentials", fields: [...requestFields("target"), ...credentialFields("target"), ALLOWED] },
     callback("onFailure", "on failure"),
     callback("onSuccess", "on success"),
   ];
-}
-
-/** Only what was changed, so that a colleague's change stays. `retry` merges by field, and the others are replaced whole. */
-function patchOf({ values, changed }: Filled): Values {
-  const patch: Values = {};
-  // Belfry would take the other field as the wish, and drop the waits.
-  const setsBackoff = [...changed].some(([path, value]) => /^retry\.(?!delays)/.test(path) && value !== undefined);
-  if (setsBackoff && (values as QueueSettings).retry?.delays)
-    throw new FieldError(
-      "retry.delays",
-      "cannot go with the five fields above it. Clear it, or leave those as they were",
-    );
-  for (const [path, value] of changed) {
-    const [setting = ""] = path.split(".");
-    if (setting === "retry") setAt(patch, path, value ?? null);
-    else patch[setting] = values[setting] ?? null;
-  }
-  return patch;
 }
 
 export function EditQueue({ queue }: { queue: Queue }): JSX.Element {
   const { belfry, may } = useSession();
   async function submit(filled: Filled): Promise<string> {
     if (filled.changed.size === 0) return "Nothing was changed.";
-    await belfry.queue(queue.name).update(patchOf(filled));
+    const client = belfry.queue(queue.name);
+    await client.update(patchOf(filled, await client.get()));
     return "The settings are saved.";
   }
   return (

@@ -3,44 +3,22 @@ import type { JSX } from "preact";
 import { go, link } from "../address.ts";
 import { counted } from "../format.ts";
 import { Dialog } from "../forms/dialog.tsx";
-import type { Field, Filled } from "../forms/field.ts";
+import type { Filled } from "../forms/field.ts";
 import { ensureNamed, TYPE_THE_NAME } from "../forms/type-the-name.ts";
-import { describeTarget, Facts } from "../parts/marks.tsx";
+import { Facts } from "../parts/marks.tsx";
+import { SigningSecrets } from "../parts/secrets.tsx";
 import { useSession } from "../session.ts";
-import { Button, useStage } from "../stage.tsx";
-import { describeDelivery, describeLimits } from "./describe.ts";
+import { Button } from "../stage.tsx";
+import {
+  describeBreaker,
+  describeDelivery,
+  describeHeaders,
+  describeHours,
+  describeLimits,
+  describeRetry,
+  describeTarget,
+} from "./describe.ts";
 import { EditQueue } from "./settings-form.tsx";
-
-const OVERLAP: Field = { name: "overlap", label: "Keep the old ones for", example: "24h", isRequired: true };
-
-function Rotation({ name }: { name: string }): JSX.Element {
-  const [{ belfry }, { open }] = [useSession(), useStage()];
-  const rotate = async ({ values }: Filled): Promise<void> =>
-    open(<Secrets name={name} secrets={await belfry.queue(name).rotateSigningSecret(values)} />);
-  return (
-    <Dialog
-      title="Make a new signing secret?"
-      confirm="Rotate"
-      isDangerous
-      sections={[{ fields: [OVERLAP] }]}
-      submit={rotate}
-    >
-      <p>A receiver that has not been given the new one by then refuses every delivery.</p>
-    </Dialog>
-  );
-}
-
-function Secrets({ name, secrets }: { name: string; secrets: string[] }): JSX.Element {
-  return (
-    <Dialog title="Signing secrets">
-      <p>Receivers verify deliveries with any of these. The newest is first.</p>
-      <pre>{secrets.join("\n")}</pre>
-      <div>
-        <Button opens={() => <Rotation name={name} />}>Rotate…</Button>
-      </div>
-    </Dialog>
-  );
-}
 
 function Deletion({ queue: { name, counts, schedules } }: { queue: CountedQueue }): JSX.Element {
   const { belfry } = useSession();
@@ -61,7 +39,7 @@ function Deletion({ queue: { name, counts, schedules } }: { queue: CountedQueue 
 }
 
 export function Settings({ queue }: { queue: CountedQueue }): JSX.Element {
-  const { name, retry, breaker, perGroup } = queue;
+  const { name, retry, breaker, perGroup, bundle } = queue;
   const { belfry, may } = useSession();
   const client = belfry.queue(name);
   return (
@@ -72,9 +50,7 @@ export function Settings({ queue }: { queue: CountedQueue }): JSX.Element {
           <div class="actions">
             <a href={link(["audit"], { queue: name })}>Who changed them</a>
             <Button opens={async () => <EditQueue queue={await client.get()} />}>Edit settings…</Button>
-            <Button opens={async () => <Secrets name={name} secrets={await client.signingSecrets()} />}>
-              Signing secrets…
-            </Button>
+            <SigningSecrets of={client} />
             <Button opens={async () => <Deletion queue={await client.get()} />}>Delete queue…</Button>
           </div>
         )}
@@ -82,14 +58,20 @@ export function Settings({ queue }: { queue: CountedQueue }): JSX.Element {
       <Facts
         of={{
           Target: describeDelivery(queue),
+          Headers: describeHeaders(queue.target),
+          "Allowed targets": queue.allowedTargets?.join(", "),
           Limits: describeLimits(queue) || "None",
+          Hours: describeHours(queue.hours),
+          Bundles:
+            bundle &&
+            `Up to ${counted(bundle.max, "task")} in a request${bundle.wait ? `, and a group's waits ${bundle.wait} to fill` : ""}`,
           "Each group": perGroup && describeLimits(perGroup),
-          Breaker: breaker
-            ? `${queue.breakerOpenedAt ? "Open" : "Closed"}. It opens after ${breaker.failures} failures in a row, and then probes every ${breaker.cooldown}.`
-            : "None",
-          Retries: retry?.delays
-            ? `After ${retry.delays.join(", ") || "none"}`
-            : `Up to ${retry?.maxAttempts} attempts, waiting from ${retry?.initialDelay} to ${retry?.maxDelay}`,
+          "Each group's breaker": describeBreaker(perGroup),
+          Breaker: breaker ? `${queue.breakerOpenedAt ? "Open" : "Closed"}. ${describeBreaker({ breaker })}` : "None",
+          Retries: describeRetry(retry),
+          "Also kept": [queue.keepPayloads && "large payloads", queue.keepResponse && "answers"]
+            .filter(Boolean)
+            .join(", "),
           Timeout: queue.timeout,
           Lease: queue.lease,
           "Expires after": queue.expiresAfter,

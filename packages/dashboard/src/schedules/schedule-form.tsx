@@ -9,9 +9,25 @@ import {
 import type { JSX } from "preact";
 import { go, scheduleLink } from "../address.ts";
 import { viewerZone } from "../clock.ts";
-import { BODY_FIELDS, CONTENT_FIELDS, ownUrlFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
+import {
+  BODY_FIELDS,
+  CONTENT_FIELDS,
+  ownUrlFields,
+  PRIORITY_AND_HOURS,
+  RETRY_FIELDS,
+  requestFields,
+} from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
-import { type Field, FieldError, type Filled, readFields, type Section, type Texts, textOf } from "../forms/field.ts";
+import {
+  type Field,
+  FieldError,
+  type Filled,
+  readFields,
+  type Section,
+  type Texts,
+  textOf,
+  type Values,
+} from "../forms/field.ts";
 import { mayHaveRounded, useSession } from "../session.ts";
 import { Preview } from "./preview.tsx";
 
@@ -70,6 +86,7 @@ const sectionsFor = (queue: Queue, names: Field[]): Section[] => [
   { fields: [...names, ...RULE] },
   { title: "What it delivers", isOpen: true, fields: [...ownUrlFields(queue), ...CONTENT_FIELDS] },
   { title: "Start, end and missed runs", fields: [...BOUNDS, ...POLICIES] },
+  PRIORITY_AND_HOURS,
   { title: "Retries", fields: RETRY_FIELDS },
   { title: "Headers and body", fields: [...(queue.pull ? [] : requestFields("target")), ...BODY_FIELDS] },
 ];
@@ -82,7 +99,7 @@ function preview(texts: Texts): JSX.Element {
   return hasOneRule(rule) ? <Preview rule={rule} fields={TIMING} /> : <p class="muted">{ONE_RULE}.</p>;
 }
 
-function definitionOf({ values }: Filled): Definition {
+function definitionOf(values: Values): Definition {
   if (!hasOneRule(values)) throw new FieldError("cron", ONE_RULE);
   return values;
 }
@@ -91,13 +108,15 @@ export function NewSchedule({ queue }: { queue: Queue }): JSX.Element {
   const { schedules } = useSession().belfry.queue(queue.name);
   async function submit(filled: Filled): Promise<string> {
     const name = filled.values as { id: string; group?: string };
-    await schedules.putMany([{ ...definitionOf(filled), id: name.id }], { ifAbsent: true }).catch((error) => {
-      const cause = error instanceof BatchError ? error.failures[0]?.error : error;
-      const isTaken = cause instanceof BelfryError && cause.status === 412;
-      throw isTaken ? new FieldError("id", "belongs to another schedule") : error;
-    });
+    const [stored] = await schedules
+      .putMany([{ ...definitionOf(filled.values), id: name.id }], { ifAbsent: true })
+      .catch((error) => {
+        const cause = error instanceof BatchError ? error.failures[0]?.error : error;
+        const isTaken = cause instanceof BelfryError && cause.status === 412;
+        throw isTaken ? new FieldError("id", "belongs to another schedule") : error;
+      });
     go(scheduleLink({ queue: queue.name, id: name.id, group: name.group }));
-    return "The schedule is created.";
+    return stored?.status === 201 ? "The schedule is created." : "The same schedule was there already.";
   }
   const initial = { timezone: viewerZone(), overlap: "allow", misfire: "latest" };
   return (
@@ -131,11 +150,12 @@ export function EditSchedule({ queue, schedule }: { queue: Queue; schedule: Sche
         "has a number that this browser would round. Use a newer one, or the command line",
       );
     // A PUT would bring back a schedule that was deleted meanwhile, or undo a change.
-    if (inForm(await schedules.get(id, { group })) !== inForm(schedule))
+    const fresh = await schedules.get(id, { group });
+    if (inForm(fresh) !== inForm(schedule))
       throw new Error("Somebody has changed this schedule meanwhile. Close the form, and open it again.");
-    // The form shows whole seconds, and another start would begin the schedule anew.
-    const exact = Object.entries({ startAt, endAt }).filter(([name]) => !changed.has(name) && !changed.has("timezone"));
-    await schedules.put(id, { ...definitionOf(filled), ...Object.fromEntries(exact) }, { group });
+    // The form shows whole seconds, and another start would begin the schedule anew. So only another zone reads them again.
+    const bounds = changed.has("timezone") && { startAt: filled.values.startAt, endAt: filled.values.endAt };
+    await schedules.put(id, definitionOf({ ...filled.over(fresh), ...bounds }), { group });
     return "The schedule is saved.";
   }
   return (

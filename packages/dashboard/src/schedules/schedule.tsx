@@ -1,11 +1,11 @@
-import type { Belfry } from "@belfry/client";
+import type { Belfry, Schedule as Stored } from "@belfry/client";
 import { remainderOf } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { groupLink, link, type Name, taskLink } from "../address.ts";
 import { choicesOf } from "../forms/field.ts";
-import { InheritedTarget, Payload } from "../parts/content.tsx";
+import { Payload, useDelivery } from "../parts/content.tsx";
 import { Loaded, useLoad } from "../parts/load.tsx";
-import { describeTarget, Facts, Heading, Time, trailTo } from "../parts/marks.tsx";
+import { Facts, Heading, Tags, Time, trailTo } from "../parts/marks.tsx";
 import { Table } from "../parts/table.tsx";
 import { useSession } from "../session.ts";
 import { taskColumns } from "../tasks/columns.tsx";
@@ -28,7 +28,7 @@ function PastRuns({ queue, id, group }: Name): JSX.Element {
     <section>
       <div class="heading">
         <h2>Past runs</h2>
-        <a href={link(["queues", queue, "tasks"], { state: "succeeded", scheduleId: id, group })}>Search all of them</a>
+        <a href={link(["queues", queue, "tasks"], { state: "any", scheduleId: id, group })}>Search all of them</a>
       </div>
       <Loaded load={load}>
         {(runs) => (
@@ -44,8 +44,29 @@ function PastRuns({ queue, id, group }: Name): JSX.Element {
   );
 }
 
+function Details({ schedule }: { schedule: Stored }): JSX.Element {
+  const { queue, group } = schedule;
+  return (
+    <section>
+      <h2>Schedule</h2>
+      <Facts
+        of={{
+          Rule: Rule(schedule),
+          Group: group && <a href={groupLink(queue, group)}>{group}</a>,
+          "Time zone": schedule.timezone,
+          Ends: schedule.endAt && <Time at={schedule.endAt} />,
+          Runs: schedule.maxRuns ? `${schedule.runs} of ${schedule.maxRuns}` : schedule.runs,
+          ...choicesOf(POLICIES, schedule),
+          ...useDelivery(schedule),
+          Tags: schedule.tags && <Tags tags={schedule.tags} />,
+        }}
+      />
+    </section>
+  );
+}
+
 export function Schedule(name: Name): JSX.Element {
-  const { queue, id, group } = name;
+  const { queue, id } = name;
   const { may } = useSession();
   const load = useLoad((belfry) => readWithNextRuns(belfry, name));
   return (
@@ -58,21 +79,7 @@ export function Schedule(name: Name): JSX.Element {
           <>
             <Warnings of={schedule.warnings} />
             <div class="columns">
-              <section>
-                <h2>Schedule</h2>
-                <Facts
-                  of={{
-                    Rule: Rule(schedule),
-                    Group: group && <a href={groupLink(queue, group)}>{group}</a>,
-                    "Time zone": schedule.timezone,
-                    Ends: schedule.endAt && <Time at={schedule.endAt} />,
-                    Runs: schedule.maxRuns ? `${schedule.runs} of ${schedule.maxRuns}` : schedule.runs,
-                    ...choicesOf(POLICIES, schedule),
-                    Target: describeTarget(schedule.target) ?? <InheritedTarget queue={queue} />,
-                    Tags: schedule.tags?.join(", "),
-                  }}
-                />
-              </section>
+              <Details schedule={schedule} />
               <section>
                 <h2>Next runs</h2>
                 <Runs times={next} zone={schedule.timezone} empty={Idle(schedule)} />

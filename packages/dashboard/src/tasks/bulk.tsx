@@ -1,4 +1,4 @@
-import type { Filter as Conditions, State } from "@belfry/client";
+import type { BulkResult, Filter as Conditions, State } from "@belfry/client";
 import type { JSX } from "preact";
 import { viewerZone } from "../clock.ts";
 import { count, counted, moment } from "../format.ts";
@@ -11,7 +11,6 @@ import { Button } from "../stage.tsx";
 
 /** Its times are as the viewer typed them. */
 export type Selection = Omit<Conditions, "finishedFrom" | "finishedTo"> & {
-  state: State;
   finishedFrom?: string;
   finishedTo?: string;
 };
@@ -22,6 +21,11 @@ const SPREAD: Section[] = [
 
 const ACTIONS = {
   Redrive: { method: "redriveMany", effect: "They are delivered again, with fresh attempts.", done: "scheduled again" },
+  Replay: {
+    method: "replayMany",
+    effect: "They are delivered again, under their old webhook ids.",
+    done: "scheduled again",
+  },
   Purge: { method: "purge", effect: "They are erased, and cannot be brought back.", done: "erased" },
   Cancel: {
     method: "cancelMany",
@@ -34,7 +38,7 @@ type Action = keyof typeof ACTIONS;
 const BY_STATE: Record<State, Action[]> = {
   scheduled: ["Cancel"],
   running: [],
-  succeeded: ["Purge"],
+  succeeded: ["Purge", "Replay"],
   cancelled: ["Purge"],
   dead: ["Purge", "Redrive"],
   expired: ["Purge", "Redrive"],
@@ -50,6 +54,13 @@ function conditionsOf({ tag, group, scheduleId, error, errorKind, finishedFrom, 
     finishedFrom && `that ended after ${moment(finishedFrom)}`,
     finishedTo && `that ended before ${moment(finishedTo)}`,
   ].flatMap((words) => words || []);
+}
+
+/** What an action has left as it was. */
+function leftOver({ running = 0, gone = 0 }: BulkResult & { running?: number; gone?: number }): string {
+  if (running > 0)
+    return ` It left ${counted(running, "running task")}, which may still be retried. Cancel those on their own pages.`;
+  return gone > 0 ? ` It left ${counted(gone, "task")} whose payload was dropped.` : "";
 }
 
 interface Props {
@@ -70,41 +81,51 @@ export function BulkActions({ queue: name, selection, filter, about }: Props): J
     // What ends after the count is not part of what was confirmed.
     const given = selection.finishedTo;
     const finishedTo = action === "Cancel" ? undefined : given && Date.parse(given) < Date.parse(now) ? given : now;
-    const confirmed = { ...selection, finishedTo, timezone: viewerZone() };
+    const confirmed = { ...selection, state: selection.state as State, finishedTo, timezone: viewerZone() };
     const act = (more: object, signal?: AbortSignal) =>
       connect({ apiKey, signal })
         .queue(name)
-        .tasks[ACTIONS[action].method]({ ...confirmed, ...more });
+        // With no state, a cancel also counts the running tasks that it leaves.
+        .tasks[ACTIONS[action].method]({
+          ...confirmed,
+          ...more,
+          ...((action === "Cancel" && { state: undefined, all: true }) as object),
+        });
     const found = await act({ dryRun: true });
     // A dry run is bounded. Past its bound, only the queue's own count says how many it can be.
     const isWhole = conditionsOf(selection).length === 0;
-    const amount = found.hasMore
-      ? `${isWhole ? "" : `${count(found.count)} to `}${counted(counts[selection.state], "task")}`
-      : counted(found.count, "task");
+    const mostCount = counts[confirmed.state];
+    const isUnsure = found.hasMore && !isWhole;
+    const amount = `${isUnsure ? "at least " : ""}${counted(found.hasMore && isWhole ? mostCount : found.count, "task")}`;
+    const repeats = action === "Redrive" || action === "Replay";
     const needsName = action === "Cancel" && isWhole;
 
     async function submit(filled: Filled, closed: AbortSignal): Promise<string> {
       if (needsName) ensureNamed(filled, name);
-      return `${counted((await act({ spread: filled.values.spread }, closed)).count, "task")} ${ACTIONS[action].done}.`;
+      const result = await act({ spread: filled.values.spread }, closed);
+      return `${counted(result.count, "task")} ${ACTIONS[action].done}.${leftOver(result)}`;
     }
     return (
       <Dialog
         title={`${action} ${amount}?`}
         confirm={`${action} ${amount}`}
-        isDangerous={action !== "Redrive"}
-        sections={action === "Redrive" ? SPREAD : needsName ? TYPE_THE_NAME : []}
+        isDangerous={!repeats}
+        sections={repeats ? SPREAD : needsName ? TYPE_THE_NAME : []}
         submit={submit}
       >
         <p>
           The {selection.state} tasks of {[name, ...conditionsOf(confirmed)].join(", ")}.
         </p>
+        {isUnsure && (
+          <p class="notice warn">Belfry has stopped counting there. It may be as many as {count(mostCount)}.</p>
+        )}
         <p>{ACTIONS[action].effect}</p>
         <p class="muted">Many take a while. Closing this stops the work.</p>
       </Dialog>
     );
   }
 
-  if (!may("write")) return null;
+  if (!may("write") || !selection.state) return null;
   return (
     <div class="actions">
       {BY_STATE[selection.state].map((action) => (

@@ -1,4 +1,5 @@
 import type { Task } from "@belfry/client";
+import { DEFAULT_PRIORITY } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { Tags, TaskId, TaskState, Time } from "../parts/marks.tsx";
 import type { Columns } from "../parts/table.tsx";
@@ -25,6 +26,7 @@ export function taskColumns(tasks: Task[]): Columns<Task> {
     Progress: any(({ progress }) => progress) && (({ progress }) => <Excerpt of={progress} />),
     Result: any(({ result }) => result) && (({ result }) => <Excerpt of={result} />),
     Tags: any(({ tags }) => tags) && (({ tags }) => <Tags tags={tags} />),
+    "Priority#": any(({ priority }) => priority) && (({ priority = DEFAULT_PRIORITY }) => priority),
     "Attempts#": ({ attempts }) => attempts,
   };
 }

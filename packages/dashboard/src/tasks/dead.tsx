@@ -55,7 +55,12 @@ function ByError({ queue, selection, filter }: { queue: string; selection: Selec
               columns={{
                 Error: ({ errorKind, error }) => (
                   <>
-                    <a href={here({ errorKind, cursor: undefined })}>{errorKind}</a>
+                    <a
+                      href={here({ errorKind, cursor: undefined })}
+                      onClick={(event) => [event.preventDefault(), filter.apply({ errorKind })]}
+                    >
+                      {errorKind}
+                    </a>
                     {error !== errorKind && <div class="muted">Such as: {error}</div>}
                   </>
                 ),

@@ -3,7 +3,15 @@ import { QUEUE_NAME } from "@belfry/shared/model";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { go, taskLink } from "../address.ts";
-import { BODY_FIELDS, CONTENT_FIELDS, ownUrlFields, RETRY_FIELDS, requestFields } from "../forms/delivery-fields.ts";
+import {
+  BODY_FIELDS,
+  CONTENT_FIELDS,
+  ownUrlFields,
+  PRIORITY_AND_HOURS,
+  RETRY_FIELDS,
+  requestFields,
+  YES_OR_NO,
+} from "../forms/delivery-fields.ts";
 import { Dialog } from "../forms/dialog.tsx";
 import { isUnsure, unlessMissing } from "../forms/errors.ts";
 import { type Field, FieldError, type Filled } from "../forms/field.ts";
@@ -14,6 +22,14 @@ const QUEUE: Field = { name: "queue", label: "Queue", isRequired: true, hint: "I
 const NAMES: Field[] = [
   { name: "id", label: "Id", example: "Made up, if empty" },
   { name: "group", label: "Group", example: "None, if empty" },
+];
+
+const AFTER: Field[] = [
+  { name: "after.ids", label: "After these ids, one on each line", kind: "rows" },
+  { name: "after.tag", label: "Or after all with the tag" },
+  { name: "after.queue", label: "Their queue", example: "The same, if empty" },
+  { name: "after.delay", label: "And then wait", example: "10m" },
+  { name: "after.always", label: "Run even if some fail", choices: YES_OR_NO },
 ];
 
 /** With no `queue`, it asks for one. */
@@ -48,6 +64,8 @@ export function NewTask({ queue, initial }: { queue?: Queue; initial?: object })
 
   const sections = [
     { fields: [...(queue ? [] : [QUEUE]), ...NAMES, ...TIME_FIELDS, ...ownUrlFields(queue ?? {}), ...CONTENT_FIELDS] },
+    PRIORITY_AND_HOURS,
+    { title: "After other tasks", fields: AFTER },
     { title: "Retries", fields: RETRY_FIELDS },
     { title: "Headers and body", fields: [...(queue?.pull ? [] : requestFields("target")), ...BODY_FIELDS] },
   ];

@@ -23,6 +23,16 @@ export function storyOf(task: Task): [tone: string, text: string] {
   if (cancelRequested)
     return ["warn", "A cancel is pending. The attempt in progress is the last, and it may still succeed."];
   if (state === "running") return ["", "An attempt is in progress."];
+  if (task.interrupted)
+    return [
+      "warn",
+      "Its lease has lapsed, and whoever had it may still be at work. It runs again as soon as it can, and uses no attempt.",
+    ];
+  if (task.holdsGroup && Date.parse(dueAt) > nowMs())
+    return [
+      "warn",
+      `It has started, so its whole group waits for it. Its next attempt is due ${relative(dueAt)}.${why}`,
+    ];
   if (waitingOn === "backoff") return ["warn", `Its last attempt failed. The next is due ${relative(dueAt)}.${why}`];
   if (waitingOn === "hours") return ["", `It waits for its hours, which open ${relative(dueAt)}.`];
   if (waitingOn === "tasks")

@@ -1,14 +1,15 @@
-import type { Attempt, Task as Stored } from "@belfry/client";
+import type { After, Attempt, Task as Stored } from "@belfry/client";
 import type { JSX } from "preact";
-import { groupLink, type Name, scheduleLink } from "../address.ts";
+import { groupLink, type Name, scheduleLink, taskLink } from "../address.ts";
 import { duration } from "../format.ts";
-import { InheritedTarget, Json, Payload } from "../parts/content.tsx";
+import { Json, Payload, useDelivery } from "../parts/content.tsx";
 import { Loaded, useLoad } from "../parts/load.tsx";
-import { describeTarget, Facts, Heading, Tags, TaskState, Time, trailTo } from "../parts/marks.tsx";
+import { Facts, Heading, Tags, TaskState, Time, trailTo } from "../parts/marks.tsx";
 import { type Columns, Table } from "../parts/table.tsx";
 import { useSession } from "../session.ts";
 import { TaskActions } from "./actions.tsx";
 import { storyOf } from "./story.ts";
+import { TagProgress } from "./tag-progress.tsx";
 
 const CHANGES = { cancel: "Cancelled", move: "Moved", replace: "Replaced", redrive: "Redriven", replay: "Replayed" };
 
@@ -21,9 +22,17 @@ const ATTEMPTS: Columns<Attempt> = {
   "Took#": ({ durationMs }) => duration(durationMs),
 };
 
+function describeAfter({ ids, tag, queue, delay, always }: After): string {
+  const members = tag ? `The tasks with the tag “${tag}”` : ids?.join(", ");
+  return [members, queue && `in ${queue}`, delay && `and then ${delay}`, always && "even if some fail"]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function Details({ task }: { task: Stored }): JSX.Element {
   const [tone, text] = storyOf(task);
-  const { queue, group, scheduleId, changedBy, history = [] } = task;
+  const { queue, group, scheduleId, changedBy, after, waitingFor, history = [] } = task;
+  const delivery = useDelivery(task);
   return (
     <>
       <p class={`notice ${tone}`}>{text}</p>
@@ -43,7 +52,11 @@ function Details({ task }: { task: Stored }): JSX.Element {
               </>
             ),
             "Its id": task.final && "Is closed: sending the task again creates nothing.",
-            Target: describeTarget(task.target) ?? <InheritedTarget queue={queue} />,
+            After: after && describeAfter(after),
+            [task.endReason ? "Failed with" : "Waits for"]: waitingFor && (
+              <a href={taskLink(waitingFor)}>{waitingFor.id}</a>
+            ),
+            ...delivery,
             Group: group && <a href={groupLink(queue, group)}>{group}</a>,
             Schedule: scheduleId && <a href={scheduleLink({ queue, group, id: scheduleId })}>{scheduleId}</a>,
             Tags: task.tags && <Tags tags={task.tags} />,
@@ -51,6 +64,7 @@ function Details({ task }: { task: Stored }): JSX.Element {
           }}
         />
       </section>
+      {after?.tag && task.waitingOn === "tasks" && <TagProgress queue={after.queue ?? queue} tag={after.tag} />}
       <Json title="Progress" of={task.progress} />
       <section>
         <h2>
@@ -61,7 +75,7 @@ function Details({ task }: { task: Stored }): JSX.Element {
         </h2>
         <Table items={history.toReversed()} columns={ATTEMPTS} empty="None has ended yet." />
       </section>
-      <Json title="Result" of={task.result} />
+      <Json title="Result" of={task.result ?? task.response} />
       <Payload of={task} />
     </>
   );

@@ -8,6 +8,7 @@ import { type Filter, UNSETTLED, useFilter } from "../forms/filter.tsx";
 import { PagedTable, usePage } from "../parts/pages.tsx";
 import { BulkActions, type Selection } from "./bulk.tsx";
 import { taskColumns } from "./columns.tsx";
+import { TagProgress } from "./tag-progress.tsx";
 
 export const NARROWING: Field[] = [
   { name: "group", label: "Group" },
@@ -16,9 +17,10 @@ export const NARROWING: Field[] = [
 ];
 
 const FIELDS: Field[] = [
-  { name: "state", label: "State", choices: STATES.map((state) => [state, state]) },
+  { name: "state", label: "State", choices: [...STATES, "any"].map((state) => [state, state]) },
   ...NARROWING,
   { name: "scheduleId", label: "Schedule" },
+  { name: "finishedFrom", label: "Ended after", kind: "time" },
 ];
 
 interface Props {
@@ -45,12 +47,20 @@ export function SelectedTasks({ queue, selection, filter, fields }: Props): JSX.
 }
 
 export function Tasks({ queue, query }: { queue: string; query: Query }): JSX.Element {
-  const { state = "scheduled", group, tag, error, scheduleId } = query;
+  const { state = "scheduled", group, tag, error, scheduleId, finishedFrom } = query;
   const filter = useFilter(FIELDS, { ...query, state });
-  const selection = { state: state as State, group, tag, error, scheduleId };
+  const selection = {
+    state: state === "any" ? undefined : (state as State),
+    group,
+    tag,
+    error,
+    scheduleId,
+    finishedFrom,
+  };
   return (
     <>
       <section>{filter.form}</section>
+      {tag && <TagProgress {...{ queue, tag }} />}
       <SelectedTasks {...{ queue, selection, filter }} fields={FIELDS} />
     </>
   );

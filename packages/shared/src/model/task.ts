@@ -160,6 +160,8 @@ export interface Task {
   after?: Waiting;
   /** The watches through which other tasks wait for it. */
   watches?: string[];
+  /** It has started in an ordered group, which waits for it whenever it is due. */
+  staysFirst?: boolean;
   /** It was started in the bundle of an earlier task of its group. */
   rides?: "in-order" | "freely";
   /** Until when its group's rate holds it back, or when its group let it go. */

@@ -105,6 +105,8 @@ export function taskJson(queue: string, task: Task, nowMs: number, cause: Cause 
     waitingFor: memberId && { queue: spec.after?.queue ?? queue, group: groupOf(memberId), id: ownId(memberId) },
     finishedAt: task.finishedAtMs === undefined ? undefined : isoTime(task.finishedAtMs),
     endReason: task.endReason,
+    holdsGroup: (task.state === "scheduled" && task.staysFirst) || undefined,
+    interrupted: (task.state === "scheduled" && task.inAttempt) || undefined,
     cancelRequested: task.cancelAsked || undefined,
     final: task.closesId || undefined,
     changedBy: changedBy && { action: changedBy.action, at: isoTime(changedBy.atMs), key: changedBy.key },

@@ -33,7 +33,10 @@ const limitFields = {
 };
 
 export const newKey = fields({
-  name: field((value) => readName(value, 200), { type: "string" }),
+  name: field((value) => readName(value, 200), { type: "string" }).refine(
+    (name) => name.trim().toLowerCase() !== "admin",
+    "is how the audit trail shows the admin key; choose another",
+  ),
   queues: list(z.string().regex(/^[\w.*-]{1,100}$/, 'must be a queue\'s name, or a pattern like "billing-*"'), 1, 100),
   access: z.enum(ACCESS_LEVELS),
   ...limitFields,

@@ -28,6 +28,7 @@ export async function groupViews(
         pausedBecause: pause === "paused" ? undefined : pause,
         nextTaskId: nextId ? ownId(nextId) : null,
         waitingOn: wait === "group" && open && !pause ? "breaker" : wait,
+        heldUntil: next?.staysFirst && next.dueAtMs > store.clock.nowMs() ? isoTime(next.dueAtMs) : undefined,
         failingSince: failingSinceMs === undefined ? undefined : isoTime(failingSinceMs),
         breakerOpenedAt: open && isoTime(open.sinceMs),
         nextProbeAt: open && !pause ? isoTime(open.probeAtMs) : undefined,

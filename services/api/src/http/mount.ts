@@ -12,6 +12,7 @@ import {
 import { fullId, QUEUE_NAME } from "@belfry/shared/model";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Auditor } from "../access/auditor.ts";
+import { keepSecrets } from "../queues/masks.ts";
 import { id as idSchema } from "../tasks/filter.ts";
 import type { Gate } from "./gate.ts";
 import type { Answer, Route } from "./route.ts";
@@ -42,7 +43,7 @@ export function hangUpOf({ raw }: FastifyReply): AbortSignal {
   return hangUp.signal;
 }
 
-function handle(
+async function handle(
   route: Route,
   request: FastifyRequest<InPath>,
   reply: FastifyReply,
@@ -58,11 +59,16 @@ function handle(
     route.query || request.url.includes("?")
       ? checked(route.query ?? (route.body ? onlyBody : noQuery), { ...(request.query as object) })
       : undefined;
-  return route.handle({
+  const names = {
     queue,
     group: group === undefined ? "" : (checked(inGroup, { group }).group as string),
     tag: tag === undefined ? "" : checked(tagInPath, { tag }).tag,
     id: id === undefined ? "" : fullId(checked(idInPath, { id }).id, (query as { group?: string } | undefined)?.group),
+  };
+  const { storedTargets } = route;
+  if (storedTargets) await keepSecrets(body, () => storedTargets(names));
+  return route.handle({
+    ...names,
     query,
     body: checked(route.body ?? noBody, body === undefined ? {} : body),
     hasBody: body !== undefined,
@@ -120,7 +126,9 @@ export function unknownRoute(app: FastifyInstance, url: string): { problem: Prob
       ? new Problem("method_not_allowed", `This path takes ${allow.join(", ")}.`)
       : new Problem(
           "not_found",
-          `There is no route ${quote(path)}. Tasks are under /v1/queues/{queue}/tasks, and /docs lists every route.`,
+          path.startsWith("/v2/")
+            ? "QStash's protocol is under /qstash. Add that to QSTASH_URL."
+            : `There is no route ${quote(path)}. Tasks are under /v1/queues/{queue}/tasks, and /docs lists every route.`,
         );
   return { problem, allow };
 }

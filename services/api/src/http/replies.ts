@@ -121,6 +121,8 @@ export const task = z
         .meta({ title: "WaitingFor", description: "A task that it waits for, or the one whose failure has ended it." }),
       finishedAt: time,
       endReason: z.enum(END_REASONS),
+      holdsGroup: z.literal(true).describe("It has started in an ordered group, so the others wait until it ends."),
+      interrupted: z.literal(true).describe("Its lease has lapsed, and its holder may still be at work."),
       cancelRequested: z.literal(true).describe("A forced cancel waits for its attempt, which is the last."),
       final: z.literal(true).describe("A final cancel has closed its id."),
       changedBy: z
@@ -335,6 +337,7 @@ export const group = groupSettings
       failingSince: time.describe("The first of its failures in a row, where it has a breaker."),
       breakerOpenedAt: time.describe("Present while its breaker is open."),
       nextProbeAt: time.describe("No attempt starts sooner."),
+      heldUntil: time.describe("Its next task has started, and keeps the others waiting until it is due again then."),
     }),
   })
   .meta({ title: "Group" });
@@ -439,7 +442,19 @@ export const auditEntry = z
   })
   .meta({ title: "AuditEntry" });
 export const upgrade = z.strictObject({ format: count, previousFormat: count });
+const servers = z
+  .array(
+    z
+      .strictObject({
+        name: z.enum(["Kafka", "etcd"]),
+        reachedBy: count.describe("How many pollers reach it."),
+        missedBy: count.describe("How many have failed to for some seconds."),
+      })
+      .meta({ title: "ServerHealth" }),
+  )
+  .describe("Those that a running poller uses.");
 export const cluster = z.strictObject({
+  servers,
   format: count.describe("Of the store."),
   partitions: z.array(z.strictObject({ id: count, owner: z.string().nullable() })),
   pollers: z.array(member),
@@ -460,7 +475,8 @@ const failing = z
   .strictObject({ attempts: count, since: time, error: z.string().describe("The start of the last one's.") })
   .meta({
     title: "Failing",
-    description: "Its last three attempts or more have failed, or its last task has died, within about an hour.",
+    description:
+      "Its last three attempts or more have failed, or a task has died with no success since, within about an hour.",
   });
 export const overview = z.strictObject({
   paused: z.boolean().describe("Everything is paused."),
@@ -468,6 +484,7 @@ export const overview = z.strictObject({
     .strictObject({
       hasPoller: z.boolean(),
       hasWorker: z.boolean(),
+      servers,
       isRescuing: z.boolean().describe("In the last minute, workers took stalled tasks straight from the store."),
       needsUpgrade: z.boolean().describe("Never true, since an api on an older store stands by."),
       storePercent: count.describe("How full its fullest node is. 0 where there is no limit."),
@@ -488,6 +505,7 @@ export const overview = z.strictObject({
         overdue: count,
         waitingOn: hold.optional(),
         failing: failing.optional(),
+        lastExpiredAt: time.optional().describe("Where a stored task has expired within the last hour."),
         dead: count,
       }),
     )

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Access } from "@belfry/shared/store";
 import type { z } from "zod";
 import type { Caller } from "../access/caller.ts";
+import type { Targets } from "../queues/masks.ts";
 
 export interface Request<Query, Body> {
   /** The path's `{queue}`, `{group}`, `{tag}` and `{id}`; empty where it has none. With a `?group=`, the id is the full one. */
@@ -45,6 +46,8 @@ export interface Route<Query = unknown, Body = unknown> {
   body?: z.ZodType<Body>;
   /** A missing body is then read as `{}`. */
   bodyIsOptional?: boolean;
+  /** What the masks in a body's targets stand for. */
+  storedTargets?(names: Pick<Request<unknown, unknown>, "queue" | "group" | "id">): Promise<Targets | undefined>;
   /** For the document, where `body` leaves some checking to the handler. */
   documentedBody?: z.ZodType;
   headers?: ("If-Match" | "If-None-Match" | "Idempotency-Key" | "traceparent" | "tracestate")[];

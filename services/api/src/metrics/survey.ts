@@ -25,6 +25,15 @@ export interface Survey {
 export const usageOfNodes = (store: Store): Promise<Usage[]> =>
   Promise.all(keyOnEachNode(store).map((key) => usageOfNode(store, key)));
 
+/** Those that a running poller uses besides the store. */
+export const serversOf = (members: Member[]): object[] =>
+  (["Kafka", "etcd"] as const).flatMap((name) => {
+    const [reachedBy = 0, missedBy = 0] = [true, false].map(
+      (isUp) => members.filter(({ reaches }) => reaches?.[name] === isUp).length,
+    );
+    return reachedBy + missedBy > 0 ? { name, reachedBy, missedBy } : [];
+  });
+
 /** Callers that come close together share one survey. */
 export function surveyor(store: Store): () => Promise<Survey> {
   let latest: Promise<Survey> | undefined;

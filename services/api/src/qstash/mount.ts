@@ -1,5 +1,6 @@
 // QStash's protocol, under /qstash. docs/qstash.md says what becomes of each of its ideas.
 import type { IncomingMessage } from "node:http";
+import { Problem } from "@belfry/shared/input";
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";
 import type { Auditor } from "../access/auditor.ts";
 import type { ApiContext } from "../context.ts";
@@ -37,15 +38,32 @@ export function withoutDestination({ method, url = "", headers }: IncomingMessag
 const withoutToken = (url: string): string => (TOKEN.test(url) ? url.replace(TOKEN, "$1").replace(/[?&]$/, "") : url);
 
 async function lacking({ name }: Request): Promise<never> {
+  if (name.startsWith("v2/v2/")) throw new Problem("not_found", "QSTASH_URL must end in /qstash, with no /v2.");
   const service = /^llm\b/.test(name) ? "language models" : /^v2\/(workflows|notify|wait)/.test(name) && "workflows";
   throw new Unsupported(service ? `QStash's service for ${service}` : "this route");
 }
+
+/** A message is checked as a task, whose fields its publisher has never heard of. */
+const HEADER_OF: Record<string, string> = {
+  "target.url": "destination",
+  "target.method": "upstash-method",
+  "target.headers": "upstash-forward-",
+  "onSuccess.url": "upstash-callback",
+  "onFailure.url": "the callback for a failure",
+  runAt: "upstash-not-before",
+  tags: "upstash-label",
+  cron: "upstash-cron",
+};
+const inOwnWords = (detail: string): string =>
+  detail.replace(/(?<=^|[.:] )[\w.]+(?=: )/g, (path) =>
+    Object.hasOwn(HEADER_OF, path) ? (HEADER_OF[path] as string) : path,
+  );
 
 export function mountQStash(app: FastifyInstance, context: ApiContext, gate: Gate, record: Auditor): void {
   function errorHandler(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     if (error instanceof Unsupported) return void reply.code(501).send({ error: error.detail });
     const problem = toProblem(error, context.log.child(logFieldsOf(request)));
-    sendProblem(reply, problem, { error: problem.detail });
+    sendProblem(reply, problem, { error: inOwnWords(problem.detail) });
   }
 
   function mount(prefix: string, [methods, path, access, handle]: Route): void {

@@ -1,4 +1,4 @@
-import { checked, newTask, Problem } from "@belfry/shared/input";
+import { badField, checked, newTask, Problem } from "@belfry/shared/input";
 import { fullId, limits } from "@belfry/shared/model";
 import { randomText } from "@belfry/shared/platform";
 import { readQueue, readUrlGroup } from "@belfry/shared/store";
@@ -54,7 +54,9 @@ export function publishRoutes(context: ApiContext, groupLimits: GroupLimits): Ro
   async function read({ destination, queue, headers, body }: Given, ip: string): Promise<Message> {
     const [to, options] = [readDestination(destination), new Options(headers ?? {})];
     const content = readContent(options, body, queue ?? undefined, ip);
-    const [atS, delayMs] = [options.number("upstash-not-before", LATEST_S), options.ms("upstash-delay")];
+    const [atS, delayMs] = [options.number("upstash-not-before", Number.MAX_SAFE_INTEGER), options.ms("upstash-delay")];
+    if (atS && atS > LATEST_S)
+      throw badField("upstash-not-before", "must be seconds since 1970, and looks like milliseconds");
     // A time in the past means now, also one that is too early for a task.
     const runAt = atS === undefined ? atS : new Date(Math.max(1000 * atS, limits.earliestMs)).toISOString();
     const when = runAt ? { runAt } : { delay: delayMs };

@@ -4,7 +4,7 @@ import { checkServers, listMembers, type Member, migrate } from "@belfry/shared/
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
-import { usageOfNodes } from "../metrics/survey.ts";
+import { serversOf, usageOfNodes } from "../metrics/survey.ts";
 
 /** The one route that an api serves while it stands by. */
 export const UPGRADE_PATH = "/v1/cluster/upgrade";
@@ -40,6 +40,7 @@ export function clusterRoutes({ store, log }: ApiContext): Route[] {
           partitions: store.keys.partitions.map((id) => ({ id, owner: owners.get(id) ?? null })),
           pollers: ofRole("poller"),
           workers: ofRole("worker"),
+          servers: serversOf(members),
           redis,
         });
       },

@@ -32,6 +32,9 @@ const NOT_EMPTY: [string, z.ZodType] = ["`group_not_empty`, where it would lose 
 export function groupRoutes(context: ApiContext): Route[] {
   const { store, cursors } = context;
 
+  const storedTargets: Route["storedTargets"] = async ({ queue, group }) =>
+    (await readGroup(store, await existingQueue(store, queue), group)).endpoint;
+
   async function show(queue: Queue, { group, caller }: Asked): Promise<Answer> {
     return answer((await groupViews(store, queue, caller, [await readGroup(store, queue, group)]))[0]);
   }
@@ -86,6 +89,7 @@ export function groupRoutes(context: ApiContext): Route[] {
         "They replace those that it had. What they leave out comes from the queue. With a `target`, the group is a customer's endpoint.",
       access: "manage",
       body: groupBody,
+      storedTargets,
       query: fields({ dryRun: flag("Change nothing, and answer which fields would change.").optional() }),
       replies: { 200: ["Changed. For a dry run, only `changed`.", replies.groupOrChanges], 409: NOT_EMPTY },
       async handle(request) {
@@ -105,6 +109,7 @@ export function groupRoutes(context: ApiContext): Route[] {
       description: "`null` resets a setting, and each is replaced whole.",
       access: "manage",
       body: groupBody,
+      storedTargets,
       replies: { 200: ["Changed.", replies.group], 409: NOT_EMPTY },
       handle: (request) => change(request, "group.update", configureGroup(context, request.body, false)),
     }),

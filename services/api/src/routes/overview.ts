@@ -4,7 +4,7 @@ import { type Caller, limitsOf, maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
 import * as replies from "../http/replies.ts";
 import { answer, type Route, route } from "../http/route.ts";
-import type { Survey } from "../metrics/survey.ts";
+import { type Survey, serversOf } from "../metrics/survey.ts";
 import { type Attention, needingAttention } from "../queues/attention.ts";
 
 const MOST_QUEUES = 50;
@@ -18,7 +18,9 @@ async function censusFor(store: Store, caller: Caller, whole: Census): Promise<C
     ),
   );
   const candidates = [...new Set(lists.flat())];
-  return candidates.length > QUEUES_AT_ONCE ? whole : takeCensusOf(store, candidates);
+  return candidates.length > QUEUES_AT_ONCE
+    ? whole
+    : { ...(await takeCensusOf(store, candidates)), expiredAtMs: whole.expiredAtMs };
 }
 
 function installationOf({ members, usage }: Survey): object {
@@ -26,6 +28,7 @@ function installationOf({ members, usage }: Survey): object {
   return {
     hasPoller: members.some(({ role }) => role === "poller"),
     hasWorker: members.some(({ role }) => role === "worker"),
+    servers: serversOf(members),
     isRescuing: members.some(({ rescuedLastMinute }) => rescuedLastMinute),
     needsUpgrade: false,
     storePercent: Math.floor(100 * Math.max(...shares)),

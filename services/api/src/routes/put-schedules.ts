@@ -14,7 +14,8 @@ import {
   scheduleBatch,
   toTiming,
 } from "@belfry/shared/input";
-import { explain, fullId, isoTime } from "@belfry/shared/model";
+import { explain, fullId, isoTime, TARGETS } from "@belfry/shared/model";
+import { openHeaders, readQueue, readSchedule } from "@belfry/shared/store";
 import { batchAnswer, batchQuery, idInPath } from "../admission/batch.ts";
 import type { InTurn } from "../admission/batch-turns.ts";
 import type { ApiContext } from "../context.ts";
@@ -84,6 +85,10 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         dryRun: flag("Change nothing, and answer which fields would change.").optional(),
       }),
       body: newSchedule,
+      async storedTargets({ queue: name, id }) {
+        const [queue, stored] = await Promise.all([readQueue(store, name), readSchedule(store, name, id)]);
+        return stored && Object.fromEntries(TARGETS.map((one) => [one, openHeaders(queue, stored.spec[one])]));
+      },
       replies: {
         201: ["Created.", replies.schedule],
         200: ["Replaced, or unchanged. For a dry run, only `changed`.", replies.scheduleOrChanges],

@@ -1,5 +1,5 @@
 import { fields, flag, Problem, settingsBody } from "@belfry/shared/input";
-import { changeQueue, deleteQueue, queueNames, readQueues } from "@belfry/shared/store";
+import { changeQueue, deleteQueue, queueNames, readQueue, readQueues } from "@belfry/shared/store";
 import { z } from "zod";
 import { maySee } from "../access/caller.ts";
 import type { ApiContext } from "../context.ts";
@@ -12,6 +12,8 @@ import { existingQueue, queueNotFound } from "../tasks/problems.ts";
 
 export function queueRoutes(context: ApiContext): Route[] {
   const { store, cursors } = context;
+
+  const storedTargets: Route["storedTargets"] = async ({ queue }) => (await readQueue(store, queue))?.settings;
 
   async function setPaused(
     { queue: name, caller }: Request<unknown, unknown>,
@@ -67,6 +69,7 @@ export function queueRoutes(context: ApiContext): Route[] {
       description: "A change also applies to tasks that are already waiting. With no body, it only creates the queue.",
       access: "manage",
       body: settingsBody,
+      storedTargets,
       replies: {
         201: ["Created.", replies.countedQueue],
         200: ["Replaced. For a dry run, only `changed`.", replies.queueOrChanges],
@@ -85,6 +88,7 @@ export function queueRoutes(context: ApiContext): Route[] {
       description: "`null` resets a setting. `retry` merges by field, and every other setting is replaced whole.",
       access: "manage",
       body: settingsBody,
+      storedTargets,
       replies: { 200: ["Changed.", replies.countedQueue] },
       handle: (request) => configureQueue(context, request, {}),
     }),

@@ -14,7 +14,7 @@ const LIST_EVERY_MS = 2000;
 export function etcdOwnership(settings: EtcdSettings, partitions: number[], log: Log): Ownership {
   const outage = new Outage(log, `etcd at ${settings.endpoints.map(formatAddress).join(",")} (BELFRY_ETCD_ENDPOINTS)`);
 
-  return async ({ id: pollerId, isFit, assign }, signal) => {
+  return async ({ id: pollerId, isFit, assign, noteTurn }, signal) => {
     const changed = new Alarm();
     let session: Session | undefined;
     // After a failed turn the lease may well be alive, and its keys with it.
@@ -36,6 +36,7 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
             assign(await withDeadline(session.rebalance(leaseId, partitions), 2 * CALL_DEADLINE_MS));
           }
           outage.succeeded();
+          noteTurn(true);
         } else {
           assign({ owned: [], polled: [] });
           // Forgotten first: if it cannot be revoked, it expires.
@@ -48,6 +49,7 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
         }
       } catch (error) {
         assign({ owned: [], polled: isFit() ? partitions : [] });
+        noteTurn(false);
         outage.failed(session ? await session.explain(error) : error);
         // A new client forgets gRPC's long backoff, a silent socket and an expired token.
         session?.close();

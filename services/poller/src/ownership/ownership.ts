@@ -11,6 +11,8 @@ export interface Candidate {
   /** While this is false, it should own nothing. */
   isFit(): boolean;
   assign(assignment: Assignment): void;
+  /** After each turn with etcd. */
+  noteTurn(hasSucceeded: boolean): void;
 }
 
 /** Tells a poller its partitions, again and again, until `signal` aborts; then hands them over. */

@@ -12,7 +12,7 @@ from threading import Thread
 from typing import Any, Protocol, TypedDict
 
 from .._encode import body_of
-from .._errors import GiveUp, Snooze, error_text
+from .._errors import GiveUp, Snooze, error_text, refuse_generator
 from .._transport import Transport
 from ..fields import Duration
 from ..models import TakenTask
@@ -112,6 +112,7 @@ class Handlers:
     def _call(self, context: Context) -> None:
         try:
             result = self._handle(context._task, context)
+            refuse_generator(result)
         except BaseException as error:
             return self._keeper.finish(context, self._failure(context, error))
         if inspect.isawaitable(result):

@@ -47,7 +47,7 @@ export const perGroup = fields(limitFields)
 
 const READ_ONLY = [
   ...["group", "unfinished", "paused", "pausedBecause", "nextTaskId", "waitingOn"],
-  ...["failingSince", "breakerOpenedAt", "nextProbeAt"],
+  ...["failingSince", "breakerOpenedAt", "nextProbeAt", "heldUntil"],
 ];
 
 export type GroupInput = GroupSettings & { target?: HttpTarget };

@@ -145,7 +145,7 @@ const example = {
 };
 
 const ONLY_IN_REPLIES =
-  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|waitingFor|finishedAt|endReason|final|history|progress|result|response|payloadOmitted)$/;
+  /^(queue|scheduleId|state|createdAt|webhookId|version|nextAttemptAt|waitingOn|waitingFor|finishedAt|endReason|holdsGroup|interrupted|final|history|progress|result|response|payloadOmitted)$/;
 
 function explainTaskField(name: string): string | undefined {
   if (name === "maxWait") return "applies only to PUT /tasks/{id}";

@@ -107,6 +107,9 @@ local function summarise(shard, removals, additions)
   local key, died = shard.key, #(additions.dead or "") / 2 - #(removals.dead or "")
   sorted.count(key.dead_counts, shard.queue, died)
   sorted.count(key.dead_counts, "", died)
+  if additions.expired or removals.expired then
+    sorted.put(key.last_expired, shard.queue, tonumber(redis.call("ZRANGE", key.expired, "0", "0", "REV", "WITHSCORES")[2]) or math.huge)
+  end
   local hasChanged, firstMs = false, math.huge
   for _, kind in pairs(constants.LINES) do hasChanged = hasChanged or kind.makesLate and (additions[kind.list] or removals[kind.list]) end
   if not hasChanged then return end

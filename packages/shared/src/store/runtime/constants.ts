@@ -35,7 +35,7 @@ export const PARTITION_KEYS: Record<string, true> = Object.fromEntries(
   [
     ...["timers", "stalls", "pull_due"],
     ...["queue_copies", "windows", "limiters", "tags", "group_ids", "last_arrival", "barrier", "zones"],
-    ...["deferred", "lined_up_from", "dead_counts", "open_counts"],
+    ...["deferred", "lined_up_from", "dead_counts", "last_expired", "open_counts"],
   ].map((name) => [name, true]),
 );
 /** These keep the names that they were first stored under, since Kvrocks renames a key by copying it. */

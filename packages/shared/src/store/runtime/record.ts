@@ -83,6 +83,7 @@ export function decodeRecord(id: string, record: Buffer, apart?: Buffer | null):
     watches: extension?.watches,
     rides: extension?.rides,
     waitsOn: groupFlags & GROUP_FLAG.isInLine ? "group" : extension?.waitsOn,
+    staysFirst: (groupFlags & GROUP_FLAG.staysFirst) !== 0 || undefined,
     letGoAtMs,
     finishedAtMs: status?.finishedAtMs || undefined,
     attemptsEnded: status?.attemptsEnded ?? 0,

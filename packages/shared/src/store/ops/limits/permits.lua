@@ -103,10 +103,13 @@ return function(shard, input)
     lastSlotMs, firstSlotMs, slots = findSlots(limiter, input, intervalMs, nowMs, untilMs)
     limitTo(slots, "rate", (slots > 0 and firstSlotMs + slots * intervalMs or lastSlotMs + intervalMs) - untilMs)
   end
+  -- A start that is given back, as when its task had gone, is first offered to a holder with a more urgent task.
+  local isOffered = (input.probeUnspent or (input.unspent or 0) > 0) and others.first and others.first.priority < me.priority
+  if isOffered then limitTo(0, limiter.openedAtMs and "breaker" or "rate", YIELD_MS) end
   local mostHeld = (settings.concurrency or math.huge) - others.held
   local free = mostHeld - input.held - (input.open or 0)
   limitTo(free - others.wantedBefore, "concurrency", ASK_EVERY_MS)
-  if free > starts and others.first and others.first.hold == "concurrency" then
+  if isOffered or (free > starts and others.first and others.first.hold == "concurrency") then
     redis.call("PUBLISH", input.channel, shard.queue .. " " .. others.firstName)
   end
 

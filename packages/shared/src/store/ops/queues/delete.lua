@@ -30,7 +30,7 @@ return function(shard, input)
     claims.writeWindow(deleted, priority, nil)
     timers.set(deleted, priorities.name("take", priority), math.huge)
   end
-  for _, set in ipairs({ key.stalls, key.open_counts, key.dead_counts, key.deferred, key.lined_up_from }) do
+  for _, set in ipairs({ key.stalls, key.open_counts, key.dead_counts, key.last_expired, key.deferred, key.lined_up_from }) do
     redis.call("ZREM", set, queue)
   end
   for _, kind in ipairs({ "tasks", "republish", "schedules", "parked", "groups", "expiry", "hours", "watches" }) do

@@ -26,9 +26,11 @@ export interface Census {
   /** For the queues that have most. */
   deadByQueue: Map<string, number>;
   isDeadPartial: boolean;
+  /** For queues in which a task has expired lately: when the last one did. */
+  expiredAtMs: Map<string, number>;
 }
 
-type Suspects = Pick<Census, "isPartial" | "isDeadPartial"> & { names: string[]; dead: string[] };
+type Suspects = Pick<Census, "isPartial" | "isDeadPartial"> & { names: string[]; dead: string[]; expired: string[] };
 
 const findSuspects = sharedScript<{ putOffMs: number }, Suspects>("suspects");
 
@@ -74,12 +76,28 @@ export async function takeCensus(store: Store): Promise<Census> {
   const dead = deadByQueue.get("") ?? 0;
   deadByQueue.delete("");
   const isDeadPartial = found.some((partition) => partition.isDeadPartial);
-  return { overdue, dead, deadByQueue, isDeadPartial, isPartial: found.some(({ isPartial }) => isPartial) };
+  const expiredAtMs = new Map<string, number>();
+  for (const [queue = "", atMs] of found.flatMap(({ expired }) => chunks(expired, 2)))
+    expiredAtMs.set(queue, Math.max(expiredAtMs.get(queue) ?? 0, Number(atMs)));
+  return {
+    overdue,
+    dead,
+    deadByQueue,
+    expiredAtMs,
+    isDeadPartial,
+    isPartial: found.some(({ isPartial }) => isPartial),
+  };
 }
 
 /** The same for up to `QUEUES_AT_ONCE` queues, from all of their shards and not from a sample. */
-export async function takeCensusOf(store: Store, names: string[]): Promise<Census> {
-  const census: Census = { overdue: [], dead: 0, deadByQueue: new Map(), isPartial: false, isDeadPartial: false };
+export async function takeCensusOf(store: Store, names: string[]): Promise<Omit<Census, "expiredAtMs">> {
+  const census: Omit<Census, "expiredAtMs"> = {
+    overdue: [],
+    dead: 0,
+    deadByQueue: new Map(),
+    isPartial: false,
+    isDeadPartial: false,
+  };
   await Promise.all(
     names.map(async (queue) => {
       const shards = store.keys.shardsOf(queue);

@@ -29,8 +29,10 @@ export class Outcomes {
   }
 
   failed(queue: string, kind: "retry" | "dead", error = ""): void {
-    if (!isSideQueue(queue))
-      this.#failed.set(queue, { attempts: (this.#failed.get(queue)?.attempts ?? 0) + 1, last: `${kind} ${error}` });
+    const { attempts = 0, last = "" } = this.#failed.get(queue) ?? {};
+    // A death stays in the run, whatever fails after it.
+    const worst = last.startsWith("dead") ? "dead" : kind;
+    if (!isSideQueue(queue)) this.#failed.set(queue, { attempts: attempts + 1, last: `${worst} ${error}` });
   }
 
   async flush(store: Store): Promise<void> {

@@ -14,9 +14,11 @@ export interface Member {
   /** It is a worker that takes its turn at looking for stalls. */
   rescues?: boolean;
   rescuedLastMinute?: number;
+  /** Whether a poller reaches each server that it uses besides the store. */
+  reaches?: { Kafka?: boolean; etcd?: boolean };
 }
 
-type News = Pick<Member, "partitions" | "rescues" | "rescuedLastMinute">;
+type News = Pick<Member, "partitions" | "rescues" | "rescuedLastMinute" | "reaches">;
 
 export const REPORT_EVERY_MS = 1000;
 const GONE_AFTER_MS = 3500;

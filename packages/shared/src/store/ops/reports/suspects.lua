@@ -1,11 +1,11 @@
 #!lua flags=no-writes
 -- A shard with overdue work has a timer that is due, put off or held, or claims, or tasks in lines. This names a bounded
--- number of each, so that no other queue is looked at, and the queues that have most dead tasks.
+-- number of each, so that no other queue is looked at, and the queues that have most dead tasks, or expired ones lately.
 local claims = require("claims")
 local sorted = require("sorted")
 local timers = require("timers")
 
-local MOST = 32
+local MOST, LATELY_MS = 32, 3600 * 1000
 
 return function(partition, input)
   local key, nowMs, names, isPartial = partition.key, partition.nowMs, {}, false
@@ -20,5 +20,6 @@ return function(partition, input)
     for _, name in ipairs(list) do names[#names + 1] = name end
   end
   local dead = redis.call("ZRANGE", key.dead_counts, 0, MOST, "REV", "WITHSCORES")
-  return { names = names, isPartial = isPartial, dead = dead, isDeadPartial = #dead > 2 * MOST }
+  local expired = redis.call("ZRANGE", key.last_expired, "+inf", nowMs - LATELY_MS, "BYSCORE", "REV", "LIMIT", 0, MOST, "WITHSCORES")
+  return { expired = expired, names = names, isPartial = isPartial, dead = dead, isDeadPartial = #dead > 2 * MOST }
 end
