@@ -31,7 +31,7 @@ afterEach(async () => {
 });
 
 test("a held task shows its opening, is not overdue, is forecast there, and starts then", async () => {
-  const queue = await belfry.queue(undefined, { hours: DAYTIME });
+  const queue = await belfry.queue(undefined, { hours: DAYTIME, retention: "7d" });
   const held = { waitingOn: "hours", nextAttemptAt: at(9) };
   expect((await queue.create({ id: "a" })).body).toMatchObject(held);
   await queue.create({ id: "closing", runAt: at(20) });
@@ -69,7 +69,7 @@ test("they hold retries, snoozes, redrives, occurrences and takes", async () => 
 });
 
 test("a backlog that a rate is draining stops at closing time, and is then not overdue", async () => {
-  const queue = await belfry.queue(undefined, { hours: DAYTIME, rate: { limit: 1, per: "20m" } });
+  const queue = await belfry.queue(undefined, { hours: DAYTIME, rate: { limit: 1, per: "20m" }, retention: "7d" });
   await queue.createAll(range(100).map((id) => ({ id, runAt: at(19.1) })));
   await advanceTo(32);
   expect(await queue.counts()).toMatchObject({ succeeded: 3, scheduled: 97, overdue: 0 });
@@ -160,7 +160,7 @@ test("a change applies to tasks that wait, and one expires only once its expiry 
 });
 
 test("years later, a poller renews the zone's table", async () => {
-  const queue = await belfry.queue(undefined, { hours: { ...DAYTIME, timezone: "Asia/Tokyo" } });
+  const queue = await belfry.queue(undefined, { hours: { ...DAYTIME, timezone: "Asia/Tokyo" }, retention: "7d" });
   const inYears = 24 * 7 * 52 * 4;
   await queue.create({ id: "a", runAt: at(inYears + 12) });
   await advanceTo(inYears + 48);

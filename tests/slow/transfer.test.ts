@@ -293,7 +293,9 @@ test("a queue that BullMQ wrote is copied and left untouched, and what has no eq
     ]);
   const { exit, json, stderr } = await copy();
   expect([exit, json.imported], stderr).toEqual([0, 1205]);
-  expect(Object.keys(json.noEquivalent).join()).toMatch(/reached its limit.*priority/);
+  expect(Object.keys(json.noEquivalent).join()).toMatch(
+    /^a job scheduler that has reached its limit, which is not copied$/,
+  );
   expect(await dump()).toEqual(before);
   await queue.counted({ succeeded: 1202, scheduled: 1 });
   expect((await queue.get("later")).body).toMatchObject({
@@ -302,6 +304,9 @@ test("a queue that BullMQ wrote is copied and left untouched, and what has no eq
     tags: ["name:remind"],
     retry: { maxAttempts: 4, initialDelay: "3000ms", factor: 2 },
   });
+  // In BullMQ, a job with no priority goes before every job that has one.
+  const priorityOf = async (id) => (await queue.get(id)).body.priority ?? 3;
+  expect(await priorityOf("later")).toBeLessThan(await priorityOf("urgent"));
   const next = Object.fromEntries(
     (await source.getJobSchedulers()).map(({ key, next }) => [key, new Date(next).toISOString()]),
   );

@@ -9,14 +9,11 @@ const REST_MS = 3000;
 export class Fitness {
   readonly #store: Store;
   readonly #reachReadyQueue: () => Promise<unknown>;
-  readonly #noteProbe: ((isUp: boolean) => void) | undefined;
   #failingSinceMs: number | undefined;
   #refusedSinceMs: number | undefined;
   #restUntilMs = 0;
 
-  /** `noteProbe` hears whether each probe has reached the ready queue. */
-  constructor(store: Store, reachReadyQueue: () => Promise<unknown>, noteProbe?: (isUp: boolean) => void) {
-    this.#noteProbe = noteProbe;
+  constructor(store: Store, reachReadyQueue: () => Promise<unknown>) {
     this.#store = store;
     this.#reachReadyQueue = reachReadyQueue;
   }
@@ -42,11 +39,11 @@ export class Fitness {
     const beganAtMs = performance.now();
     // Any node will do: one that is down for everybody is no reason to leave the others unserved.
     const reachStore = Promise.any(keyOnEachNode(this.#store).map((key) => this.#store.redis.command(key, "ping")));
-    const [ofStore, ofQueue] = await Promise.allSettled(
-      [reachStore, this.#reachReadyQueue()].map((reaching) => withDeadline(reaching, PROBE_WITHIN_MS)),
-    );
-    const isUp = ofQueue?.status === "fulfilled";
-    this.#failingSinceMs = isUp && ofStore?.status === "fulfilled" ? undefined : (this.#failingSinceMs ?? beganAtMs);
-    this.#noteProbe?.(isUp);
+    try {
+      await withDeadline(Promise.all([reachStore, this.#reachReadyQueue()]), PROBE_WITHIN_MS);
+      this.#failingSinceMs = undefined;
+    } catch {
+      this.#failingSinceMs ??= beganAtMs;
+    }
   }
 }

@@ -16,19 +16,16 @@ export interface PollerOptions extends Omit<VisitContext, "counters" | "publishe
   ownership: Ownership;
   /** Rejects while the ready queue cannot be reached. */
   reachReadyQueue(): Promise<unknown>;
+  /** Whether a broker answers now. An idle producer would not notice. */
+  askKafka?(): Promise<boolean>;
 }
 
 /** Moves due tasks from the store to the ready queue until `signal` aborts. */
 export async function runPoller(options: PollerOptions, signal: AbortSignal): Promise<void> {
-  const { store, ownership, log } = options;
+  const { store, ownership, askKafka, log } = options;
   const membership = new Membership(store, "poller");
   const reach = new Reach(membership);
-  // Only with Kafka is there a topic of dead letters.
-  const fitness = new Fitness(
-    store,
-    options.reachReadyQueue,
-    (isUp) => options.deadLetterTopic && reach.note("Kafka", isUp),
-  );
+  const fitness = new Fitness(store, options.reachReadyQueue);
   const counters = pollerCounters();
   const publisher = new Publisher(store, (batch) => fitness.watch(options.publish(batch)));
   const context: VisitContext = { ...options, counters, publisher, heldSchedules: new HeldSchedules(log) };
@@ -70,6 +67,12 @@ export async function runPoller(options: PollerOptions, signal: AbortSignal): Pr
     ...loops.map((loop) => loop.run(AbortSignal.any([signal]))),
     membership.report(signal),
     upkeep(() => fitness.probe().then(() => 500)),
+    askKafka &&
+      upkeep(() =>
+        askKafka()
+          .then((hasAnswered) => reach.note("Kafka", hasAnswered))
+          .then(() => 2000),
+      ),
     upkeep(async () => ((await earlyTrim.step(partitionsToKeepUp())) ? 20 : 1000)),
     upkeep(() => putRight(store, log, partitionsToKeepUp()).then(() => 1000)),
     upkeep(async () => {

@@ -57,23 +57,25 @@ export const WORK: Record<Role, (parts: Parts) => Promise<Work>> = {
 
   async poller({ settings, store, kafka, log }) {
     const { etcdOwnership } = await import("@belfry/poller/ownership/etcd");
-    const { refPublisher } = await loadKafka();
+    const { KafkaProbe, refPublisher } = await loadKafka();
     const ownership = etcdOwnership(settings.etcd as NonNullable<Settings["etcd"]>, store.keys.partitions, log);
     return {
       isReady: () => true,
       async run(signal) {
-        const producer = await newProducer(kafka as Kafka, false);
+        const [producer, probe] = [await newProducer(kafka as Kafka, false), new KafkaProbe(kafka as Kafka)];
         await runPoller(
           {
             store,
             ownership,
             publish: refPublisher(producer, settings.namespace),
             reachReadyQueue: () => producer.connect(),
+            askKafka: () => probe.ask(),
             deadLetterTopic: true,
             log,
           },
           signal,
         );
+        probe.close();
         await producer.close();
       },
     };
