@@ -118,19 +118,19 @@ test("a start that is given back does not free one that another holder has got a
   expect([starts, firstInMs + passedMs + 2 > ofB.firstInMs + ofB.starts * ofB.intervalMs]).toEqual([1, true]);
 });
 
-test.each([
-  { rate: { limit: 1, per: "1h" } },
-  { breaker: { failures: 1, cooldown: "1h" } },
-])("a start that is given back goes to a holder with a more urgent task: %j", async (settings) => {
-  const { starts } = await limiter(settings);
-  await starts("a", { want: 1, priority: 1, failures: 1 });
-  expect(await starts("b", { want: 1, priority: 2 })).toBe(0);
-  // Longer than a start is left to others in any case.
-  const fromMs = performance.now();
-  await until(() => performance.now() > fromMs + 30);
-  expect(await starts("a", { want: 1, priority: 3, unspent: 1, probeUnspent: true })).toBe(0);
-  expect(await starts("b", { want: 1, priority: 2 })).toBe(1);
-});
+test.each([{ rate: { limit: 1, per: "1h" } }, { breaker: { failures: 1, cooldown: "1h" } }])(
+  "a start that is given back goes to a holder with a more urgent task: %j",
+  async (settings) => {
+    const { starts } = await limiter(settings);
+    await starts("a", { want: 1, priority: 1, failures: 1 });
+    expect(await starts("b", { want: 1, priority: 2 })).toBe(0);
+    // Longer than a start is left to others in any case.
+    const fromMs = performance.now();
+    await until(() => performance.now() > fromMs + 30);
+    expect(await starts("a", { want: 1, priority: 3, unspent: 1, probeUnspent: true })).toBe(0);
+    expect(await starts("b", { want: 1, priority: 2 })).toBe(1);
+  },
+);
 
 test("a start that is given back does not free one that another holder has used", async () => {
   const { starts, configure } = await limiter({ rate: { limit: 100, per: "1s" } });
