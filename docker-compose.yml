@@ -1,4 +1,4 @@
-# Belfry for development: no key, and reachable only from this machine. See docs/deployment.md.
+# Belfry for development: no key, and reachable only from this machine. See docs/guides/deployment.md.
 name: belfry
 
 x-belfry: &belfry

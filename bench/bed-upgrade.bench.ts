@@ -1,4 +1,4 @@
-// Upgrades 0.2.0 under load by the steps of docs/upgrading.md, on a test bed that was started with --empty:
+// Upgrades 0.2.0 under load by the steps of docs/guides/upgrading.md, on a test bed that was started with --empty:
 // scripts/testbed exec -- scripts/bench bed-upgrade [PATTERN]
 import assert from "node:assert/strict";
 import { apiClient } from "@belfry/tests/client";

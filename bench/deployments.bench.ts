@@ -1,4 +1,4 @@
-// Follows the commands of the README and of docs/backups.md, on a test bed that was started with --empty:
+// Follows the commands of the README and of docs/guides/backups.md, on a test bed that was started with --empty:
 // scripts/testbed exec -- scripts/bench deployments [PATTERN]
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync } from "node:fs";
@@ -63,9 +63,9 @@ async function claimBackups(namespace) {
 }
 
 async function restores(site, file, key, target) {
-  await shell(commandsIn("docs/backups.md", "create namespace").replace(/\$KEY\b/, key));
+  await shell(commandsIn("docs/guides/backups.md", "create namespace").replace(/\$KEY\b/, key));
   await claimBackups(site.namespace);
-  await shell(commandsIn("docs/backups.md", "backup.restore").replace(/belfry-\d+-\d+\.rdb/, file));
+  await shell(commandsIn("docs/guides/backups.md", "backup.restore").replace(/belfry-\d+-\d+\.rdb/, file));
   await site.isWhole();
   const api = apiClient(site.url).as(await site.key());
   assert.equal((await api.send("GET", "/v1/overview")).body.paused, true);
@@ -122,15 +122,15 @@ const WAYS = {
       await queue.createAll(range(1000).map((id) => ({ id })));
       await queue.cancel(0);
       await claimBackups("belfry");
-      await shell(commandsIn("docs/backups.md", "helm upgrade"));
+      await shell(commandsIn("docs/guides/backups.md", "helm upgrade"));
       let log;
       const verdict = await runDrill(site, async () => {
-        log = await shell(commandsIn("docs/backups.md", "create job"));
+        log = await shell(commandsIn("docs/guides/backups.md", "create job"));
       });
       return {
         verdict,
         file: /Wrote (\S+\.rdb)/.exec(log)[1],
-        key: await shell(commandsIn("docs/backups.md", "jsonpath")),
+        key: await shell(commandsIn("docs/guides/backups.md", "jsonpath")),
         webhookIds: (await queue.list("state=scheduled&limit=1000")).map(({ webhookId }) => webhookId),
       };
     });

@@ -108,5 +108,5 @@ if (process.argv.length === 2) {
     name,
     results.get(`everysec ${name}`).flatMap(({ even }) => [...even.all]),
   ]);
-  plotLateness("docs/lateness.svg", Object.fromEntries(series));
+  plotLateness("docs/reference/lateness.svg", Object.fromEntries(series));
 }

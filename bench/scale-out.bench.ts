@@ -69,4 +69,4 @@ for (const part of PARTS) {
 }
 await shared.stop();
 printTable(["what grows", "to", "delivered a second", "times that of one", "of their quota, used"], rows);
-if (process.argv.length === 2) plotGrowth("docs/scale-out.svg", COUNTS, series);
+if (process.argv.length === 2) plotGrowth("docs/reference/scale-out.svg", COUNTS, series);

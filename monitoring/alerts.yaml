@@ -1,4 +1,4 @@
-# Prometheus rules for one installation. docs/monitoring.md says what to do for each.
+# Prometheus rules for one installation. docs/guides/monitoring.md says what to do for each.
 groups:
   - name: belfry
     rules:

@@ -30,7 +30,7 @@ test("the README's curl schedules a task that arrives", async () => {
 test("the first task's page can be followed from top to bottom", async () => {
   const [queue, target] = [belfry.api.queue("welcome"), belfry.receiver.target()];
   const [schedule, look, configure, change, fail, redrive] = ["Schedule a task", "Move it", "See a failure"].flatMap(
-    (heading) => blocks("docs/first-task.md", heading, "sh"),
+    (heading) => blocks("docs/start/first-task.md", heading, "sh"),
   );
   await shell(schedule, target);
   await queue.reaches("user-7", "succeeded");
@@ -47,7 +47,7 @@ test("the first task's page can be followed from top to bottom", async () => {
 
 test("the order timeout is cancelled, and last night's failures are replayed", async () => {
   const queue = belfry.api.queue("timeouts");
-  const [schedule, cancel] = blocks("docs/recipes.md", "An order timeout", "sh");
+  const [schedule, cancel] = blocks("docs/start/recipes.md", "An order timeout", "sh");
   await shell(
     schedule,
     belfry.receiver.target(({ attempt }) => (attempt === 1 ? 410 : 200)),
@@ -58,13 +58,13 @@ test("the order timeout is cancelled, and last night's failures are replayed", a
   await queue.create({ id: "failed" });
   const { finishedAt } = await queue.reaches("failed", "dead");
   await until(() => Date.now() > Date.parse(finishedAt) + 1000);
-  expect(await shell(blocks("docs/recipes.md", "Replaying", "sh")[0])).toBe('{"count":1,"hasMore":false}'.repeat(2));
+  expect(await shell(blocks("docs/start/recipes.md", "Replaying", "sh")[0])).toBe('{"count":1,"hasMore":false}'.repeat(2));
   expect((await queue.get("failed")).body).toMatchObject({ state: "scheduled", attempts: 0 });
 });
 
 test("the debounce delivers only the last revision", async () => {
   const target = belfry.receiver.target();
-  await shell(blocks("docs/recipes.md", "A debounce", "sh")[0], target);
+  await shell(blocks("docs/start/recipes.md", "A debounce", "sh")[0], target);
   await belfry.api.queue("reindex").reaches("document-7", "succeeded");
   expect(target.deliveries.map(({ body }) => JSON.parse(body))).toEqual([{ revision: 3 }]);
 });
@@ -76,19 +76,19 @@ test("the recipes of flow control and the examples of schedules are accepted", a
       replies.push(JSON.parse(await shell(code, belfry.receiver.target())));
     return replies;
   }
-  expect(await run("docs/queues.md", "Queues")).toMatchObject([{ retention: "7d" }]);
-  expect(await run("docs/recipes.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
-  expect(await run("docs/recipes.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
-  expect(await run("docs/recipes.md", "A password reset")).toMatchObject([{ priority: 1 }]);
-  expect(await run("docs/groups.md", "Ordered webhooks")).toMatchObject([
+  expect(await run("docs/reference/queues.md", "Queues")).toMatchObject([{ retention: "7d" }]);
+  expect(await run("docs/start/recipes.md", "A flaky partner")).toMatchObject([{ breaker: { failures: 10 } }]);
+  expect(await run("docs/start/recipes.md", "A morning burst")).toMatchObject([{ spread: "30m" }]);
+  expect(await run("docs/start/recipes.md", "A password reset")).toMatchObject([{ priority: 1 }]);
+  expect(await run("docs/guides/groups.md", "Ordered webhooks")).toMatchObject([
     { created: 3 },
     { id: "review", group: "acme" },
   ]);
-  expect(await run("docs/groups.md", "A fair share")).toMatchObject([
+  expect(await run("docs/guides/groups.md", "A fair share")).toMatchObject([
     { perGroup: { concurrency: 5 } },
     { concurrency: 25 },
   ]);
-  const [schedule, { next }] = await run("docs/schedules.md", "Schedules");
+  const [schedule, { next }] = await run("docs/reference/schedules.md", "Schedules");
   expect([schedule.nextRunAt, ...next]).toEqual(
     [/T0[78]:00:00/, /T08:00:00/, /T08:00:00/, /T08:00:00/].map((time) => expect.stringMatching(time)),
   );
@@ -96,7 +96,7 @@ test("the recipes of flow control and the examples of schedules are accepted", a
 
 test("a reminder has its zone, a report waits for its rows, and a comment for its digest", async () => {
   const target = belfry.receiver.target();
-  const run = (heading) => shell(blocks("docs/recipes.md", heading, "sh")[0], target);
+  const run = (heading) => shell(blocks("docs/start/recipes.md", heading, "sh")[0], target);
   expect(await run("No reminders at night")).toContain('"hours":{"timezone":"Asia/Tokyo"}');
   expect(await run("A report after an import")).toContain('"exact":true');
   expect((await target.received(3))[2]).toMatchObject({ id: "report", headers: { "belfry-after-failed": "0" } });
@@ -105,7 +105,7 @@ test("a reminder has its zone, a report waits for its rows, and a comment for it
 
 test("the guide to webhooks goes from a sign-up to a replay after an outage", async () => {
   const [queue, target] = [belfry.api.queue("events"), belfry.receiver.target()];
-  const step = (heading, at = 0) => shell(blocks("docs/webhooks.md", heading, "sh")[at], target);
+  const step = (heading, at = 0) => shell(blocks("docs/guides/webhooks.md", heading, "sh")[at], target);
   const ofCustomer = () => target.deliveries.filter(({ body }) => !/"(task|group)\./.test(body));
   await step("Set up the queue");
   const signedUp = await step("A customer signs up");
@@ -132,11 +132,11 @@ test("the guide to webhooks goes from a sign-up to a replay after an outage", as
       .map(({ body, headers }) => verifier.verify(body, headers))
       .slice(-4),
   ).toEqual([{ type: "invoice.paid" }, 1, 1, 1]);
-  expect(await shell(blocks("docs/security.md", "Limits on a key", "sh")[0])).toMatch(/"tasks":100000/);
+  expect(await shell(blocks("docs/guides/security.md", "Limits on a key", "sh")[0])).toMatch(/"tasks":100000/);
 });
 
 test("the client's receiver handles a task once, through a failure and a repeat", async () => {
-  const { receiver } = await recipe("Receiving", "docs/client.md");
+  const { receiver } = await recipe("Receiving", "docs/reference/client.md");
   const [queue, redis] = [
     await belfry.queue(undefined, { retry: QUICK_RETRY }),
     new Redis(belfry.env.BELFRY_REDIS_URL),
@@ -159,7 +159,7 @@ test("the client's receiver handles a task once, through a failure and a repeat"
 });
 
 test("the pull queue's consumer reports a result, and the other examples of open attempts are accepted", async () => {
-  const page = "docs/open-attempts.md";
+  const page = "docs/guides/open-attempts.md";
   const [queue, stop, pages] = [belfry.api.queue("exports"), new AbortController(), []];
   await shell(blocks(page, "A pull queue", "sh")[0]);
   const working = (await recipe("A pull queue", page)).consume(belfry.api.url, (n) => pages.push(n), stop.signal);
@@ -174,27 +174,27 @@ test("the pull queue's consumer reports a result, and the other examples of open
 });
 
 test("the file for apply and the OAuth2 target are accepted", async () => {
-  const [file] = blocks("docs/command-line.md", "Queues and schedules from", "yaml");
+  const [file] = blocks("docs/reference/command-line.md", "Queues and schedules from", "yaml");
   const { stdout } = await command(["apply", "-f", "-"], { BELFRY_URL: belfry.api.url, BILLING_TOKEN: "t" }, file);
   expect(stdout).toContain("2 changes made");
-  expect(JSON.parse(await shell(blocks("docs/credentials.md", "OAuth2", "sh")[0])).target.oauth2.clientSecret).toBe(
+  expect(JSON.parse(await shell(blocks("docs/guides/credentials.md", "OAuth2", "sh")[0])).target.oauth2.clientSecret).toBe(
     "********",
   );
 });
 
 test("the test clock's example has delivered when it ends", async () => {
   const target = belfry.receiver.target();
-  await shellOn(withTestClock, blocks("docs/testing.md", "Testing", "sh")[1], target);
+  await shellOn(withTestClock, blocks("docs/guides/testing.md", "Testing", "sh")[1], target);
   expect(target.deliveries).toHaveLength(1);
 });
 
 test("the examples of the command line's page run", async () => {
   const target = belfry.receiver.target();
-  await shell(blocks("docs/command-line.md", "The command line", "sh")[0], target);
-  for (const heading of ["Import\n", "Export"]) await shell(blocks("docs/import-export.md", heading, "sh")[0], target);
-  await shell(blocks("docs/schedules.md", "Rules from other", "sh")[0]);
-  expect(await shell(blocks("docs/schedules.md", "Backfill", "sh")[0])).toMatch(/^1 /);
-  await shell(blocks("docs/audit.md", "The audit trail", "sh")[0]);
+  await shell(blocks("docs/reference/command-line.md", "The command line", "sh")[0], target);
+  for (const heading of ["Import\n", "Export"]) await shell(blocks("docs/guides/import-export.md", heading, "sh")[0], target);
+  await shell(blocks("docs/reference/schedules.md", "Rules from other", "sh")[0]);
+  expect(await shell(blocks("docs/reference/schedules.md", "Backfill", "sh")[0])).toMatch(/^1 /);
+  await shell(blocks("docs/reference/audit.md", "The audit trail", "sh")[0]);
   const copy = belfry.api.queue("billing-copy");
   expect((await copy.get("0042")).body).toMatchObject({
     runAt: "2031-03-04T08:00:00.000Z",
@@ -204,11 +204,11 @@ test("the examples of the command line's page run", async () => {
 });
 
 test("the docs name every error code and setting", () => {
-  expect(Object.keys(PROBLEMS).filter((code) => !read("docs/api.md").includes(`\`${code}\``))).toEqual([]);
+  expect(Object.keys(PROBLEMS).filter((code) => !read("docs/reference/api.md").includes(`\`${code}\``))).toEqual([]);
   const names = new Set();
   readSettings(new Proxy({}, { get: (_, name) => void names.add(name) }));
   // A row may shorten its later names to their endings.
-  const rows = read("docs/configuration.md")
+  const rows = read("docs/reference/configuration.md")
     .split("\n")
     .map((row) => [...row.matchAll(/`(\w+)`/g)].map(([, name]) => name));
   const isNamed = (name) =>

@@ -1,4 +1,4 @@
-# Belfry's three services, for those who bring their own Redis, Kafka and etcd. See docs/deployment.md.
+# Belfry's three services, for those who bring their own Redis, Kafka and etcd. See docs/guides/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: belfry

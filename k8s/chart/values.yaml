@@ -1,4 +1,4 @@
-# One release to a namespace. docs/deployment.md has the steps.
+# One release to a namespace. docs/guides/deployment.md has the steps.
 image:
   repository: registry.example.com/belfry
   # By default, the chart's appVersion.
@@ -7,7 +7,7 @@ image:
 # Runs `belfry standalone` in each pod of the api, and no poller, worker, Kafka or etcd.
 standalone: false
 
-# Any of docs/configuration.md. Those with a password go in the secret belfry-servers.
+# Any of docs/reference/configuration.md. Those with a password go in the secret belfry-servers.
 settings: {}
 
 # At the first install, makes the random secrets that do not exist yet. Turn it off for a tool that renders the chart
@@ -35,7 +35,7 @@ worker:
     requests: { cpu: 250m, memory: 256Mi }
     limits: { memory: 1Gi }
 
-# Sends the rows of an outbox in your PostgreSQL. docs/outbox.md has the steps.
+# Sends the rows of an outbox in your PostgreSQL. docs/guides/outbox.md has the steps.
 relay:
   # A secret of yours, with BELFRY_RELAY_FROM and BELFRY_API_KEY. With none, no relay runs.
   secret: ""
@@ -57,7 +57,7 @@ redis:
   resources:
     requests: { cpu: 500m, memory: 4Gi }
     limits: { memory: 8Gi }
-# Of the bundled Redis. docs/backups.md has the steps.
+# Of the bundled Redis. docs/guides/backups.md has the steps.
 backup:
   # A PersistentVolumeClaim of yours, for the files. With none, no backup is taken.
   claim: ""

@@ -1,4 +1,4 @@
-# As with-servers, but the store is one Kvrocks on a volume, in place of Redis. See docs/disk.md.
+# As with-servers, but the store is one Kvrocks on a volume, in place of Redis. See docs/guides/disk.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: belfry

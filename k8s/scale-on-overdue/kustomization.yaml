@@ -1,4 +1,4 @@
-# An example: workers also scale on overdue work. It needs an adapter for external metrics: see docs/operations.md.
+# An example: workers also scale on overdue work. It needs an adapter for external metrics: see docs/guides/operations.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../with-servers]

@@ -1,4 +1,4 @@
-# The base, with three each of Redis, Kafka and etcd. It needs three nodes. See docs/deployment.md.
+# The base, with three each of Redis, Kafka and etcd. It needs three nodes. See docs/guides/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: belfry

@@ -63,13 +63,13 @@ test("settings that can lose writes are warned of, and those that break scripts 
 
 test("the docs, the overlay and BELFRY_STORE=disk have the same settings", () => {
   expect(read("k8s/on-disk/kvrocks.conf").match(/^[a-z].*/gm)).toEqual(KVROCKS_SETTINGS);
-  expect(KVROCKS_SETTINGS.filter((line) => !read("docs/disk.md").includes(`\`${line}\``))).toEqual([]);
+  expect(KVROCKS_SETTINGS.filter((line) => !read("docs/guides/disk.md").includes(`\`${line}\``))).toEqual([]);
 });
 
 test("a backup that is taken under load and restored as the docs say delivers under the same webhook-ids", async () => {
   const [oldDir, newDir, target] = [dataDir(), dataDir(), await ownTarget(() => 503)];
   const [takeIt, restoreIt] = [
-    ...read("docs/disk.md")
+    ...read("docs/guides/disk.md")
       .split("## Backup")[1]
       .matchAll(/^```sh\n(.*?)^```/gms),
   ];

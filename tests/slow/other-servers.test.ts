@@ -20,7 +20,7 @@ import { underSchedules } from "../faults/schedules.ts";
 import { startWorkload } from "../faults/workload.ts";
 
 const dir = scratchDir();
-const ACL = /^ACL SETUSER .*$/m.exec(readFileSync(join(ROOT, "docs/deployment.md"), "utf8"))[0].split(" ");
+const ACL = /^ACL SETUSER .*$/m.exec(readFileSync(join(ROOT, "docs/guides/deployment.md"), "utf8"))[0].split(" ");
 let servers;
 beforeAll(async () => {
   servers = await startNativeServers();

@@ -49,7 +49,7 @@ const LATER = "2090-01-01T00:00:00.000Z";
 test("the manual's rows schedule a timeout and cancel it, and a late copy does not bring it back", async () => {
   const queue = belfry.admin.queue("unpaid-orders");
   await queue.configure({ pull: true });
-  const [create, cancel] = blocks("docs/outbox.md", "An outbox", "sql");
+  const [create, cancel] = blocks("docs/guides/outbox.md", "An outbox", "sql");
   const relay = await (await start()).ready();
   await db.query(create).then(drained);
   expect((await queue.get("order-42")).body).toMatchObject({ state: "scheduled", payload: { orderId: 42 } });

@@ -10,7 +10,7 @@ const db = new PGlite();
 afterAll(() => db.close());
 
 async function withTables(heading) {
-  for (const sql of blocks("docs/recipes.md", heading, "sql"))
+  for (const sql of blocks("docs/start/recipes.md", heading, "sql"))
     await db.exec(sql.replace("TABLE", "TABLE IF NOT EXISTS"));
   return recipe(heading);
 }

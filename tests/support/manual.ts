@@ -27,7 +27,7 @@ export async function shellOn({ api }, code, target?) {
 }
 
 /** The exports of a section's JavaScript. */
-export async function recipe(heading, file = "docs/recipes.md") {
+export async function recipe(heading, file = "docs/start/recipes.md") {
   // Inside the project, so that its imports are found.
   const dir = mkdtempSync(join(ROOT, "node_modules/.recipe-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));

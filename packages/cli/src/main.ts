@@ -43,7 +43,7 @@ async function invoke(name: string, command: (invocation: Invocation) => Promise
 
 const program = new Command("belfry")
   .description(
-    "Calls a URL at a given time: never early, and at least once.\nSettings come from BELFRY_* environment variables: see docs/configuration.md.",
+    "Calls a URL at a given time: never early, and at least once.\nSettings come from BELFRY_* environment variables: see docs/reference/configuration.md.",
   )
   .version(VERSION)
   .addHelpText(

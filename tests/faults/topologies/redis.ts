@@ -73,7 +73,7 @@ export async function singleRedis(root, { tls, kind = STORE } = {}) {
 const REPLICATED = ["appendfsync everysec"];
 
 const REPLICATED_ON_DISK = /^```conf\n(.*use-rsid-psync.*?)\n```/ms
-  .exec(readFileSync(new URL("../../../docs/disk.md", import.meta.url), "utf8").split("## Replicas")[1])[1]
+  .exec(readFileSync(new URL("../../../docs/guides/disk.md", import.meta.url), "utf8").split("## Replicas")[1])[1]
   .split("\n");
 
 /** A primary, two replicas and three sentinels. */

@@ -17,7 +17,7 @@ test("a backup taken under load, and restored as the docs say, starts paused, an
   const dir = scratchDir();
   onTestFinished(() => rmSync(dir, { recursive: true, maxRetries: 5 }));
   const PATH = `${dirname(await provide("redis-server", tools))}${delimiter}${process.env.PATH}`;
-  const docs = readFileSync(join(ROOT, "docs/backups.md"), "utf8");
+  const docs = readFileSync(join(ROOT, "docs/guides/backups.md"), "utf8");
   const shell = (code, env) => run("sh", ["-ec", code], { cwd: dir, env: { PATH, ...env } });
   async function startOn(name, more = {}) {
     const port = await freePort();

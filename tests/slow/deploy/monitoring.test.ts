@@ -20,7 +20,7 @@ test("every alert passes its unit tests, and has its remedy in the docs", () => 
   expect(check(["test", "rules", "alerts.test.yaml"])).toContain("SUCCESS");
   for (const { alert } of rules) {
     expect(read("monitoring/alerts.test.yaml")).toContain(alert);
-    expect(read("docs/monitoring.md")).toContain(alert);
+    expect(read("docs/guides/monitoring.md")).toContain(alert);
   }
 });
 
@@ -44,5 +44,5 @@ test("promtool accepts each service's metrics, which are those that the rules, p
   const namesIn = (text) => new Set(text.match(/belfry_\w+/g).map((name) => name.replace(/_bucket$/, "")));
   const used = namesIn(JSON.stringify([rules, queries, read("k8s/scale-on-overdue/kustomization.yaml")]));
   expect([...used].filter((name) => !exported.has(name))).toEqual([]);
-  expect(namesIn(read("docs/monitoring.md"))).toEqual(exported);
+  expect(namesIn(read("docs/guides/monitoring.md"))).toEqual(exported);
 });

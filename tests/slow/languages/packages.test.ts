@@ -66,7 +66,7 @@ test.each([
   ["a git URL", () => `@belfry/client@${GIT_URL}`],
 ])("the TypeScript client installs from %s, and runs the first example", async (_, source) => {
   const app = await appWith(source());
-  const { code, expectDelivered } = await local(blocks("docs/client.md", "The TypeScript client", "ts")[0]);
+  const { code, expectDelivered } = await local(blocks("docs/reference/client.md", "The TypeScript client", "ts")[0]);
   await compile(app, { "main.ts": code });
   expect(await runIn(app, process.execPath, ["main.js"])).toContain("order-42");
   await expectDelivered();
@@ -87,7 +87,7 @@ test("the tarball brings no dependency, and a program of 0.2.0's manual compiles
 
 test("a wrong payload does not compile, in a module or in CommonJS", async () => {
   const app = await appWith(tarball, "zod@4");
-  const code = `${blocks("docs/client.md", "Typed payloads", "ts")[0]}
+  const code = `${blocks("docs/reference/client.md", "Typed payloads", "ts")[0]}
     export async function mistakes() {
       // @ts-expect-error
       await orders.tasks.create({ payload: { orderId: "42" } });
@@ -143,7 +143,7 @@ test.each([
 ])("the Python client installs from %s, and runs the manual's examples", async (_, source) => {
   const app = mkdtempSync(join(dir, "app-"));
   const python = join(await pythonWith(app, [await source(app)]), "python");
-  const { code, expectDelivered } = await local(blocks("docs/python.md", "The Python client", "python")[0]);
+  const { code, expectDelivered } = await local(blocks("docs/reference/python.md", "The Python client", "python")[0]);
   expect(await runIn(app, python, ["-c", code])).toMatch(/^order-42 scheduled 20\d\d-/);
   await expectDelivered();
 
@@ -151,7 +151,7 @@ test.each([
   await exports.configure({ pull: true });
   const consumer = await startProcess(
     python,
-    ["-c", (await local(blocks("docs/python.md", "Working", "python")[0])).code],
+    ["-c", (await local(blocks("docs/reference/python.md", "Working", "python")[0])).code],
     {},
   );
   onTestFinished(() => consumer.stop("SIGKILL"));

@@ -10,7 +10,7 @@ import { until } from "@belfry/tests/until";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PYTHON_CLIENT, pythonWith, runIn } from "./toolchains.ts";
 
-const PAGE = "docs/receivers.md";
+const PAGE = "docs/guides/receivers.md";
 const belfry = useBelfry("standalone");
 const dir = scratchDir();
 const env = { NEXT_TELEMETRY_DISABLED: "1", PYTHONUNBUFFERED: "1" };

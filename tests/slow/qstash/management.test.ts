@@ -310,7 +310,7 @@ test("what Belfry cannot do is a 501 that the manual lists, and stores nothing",
     ["workflows", () => workflow.cancel("run")],
   ]) {
     expect(await statusOf(act()), listed).toBe(501);
-    expect(read("docs/qstash.md").split("## What is a 501")[1].split("\n## ")[0]).toContain(listed);
+    expect(read("docs/guides/qstash.md").split("## What is a 501")[1].split("\n## ")[0]).toContain(listed);
   }
   expect((await send("POST", "/v2/batch", [{ destination: url }], { "upstash-delay": "1h" })).status).toBe(501);
   expect((await send("POST", "/llm/v1/chat/completions", {})).body.error).toContain("language models");

@@ -22,7 +22,7 @@ export function refuseOtherStore(dataDir: string, kind: StoreKind): void {
   const isThere = (one: StoreKind): boolean => existsSync(join(dataDir, STORE_SERVERS[one].name));
   if (isThere(other) && !isThere(kind))
     throw new SetupError(
-      `${dataDir} has the store of a ${STORE_SERVERS[other].title}. Set BELFRY_STORE=${other} to go on with it, or choose another BELFRY_DATA_DIR. \`belfry copy-store\` moves a store: see docs/disk.md.`,
+      `${dataDir} has the store of a ${STORE_SERVERS[other].title}. Set BELFRY_STORE=${other} to go on with it, or choose another BELFRY_DATA_DIR. \`belfry copy-store\` moves a store: see docs/guides/disk.md.`,
     );
 }
 

@@ -21,6 +21,6 @@ export async function checkFirstStart(store: Store, settings: Settings, log: Log
   });
   if (await succeedFormer(store, former).finally(() => former.redis.close())) return;
   throw new SetupError(
-    `This server has no store, and ${url.addresses.map(formatAddress)} (BELFRY_FORMER_REDIS_URL) has one, whose tasks would never run. Go back to that server, or move the store with \`belfry copy-store\`: see docs/disk.md.`,
+    `This server has no store, and ${url.addresses.map(formatAddress)} (BELFRY_FORMER_REDIS_URL) has one, whose tasks would never run. Go back to that server, or move the store with \`belfry copy-store\`: see docs/guides/disk.md.`,
   );
 }

@@ -94,7 +94,7 @@ export class Environment {
   #adviceOn(unknown: string): string {
     const bare = (name: string): string => name.slice("BELFRY_".length);
     const meant = /_(PORT|HOST)$/.test(unknown) ? "LISTEN" : nearestName(bare(unknown), [...this.#known].map(bare));
-    return meant ? `did you mean BELFRY_${meant}?` : "docs/configuration.md lists them.";
+    return meant ? `did you mean BELFRY_${meant}?` : "docs/reference/configuration.md lists them.";
   }
 
   #file(name: string): Buffer | undefined {

@@ -17,7 +17,7 @@ const isDenied = (error: unknown): boolean => messageOf(error).startsWith("NOPER
 
 const lacksRights = (what: string): SetupError =>
   new SetupError(
-    `The user in BELFRY_REDIS_URL lacks rights: ${what}. docs/deployment.md has the ACL that Belfry needs.`,
+    `The user in BELFRY_REDIS_URL lacks rights: ${what}. docs/guides/deployment.md has the ACL that Belfry needs.`,
   );
 
 /** Scripts do not roll back, so one that met a missing right would be left half done. This asks for one of each kind. */

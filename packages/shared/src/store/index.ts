@@ -1,4 +1,4 @@
-// Everything that is kept in Redis. docs/architecture.md explains the folders.
+// Everything that is kept in Redis. docs/internals/architecture.md explains the folders.
 
 export { checkServers, refuseForgetful } from "./check-servers.ts";
 export { type CopyProgress, type CopyRefusal, copyStore } from "./copy/copy-store.ts";

@@ -1,4 +1,4 @@
-// QStash's protocol, under /qstash. docs/qstash.md says what becomes of each of its ideas.
+// QStash's protocol, under /qstash. docs/guides/qstash.md says what becomes of each of its ideas.
 import type { IncomingMessage } from "node:http";
 import { Problem } from "@belfry/shared/input";
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";

@@ -41,7 +41,7 @@ export class Unsupported {
   readonly detail: string;
 
   constructor(what: string) {
-    this.detail = `Belfry does not support ${what}. docs/qstash.md lists what differs from QStash.`;
+    this.detail = `Belfry does not support ${what}. docs/guides/qstash.md lists what differs from QStash.`;
   }
 }
 

@@ -119,7 +119,7 @@ test("a host's lines and its refs take turns", () => {
   expect(range(3).map(() => lanes.take().shard.partition)).toEqual([1, 0, 2]);
 });
 
-// The limits that docs/flow-control.md states.
+// The limits that docs/guides/flow-control.md states.
 test.each([
   ["hosts of its own queue", 750, (n) => ["q", `h${n}`], 0],
   ["other queues", 1750, (n) => [`q${n}`, ""], 0],

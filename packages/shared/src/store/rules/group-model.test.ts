@@ -58,7 +58,7 @@ const steps = fc.array(
   { minLength: 40, maxLength: 80 },
 );
 
-/** What docs/groups.md says, with no Redis in it. `attempts` has each id's open attempt, which may be a replaced task's. */
+/** What docs/guides/groups.md says, with no Redis in it. `attempts` has each id's open attempt, which may be a replaced task's. */
 class Model {
   tasks = new Map();
   attempts = new Map();

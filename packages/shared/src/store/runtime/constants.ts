@@ -30,7 +30,7 @@ export const LINES = {
   tasks: { mark: "\x1c", list: "awaiting" },
 };
 
-/** The keys that a partition's shards share. docs/architecture.md says what each holds. */
+/** The keys that a partition's shards share. docs/internals/architecture.md says what each holds. */
 export const PARTITION_KEYS: Record<string, true> = Object.fromEntries(
   [
     ...["timers", "stalls", "pull_due"],
