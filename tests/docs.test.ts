@@ -6,7 +6,7 @@ import { readSettings } from "@belfry/cli/settings/settings";
 import { PROBLEMS } from "@belfry/shared/input";
 import { command } from "@belfry/tests/command";
 import { QUICK_RETRY, useBelfry } from "@belfry/tests/fixture";
-import { blocks, read, recipe, shellOn } from "@belfry/tests/manual";
+import { blocks, read, recipe, settingsIn, shellOn } from "@belfry/tests/manual";
 import { ROOT } from "@belfry/tests/processes";
 import { until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
@@ -14,7 +14,8 @@ import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 
 const belfry = useBelfry("standalone");
-const withTestClock = useBelfry("standalone", { BELFRY_TEST_CLOCK: "true" });
+const { BELFRY_TEST_CLOCK } = settingsIn(blocks("docs/guides/testing.md", "Testing", "sh")[0]);
+const withTestClock = useBelfry("standalone", { BELFRY_TEST_CLOCK });
 const shell = (code, target?) => shellOn(belfry, code, target);
 
 test("the README's curl schedules a task that arrives", async () => {
@@ -58,7 +59,9 @@ test("the order timeout is cancelled, and last night's failures are replayed", a
   await queue.create({ id: "failed" });
   const { finishedAt } = await queue.reaches("failed", "dead");
   await until(() => Date.now() > Date.parse(finishedAt) + 1000);
-  expect(await shell(blocks("docs/start/recipes.md", "Replaying", "sh")[0])).toBe('{"count":1,"hasMore":false}'.repeat(2));
+  expect(await shell(blocks("docs/start/recipes.md", "Replaying", "sh")[0])).toBe(
+    '{"count":1,"hasMore":false}'.repeat(2),
+  );
   expect((await queue.get("failed")).body).toMatchObject({ state: "scheduled", attempts: 0 });
 });
 
@@ -177,9 +180,9 @@ test("the file for apply and the OAuth2 target are accepted", async () => {
   const [file] = blocks("docs/reference/command-line.md", "Queues and schedules from", "yaml");
   const { stdout } = await command(["apply", "-f", "-"], { BELFRY_URL: belfry.api.url, BILLING_TOKEN: "t" }, file);
   expect(stdout).toContain("2 changes made");
-  expect(JSON.parse(await shell(blocks("docs/guides/credentials.md", "OAuth2", "sh")[0])).target.oauth2.clientSecret).toBe(
-    "********",
-  );
+  expect(
+    JSON.parse(await shell(blocks("docs/guides/credentials.md", "OAuth2", "sh")[0])).target.oauth2.clientSecret,
+  ).toBe("********");
 });
 
 test("the test clock's example has delivered when it ends", async () => {
@@ -191,7 +194,8 @@ test("the test clock's example has delivered when it ends", async () => {
 test("the examples of the command line's page run", async () => {
   const target = belfry.receiver.target();
   await shell(blocks("docs/reference/command-line.md", "The command line", "sh")[0], target);
-  for (const heading of ["Import\n", "Export"]) await shell(blocks("docs/guides/import-export.md", heading, "sh")[0], target);
+  for (const heading of ["Import\n", "Export"])
+    await shell(blocks("docs/guides/import-export.md", heading, "sh")[0], target);
   await shell(blocks("docs/reference/schedules.md", "Rules from other", "sh")[0]);
   expect(await shell(blocks("docs/reference/schedules.md", "Backfill", "sh")[0])).toMatch(/^1 /);
   await shell(blocks("docs/reference/audit.md", "The audit trail", "sh")[0]);

@@ -1,10 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { PAGES, read } from "@belfry/tests/manual";
 import { ROOT } from "@belfry/tests/processes";
 import { expect, test } from "vitest";
-
-const PAGES = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
-const read = (file) => readFileSync(join(ROOT, file), "utf8");
 
 const anchorsOf = (file) =>
   [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -21,8 +20,14 @@ const linksOf = (file) =>
     anchor,
   }));
 
-test("every link of the manual leads to a file and a heading, and the README leads to every page", () => {
+test("every link of the manual leads to a file and a heading, and its first page leads to every other", () => {
   const isBroken = ({ to, anchor }) => !existsSync(join(ROOT, to)) || (anchor && !anchorsOf(to).includes(anchor));
   expect(["README.md", "CHANGELOG.md", "examples/README.md", ...PAGES].flatMap(linksOf).filter(isBroken)).toEqual([]);
-  expect(linksOf("README.md").map(({ to }) => to)).toEqual(expect.arrayContaining(PAGES));
+  expect(["README.md", "docs/README.md"].flatMap(linksOf).map(({ to }) => to)).toEqual(expect.arrayContaining(PAGES));
+});
+
+test("every page that a message or a comment names exists", () => {
+  const found = execFileSync("git", ["grep", "-oE", "docs/[A-Za-z/-]+\\.md", "--", ".", ":!tests"], { cwd: ROOT });
+  const mentions = found.toString().trim().split("\n");
+  expect(mentions.filter((line) => !PAGES.includes(line.split(":")[1]))).toEqual([]);
 });

@@ -6,7 +6,7 @@ resources: [namespace.yaml, services.yaml]
 images:
   - name: belfry
     newName: registry.example.com/belfry
-    newTag: 0.2.0
+    newTag: 0.3.0
 configMapGenerator:
   - name: belfry
     literals:

@@ -61,9 +61,8 @@ test("settings that can lose writes are warned of, and those that break scripts 
     expect(await refusal((await ownServer("disk", config)).env)).toContain(why);
 });
 
-test("the docs, the overlay and BELFRY_STORE=disk have the same settings", () => {
+test("the overlay and BELFRY_STORE=disk have the same settings", () => {
   expect(read("k8s/on-disk/kvrocks.conf").match(/^[a-z].*/gm)).toEqual(KVROCKS_SETTINGS);
-  expect(KVROCKS_SETTINGS.filter((line) => !read("docs/guides/disk.md").includes(`\`${line}\``))).toEqual([]);
 });
 
 test("a backup that is taken under load and restored as the docs say delivers under the same webhook-ids", async () => {

@@ -10,6 +10,7 @@ import { scratchDir, tools } from "@belfry/tests/servers";
 import { until } from "@belfry/tests/until";
 import { Redis } from "ioredis";
 import { addFormat2, readFormat2, SETTINGS } from "./format-2.ts";
+import { addFormat3, readFormat3 } from "./format-3.ts";
 
 const folder = join(ROOT, "tests/released", JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version);
 mkdirSync(folder);
@@ -63,6 +64,7 @@ await queue.schedule("rrule", {
 });
 const key = (await admin.send("POST", "/v1/keys", { name: "reader", queues: ["orders"], access: "read" })).body.secret;
 
+await addFormat3(admin, receiver);
 const shortenLease = await addFormat2(admin, receiver, dir);
 
 const { counts: _counts, oldestOverdueAt: _overdue, ...shown } = (await queue.send("GET", "")).body;
@@ -74,6 +76,7 @@ const seen = {
   schedules: await queue.schedules(),
   secretsKey: SETTINGS.BELFRY_SECRETS_KEY,
   format2: await readFormat2(admin),
+  format3: await readFormat3(admin),
   audit: await admin.pages("/v1/audit?"),
 };
 writeFileSync(join(folder, "openapi.json"), (await belfry.api.send("GET", "/openapi.json")).text);

@@ -8,6 +8,7 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { breakingChanges } from "./breaking.ts";
 import { readFormat2 } from "./format-2.ts";
+import { readFormat3 } from "./format-3.ts";
 import { loadReleased, RELEASES, readReleased } from "./recorded.ts";
 
 /** Refusals that no longer happen. The changelog names each. */
@@ -102,6 +103,34 @@ describe.each(RELEASES)("release %s", (release) => {
       await parked.counted({ succeeded: 20 });
     },
   );
+
+  test.runIf(seen.format3)("its priorities, hours, waiters, bundles, endpoints and keys' limits go on", async () => {
+    const { admin, receiver } = await openStore();
+    expect(await readFormat3(admin)).toMatchObject(seen.format3);
+
+    const [ruled, bundled, endpoints] = ["ruled", "bundled", "endpoints"].map(admin.queue);
+    const [rules, bundles, customer] = [receiver.target(), receiver.target(), receiver.target()];
+    await ruled.configure({ target: { url: rules.url } }, "PATCH");
+    await bundled.configure({ target: { url: bundles.url } }, "PATCH");
+    await bundled.create({ id: "c", group: "digest" });
+    await endpoints.send("PATCH", "/groups/acme", { target: { url: customer.url } });
+    await admin.send("POST", "/v1/resume");
+    await ruled.send("POST", "/resume");
+    await Promise.all(["urgent", "last"].map((id) => ruled.reaches(id, "succeeded")));
+    expect((await ruled.get("after tag")).body.waitingFor.id).toBe("member");
+    await ruled.send("DELETE", "/groups/asleep");
+    await ruled.move("member", { delay: "0s" });
+    await ruled.counted({ succeeded: 7 });
+    const chain = rules.deliveries.map(({ id }) => id).filter((id) => /member|after/.test(id));
+    expect(chain).toEqual(["member", "after tag", "after id"]);
+
+    expect(JSON.parse((await bundles.received())[0].body).items.map(({ id }) => id)).toEqual(["a", "b", "c"]);
+    const verifier = new Webhook(seen.format3.secrets[0]);
+    expect((await customer.received(2)).map(({ id, body, headers }) => [id, verifier.verify(body, headers)])).toEqual([
+      ["failing", 1],
+      ["behind", 1],
+    ]);
+  });
 });
 
 describe("the comparison of documents", () => {

@@ -1,6 +1,6 @@
 // Takes the examples out of the manual, so that tests can run them.
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
@@ -9,14 +9,22 @@ import { BELFRY, cleanEnv, ROOT } from "./processes.ts";
 
 export const read = (file) => readFileSync(resolve(ROOT, file), "utf8");
 
+export const PAGES = readdirSync(join(ROOT, "docs"), { recursive: true })
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
+
 export function blocks(file, heading, language) {
   const section = read(file)
     .split(/^#+ /m)
     .find((text) => text.startsWith(heading));
-  return [...section.matchAll(/^```(\w+)\n(.*?)^```/gms)]
+  return [...section.matchAll(/^ *```(\w+)\n(.*?)^ *```/gms)]
     .filter(([, kind]) => kind === language)
     .map(([, , code]) => code);
 }
+
+/** The settings that stand before a block's commands. */
+export const settingsIn = (code) =>
+  Object.fromEntries([...code.matchAll(/\b(BELFRY_\w+)='?([^\s']+)/g)].map(([, name, value]) => [name, value]));
 
 /** Runs a block of commands against an api and a receiver's target. */
 export async function shellOn({ api }, code, target?) {

@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { launchServer } from "@belfry/cli/servers/child";
 import { freePort } from "@belfry/cli/servers/ports";
 import { provide } from "@belfry/cli/servers/programs";
+import { blocks, settingsIn } from "@belfry/tests/manual";
 import { cleanEnv, ROOT, startProcess } from "@belfry/tests/processes";
 import { programForTests } from "@belfry/tests/programs";
 import { startReceiver } from "@belfry/tests/receiver";
@@ -360,4 +361,13 @@ test("the overlay on disk has no Redis, and its services reach its Kvrocks", asy
   expect(new Set(envs.map(({ BELFRY_REDIS_URL }) => BELFRY_REDIS_URL)).size).toBe(1);
   expect(envs[0].BELFRY_FORMER_REDIS_URL).toContain("belfry-redis-0-stable:26379");
   await expectApiOnDisk(relocate(envs[0], { "belfry-kvrocks:6379": `127.0.0.1:${port}` }));
+});
+
+test("the manual's steps for servers of one's own give the pods that Redis", async () => {
+  await cluster.kubectl("delete", "-n", "belfry", "secret", "belfry-servers");
+  await cluster.kubectl("delete", "-n", "belfry", "deployments", "--all");
+  const [steps] = blocks("docs/guides/deployment.md", "With servers of your own", "sh");
+  await run("bash", ["-ec", steps], { cwd: ROOT, env: cluster.env });
+  const [container] = (await cluster.get("deployment", "belfry-worker")).spec.template.spec.containers;
+  expect((await cluster.environmentOf(container)).BELFRY_REDIS_URL).toBe(settingsIn(steps).BELFRY_REDIS_URL);
 });

@@ -4,7 +4,7 @@ import { type Child, launchServer } from "./child.ts";
 import { provide, type Toolbox } from "./programs.ts";
 import type { RedisOptions } from "./redis.ts";
 
-/** docs/guides/disk.md gives the reason for each. The compose file and the overlay have the same. */
+/** The same as k8s/on-disk/kvrocks.conf, which gives the reason for each. */
 export const KVROCKS_SETTINGS = [
   "rocksdb.write_options.sync yes",
   "workers 1",
