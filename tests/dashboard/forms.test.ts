@@ -116,6 +116,26 @@ test("editing a queue sends only what was changed, and so keeps its secrets and 
     await page.shows(text);
 });
 
+test("a secret that is typed goes to no host that a colleague has set meanwhile, and a topic can be taken away", async () => {
+  const queue = await belfry.queue(undefined, { onFailure: { topic: "failures", key: "k" } });
+  const page = await open(`/queues/${queue.name}`);
+  await page.push("Edit settings…");
+  const moved = { url: queue.target.url.replace("127.0.0.1", "localhost") };
+  await queue.configure({ target: moved }, "PATCH");
+  await page.enter({ Headers: "authorization: secret" });
+  await page.push("Save");
+  expect(await page.refusal()).toContain("somebody has moved");
+  await page.enter({ Headers: "" });
+  await page.locator('[name="onFailure.topic"]').evaluate((input) => {
+    input.closest("details").open = true;
+  });
+  await page.locator('[name="onFailure.topic"]').fill("");
+  await page.push("Save");
+  await page.shows("The settings are saved.");
+  const { target, onFailure } = await read(queue);
+  expect([target, onFailure]).toEqual([moved, undefined]);
+});
+
 test("settings can be undone, and a part that a colleague has just set stays", async () => {
   const queue = await belfry.queue();
   const target = { url: queue.target.url, headers: { a: "1" } };

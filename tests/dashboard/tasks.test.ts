@@ -114,6 +114,15 @@ test("a double click acts once, also where the button has turned into its opposi
   expect(posts).toEqual(["pause", "trigger"]);
 });
 
+test("Run now says so when a task's hours still hold it", async () => {
+  const queue = await belfry.queue();
+  const closed = String((new Date().getUTCHours() + 12) % 24).padStart(2, "0");
+  await queue.create({ id: "a", delay: "3d", hours: { from: `${closed}:00`, to: `${closed}:30`, timezone: "UTC" } });
+  const page = await open(`/queues/${queue.name}/tasks/a`);
+  await page.push("Run now");
+  await page.shows("its hours are closed");
+});
+
 test("Run now puts a task before a backlog, by its priority", async () => {
   const queue = await belfry.queue(undefined, { rate: { limit: 2, per: "1s" } });
   await queue.createAll(range(300).map((id) => ({ id, runAt: Date.now() - HOUR_MS + id })));
@@ -141,6 +150,7 @@ test("Run now asks only before it changes a group's order, and then overtakes ta
   await page.shows("It is first in its group's line.");
   await queue.send("POST", "/groups/c1/resume");
   expect((await queue.target.received(4)).map(({ id }) => id)).toEqual(["alone", "shipped", "paid", "packed"]);
+  expect((await queue.list("priority=1")).map(({ id }) => id).sort()).toEqual(["alone", "shipped"]);
 });
 
 test.each([

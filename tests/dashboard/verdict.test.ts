@@ -1,6 +1,6 @@
 import { deploy } from "@belfry/tests/processes";
 import { startNativeServers } from "@belfry/tests/servers";
-import { range } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { useDashboard } from "./operator.ts";
 
@@ -81,6 +81,9 @@ test("a server that stops on an idle cluster is named, in the verdict and on the
   await says("Everything is on time.");
   await infra.servers.Kafka.stop("SIGKILL");
   await Promise.all([says("Kafka does not answer.", "alert"), shows("Kafka", "Does not answer")]);
+  await until(() => own.output().includes("gives up its partitions"));
+  await infra.servers.etcd.stop("SIGKILL");
+  await shows("etcd", "Does not answer");
 });
 
 test("everything is paused and resumed", async () => {

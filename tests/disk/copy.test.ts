@@ -37,7 +37,7 @@ async function readAll({ admin, queue }) {
     schedules: await queue.schedules("limit=100"),
     forecast: await get("/v1/queues/q/forecast?from=2090-01-01T00:00:00Z&to=2090-01-09T00:00:00Z&step=7h"),
     secrets: await queue.secrets(),
-    keys: await get("/v1/keys"),
+    keys: (await get("/v1/keys")).items.map(({ lastUsedAt: _usedByThisTest, ...key }) => key),
     audit: await get("/v1/audit?limit=1000"),
   };
 }

@@ -64,7 +64,7 @@ test("every change to a queue, group, schedule or secret and every bulk action i
     ["group.reset", "DELETE", "/groups/g"],
     ["schedule.create", "PUT", "/schedules/s", { every: "1d" }],
     [undefined, "PUT", "/schedules/s", { every: "1d" }],
-    ["schedule.update", "PUT", "/schedules/s", { every: "2d" }],
+    ["schedule.update", "PUT", "/schedules/s", { every: "2d", payload: "hush" }],
     ...["pause", "resume", "trigger"].map((verb) => [`schedule.${verb}`, "POST", `/schedules/s/${verb}`]),
     ["schedule.backfill", "POST", "/schedules/s/backfill", past],
     ["schedule.delete", "DELETE", "/schedules/s"],
@@ -85,6 +85,7 @@ test("every change to a queue, group, schedule or secret and every bulk action i
   expect(entries[1]).toEqual({ ...about, action: "queue.update", detail });
   expect(entries.find(({ action }) => action === "schedules.delete").detail).toEqual({ count: 0, isPartial: true });
   expect(entries.find(({ action }) => action === "schedules.put").detail).toEqual({ created: 1, replaced: 0, id: "t" });
+  expect(entries.find(({ action }) => action === "schedule.update").detail.changed).toEqual(["every", "payload"]);
   expect(entries.at(-2).detail).toEqual({ state: "dead", count: 0 });
   const logged = belfry
     .output()
@@ -109,6 +110,10 @@ test("a key sees the entries of the queues that it manages, by key and by time",
     (await command([...args, "--json"], { BELFRY_URL: belfry.api.url, BELFRY_API_KEY: "admin" })).json;
   expect(await run("audit", "--key", "manager")).toEqual([pause]);
   const [{ detail }] = (await run("audit")).filter(({ action }) => action === "key.create");
+  for (const expiresAt of ["2090-01-01T00:00Z", null]) {
+    await belfry.admin.send("PATCH", `/v1/keys/${detail.id}`, { expiresAt });
+    expect((await run("audit"))[0].detail.changed).toEqual(["expiresAt"]);
+  }
   await run("keys", "revoke", detail.id);
   expect((await run("audit"))[0]).toMatchObject({ action: "key.revoke", queue: null, detail: { name: "writer" } });
 });

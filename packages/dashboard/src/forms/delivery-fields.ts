@@ -23,7 +23,7 @@ export const requestFields = (path: string, of = ""): Field[] => [
     example: "Authorization: Bearer …",
     hint: "One on each line. A hidden value is kept, unless the host changes.",
   },
-  { name: `${path}.topic`, label: `Kafka topic${of}`, hint: "In place of a URL." },
+  { name: `${path}.topic`, label: `Kafka topic${of}`, hint: "In place of a URL.", leads: true },
   { name: `${path}.key`, label: `Kafka key${of}` },
 ];
 

@@ -104,7 +104,7 @@ export const kindOf = ({ kind = "text" }: Field): Kind => KINDS[kind];
 
 export type Values = Record<string, unknown>;
 
-const valueAt = (source: object, path: string): unknown =>
+export const valueAt = (source: object, path: string): unknown =>
   path.split(".").reduce<unknown>((part, name) => (part as Values | undefined)?.[name], source);
 
 /** A copy with that value. With none, it leaves out whatever has become empty. */

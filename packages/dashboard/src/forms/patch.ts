@@ -1,4 +1,7 @@
-import { FieldError, type Filled, type Values } from "./field.ts";
+import { FieldError, type Filled, type Values, valueAt } from "./field.ts";
+
+/** The fields of a target that say who gets its secrets. */
+const PLACES = ["url", "topic", "oauth2.tokenUrl"];
 
 /**
  * A PATCH with only what was changed, laid over the settings as they are now, so that a colleague's change stays.
@@ -15,6 +18,9 @@ export function patchOf({ values, changed, over }: Filled, fresh: object): Value
     );
   for (const [path, value] of changed) {
     const [setting = "", field = ""] = path.split(".");
+    const hasMoved = (place: string): boolean => valueAt(whole, place) !== valueAt(values, place);
+    if (whole[setting] && PLACES.some((place) => hasMoved(`${setting}.${place}`)))
+      throw new FieldError(path, "belongs to a target that somebody has moved meanwhile. Open this form again");
     patch[setting] =
       setting === "retry" ? { ...(patch.retry as Values), [field]: value ?? null } : (whole[setting] ?? null);
   }

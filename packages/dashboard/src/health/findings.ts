@@ -62,7 +62,7 @@ function ofInstallation({ paused, installation }: Overview): (Finding | false)[]
       finding(
         "warn",
         "Workers are rescuing tasks that had stalled.",
-        "Every server answers now. That follows a process's end or an overload, and lasts a minute. If it stays, run belfry doctor.",
+        "That follows a process's end or an overload, and lasts a minute. If it stays, run belfry doctor where the workers run.",
       ),
   ];
 }

@@ -16,9 +16,12 @@ export const asShown = ({ group, version }: Task) => ({ group, ifMatch: version 
 const startMsOf = ({ nextAttemptAt, runAt }: Task): number => Date.parse(nextAttemptAt ?? runAt);
 
 /** One that is due already keeps its place. */
-async function makeDue({ client, task }: Props, priority?: number): Promise<void> {
+async function makeDue({ client, task }: Props): Promise<string> {
   const when = startMsOf(task) > nowMs() ? { delay: "0s", spread: false } : undefined;
-  if (when ?? priority) await client.tasks.move(task.id, { ...when, priority }, asShown(task));
+  const { waitingOn } = await client.tasks.move(task.id, { ...when, priority: 1 }, asShown(task));
+  return waitingOn === "hours"
+    ? "It has priority 1, but its hours are closed. It starts when they open."
+    : "It is due now, with priority 1.";
 }
 
 /** A group's line goes by time. So to pass the others, a task needs an earlier time than theirs. */
@@ -33,7 +36,7 @@ function OutOfTurn({ client, task, ahead }: Props & { ahead: Task[] }): JSX.Elem
       throw new Error(
         "It would need so early a time that it could expire. Cancel or move the tasks before it instead.",
       );
-    await client.tasks.move(task.id, { runAt, spread: false }, asShown(task));
+    await client.tasks.move(task.id, { runAt, spread: false, priority: 1 }, asShown(task));
     return holder ? `It comes next after ${holder.id}.` : "It is first in its group's line.";
   }
   return (
@@ -56,10 +59,10 @@ function OutOfTurn({ client, task, ahead }: Props & { ahead: Task[] }): JSX.Elem
 export function RunNow(props: Props): JSX.Element {
   const [{ open }, { client, task }] = [useStage(), props];
   async function run(): Promise<string | undefined> {
-    if (!task.group) return makeDue(props, 1).then(() => "It is due now, with priority 1.");
+    if (!task.group) return makeDue(props);
     const { items } = await client.tasks.list({ group: task.group, state: "scheduled" }).page({ limit: 3 });
     const place = items.findIndex(({ id }) => id === task.id);
-    if (place === 0) return makeDue(props).then(() => "It is due now, and first in its group's line.");
+    if (place === 0) return makeDue(props);
     open(<OutOfTurn {...props} ahead={place < 0 ? items : items.slice(0, place)} />);
     return undefined;
   }

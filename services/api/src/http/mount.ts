@@ -66,7 +66,7 @@ async function handle(
     id: id === undefined ? "" : fullId(checked(idInPath, { id }).id, (query as { group?: string } | undefined)?.group),
   };
   const { storedTargets } = route;
-  if (storedTargets) await keepSecrets(body, () => storedTargets(names));
+  if (storedTargets) await keepSecrets(body, () => storedTargets(names, body as object));
   return route.handle({
     ...names,
     query,

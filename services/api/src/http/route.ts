@@ -47,7 +47,10 @@ export interface Route<Query = unknown, Body = unknown> {
   /** A missing body is then read as `{}`. */
   bodyIsOptional?: boolean;
   /** What the masks in a body's targets stand for. */
-  storedTargets?(names: Pick<Request<unknown, unknown>, "queue" | "group" | "id">): Promise<Targets | undefined>;
+  storedTargets?(
+    names: Pick<Request<unknown, unknown>, "queue" | "group" | "id">,
+    unchecked: { group?: unknown },
+  ): Promise<Targets | undefined>;
   /** For the document, where `body` leaves some checking to the handler. */
   documentedBody?: z.ZodType;
   headers?: ("If-Match" | "If-None-Match" | "Idempotency-Key" | "traceparent" | "tracestate")[];

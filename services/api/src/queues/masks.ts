@@ -15,17 +15,13 @@ function hasMask(given: unknown): boolean {
 /** A mask that stands for nothing stays, and is then refused. */
 function unmask(given: Fields, stored: Target): void {
   const [headers, oauth2, tls] = [fieldsOf(given.headers), fieldsOf(given.oauth2), fieldsOf(given.tls)];
-  const isSamePlace =
-    "topic" in stored
-      ? given.topic === stored.topic
-      : originOf(given.url) === originOf(stored.url) &&
-        originOf(oauth2.tokenUrl) === originOf(given.oauth2 ? stored.oauth2?.tokenUrl : undefined);
-  if (!isSamePlace) return;
+  if ("topic" in stored ? given.topic !== stored.topic : originOf(given.url) !== originOf(stored.url)) return;
   const restore = (owner: Fields, name: string, value = MASK): unknown =>
     owner[name] === MASK && Object.assign(owner, { [name]: value });
   const known = new Map(Object.entries(stored.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
   for (const name of Object.keys(headers)) restore(headers, name, known.get(name.toLowerCase()));
-  if ("topic" in stored) return;
+  // These two also go to the token endpoint.
+  if ("topic" in stored || (given.oauth2 && originOf(oauth2.tokenUrl) !== originOf(stored.oauth2?.tokenUrl))) return;
   restore(oauth2, "clientSecret", stored.oauth2?.clientSecret);
   restore(tls, "key", stored.tls?.key);
 }

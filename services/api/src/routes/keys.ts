@@ -1,5 +1,5 @@
 import { badField, fields, Problem } from "@belfry/shared/input";
-import { limits } from "@belfry/shared/model";
+import { changedPaths, limits } from "@belfry/shared/model";
 import { StoreUnavailable } from "@belfry/shared/platform";
 import { type ApiKey, listApiKeys, readApiKey, readLastUses, removeApiKey, saveApiKey } from "@belfry/shared/store";
 import { z } from "zod";
@@ -87,7 +87,8 @@ export function keyRoutes({ store, cursors }: ApiContext, authenticator: Authent
           const key = withLimits(before, body, store.clock.nowMs());
           if (!(await saveApiKey(store, key, before))) continue;
           authenticator.forget(id);
-          return audited(answer((await views([key]))[0]), "key.update", { id, name: key.name, ...limitsOf(key) });
+          const [changed, settings] = [changedPaths(limitsOf(before), limitsOf(key)), limitsOf(key)];
+          return audited(answer((await views([key]))[0]), "key.update", { id, name: key.name, changed, settings });
         }
         throw new StoreUnavailable("the key keeps changing");
       },

@@ -85,7 +85,8 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         dryRun: flag("Change nothing, and answer which fields would change.").optional(),
       }),
       body: newSchedule,
-      async storedTargets({ queue: name, id }) {
+      async storedTargets({ queue: name, id: named }, { group }) {
+        const id = idInPath(named, checked(inGroup, { group: group ?? undefined }));
         const [queue, stored] = await Promise.all([readQueue(store, name), readSchedule(store, name, id)]);
         return stored && Object.fromEntries(TARGETS.map((one) => [one, openHeaders(queue, stored.spec[one])]));
       },
@@ -95,7 +96,8 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       },
       async handle({ queue, id, query, body, headers, caller }) {
         const draft = await toScheduleDraft(context, idInPath(id, body), body, asksForFreeId(headers));
-        if (query.dryRun) return answer({ changed: await scheduleChanges(store, queue, draft) });
+        const changed = await scheduleChanges(store, queue, draft);
+        if (query.dryRun) return answer({ changed });
         const [result] = (await admission.submit(queue, [draft], editor, caller)) as [Edited | Problem];
         if (result instanceof Problem) throw result;
         const json = scheduleJson(queue, {
@@ -106,8 +108,10 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
         const reply = { status: result.outcome === "created" ? 201 : 200, json };
         if (result.outcome === "unchanged") return reply;
         const { kind, rule, timezone } = draft.schedule;
-        const action = result.outcome === "created" ? "schedule.create" : "schedule.update";
-        return audited(reply, action, { ...aboutSchedule(draft.schedule.id), [kind]: rule, timezone });
+        const detail = { ...aboutSchedule(draft.schedule.id), [kind]: rule, timezone };
+        return result.outcome === "created"
+          ? audited(reply, "schedule.create", detail)
+          : audited(reply, "schedule.update", { ...detail, changed });
       },
     }),
     route({
@@ -116,7 +120,7 @@ export function putScheduleRoutes(context: ApiContext, editor: ScheduleEditor): 
       name: "putSchedules",
       group: "Schedules",
       summary: "Create or replace up to 1,000 schedules",
-      description: "Each succeeds or fails alone, as its PUT would.",
+      description: "Each succeeds or fails alone, as its PUT would. A secret's mask is refused here.",
       access: "write",
       headers: ["If-None-Match"],
       query: batchQuery,

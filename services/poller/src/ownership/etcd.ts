@@ -35,8 +35,6 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
             listAtMs = performance.now() + LIST_EVERY_MS;
             assign(await withDeadline(session.rebalance(leaseId, partitions), 2 * CALL_DEADLINE_MS));
           }
-          outage.succeeded();
-          noteTurn(true);
         } else {
           assign({ owned: [], polled: [] });
           // Forgotten first: if it cannot be revoked, it expires.
@@ -46,7 +44,11 @@ export function etcdOwnership(settings: EtcdSettings, partitions: number[], log:
             log.warn("This poller gives up its partitions until it reaches both Redis and Kafka again.");
             await withDeadline(session.revoke(givenUp), CALL_DEADLINE_MS);
           }
+          // Only to know whether etcd answers.
+          await withDeadline(session.list(), CALL_DEADLINE_MS);
         }
+        outage.succeeded();
+        noteTurn(true);
       } catch (error) {
         assign({ owned: [], polled: isFit() ? partitions : [] });
         noteTurn(false);
