@@ -11,12 +11,12 @@ import { startWorkload } from "./workload.ts";
 const RARELY = 'string.sub(task.id, -2) == "07"';
 
 test.each([
-  ["lost", "create.lua", "  tasks:save(task)\n", `  if not (${RARELY}) then tasks:save(task) end\n`],
+  ["lost", "create.lua", "else tasks:save(task)", `elseif not (${RARELY}) then tasks:save(task)`],
   [
     "early",
     "create.lua",
-    "  tasks:save(task)\n",
-    `  if ${RARELY} then task.dueAtMs = runAtMs - 700 end\n  tasks:save(task)\n`,
+    "else tasks:save(task)",
+    `else if ${RARELY} then task.dueAtMs = runAtMs - 700 end tasks:save(task)`,
   ],
   ["after-cancel", "cancel.lua", '    ending.endTask(tasks, task, "cancelled", "cancelled")\n', ""],
   [

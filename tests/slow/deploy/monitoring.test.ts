@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { deploy, ROOT } from "@belfry/tests/processes";
+import { command } from "@belfry/tests/command";
+import { startPostgres } from "@belfry/tests/postgres";
+import { deploy, ROOT, startService } from "@belfry/tests/processes";
 import { programForTests } from "@belfry/tests/programs";
 import { scratchDir } from "@belfry/tests/servers";
 import { expect, inject, onTestFinished, test } from "vitest";
@@ -35,8 +37,14 @@ test("every query of the dashboard is valid", () => {
 test("promtool accepts each service's metrics, which are those that the rules, panels and docs name", async () => {
   const belfry = await deploy("cluster", inject("servers"), {}, ["api", "poller", "worker"]);
   onTestFinished(belfry.stop);
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  const env = { BELFRY_RELAY_FROM: postgres.url, BELFRY_URL: belfry.api.url };
+  await command(["relay", "--install"], env);
+  const relay = await (await startService("relay", env)).ready();
+  onTestFinished(() => relay.stop());
   const exported = new Set();
-  for (const { api } of belfry.services) {
+  for (const { api } of [...belfry.services, relay]) {
     const { text } = await api.send("GET", "/metrics");
     check(["check", "metrics"], text);
     for (const [, name] of text.matchAll(/^# TYPE (belfry_\w+)/gm)) exported.add(name);
