@@ -25,7 +25,7 @@ const ALONE = [
 /** A long file that began last would leave a core idle. */
 const LONGEST_FIRST = [
   ...["services", "servers", "links"].map((name) => `rigs/${name}.slow`),
-  ...["upgrade/live.slow", "deploy/deploy", "other-servers", "slow/transfer", "slow/ahead", "tests/docs"],
+  ...["upgrade/live.slow", "deploy/deploy", "other-servers", "slow/transfer", "slow/ahead", "slow/docs"],
 ];
 
 class LongestFirst extends BaseSequencer {

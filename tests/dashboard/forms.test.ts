@@ -122,13 +122,11 @@ test("a secret that is typed goes to no host that a colleague has set meanwhile,
   await page.push("Edit settings…");
   const moved = { url: queue.target.url.replace("127.0.0.1", "localhost") };
   await queue.configure({ target: moved }, "PATCH");
+  await page.unfold("Headers and credentials");
   await page.enter({ Headers: "authorization: secret" });
   await page.push("Save");
   expect(await page.refusal()).toContain("somebody has moved");
   await page.enter({ Headers: "" });
-  await page.locator('[name="onFailure.topic"]').evaluate((input) => {
-    input.closest("details").open = true;
-  });
   await page.locator('[name="onFailure.topic"]').fill("");
   await page.push("Save");
   await page.shows("The settings are saved.");

@@ -81,6 +81,10 @@ test("a server that stops on an idle cluster is named, in the verdict and on the
   await says("Everything is on time.");
   await infra.servers.Kafka.stop("SIGKILL");
   await Promise.all([says("Kafka does not answer.", "alert"), shows("Kafka", "Does not answer")]);
+  await own.api
+    .as("admin")
+    .queue("q")
+    .create({ target: { url: belfry.receiver.target().url } });
   await until(() => own.output().includes("gives up its partitions"));
   await infra.servers.etcd.stop("SIGKILL");
   await shows("etcd", "Does not answer");

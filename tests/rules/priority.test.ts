@@ -69,6 +69,8 @@ test("it does not reorder a group's line, and a group's next competes with its o
     const [{ id, token }] = await queue.take();
     order.push(id);
     await belfry.api.report("succeed", { token });
+    // An api learns by a message that a group has let its next go.
+    if (id === "first") await belfry.aTurnPasses();
   }
   expect(order).toEqual(["plain", "first", "second", "last"]);
 });

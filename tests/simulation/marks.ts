@@ -31,7 +31,7 @@ export function markCatches(file: string, text: string, paths: string[]): string
   return text.replace(/\bcatch (\(\w+\) )?\{|\.catch\(/g, (found) => {
     const path = `catch: ${file} #${++count}`;
     paths.push(path);
-    const reach = `reach(${JSON.stringify(path)});`;
+    const reach = `reachPath(${JSON.stringify(path)});`;
     return found.endsWith("{") ? `${found} ${reach}` : `.catch((error) => { ${reach} throw error; })${found}`;
   });
 }

@@ -9,7 +9,7 @@ import { reached, world } from "./world/world.ts";
 const redis = new RealRedis();
 await redis.connect(process.argv[2]);
 replaceGlobals();
-globalThis.reach = (path: string) => reached.add(path);
+globalThis.reachPath = (path: string) => reached.add(path);
 
 process.on("unhandledRejection", (error) => world.fail("crash", error.stack));
 process.on("disconnect", () => process.exit());

@@ -1,4 +1,4 @@
-// The manual's examples that need files, servers or settings of their own. tests/docs.test.ts has the others.
+// The manual's examples that need files, servers or settings of their own. docs.test.ts has the others.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "@belfry/cli/settings/settings";
