@@ -126,8 +126,8 @@ test("a secret that is typed goes to no host that a colleague has set meanwhile,
   await page.enter({ Headers: "authorization: secret" });
   await page.push("Save");
   expect(await page.refusal()).toContain("somebody has moved");
-  await page.enter({ Headers: "" });
-  await page.locator('[name="onFailure.topic"]').fill("");
+  await page.unfold("A callback on failure");
+  await page.enter({ Headers: "", "Kafka topic on failure": "" });
   await page.push("Save");
   await page.shows("The settings are saved.");
   const { target, onFailure } = await read(queue);
