@@ -7,7 +7,7 @@ import { BELFRY, startProcess, startService } from "@belfry/tests/processes";
 import { startReceiver } from "@belfry/tests/receiver";
 import { scratchDir } from "@belfry/tests/servers";
 import { openStore } from "@belfry/tests/store";
-import { until } from "@belfry/tests/until";
+import { range, until } from "@belfry/tests/until";
 import { expect, inject, onTestFinished, test } from "vitest";
 
 // Nothing here gets as far as Kafka or etcd.
@@ -164,7 +164,7 @@ test("a Redis that is too old is not installed from apt", async () => {
   expect(readFileSync(join(bin, "calls"), "utf8")).toBe("update\n");
 });
 
-test("belfry listen verifies a delivery, refuses a forgery, and prints no control character", async () => {
+test("belfry listen verifies a delivery, an endpoint's and a large bundle, refuses a forgery, and prints no control character", async () => {
   const belfry = await (await started("standalone", { BELFRY_REDIS_URL: servers.BELFRY_REDIS_URL })).ready();
   const port = await freePort();
   const listener = await startProcess(process.execPath, [BELFRY, "listen", "--port", String(port)], {
@@ -175,6 +175,16 @@ test("belfry listen verifies a delivery, refuses a forgery, and prints no contro
   const url = `http://127.0.0.1:${port}/`;
   await belfry.api.queue("q").create({ id: "a", target: { url }, body: "\x1b[2Jhello" });
   await until(() => /q\/a, attempt 1, .*signature verified\n {2}\\u001b\[2Jhello/.test(listener.output()));
+  const bundled = belfry.api.queue("bundled");
+  await bundled.configure({ allowedTargets: ["127.0.0.1"], bundle: { max: 20 }, retry: { maxAttempts: 1 } });
+  await bundled.send("PUT", "/groups/acme", { target: { url } });
+  expect((await bundled.send("POST", "/groups/acme/test")).body.succeeded).toBe(true);
+  await bundled.createAll([{ group: "acme" }, { group: "other", target: { url } }]);
+  await bundled.send("POST", "/pause");
+  await bundled.createAll(range(15).map(() => ({ target: { url }, payload: "x".repeat(250_000) })));
+  await bundled.send("POST", "/resume");
+  await bundled.counted({ succeeded: 17 });
+  expect(listener.output()).not.toMatch(/not checked|BAD/);
   const headers = {
     "belfry-queue": "q",
     "webhook-id": "x",

@@ -58,7 +58,7 @@ async function local(code) {
     await queue.move(id, { delay: "0s" });
     expect((await target.received())[0].body).toMatch(/^{"orderId":4[34]}$/);
   }
-  return { code: text.replace("unpaid-orders", queue.name), expectDelivered };
+  return { code: text.replace("unpaid-orders", queue.name), target, expectDelivered };
 }
 
 test.each([
@@ -143,9 +143,9 @@ test.each([
 ])("the Python client installs from %s, and runs the manual's examples", async (_, source) => {
   const app = mkdtempSync(join(dir, "app-"));
   const python = join(await pythonWith(app, [await source(app)]), "python");
-  const { code, expectDelivered } = await local(blocks("docs/reference/python.md", "The Python client", "python")[0]);
+  const { code, target } = await local(blocks("docs/reference/python.md", "The Python client", "python")[0]);
   expect(await runIn(app, python, ["-c", code])).toMatch(/^order-42 scheduled 20\d\d-/);
-  await expectDelivered();
+  expect(JSON.parse((await target.received())[0].body)).toEqual({ orderId: 45 });
 
   const exports = belfry.api.queue("exports");
   await exports.configure({ pull: true });

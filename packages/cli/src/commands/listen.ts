@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { BelfryError, verify as verifySignature } from "@belfry/client";
-import { QUEUE_NAME } from "@belfry/shared/model";
+import { limits, QUEUE_NAME } from "@belfry/shared/model";
 import { type Address, aborted, formatAddress } from "@belfry/shared/platform";
 import { clientOf } from "../manage/action.ts";
 import { printable } from "../manage/output.ts";
@@ -14,7 +14,10 @@ export interface ListenOptions extends Address {
   status: number;
 }
 
-const MAX_BODY_BYTES = 2 * 1024 * 1024;
+/** For how many queues and groups the secrets are remembered. */
+const MOST_KNOWN = 1000;
+
+const groupIn = (headers: IncomingHttpHeaders): string => decodeURIComponent(String(headers["belfry-group"] ?? ""));
 
 function isSigned(headers: IncomingHttpHeaders, body: Buffer, secret: string[]): Promise<boolean> {
   return verifySignature({ secret, headers, body }).then(
@@ -28,7 +31,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
   let bytes = 0;
   for await (const chunk of request) {
     bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new Error("the body is too large");
+    if (bytes > limits.bundleBytes) throw new Error("the body is too large");
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -39,10 +42,14 @@ export async function listen({ settings, signal }: Invocation, options: ListenOp
   const known = new Map<string, string[]>();
 
   /** A string says why there are none. */
-  async function fetchSecrets(queue: string): Promise<string[] | string> {
+  async function fetchSecrets(queue: string, group: string): Promise<string[] | string> {
     try {
-      const secrets = await clientOf(settings, 0).queue(queue).signingSecrets();
-      known.set(queue, secrets);
+      const client = clientOf(settings, 0).queue(queue);
+      // A group that is no endpoint has none, and a task with a target of its own is signed with the queue's.
+      const ofGroup = group ? await client.groups.signingSecrets(group).catch(() => []) : [];
+      const secrets = [...ofGroup, ...(await client.signingSecrets())];
+      if (known.size >= MOST_KNOWN) known.clear();
+      known.set(`${queue}/${group}`, secrets);
       return secrets;
     } catch (error) {
       return `${error instanceof BelfryError ? `${settings.url} answered ${error.status}` : `no answer from ${settings.url}`}; set BELFRY_URL and BELFRY_API_KEY, or pass --secret`;
@@ -50,10 +57,11 @@ export async function listen({ settings, signal }: Invocation, options: ListenOp
   }
 
   async function verify(headers: IncomingHttpHeaders, body: Buffer): Promise<{ accepted: boolean; verdict: string }> {
-    const queue = String(headers["belfry-queue"] ?? "");
+    const [queue, group] = [String(headers["belfry-queue"] ?? ""), groupIn(headers)];
     if (!QUEUE_NAME.test(queue) || !headers["webhook-signature"]) return { accepted: false, verdict: "NOT SIGNED" };
-    if (await isSigned(headers, body, known.get(queue) ?? [])) return { accepted: true, verdict: "signature verified" };
-    const secrets = options.secret ? [options.secret] : await fetchSecrets(queue);
+    if (await isSigned(headers, body, known.get(`${queue}/${group}`) ?? []))
+      return { accepted: true, verdict: "signature verified" };
+    const secrets = options.secret ? [options.secret] : await fetchSecrets(queue, group);
     if (typeof secrets === "string") return { accepted: true, verdict: `signature not checked (${secrets})` };
     const accepted = await isSigned(headers, body, secrets);
     return { accepted, verdict: accepted ? "signature verified" : "BAD SIGNATURE" };
@@ -65,9 +73,7 @@ export async function listen({ settings, signal }: Invocation, options: ListenOp
     try {
       const body = await readBody(request);
       const { accepted, verdict } = await verify(headers, body);
-      const group = headers["belfry-group"]
-        ? ` in the group ${decodeURIComponent(String(headers["belfry-group"]))}`
-        : "";
+      const group = groupIn(headers) && ` in the group ${groupIn(headers)}`;
       const task = headers["belfry-task-id"]
         ? `${headers["belfry-queue"]}/${decodeURIComponent(String(headers["belfry-task-id"]))}${group}, attempt ${headers["belfry-attempt"]}, ${arrived.getTime() - Date.parse(String(headers["belfry-run-at"]))} ms after runAt, `
         : "";
