@@ -29,8 +29,10 @@ async function checkBegin(attempt): Promise<void> {
     one.changedAtMs < sinceMs;
   const [passed] = world.ledger.where((one) => priorityOf(one) < priorityOf(attempt) && couldStart(one));
   if (!passed) return;
-  // When a limit lets both go, their workers race.
+  // When a limit lets both go, their workers race. A breaker that opens meanwhile holds the loser.
+  const beganAtMs = world.nowMs;
   await pause(RACE_MS);
+  if (world.ledger.breakers.get(queue.name) > beganAtMs) return;
   if (world.ledger.tasks.get(passed.key) === passed && world.troubles.every(({ toMs }) => toMs < sinceMs))
     world.fail("priority", `it begins before ${passed.key}, which is more urgent`, attempt.key);
 }

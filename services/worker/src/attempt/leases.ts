@@ -33,10 +33,16 @@ export class OwnLease implements SendControl {
   }
 }
 
-/** For a request that holds all of their tasks. */
+/** For a request that holds all of their tasks. It goes on while any is still this worker's, or the others would be repeated. */
 export function jointControl(leases: OwnLease[]): SendControl {
   const control: SendControl = { maySend: () => leases.every((lease) => lease.maySend()) };
-  for (const lease of leases) lease.withdraw = () => control.withdraw?.();
+  const held = new Set(leases);
+  for (const lease of leases) {
+    lease.withdraw = () => {
+      held.delete(lease);
+      if (held.size === 0) control.withdraw?.();
+    };
+  }
   return control;
 }
 
