@@ -51,6 +51,9 @@ export function watchTimes(): void {
         isRedriven: true,
         redrivenToMs: Math.max(after.task.dueAtMs, world.redis.clock.nowMs),
       });
+    // An attempt may succeed after a forced cancel, and a replay then asks for that task anew.
+    if (script === "redrive" && before.task.state === "succeeded" && allowedOf(after)?.length === 0)
+      world.subjects.get(after.key).allowed.push({ revision: after.life.revision, fromMs: 0 });
     if (script === "finish" && before?.task.inAttempt && after.task.state === "scheduled") checkWait(before, after);
   });
 
