@@ -231,7 +231,8 @@ export class PermitClient {
     const [want, aheadMs] = [this.#want(demand), Math.floor(this.#roundTripMs)];
     const countsOpen = want > 0 && this.grant?.usable !== undefined;
     const { oldestMs, priority } = demand;
-    const request = { holder, held, want, priority, oldestMs, aheadMs, countsOpen, ...this.#news };
+    const keepsPlace = want === 0 && demand.startable > this.#stock.size;
+    const request = { holder, held, want, priority, oldestMs, aheadMs, countsOpen, keepsPlace, ...this.#news };
     // Never sent twice: giving back the same start again would let one too many through.
     [this.#news, this.#isWoken, this.#priority] = [{}, false, priority];
     const sentAtMs = performance.now();

@@ -127,6 +127,7 @@ return function(shard, input)
   local spare = starts > 0 and onlyCounts and not others.first and math.floor((free - starts) * SPARE_SHARE) or 0
   me.held, me.heldUntilMs = settings.concurrency and input.held + starts + spare or 0, nowMs + input.leaseMs
   me.want, me.waitsUntilMs = input.want - starts, nowMs + waitMs + LATE_ASK_MS
+  if input.keepsPlace and before.hold then me.hold, me.want, me.waitsUntilMs = before.hold, before.want, before.waitsUntilMs end
   if me.hold or me.held > 0 then limiter.workers[input.holder] = me end
   -- The last slot is kept as text, because cjson would round it.
   limiter.version, limiter.seenAtMs, limiter.lastSlotMs = settings.version, nowMs, lastSlotMs and string.format("%.4f", lastSlotMs)

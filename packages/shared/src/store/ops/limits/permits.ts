@@ -29,6 +29,8 @@ export interface PermitRequest extends LimiterNews {
   aheadMs?: number;
   /** Its last grant said so. */
   countsOpen?: boolean;
+  /** It wants none only for the moment, and is to stay among those that wait for as long as it would have. */
+  keepsPlace?: boolean;
 }
 
 export interface Grant {
