@@ -118,6 +118,16 @@ test("a start that is given back does not free one that another holder has got a
   expect([starts, firstInMs + passedMs + 2 > ofB.firstInMs + ofB.starts * ofB.intervalMs]).toEqual([1, true]);
 });
 
+test("a holder that is held up for a moment keeps its place before a less urgent one", async () => {
+  const { ask } = await limiter({ rate: { limit: 1, per: "1h" } });
+  await ask("urgent", { priority: 1 });
+  const firstAfter = async (keepsPlace) => {
+    await ask("urgent", { priority: 1, want: 0, keepsPlace });
+    return (await ask("other", { priority: 5 })).waitingPriority;
+  };
+  expect([await firstAfter(true), await firstAfter(false)]).toEqual([1, undefined]);
+});
+
 test.each([{ rate: { limit: 1, per: "1h" } }, { breaker: { failures: 1, cooldown: "1h" } }])(
   "a start that is given back goes to a holder with a more urgent task: %j",
   async (settings) => {
