@@ -2,7 +2,7 @@
 import { durationMs } from "@belfry/shared/model";
 import { LEASE_MS } from "@belfry/shared/store";
 import { wasTroubled } from "../faults/troubles.ts";
-import { world } from "../world/world.ts";
+import { pause, world } from "../world/world.ts";
 import { isDisturbed } from "./repeats.ts";
 
 /** The limiter's own state may be behind then. */
@@ -22,10 +22,24 @@ function takesASlot(attempt): boolean {
     : attempt.isLeftOpen && world.ledger.isRunning(attempt);
 }
 
-function checkConcurrency({ key, queue }): void {
+/** It has been in trouble ever since Redis's clock stepped, so it dates its permits by the old one. */
+function hasMissedAStep(holder): boolean {
+  let sinceMs = world.nowMs;
+  for (const { of, fromMs, toMs } of world.troubles.toReversed())
+    if (of === holder && toMs >= sinceMs) sinceMs = Math.min(sinceMs, fromMs);
+  return wasTroubled(["clock"], sinceMs);
+}
+
+/** A take that its api had given up on has run after all. No consumer gets that task. */
+const isUnheardOf = ({ queue, holder, beganAtMs, isHandedOver }): boolean =>
+  queue.isPull && !isHandedOver && wasTroubled([holder], beganAtMs - LEASE_MS);
+
+async function checkConcurrency({ key, queue, holder }): Promise<void> {
   const limit = queue.settings.firm("concurrency");
   const open = limit ? attemptsSince(queue, queue.settings.sinceMs("concurrency")).filter(takesASlot) : [];
-  if (open.length > limit && !isLimiterTroubled())
+  if (!(open.length > limit) || isLimiterTroubled() || hasMissedAStep(holder)) return;
+  if (open.some(isUnheardOf)) await pause(LEASE_MS);
+  if (open.filter((one) => !isUnheardOf(one)).length > limit)
     world.fail(
       "over-concurrency",
       `${open.map((one) => one.key)} are in progress, under a concurrency of ${limit}`,
