@@ -27,7 +27,7 @@ export const NOT_MEANT = [
   "rules/openings.lua: opensAtMs < period.untilMs -> false",
   // A waiter is filed in its line as soon as it changes, so nobody asks to start it.
   "rules/after.lua: isWaiting(task) (further up) -> true",
-  // A more urgent task must wait for a slot of the very host that a group is using.
+  // A more urgent task must wait for a slot of the very host that a group is using. group.test.ts has it.
   "rules/priority.lua: request.waitingPriority and request.waitingPriority < priorities.of(task) -> true",
   // One read must fail between a change of settings and a group's next task. attempts.test.ts has it.
   "catch: services/worker/src/attempt/attempts.ts #2",

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createLog, parseAddress } from "@belfry/shared/platform";
 import { loadKafka } from "@belfry/shared/ready";
+import { until } from "./until.ts";
 
 const { KafkaCluster } = await loadKafka();
 
@@ -21,7 +22,8 @@ export async function readTopic(brokers: string, topic: string) {
     retry: { retries: 20 },
   });
   const records = [];
-  await consumer.subscribe({ topic, fromBeginning: true });
+  // The topic may not have been made yet.
+  await until(() => consumer.subscribe({ topic, fromBeginning: true }).then(() => true));
   await consumer.run({
     async eachMessage({ message }) {
       const headers = Object.fromEntries(

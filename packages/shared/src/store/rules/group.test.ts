@@ -49,3 +49,17 @@ test.each([
   }
   expect((await readGroup(store, { name: shard.queue }, "g")).nextId).toBe(fullId(next, "g"));
 });
+
+test.each([
+  [2, undefined],
+  [3, fullId("b", "g")],
+])("while a task of priority %s waits for the slot, a group's next takes it: %s", async (waitingPriority, next) => {
+  const { shard, add } = await groupWith(`outranked-${waitingPriority}`, {});
+  await put(store, shard, "urgent", { priority: 2 });
+  const first = await add("a");
+  await add("b");
+  await start(store, shard, [first], "token001");
+  const result = { id: first.id, token: "token001", ended: SUCCESS, slotFor: "", waitingPriority };
+  const { finished } = await finish(store, shard, [result], { nextToken: "token002", leaseMs: 2000 });
+  expect(finished[0].successor?.id).toBe(next);
+});
