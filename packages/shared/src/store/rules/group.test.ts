@@ -55,7 +55,6 @@ test.each([
   [3, fullId("b", "g")],
 ])("while a task of priority %s waits for the slot, a group's next takes it: %s", async (waitingPriority, next) => {
   const { shard, add } = await groupWith(`outranked-${waitingPriority}`, {});
-  await put(store, shard, "urgent", { priority: 2 });
   const first = await add("a");
   await add("b");
   await start(store, shard, [first], "token001");

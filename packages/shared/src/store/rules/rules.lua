@@ -27,7 +27,8 @@ local function rulesFor(uses)
     require("expiry"),
     uses.hours and require("hours") or {},
     uses.bundle and require("bundle") or {},
-    uses.priority and require("priority") or {},
+    -- The more urgent task may be in any shard.
+    require("priority"),
     require("host"),
   }
 end
