@@ -92,7 +92,7 @@ const stopped = AbortSignal.any([stopSignal(), hasNoReader.signal]);
 const program = new Command("scripts/simulate")
   .description("Runs Belfry's own code through faults, on simulated time. A seed always gives the same run.")
   .addOption(new Option("--seed <number>", "run this one").argParser(readSeeds).conflicts("seeds"))
-  .option("--seeds <list>", "run these, as 1-50 or 3,7-9; by default 1-200", readSeeds)
+  .option("--seeds <list>", "run these, as 1-50 or 3,7-9; by default 1-200, or 1-1000 for planted bugs", readSeeds)
   .option("--history", "print all that happened")
   .option("--paths", "print each path, with the number of seeds that reached it")
   .option("--keep-going", "do not stop at the first failure")
@@ -104,7 +104,7 @@ const program = new Command("scripts/simulate")
   )
   .option("--jobs <count>", "how many seeds run at once", readJobs, availableParallelism())
   .parse();
-const seeds = program.opts().seed ?? program.opts().seeds ?? readSeeds("1-200");
+const seeds = program.opts().seed ?? program.opts().seeds ?? readSeeds(program.opts().planted ? "1-1000" : "1-200");
 const options = { ...program.opts(), jobs: Math.min(program.opts().jobs, seeds.length) };
 // Ctrl-C also ends the processes that play.
 const hasPassed = await (options.planted ? findPlants : playSeeds)(seeds, options).catch((error) =>
