@@ -1,4 +1,5 @@
 import type { AuditEntry } from "@belfry/client";
+import { valueAt } from "../forms/field.ts";
 
 const SUBJECTS: Record<string, string> = {
   cluster: "everything",
@@ -39,9 +40,10 @@ function describeValue(value: unknown): string {
 /** A line for each fact. Of a target an entry has only what changed, and no value. */
 export function describeDetail({ detail: { changed = [], settings, isPartial, ...others } }: AuditEntry): string[] {
   const changes = (changed as string[]).map((path) => {
-    const value = path.split(".").reduce((part, name) => (part as Record<string, unknown> | null)?.[name], settings);
     const isHidden = !settings || /^(target|onFailure|onSuccess)\b/.test(path);
-    return isHidden ? `${inWords(path)} was changed` : `${inWords(path)} is now ${describeValue(value)}`;
+    return isHidden
+      ? `${inWords(path)} was changed`
+      : `${inWords(path)} is now ${describeValue(valueAt(settings as object, path))}`;
   });
   const facts = Object.entries(others).map(([name, value]) => `${inWords(name)}: ${describeValue(value)}`);
   return [...facts, ...changes, ...(isPartial ? ["The service's log has more."] : [])];

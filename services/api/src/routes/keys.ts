@@ -87,7 +87,8 @@ export function keyRoutes({ store, cursors }: ApiContext, authenticator: Authent
           const key = withLimits(before, body, store.clock.nowMs());
           if (!(await saveApiKey(store, key, before))) continue;
           authenticator.forget(id);
-          const [changed, settings] = [changedPaths(limitsOf(before), limitsOf(key)), limitsOf(key)];
+          const settings = limitsOf(key);
+          const changed = changedPaths(limitsOf(before), settings);
           return audited(answer((await views([key]))[0]), "key.update", { id, name: key.name, changed, settings });
         }
         throw new StoreUnavailable("the key keeps changing");
