@@ -186,6 +186,9 @@ importers:
       csv-stringify:
         specifier: ^6.9.0
         version: 6.9.0
+      lru-cache:
+        specifier: ^11.2.0
+        version: 11.6.6
       pg:
         specifier: ^8.23.1
         version: 8.23.1

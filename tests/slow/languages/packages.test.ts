@@ -147,14 +147,9 @@ test.each([
   expect(await runIn(app, python, ["-c", code])).toMatch(/^order-42 scheduled 20\d\d-/);
   expect(JSON.parse((await target.received())[0].body)).toEqual({ orderId: 45 });
 
-  const exports = belfry.api.queue("exports");
-  await exports.configure({ pull: true });
-  const consumer = await startProcess(
-    python,
-    ["-c", (await local(blocks("docs/reference/python.md", "Working", "python")[0])).code],
-    {},
-  );
+  const exports = belfry.api.queue(`exports${queues++}`);
+  const working = await local(blocks("docs/reference/python.md", "Working", "python")[0]);
+  const consumer = await startProcess(python, ["-c", working.code.replace('"exports"', `"${exports.name}"`)], {});
   onTestFinished(() => consumer.stop("SIGKILL"));
-  const { id } = (await exports.create({ payload: { pages: 2 } })).body;
-  expect((await exports.reaches(id, "succeeded")).result).toEqual({ pages: 2 });
+  expect((await exports.reaches("march", "succeeded")).result).toEqual({ pages: 2 });
 });

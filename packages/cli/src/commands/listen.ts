@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { BelfryError, verify as verifySignature } from "@belfry/client";
 import { limits, QUEUE_NAME } from "@belfry/shared/model";
 import { type Address, aborted, formatAddress } from "@belfry/shared/platform";
+import { LRUCache } from "lru-cache";
 import { clientOf } from "../manage/action.ts";
 import { printable } from "../manage/output.ts";
 import { explainListenError } from "../services/listen-error.ts";
@@ -13,9 +14,6 @@ export interface ListenOptions extends Address {
   secret?: string;
   status: number;
 }
-
-/** For how many queues and groups the secrets are remembered. */
-const MOST_KNOWN = 1000;
 
 const groupIn = (headers: IncomingHttpHeaders): string => decodeURIComponent(String(headers["belfry-group"] ?? ""));
 
@@ -39,7 +37,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
 
 /** A receiver for trying Belfry out: it prints each delivery, and checks its signature. */
 export async function listen({ settings, signal }: Invocation, options: ListenOptions): Promise<void> {
-  const known = new Map<string, string[]>();
+  const known = new LRUCache<string, string[]>({ max: 1000 });
 
   /** A string says why there are none. */
   async function fetchSecrets(queue: string, group: string): Promise<string[] | string> {
@@ -48,7 +46,6 @@ export async function listen({ settings, signal }: Invocation, options: ListenOp
       // A group that is no endpoint has none, and a task with a target of its own is signed with the queue's.
       const ofGroup = group ? await client.groups.signingSecrets(group).catch(() => []) : [];
       const secrets = [...ofGroup, ...(await client.signingSecrets())];
-      if (known.size >= MOST_KNOWN) known.clear();
       known.set(`${queue}/${group}`, secrets);
       return secrets;
     } catch (error) {
