@@ -16,7 +16,6 @@ export const NOT_MEANT = [
   "ops/partitions/set-pause.lua: input.kind -> false",
   "ops/partitions/set-pause.lua: input.startValue -> true",
   // They need requests that no user here sends: two at once for one thing, or a deletion of schedules by tag.
-  "kernel/tasks.lua: self.byId[ids[index]] == nil -> false",
   "ops/groups/change-group.lua: refusal -> true",
   'ops/schedules/save-schedules.lua: request.ifTag and not redis.call("ZSCORE", key.schedule_index, request.ifTag .. "\\0" .. id) -> true',
   "ops/tasks/purge.lua: task.finishedAtMs == 0 -> true",
