@@ -50,6 +50,8 @@ stand_in() {
 }
 
 (source "$root/scripts/setup.sh")
+# Benchmarks run on this Node.js, which they could not install from within the bed.
+(cd "$root" && TSX_TSCONFIG_PATH=tsconfig.base.json node --import tsx bench/support/node.ts >/dev/null)
 for image in $(images_in Dockerfile) $(server_images); do
   has "$image" && continue
   [ "${TESTBED_STAND_INS:-}" != true ] && docker pull "$image" >>"$state/logs/images.log" 2>&1 && continue
