@@ -17,6 +17,8 @@ const OF_STORE = [
   "tests/{rules,endpoints}/*.test.ts",
 ];
 const OF_FAULTS = ["tests/faults/**/*.slow.test.ts", "tests/upgrade/*.slow.test.ts"];
+/** These are of whole processes too, and would take the quick tests past five minutes. */
+const LONGER = ["tests/{clients,defaults,production,released,simulation,upgrade}/*.test.ts"];
 /** These keep both cores busy, so each runs with nothing beside it. */
 const ALONE = [
   "tests/slow/{fresh-clone,many-batches,waiting-takes,testbed}.test.ts",
@@ -71,7 +73,7 @@ export default defineConfig({
       }),
       project("quick:process", "store", 90_000, {
         include: ["tests/**/*.test.ts"],
-        exclude: ["tests/{cluster,dashboard,disk,slow}/**", ...OF_FAULTS],
+        exclude: ["tests/{cluster,dashboard,disk,slow}/**", ...OF_FAULTS, ...LONGER],
         isolate: false,
       }),
       project("quick:cluster", "all", 90_000, { include: ["tests/cluster/*.test.ts"], isolate: false }),
@@ -87,6 +89,12 @@ export default defineConfig({
         maxWorkers: 2,
       }),
       project("slow:alone", "store", 600_000, { include: ALONE, sequence: { groupOrder: 2 }, fileParallelism: false }),
+      project("slow:process", "store", 90_000, {
+        include: LONGER,
+        exclude: OF_FAULTS,
+        sequence: { groupOrder: 3 },
+        isolate: false,
+      }),
     ],
   },
 });
