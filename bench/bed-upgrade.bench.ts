@@ -10,7 +10,7 @@ import { printTable } from "./support/figures.ts";
 
 const IMAGE = "registry.example.com/belfry";
 const [released, manifests] = [scratchDir(), scratchDir()];
-// The bed has no route out. So the release is built from what `scripts/test --slow` has left in the package manager's
+// The bed has no route out. So the release is built from what `scripts/bench upgrade` has left in the package manager's
 // cache, and its image has only the last stage of its Dockerfile.
 await checkOutRelease("0.2.0", released);
 await shell(
@@ -27,7 +27,8 @@ async function upgrade(site, steps) {
         .as(await site.key())
         .send("GET", "/v1/cluster")
     ).body.format;
-  await site.isWhole();
+  // The release only prefers to spread its pods, so one node may have all of a service until the upgrade.
+  await site.isReady();
   assert.equal(await formatOf(), 2);
   const verdict = await runDrill(site, ({ load }) => load.upgrading(steps), { mayFailCreates: true });
   assert.equal(await formatOf(), 3);

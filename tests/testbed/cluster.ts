@@ -19,13 +19,16 @@ export async function shell(script: string, env = {}): Promise<string> {
 export const eventually = (condition, withinMs = 420_000) =>
   until(async () => (await condition().catch(() => false)) || void (await shell("sleep 2")), withinMs);
 
+const isHealthy = () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9);
+
 /** The Belfry of Docker Compose, as far as a drill's load needs it. */
 export const composed = {
   url: "http://localhost:8080",
   key: async () => "",
   epoch: async () => 0,
   logs: () => shell("docker compose logs --no-log-prefix poller"),
-  isWhole: () => eventually(async () => (await shell("docker compose ps")).match(/\(healthy\)/g).length === 9),
+  isReady: isHealthy,
+  isWhole: isHealthy,
 };
 
 /** The Belfry in one namespace. */
@@ -35,6 +38,18 @@ export function installation(namespace = "belfry") {
   const redis = (pod: string, args: string) => kubectl(`exec ${pod} -c redis -- redis-cli ${args}`);
   const sentinelsView = async (name: string) =>
     new RegExp(`^${name}\n(.*)`, "m").exec(await redis(REDIS_PODS[0], "-p 26379 sentinel master belfry"))[1];
+  /** Waits until every pod is ready and up to date. */
+  const isReady = () =>
+    eventually(async () => {
+      const sets = await list("deployments,statefulsets");
+      return (
+        sets.length > 0 &&
+        sets.every(({ metadata, spec, status }) => {
+          const counts = [status.replicas, status.readyReplicas, status.updatedReplicas];
+          return status.observedGeneration === metadata.generation && counts.every((n) => n === spec.replicas && n > 1);
+        })
+      );
+    });
   return {
     namespace,
     url: `http://belfry-api.${namespace}.svc.cluster.local:8080`,
@@ -50,20 +65,10 @@ export function installation(namespace = "belfry") {
       const { metadata } = (await list("services")).find(({ spec }) => spec.clusterIP === address);
       return (await list("pods")).find((pod) => `${pod.metadata.name}-stable` === metadata.name);
     },
-    /** Waits until every pod is ready and up to date, and no node has all of a service. */
+    isReady,
+    /** Waits until it is ready, and checks that no node has all of a service. */
     async isWhole() {
-      await eventually(async () => {
-        const sets = await list("deployments,statefulsets");
-        return (
-          sets.length > 0 &&
-          sets.every(({ metadata, spec, status }) => {
-            const counts = [status.replicas, status.readyReplicas, status.updatedReplicas];
-            return (
-              status.observedGeneration === metadata.generation && counts.every((n) => n === spec.replicas && n > 1)
-            );
-          })
-        );
-      });
+      await isReady();
       const pods = (await list("pods -l '!job-name'")).filter(({ metadata }) => !metadata.deletionTimestamp);
       for (const [name, own] of groupBy(pods, ({ metadata }) => metadata.labels["app.kubernetes.io/name"]))
         if (new Set(own.map(({ spec }) => spec.nodeName)).size < 2) throw new Error(`One node has all of ${name}.`);

@@ -30,7 +30,7 @@ function startClient(url: string, apiKey: string) {
 
 /** Runs one drill under load through the api's Service, and has the fault tests' checker judge it. */
 export async function runDrill(site, drill, { mayFailCreates = false } = {}) {
-  await site.isWhole();
+  await site.isReady();
   const [key, epoch] = [await site.key(), await site.epoch()];
   const load = await startWorkload([site], { ...LOAD, key, targetHost: process.env.TESTBED_ADDRESS });
   const stopClient = startClient(site.url, key);
