@@ -45,11 +45,10 @@ let open;
 async function soak(context) {
   open = await underOpenAttempts(rig, () => mixed(context));
 }
-const { traffic, repeats, worstLatenessMs } = await runFault(rig, "the soak", soak, {
+const { traffic, repeats, latest } = await runFault(rig, "the soak", soak, {
   perSecond: PER_SECOND,
   changesPerSecond: 30,
 });
-const worstMs = Math.max(...Object.values(worstLatenessMs));
 clearInterval(sampler);
 await rig.stop();
 
@@ -65,7 +64,7 @@ printTable(
       traffic.move,
       traffic.cancel,
       repeats,
-      `${(worstMs / 1000).toFixed(1)} s`,
+      `${(latest.latenessMs / 1000).toFixed(1)} s`,
     ],
   ],
 );
@@ -104,7 +103,7 @@ printTable(
 );
 
 if (traffic.tasks < minutes * LEAST_PER_MINUTE) throw new Error("Too little traffic.");
-if (worstMs > MOST_LATENESS_MS) throw new Error("A task was too late.");
+if (latest.latenessMs > MOST_LATENESS_MS) throw new Error(`A task was too late: ${JSON.stringify(latest)}`);
 // The first quarter is left out, because code is still being loaded and compiled.
 if (memory.some(({ live: [, second, , last] }) => !(last <= second * MOST_GROWTH)))
   throw new Error("A service's memory grew.");

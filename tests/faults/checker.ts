@@ -81,6 +81,7 @@ export function check(history: History) {
   let repeats = 0;
   /** Attempts that a fault cut short wait for their lease, and so are apart. */
   const worstLatenessMs = { others: 0, inProgress: 0 };
+  let latest = { latenessMs: 0, task: undefined };
 
   for (const recorded of stored) {
     const task = { ...recorded, deliveries: attemptsOf(recorded.deliveries, history.timeoutMs) };
@@ -113,9 +114,10 @@ export function check(history: History) {
         change?.status < 300 && delivery.atMs > change.sentAtMs ? change.answeredAtMs : task.create.answeredAtMs;
       const latenessMs = delivery.atMs - Math.max(dueAtMs(task, delivery), knownAtMs);
       worstLatenessMs[kind] = Math.max(worstLatenessMs[kind], latenessMs);
+      if (latenessMs > latest.latenessMs) latest = { latenessMs, task: recorded };
     }
   }
-  return { violations, traffic, repeats, worstLatenessMs };
+  return { violations, traffic, repeats, worstLatenessMs, latest };
 }
 
 const LEAST_TRAFFIC = { tasks: 500, grouped: 50, replace: 5, move: 5, cancel: 5, retried: 5 };
