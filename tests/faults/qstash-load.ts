@@ -28,18 +28,17 @@ export async function startQStashLoad(apis) {
     }
   })();
 
-  function isKept([body, messageId]): boolean {
-    const ids = target.deliveries.filter((one) => one.body === body).map(({ id }) => id);
-    return (
-      ids.includes(messageId) && callback.deliveries.some((one) => JSON.parse(one.body).sourceMessageId === messageId)
-    );
+  /** A search for each message would hold up the main load's receiver. */
+  function missing() {
+    const arrived = new Set(target.deliveries.map(({ id, body }) => `${id} ${body}`));
+    const calledBack = new Set(callback.deliveries.map(({ body }) => JSON.parse(body).sourceMessageId));
+    return [...accepted].filter(([body, id]) => !(arrived.has(`${id} ${body}`) && calledBack.has(id)));
   }
 
   return {
     async finish(): Promise<void> {
       isOver = true;
       await sending;
-      const missing = () => [...accepted].filter((message) => !isKept(message));
       await until(() => missing().length === 0, 120_000).catch(() => undefined);
       if (missing().length > 0)
         throw new Error(`These messages or their callbacks never came: ${JSON.stringify(missing())}`);

@@ -36,20 +36,24 @@ export async function startRulesLoad(apis) {
     for (let number = 0; !isOver; number++) await Promise.all([round(number), pause(1000)]);
   })();
 
-  function firstArrival({ id, group }): number {
-    const { deliveries } = group ? customers : usual;
-    return deliveries.find(({ body }) => body.includes(`"id":"${id}"`))?.atMs;
+  /** Says when a task first came to its own target. A search for each would hold up the main load's receiver. */
+  function firstArrivals(): (task) => number {
+    const [ofUsual, ofCustomers] = [usual, customers].map(({ deliveries }) => {
+      const idsIn = (body) => body.match(/(?<="id":")[^"]*/g) ?? [];
+      return new Map(deliveries.toReversed().flatMap(({ body, atMs }) => idsIn(body).map((id) => [id, atMs])));
+    });
+    return ({ id, group }) => (group ? ofCustomers : ofUsual).get(id);
   }
 
   return {
     async finish(): Promise<void> {
       isOver = true;
       await sending;
-      const missing = () => stored.flat().filter((task) => !firstArrival(task));
-      await until(() => missing().length === 0, 120_000).catch(() => undefined);
-      const isEarly = (task, its) =>
-        firstArrival(task) < Math.max(task.runAt, ...(task.after ? its.map(firstArrival) : []));
-      const wrong = [...missing(), ...stored.flatMap((its) => its.filter((task) => isEarly(task, its)))];
+      await until(() => stored.flat().every(firstArrivals()), 120_000).catch(() => undefined);
+      const firstArrival = firstArrivals();
+      const isWrong = (task, its) =>
+        !firstArrival(task) || firstArrival(task) < Math.max(task.runAt, ...(task.after ? its.map(firstArrival) : []));
+      const wrong = stored.flatMap((its) => its.filter((task) => isWrong(task, its)));
       if (wrong.length > 0)
         throw new Error(`These never came to their target, or came early: ${JSON.stringify(wrong)}`);
       if (!stored.some((its) => its.length === 6)) throw new Error("No round of the load with rules was stored.");
