@@ -71,8 +71,8 @@ const WAYS = {
 
 const rows = [];
 for (const [name, way] of Object.entries(WAYS).filter(([name]) => new RegExp(process.argv[2] ?? "").test(name))) {
-  const { traffic, repeats, worstLatenessMs, errors } = await way();
-  const latestS = (Math.max(...Object.values(worstLatenessMs)) / 1000).toFixed(1);
+  const { traffic, repeats, latest, errors } = await way();
+  const latestS = (latest.latenessMs / 1000).toFixed(1);
   rows.push([name, traffic.tasks, repeats, latestS, errors.length]);
   console.error(rows.at(-1).join(" | "));
 }

@@ -160,8 +160,8 @@ const WAYS = {
 
 const rows = [];
 for (const [name, way] of Object.entries(WAYS).filter(([name]) => new RegExp(process.argv[2] ?? "").test(name))) {
-  const { traffic, repeats, worstLatenessMs } = await way();
-  rows.push([name, traffic.tasks, repeats, (Math.max(...Object.values(worstLatenessMs)) / 1000).toFixed(2)]);
+  const { traffic, repeats, latest } = await way();
+  rows.push([name, traffic.tasks, repeats, (latest.latenessMs / 1000).toFixed(2)]);
   console.error(rows.at(-1).join(" | "));
 }
 printTable(["deployed with", "tasks", "repeated", "latest task, s"], rows);

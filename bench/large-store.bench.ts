@@ -55,14 +55,14 @@ async function burst() {
 const rows = [];
 async function measure(name, work) {
   const [since, epoch] = [new Date().toISOString(), await site.epoch()];
-  const { worstLatenessMs } = (await work()) ?? {};
+  const { latest } = (await work()) ?? {};
   const logs = await site.kubectl(
     `logs -l app.kubernetes.io/name=belfry-redis -c sentinel --tail -1 --since-time ${since}`,
   );
   const failovers = (await site.epoch()) - epoch;
   if (failovers > 0) process.exitCode = 1;
   const suspicions = logs.match(/\+sdown master/g)?.length ?? 0;
-  const late = worstLatenessMs ? (Math.max(...Object.values(worstLatenessMs)) / 1000).toFixed(2) : "";
+  const late = latest ? (latest.latenessMs / 1000).toFixed(2) : "";
   rows.push([name, failovers, suspicions, Math.round((await info("latest_fork_usec")) / 1000), late]);
   console.error(rows.at(-1).join(" | "));
 }
